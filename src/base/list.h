@@ -1,0 +1,30 @@
+/* A list of strings that it owns. A zeroed list is empty; any other ends in NULL, like an argv. */
+#ifndef BASE_LIST_H
+#define BASE_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct list {
+	char **items;
+	size_t count;
+};
+
+void list_add(struct list *list, const char *text);
+void list_add_owned(struct list *list, char *text);
+void list_printf(struct list *list, const char *format, ...) PRINTF_LIKE(2, 3);
+void list_add_all(struct list *list, const struct list *more);
+
+/* Adds the pieces of `text` between any of `separators`, trimmed of blanks, but no empty ones. */
+void list_split(struct list *list, const char *text, const char *separators);
+char *list_join(const struct list *list, const char *separator);
+bool list_has(const struct list *list, const char *text);
+void list_free(struct list *list);
+
+/* For a list of NAME=VALUE. A NULL value removes the name. */
+const char *list_getenv(const struct list *list, const char *name);
+void list_setenv(struct list *list, const char *name, const char *value);
+
+#endif

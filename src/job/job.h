@@ -1,0 +1,203 @@
+/*
+ * What a job is. Its state is a fold of job_apply() over its events (see job/event.h); nothing else
+ * changes one. This directory does no I/O and reads no clock.
+ */
+#ifndef JOB_JOB_H
+#define JOB_JOB_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/access.h"
+#include "base/clock.h"
+#include "base/list.h"
+#include "base/memory.h"
+#include "base/settings.h"
+#include "job/ids.h"
+#include "job/usage.h"
+#include "job/words.h"
+
+/* A job's own checkout. */
+struct worktree {
+	const char *path; /* NULL if it has none */
+	const char *branch;
+	const char *base;	/* the commit that it started from */
+	const char *repository; /* the checkout that it was made from */
+};
+
+/* What was asked for. It never changes. Absent text is NULL, and a limit of 0 is none. */
+struct job_spec {
+	bool quiescent; /* not work, but a team's notice: it is born settled, and never listed */
+
+	const char *owner;	 /* who started it; NULL is nobody */
+	struct ids lineage;	 /* the jobs above it, outermost first */
+	const char *first_owner; /* who started the outermost of those */
+	const char *terminal;	 /* the session that the outermost was started from */
+
+	struct list argv; /* empty for an agent */
+	const char *directory;
+	int64_t umask;
+	struct worktree worktree;
+
+	const char *name, *key, *label, *intent, *category;
+	const char *summary; /* the start of its first prompt */
+	struct list context; /* KEY=VALUE */
+
+	const char *agent;
+	const char *driver; /* also set for a command whose output is that CLI's events */
+	enum access access; /* for a command, only what it hands down */
+	bool narrowed;	    /* it may use only `tools` */
+	struct list tools, denied_tools;
+	bool steerable; /* it takes messages */
+	bool schema;
+
+	struct list models;
+	int64_t retries;
+	msec timeout, queue_timeout;
+	struct stall stall;
+	struct stall quiet_stall; /* while a tool is open, or its driver thinks in silence */
+	int64_t max_cost, max_tool_calls, max_output, loop;
+
+	const char *pool;
+	struct ids after;
+	const char *via;
+	struct list launcher;
+
+	const char *notify;
+	const char *notify_directory;
+	const char *pane; /* the tmux pane beside which to show it */
+};
+
+/* How an attempt ended, or a turn. */
+struct outcome {
+	enum job_state state;
+	enum job_reason reason;
+	enum fault fault;
+	int64_t exit_code, signal; /* or UNKNOWN */
+	const char *error;
+	bool cut; /* the reply stopped at the model's output limit */
+	enum structured structured;
+	const char *structured_error;
+	struct list denied;   /* the tools that it asked for and was refused */
+	const char *diffstat; /* of its worktree */
+};
+
+struct progress {
+	msec last_at; /* 0 before any */
+	struct usage usage;
+	const char *stage;
+	int64_t percent;      /* or UNKNOWN */
+	const char *activity; /* the last thing that it did, in a few words */
+};
+
+struct attempt {
+	int64_t turn, number; /* each from 1 */
+	enum cause cause;
+	const char *model, *session;
+	int64_t pid, keeper_pid;
+	const char *stamp; /* tells that pid from a later process with the same one */
+	const char *token;
+	msec started_at, ended_at; /* the second is 0 while it runs */
+	struct outcome outcome;
+	struct progress progress; /* of this attempt alone */
+	int64_t stdout_size, stderr_size;
+};
+
+struct delivery {
+	enum delivery_state state;
+	int64_t tries;
+	const char *last_error;
+	bool pushing;	  /* a push began, and its ending is not on record */
+	int64_t misses;	  /* since it settled, or since `redeliver` */
+	msec first_try;	  /* of those; 0 before any */
+	msec next_try;	  /* 0 unless a push failed and will be tried again */
+	const char *to;	  /* who has it, once delivered or suppressed */
+	enum route route; /* how it got there */
+};
+
+struct turn {
+	msec queued_at, started_at, ended_at; /* 0 until then */
+	struct outcome outcome;		      /* its state is the turn's, settled or not */
+	size_t first_attempt, attempt_count;  /* within the job's attempts */
+	int64_t first_message;		      /* the mailbox's count before it began */
+	int64_t first_unread, unread_count;   /* messages that still waited when it settled */
+	struct delivery delivery;
+};
+
+/* A request, on record, that the keeper stop the present attempt. */
+struct stop {
+	enum job_reason reason; /* REASON_NONE if there is none */
+	bool resume;		/* go on if a message waits */
+	bool quiet;		/* the owner asked, and needs no notice */
+	const char *by;
+};
+
+/* What the next attempt of the present turn is to be. */
+struct plan {
+	enum cause cause;
+	int64_t model;	     /* an index into the spec's models */
+	int64_t retries;     /* spent on that model */
+	int64_t corrections; /* times that the agent was told its answer broke the schema */
+	msec delay;	     /* its backoff, from the end of the last attempt */
+};
+
+struct job {
+	job_id id;
+	struct job_spec spec;
+	msec created_at;
+
+	struct turn *turns;
+	size_t turn_count;
+	struct attempt *attempts;
+	size_t attempt_count;
+
+	/* Prompts and steers alike are messages, numbered from 1 and taken in order. */
+	int64_t messages, taken;
+	const char *session;
+	struct usage baseline; /* what a CLI that counts across resumes last reported */
+	struct plan plan;
+	struct stop stop; /* stays after the turn settles, until the next begins */
+	bool stale;
+	bool erased; /* its environment is gone */
+
+	/* Not part of the fold: what spool/sight.h finds out about it from the rest of the spool.
+	 */
+	const char *owner; /* who gets its notices now */
+	bool keeperless;   /* it claims to run, and no keeper lives */
+	const char *waits_for;
+
+	struct arena arena; /* owns every string and list above */
+};
+
+void job_free(struct job *job);
+
+/* Turns are numbered from 1. A job that was loaded has at least one. */
+struct turn *job_turn(const struct job *job, size_t number);
+struct turn *job_last_turn(const struct job *job);
+
+/* The last attempt of a turn, or NULL if none started. */
+struct attempt *job_last_attempt(const struct job *job, const struct turn *turn);
+
+enum job_state job_state(const struct job *job);
+bool job_settled(const struct job *job);
+bool turn_settled(const struct turn *turn);
+
+/* Whether the turn has a notice that is pending or dead, and whether any of the job's has. */
+bool turn_undelivered(const struct turn *turn);
+bool job_undelivered(const struct job *job);
+
+/* Whether it was told to stop for good. An interrupt is not that. */
+bool job_cancelled(const struct job *job);
+
+job_id job_parent(const struct job *job); /* or 0 */
+
+/* The model that the next attempt asks for, or NULL for the CLI's own choice. */
+const char *job_planned_model(const struct job *job);
+
+/* Progress summed over the attempts of turns `first` to `last`. */
+struct progress job_progress(const struct job *job, size_t first, size_t last);
+
+/* What `wait` exits with for a settled turn. */
+int job_exit_status(const struct job *job, const struct turn *turn);
+
+#endif

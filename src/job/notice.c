@@ -1,0 +1,68 @@
+#include "job/notice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum {
+	TITLE_LIMIT = 120
+};
+
+char *job_title(const struct job *job)
+{
+	const struct job_spec *spec = &job->spec;
+	struct buffer title = { 0 };
+
+	if (spec->label) {
+		buffer_add_text(&title, spec->label);
+	} else {
+		for (size_t i = 0; i < spec->argv.count && title.length <= TITLE_LIMIT; i++) {
+			buffer_add(&title, " ", i > 0);
+			buffer_add_text(&title, spec->argv.items[i]);
+		}
+		if (spec->agent && spec->summary)
+			buffer_add_text(&title, spec->summary);
+		if (title.length > TITLE_LIMIT) {
+			buffer_truncate(&title, text_cut(title.data, title.length, TITLE_LIMIT));
+			buffer_add_text(&title, "...");
+		}
+	}
+	if (spec->agent)
+		buffer_printf(&title, " (@%s subagent)", spec->agent);
+	return buffer_take(&title);
+}
+
+struct summary job_summarize(const struct job *job, struct arena *arena)
+{
+	const struct turn *turn = job_last_turn(job);
+	char *title = job_title(job);
+	struct summary summary = {
+		.id = job->id,
+		.state = turn->outcome.state,
+		.reason = turn->outcome.reason,
+		.delivery = turn->delivery.state,
+		.turn = (int64_t)job->turn_count,
+		.created_at = job->created_at,
+		.ended_at = turn->ended_at,
+		.name = arena_strdup(arena, job->spec.name),
+		.key = arena_strdup(arena, job->spec.key),
+		.title = arena_strdup(arena, title),
+		.intent = arena_strdup(arena, job->spec.intent),
+		.category = arena_strdup(arena, job->spec.category),
+		.agent = arena_strdup(arena, job->spec.agent),
+		.session = arena_strdup(arena, job->session),
+	};
+
+	free(title);
+	return summary;
+}
+
+void notice_free(struct notice *notice)
+{
+	buffer_free(&notice->result);
+	free(notice->result_path);
+	free(notice->structured);
+	list_free(&notice->unread);
+	*notice = (struct notice){ 0 };
+}

@@ -1,0 +1,35 @@
+/* Columns that line up, wide characters too, and fit the terminal. Every cell is made safe. */
+#ifndef VIEW_TABLE_H
+#define VIEW_TABLE_H
+
+#include "base/buffer.h"
+#include "view/style.h"
+
+enum colour {
+	COLOUR_NONE,
+	COLOUR_DIM,
+	COLOUR_BOLD,
+	COLOUR_GOOD,
+	COLOUR_WARN,
+	COLOUR_BAD
+};
+
+struct column {
+	const char *heading;
+	bool right;    /* aligned */
+	bool elastic;  /* may be cut to fit */
+	bool optional; /* left out if all its cells are empty */
+};
+
+struct table;
+
+/* `columns` must outlive the table. */
+struct table *table_new(const struct column *columns, size_t count);
+
+/* Fills the next cell, left to right and row by row. NULL is an empty one. */
+void table_add(struct table *table, enum colour colour, const char *text);
+
+/* Appends the table, or nothing if it has no rows, and frees it. */
+void table_finish(struct table *table, struct buffer *out, const struct style *style);
+
+#endif

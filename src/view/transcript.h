@@ -1,0 +1,19 @@
+/* An agent's events as a readable account of what it said and did, safe for a terminal. */
+#ifndef VIEW_TRANSCRIPT_H
+#define VIEW_TRANSCRIPT_H
+
+#include "agent/driver.h"
+#include "base/buffer.h"
+#include "view/style.h"
+
+struct transcript;
+
+/* For one attempt. What each call renders is appended to `out`, which the caller may empty. */
+struct transcript *transcript_new(const struct driver *driver, const struct style *style,
+				  struct buffer *out);
+void transcript_feed(struct transcript *transcript, const char *bytes, size_t length);
+
+/* Ends the last line, and frees it. */
+void transcript_finish(struct transcript *transcript);
+
+#endif
