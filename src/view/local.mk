@@ -1,7 +1,11 @@
 liberrand_a_SOURCES += \
-	src/view/json.h \
-	src/view/markdown.h \
-	src/view/plain.h \
-	src/view/style.h \
-	src/view/table.h \
-	src/view/transcript.h
+	src/view/facts.c src/view/facts.h \
+	src/view/json.c src/view/json.h \
+	src/view/markdown.c src/view/markdown.h \
+	src/view/phrase.c src/view/phrase.h \
+	src/view/plain.c src/view/plain.h \
+	src/view/record.c src/view/record.h \
+	src/view/style.c src/view/style.h \
+	src/view/table.c src/view/table.h \
+	src/view/transcript.c src/view/transcript.h \
+	src/view/width.c src/view/width.h

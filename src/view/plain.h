@@ -3,15 +3,13 @@
 #define VIEW_PLAIN_H
 
 #include "job/notice.h"
+#include "view/record.h"
 #include "view/table.h"
 
 /* The table of `jobs`: a row keeps nothing of its job, so each can be freed as it is added. */
 struct table *view_listing_new(void);
 void view_listing_add(struct table *table, const struct job *job, const struct style *style,
 		      bool with_owner);
-
-/* `show`: everything on record up to that turn, but for the environment. */
-void view_record(struct buffer *out, const struct job *job, size_t turn, const struct style *style);
 
 /* How a turn ended, in one line with no newline, and what to do next if anything can be done. */
 void view_status_line(struct buffer *out, const struct job *job, size_t turn);

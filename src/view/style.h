@@ -4,7 +4,17 @@
 
 #include <stdbool.h>
 
+#include "base/buffer.h"
 #include "base/clock.h"
+
+enum colour {
+	COLOUR_NONE,
+	COLOUR_DIM,
+	COLOUR_BOLD,
+	COLOUR_GOOD,
+	COLOUR_WARN,
+	COLOUR_BAD
+};
 
 struct style {
 	int columns; /* 0 if it is no terminal, and nothing need be cut */
@@ -14,5 +24,9 @@ struct style {
 
 /* Honours NO_COLOR, TERM=dumb and COLUMNS. */
 struct style style_of(int fd);
+
+/* Appends text that is already clean, in colour if the style has any. */
+void style_add(struct buffer *out, const struct style *style, enum colour colour, const char *text,
+	       size_t length);
 
 #endif

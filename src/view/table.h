@@ -5,20 +5,12 @@
 #include "base/buffer.h"
 #include "view/style.h"
 
-enum colour {
-	COLOUR_NONE,
-	COLOUR_DIM,
-	COLOUR_BOLD,
-	COLOUR_GOOD,
-	COLOUR_WARN,
-	COLOUR_BAD
-};
-
 struct column {
 	const char *heading;
 	bool right;    /* aligned */
 	bool elastic;  /* may be cut to fit */
 	bool optional; /* left out if all its cells are empty */
+	bool spare;    /* left out before anything is cut */
 };
 
 struct table;
@@ -28,6 +20,9 @@ struct table *table_new(const struct column *columns, size_t count);
 
 /* Fills the next cell, left to right and row by row. NULL is an empty one. */
 void table_add(struct table *table, enum colour colour, const char *text);
+
+/* Puts a line of its own under the row of the last cell. */
+void table_note(struct table *table, enum colour colour, const char *text);
 
 /* Appends the table, or nothing if it has no rows, and frees it. */
 void table_finish(struct table *table, struct buffer *out, const struct style *style);

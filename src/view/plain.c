@@ -1,0 +1,175 @@
+#include "view/plain.h"
+
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "view/facts.h"
+#include "view/phrase.h"
+
+static const struct column listing_columns[] = {
+	{ .heading = "ID", .right = true },
+	{ .heading = "NAME", .elastic = true, .optional = true },
+	{ .heading = "OWNER", .elastic = true, .optional = true },
+	{ .heading = "STATE" },
+	{ .heading = "TIME", .right = true, .optional = true },
+	{ .heading = "ENDED", .right = true, .optional = true, .spare = true },
+	{ .heading = "PROGRESS", .elastic = true, .optional = true },
+	{ .heading = "DELIVERY", .optional = true },
+	{ .heading = "TITLE", .elastic = true },
+};
+
+static const struct column history_columns[] = {
+	{ .heading = "ID", .right = true },
+	{ .heading = "NAME", .elastic = true, .optional = true },
+	{ .heading = "STATE" },
+	{ .heading = "CREATED", .right = true },
+	{ .heading = "DELIVERY", .optional = true },
+	{ .heading = "RECORD", .optional = true },
+	{ .heading = "KEY", .optional = true, .spare = true },
+	{ .heading = "CATEGORY", .optional = true, .spare = true },
+	{ .heading = "INTENT", .elastic = true, .optional = true },
+	{ .heading = "TITLE", .elastic = true },
+};
+
+/* Empties `cell` for the next. */
+static void move_cell(struct table *table, enum colour colour, struct buffer *cell)
+{
+	table_add(table, colour, cell->data);
+	buffer_truncate(cell, 0);
+}
+
+static enum colour describe_delivery(struct buffer *cell, enum delivery_state state)
+{
+	if (state == DELIVERY_PENDING || state == DELIVERY_DEAD) {
+		buffer_add_text(cell, "undelivered");
+		return state == DELIVERY_DEAD ? COLOUR_BAD : COLOUR_WARN;
+	}
+	if (state != DELIVERY_NONE)
+		buffer_add_text(cell, delivery_names[state]);
+	return COLOUR_DIM;
+}
+
+/* Pushes go in order, so the oldest undelivered turn is the one that tells what holds them up. */
+static size_t turn_to_deliver(const struct job *job)
+{
+	size_t turn = 1;
+
+	while (turn < job->turn_count && !turn_undelivered(job_turn(job, turn)))
+		turn++;
+	return turn;
+}
+
+/* A terminal has no room for an error in a cell; anything else is best served by one line a job. */
+static void add_delivery(struct table *table, struct buffer *cell, const struct job *job,
+			 const struct style *style)
+{
+	size_t turn = turn_to_deliver(job);
+	const struct delivery *delivery = &job_turn(job, turn)->delivery;
+	enum colour colour = describe_delivery(cell, delivery->state);
+	struct buffer trouble = { 0 };
+
+	if (turn < job->turn_count)
+		buffer_printf(cell, " (turn %zu)", turn);
+	phrase_push_trouble(&trouble, VOICE_PLAIN, delivery, style->now);
+	if (trouble.length > 0 && style->columns > 0)
+		table_note(table, colour, trouble.data);
+	else if (trouble.length > 0)
+		buffer_printf(cell, ": %s", trouble.data);
+	move_cell(table, colour, cell);
+	buffer_free(&trouble);
+}
+
+static void describe_progress(struct buffer *cell, const struct job *job)
+{
+	struct progress progress = job_progress(job, 1, job->turn_count);
+
+	if (job_settled(job)) {
+		if (progress.usage.cost != UNKNOWN)
+			buffer_add_text(cell, units_cost(progress.usage.cost).text);
+	} else if (job->waits_for) {
+		buffer_printf(cell, "waits for %s", job->waits_for);
+	} else {
+		phrase_progress(cell, VOICE_PLAIN, &progress);
+	}
+}
+
+struct table *view_listing_new(void)
+{
+	return table_new(listing_columns, COUNT_OF(listing_columns));
+}
+
+void view_listing_add(struct table *table, const struct job *job, const struct style *style,
+		      bool with_owner)
+{
+	const struct turn *turn = job_last_turn(job);
+	bool amiss = !turn_settled(turn) && (job->stale || job->keeperless);
+	msec duration = facts_duration(turn, style->now);
+	struct buffer cell = { 0 };
+	char *title = job_title(job);
+
+	phrase_id(&cell, job->id, 1);
+	move_cell(table, COLOUR_NONE, &cell);
+	table_add(table, COLOUR_NONE, job->spec.name);
+	table_add(table, COLOUR_NONE, with_owner ? job->owner : NULL);
+	phrase_standing(&cell, job, job->turn_count);
+	move_cell(table, amiss ? COLOUR_WARN : phrase_state_colour(turn->outcome.state), &cell);
+	if (duration != UNKNOWN)
+		buffer_add_text(&cell, units_duration(duration).text);
+	move_cell(table, COLOUR_NONE, &cell);
+	if (turn_settled(turn))
+		phrase_relative(&cell, turn->ended_at, style->now);
+	move_cell(table, COLOUR_DIM, &cell);
+	describe_progress(&cell, job);
+	move_cell(table, COLOUR_NONE, &cell);
+	add_delivery(table, &cell, job, style);
+	table_add(table, COLOUR_NONE, title);
+	free(title);
+	buffer_free(&cell);
+}
+
+void view_status_line(struct buffer *out, const struct job *job, size_t turn)
+{
+	const char *error = job_turn(job, turn)->outcome.error;
+	struct list remarks = { 0 };
+
+	if (job->spec.quiescent) {
+		buffer_printf(out, "notice q" JOB_ID ": " PHRASE_QUIESCENT, job->id);
+		return;
+	}
+	phrase_ending(out, VOICE_PLAIN, job, turn);
+	if (error) {
+		buffer_add_text(out, ": ");
+		phrase_quote(out, VOICE_PLAIN, error);
+	}
+	phrase_remarks(&remarks, VOICE_PLAIN, job, turn);
+	for (size_t i = 0; i < remarks.count; i++)
+		buffer_printf(out, "; %s", remarks.items[i]);
+	list_free(&remarks);
+}
+
+void view_history(struct buffer *out, const struct summary *summaries, size_t count,
+		  const struct style *style)
+{
+	struct table *table = table_new(history_columns, COUNT_OF(history_columns));
+	struct buffer cell = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct summary *summary = &summaries[i];
+
+		phrase_id(&cell, summary->id, 1);
+		move_cell(table, COLOUR_NONE, &cell);
+		table_add(table, COLOUR_NONE, summary->name);
+		phrase_state(&cell, summary->state, summary->reason);
+		move_cell(table, phrase_state_colour(summary->state), &cell);
+		phrase_relative(&cell, summary->created_at, style->now);
+		move_cell(table, COLOUR_NONE, &cell);
+		move_cell(table, describe_delivery(&cell, summary->delivery), &cell);
+		table_add(table, COLOUR_DIM, summary->collected ? "removed" : NULL);
+		table_add(table, COLOUR_NONE, summary->key);
+		table_add(table, COLOUR_NONE, summary->category);
+		table_add(table, COLOUR_NONE, summary->intent);
+		table_add(table, COLOUR_NONE, summary->title);
+	}
+	table_finish(table, out, style);
+	buffer_free(&cell);
+}

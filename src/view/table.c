@@ -1,0 +1,198 @@
+#include "view/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "view/width.h"
+
+enum {
+	GAP = 2,
+	NOTE_INDENT = 4,
+	NARROWEST = 10 /* that an elastic column is cut to */
+};
+
+struct cell {
+	size_t offset, length; /* within the table's text */
+	size_t width;
+	enum colour colour;
+};
+
+struct note {
+	size_t row;
+	struct cell cell;
+};
+
+struct table {
+	const struct column *columns;
+	size_t column_count;
+	size_t *widths; /* 0 for a column that is left out */
+
+	struct buffer text;
+	struct cell *cells; /* the headings are the first row */
+	size_t cell_count;
+	struct note *notes;
+	size_t note_count;
+};
+
+static struct cell store(struct table *table, enum colour colour, const char *text)
+{
+	struct cell cell = { .offset = table->text.length, .colour = colour };
+
+	if (text)
+		text_add_clean(&table->text, text, strlen(text), false);
+	cell.length = table->text.length - cell.offset;
+	cell.width = width_of(buffer_text(&table->text) + cell.offset, cell.length);
+	return cell;
+}
+
+struct table *table_new(const struct column *columns, size_t count)
+{
+	struct table *table = xcalloc(1, sizeof(*table));
+
+	table->columns = columns;
+	table->column_count = count;
+	table->widths = xcalloc(count, sizeof(*table->widths));
+	for (size_t i = 0; i < count; i++)
+		table_add(table, COLOUR_BOLD, columns[i].heading);
+	return table;
+}
+
+void table_add(struct table *table, enum colour colour, const char *text)
+{
+	*APPEND(table->cells, table->cell_count) = store(table, colour, text);
+}
+
+void table_note(struct table *table, enum colour colour, const char *text)
+{
+	*APPEND(table->notes, table->note_count) = (struct note){
+		.row = (table->cell_count - 1) / table->column_count,
+		.cell = store(table, colour, text),
+	};
+}
+
+static void measure(struct table *table)
+{
+	size_t count = table->column_count;
+
+	for (size_t column = 0; column < count; column++) {
+		size_t width = 0, heading = table->cells[column].width;
+
+		for (size_t i = count + column; i < table->cell_count; i += count)
+			if (table->cells[i].width > width)
+				width = table->cells[i].width;
+		if (width > 0 || !table->columns[column].optional)
+			table->widths[column] = width > heading ? width : heading;
+	}
+}
+
+/* Of a row, were no elastic column wider than `cap`. */
+static size_t row_width(const struct table *table, size_t cap)
+{
+	size_t total = 0;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		size_t width = table->widths[i];
+
+		if (table->columns[i].elastic && width > cap)
+			width = cap;
+		if (width > 0)
+			total += width + (total ? GAP : 0);
+	}
+	return total;
+}
+
+/* The widest columns give way first. Past NARROWEST, lines are left to wrap. */
+static void fit(struct table *table, size_t columns)
+{
+	size_t cap = columns;
+
+	for (size_t i = table->column_count; i-- > 0;)
+		if (table->columns[i].spare && row_width(table, SIZE_MAX) > columns)
+			table->widths[i] = 0;
+	while (cap > NARROWEST && row_width(table, cap) > columns)
+		cap--;
+	for (size_t i = 0; i < table->column_count; i++)
+		if (table->columns[i].elastic && table->widths[i] > cap)
+			table->widths[i] = cap;
+}
+
+/* Returns the width that it took. */
+static size_t add_cell(const struct table *table, struct buffer *out, const struct style *style,
+		       const struct cell *cell, size_t room)
+{
+	const char *text = buffer_text(&table->text) + cell->offset;
+	struct buffer cut = { 0 };
+
+	if (cell->width <= room) {
+		style_add(out, style, cell->colour, text, cell->length);
+		return cell->width;
+	}
+
+	size_t width = width_add(&cut, text, cell->length, room);
+
+	style_add(out, style, cell->colour, cut.data, cut.length);
+	buffer_free(&cut);
+	return width;
+}
+
+static void add_blanks(struct buffer *out, size_t count)
+{
+	memset(buffer_reserve(out, count), ' ', count);
+	buffer_truncate(out, out->length + count);
+}
+
+static void add_row(const struct table *table, struct buffer *out, const struct style *style,
+		    const struct cell *cells)
+{
+	size_t reached = 0, start = 0;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		size_t room = table->widths[i], at = start;
+
+		if (room == 0)
+			continue;
+		start += room + GAP;
+		if (cells[i].length == 0)
+			continue;
+		if (table->columns[i].right && cells[i].width < room)
+			at += room - cells[i].width;
+		add_blanks(out, at - reached);
+		reached = at + add_cell(table, out, style, &cells[i], room);
+	}
+	buffer_add_char(out, '\n');
+}
+
+static void add_rows(const struct table *table, struct buffer *out, const struct style *style)
+{
+	size_t room =
+		style->columns > NOTE_INDENT ? (size_t)style->columns - NOTE_INDENT : SIZE_MAX;
+	size_t note = 0;
+
+	for (size_t row = 0; row * table->column_count < table->cell_count; row++) {
+		add_row(table, out, style, &table->cells[row * table->column_count]);
+		for (; note < table->note_count && table->notes[note].row == row; note++) {
+			add_blanks(out, NOTE_INDENT);
+			add_cell(table, out, style, &table->notes[note].cell, room);
+			buffer_add_char(out, '\n');
+		}
+	}
+}
+
+void table_finish(struct table *table, struct buffer *out, const struct style *style)
+{
+	if (table->cell_count > table->column_count) {
+		while (table->cell_count % table->column_count)
+			table_add(table, COLOUR_NONE, NULL);
+		measure(table);
+		if (style->columns > 0)
+			fit(table, (size_t)style->columns);
+		add_rows(table, out, style);
+	}
+	buffer_free(&table->text);
+	free(table->cells);
+	free(table->notes);
+	free(table->widths);
+	free(table);
+}

@@ -1,0 +1,70 @@
+#include "view/width.h"
+
+#include <locale.h>
+#include <stdint.h>
+#include <wchar.h>
+
+#define ELLIPSIS "..."
+
+struct span {
+	size_t length, width;
+};
+
+/* Text is UTF-8 whatever the caller's locale. Loading one is slow, so ASCII goes without. */
+static struct span measure_wide(const char *text, size_t length)
+{
+	static locale_t utf8;
+	mbstate_t state = { 0 };
+	wchar_t character = 0;
+
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+
+	locale_t previous = uselocale(utf8);
+
+	mbrtowc(&character, text, length, &state);
+
+	int width = character ? wcwidth(character) : -1;
+	struct span span = { 1, width < 0 ? 1 : (size_t)width };
+
+	uselocale(previous);
+	while (span.length < length && (text[span.length] & 0xc0) == 0x80)
+		span.length++;
+	return span;
+}
+
+/* The longest start of the text that fits. */
+static struct span measure(const char *text, size_t length, size_t columns)
+{
+	struct span span = { 0 };
+
+	while (span.length < length) {
+		struct span next = { 1, 1 };
+
+		if (text[span.length] & 0x80)
+			next = measure_wide(text + span.length, length - span.length);
+		if (span.width + next.width > columns)
+			break;
+		span.length += next.length;
+		span.width += next.width;
+	}
+	return span;
+}
+
+size_t width_of(const char *text, size_t length)
+{
+	return measure(text, length, SIZE_MAX).width;
+}
+
+size_t width_add(struct buffer *out, const char *text, size_t length, size_t columns)
+{
+	struct span span = measure(text, length, columns);
+	size_t dots =
+		span.length < length && columns >= sizeof(ELLIPSIS) ? sizeof(ELLIPSIS) - 1 : 0;
+
+	if (dots)
+		span = measure(text, length, columns - dots);
+	buffer_add(out, text, span.length);
+	buffer_add(out, ELLIPSIS, dots);
+	return span.width + dots;
+}
