@@ -378,7 +378,7 @@ void view_markdown_report(struct buffer *out, const struct report *report)
 		add_sentence(&page,
 			     "The wait timed out; unsettled jobs go on. Wait again for them.");
 	else if (report->notice_count == 0 && report->job_count == 0)
-		add_sentence(&page, "Nothing to report: no new result, and no job to wait for.");
+		add_sentence(&page, "Nothing to report.");
 	add_section(&page, "Cancelled", STATE_CANCELLED);
 	add_section(&page, "Completed", STATE_COMPLETED);
 	add_section(&page, "Failed", STATE_FAILED);

@@ -39,11 +39,19 @@ struct table {
 static struct cell store(struct table *table, enum colour colour, const char *text)
 {
 	struct cell cell = { .offset = table->text.length, .colour = colour };
+	size_t ascii = 0;
 
-	if (text)
-		text_add_clean(&table->text, text, strlen(text), false);
+	if (!text)
+		return cell;
+
+	/* Most cells are printable ASCII throughout, which needs no cleaning and no measuring. */
+	while (text[ascii] >= ' ' && text[ascii] <= '~')
+		ascii++;
+	buffer_add(&table->text, text, ascii);
+	text_add_clean(&table->text, text + ascii, strlen(text + ascii), false);
 	cell.length = table->text.length - cell.offset;
-	cell.width = width_of(buffer_text(&table->text) + cell.offset, cell.length);
+	cell.width = ascii +
+		     width_of(buffer_text(&table->text) + cell.offset + ascii, cell.length - ascii);
 	return cell;
 }
 
