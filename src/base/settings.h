@@ -10,6 +10,10 @@
 #include "base/clock.h"
 #include "base/list.h"
 
+enum {
+	SETTINGS_SIZE_LIMIT = 256 * 1024
+};
+
 /* How long without progress before each tier of the watchdog acts; 0 is never. */
 struct stall {
 	msec warn, retry, fail;
@@ -86,6 +90,9 @@ struct settings {
  */
 int settings_load(struct settings *settings);
 void settings_free(struct settings *settings);
+
+/* Adds "[SECTION] KEY = VALUE" for every setting, in a form that reads back as the same value. */
+void settings_list(const struct settings *settings, struct list *lines);
 
 /* WARN,RETRY,FAIL in rising order; or FAIL alone, which warns at half of it; or "off". */
 int settings_parse_stall(const char *text, struct stall *stall);
