@@ -1,5 +1,25 @@
 liberrand_a_SOURCES += \
+	src/agent/command.c \
 	src/agent/definition.h \
-	src/agent/driver.h \
+	src/agent/diagnosis.c src/agent/diagnosis.h \
+	src/agent/driver.c src/agent/driver.h \
+	src/agent/engine.h \
+	src/agent/events.c src/agent/events.h \
+	src/agent/meter.c src/agent/meter.h \
+	src/agent/outline.c src/agent/outline.h \
+	src/agent/rule.c src/agent/rule.h \
 	src/agent/schema.h \
-	src/agent/stream.h
+	src/agent/stream.c src/agent/stream.h \
+	src/agent/template.c src/agent/template.h
+
+drivers = \
+	$(srcdir)/src/agent/drivers/claude.yaml \
+	$(srcdir)/src/agent/drivers/codex.yaml
+
+nodist_liberrand_a_SOURCES += src/agent/driver_sources.c
+CLEANFILES += src/agent/driver_sources.c
+EXTRA_DIST += $(drivers) src/agent/drivers/embed
+
+src/agent/driver_sources.c: $(srcdir)/src/agent/drivers/embed $(drivers)
+	$(AM_V_GEN)$(MKDIR_P) src/agent && \
+		$(SHELL) $(srcdir)/src/agent/drivers/embed $(drivers) >$@.new && mv $@.new $@

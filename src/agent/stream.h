@@ -10,6 +10,9 @@
 #include "job/usage.h"
 #include "job/words.h"
 
+/* A longer line is skipped, with a warning. */
+#define STREAM_LINE_LIMIT ((size_t)128 * 1024 * 1024)
+
 enum stream_event_type {
 	STREAM_SESSION,	    /* text: its id, when first seen or changed */
 	STREAM_TAKEN,	    /* the oldest message not yet confirmed entered the conversation */

@@ -1,0 +1,216 @@
+#include "agent/template.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+struct path {
+	const char *name; /* NULL for every member or element */
+	struct path *next;
+};
+
+enum filter {
+	FILTER_NONE,
+	FILTER_JSON,
+	FILTER_COMMAS
+};
+
+/* One piece: literal text, then perhaps a path. */
+struct template
+{
+	const char *literal;
+	const struct path *path;
+	enum filter filter;
+	struct template *next;
+};
+
+struct path *path_compile(struct arena *arena, const struct outline *node, const char *text,
+			  struct scope scope)
+{
+	struct path *first = NULL;
+	const char *at = text;
+
+	for (struct path **last = &first;; last = &(*last)->next) {
+		size_t length = strcspn(at, ".$ ,");
+
+		if (!length || (at[length] && at[length] != '.')) {
+			outline_error(node, "'%s' is not a path; write one like a.b.*.c", text);
+			return NULL;
+		}
+		*last = arena_alloc(arena, sizeof(**last));
+		if (length != 1 || *at != '*')
+			(*last)->name = arena_strndup(arena, at, length);
+		if (!at[length])
+			break;
+		at += length + 1;
+	}
+	if (scope.names && outline_choose(node, "variable", first->name ? first->name : "*",
+					  scope.names, scope.count) < 0)
+		return NULL;
+	return first;
+}
+
+bool path_visit(const struct path *path, json_object *root,
+		bool (*visit)(void *context, json_object *value), void *context)
+{
+	for (; root && path && path->name; path = path->next)
+		root = json_get(root, path->name);
+	if (!root)
+		return false;
+	if (!path)
+		return visit(context, root);
+	if (json_object_is_type(root, json_type_array)) {
+		for (size_t i = 0; i < json_object_array_length(root); i++)
+			if (path_visit(path->next, json_object_array_get_idx(root, i), visit,
+				       context))
+				return true;
+	} else if (json_object_is_type(root, json_type_object)) {
+		json_object_iter member;
+
+		json_object_object_foreachC(root, member)
+		{
+			if (path_visit(path->next, member.val, visit, context))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Reads "a.b" or "{a.b|filter}", and returns what follows it. */
+static const char *compile_reference(struct arena *arena, const struct outline *node,
+				     const char *at, struct scope scope, struct template *piece)
+{
+	static const char *const filters[] = { [FILTER_JSON] = "json", [FILTER_COMMAS] = "commas" };
+	bool braced = *at == '{';
+	size_t length = braced ? strcspn(++at, "}") : strspn(at, NAME_BYTES ".*");
+
+	while (!braced && length && at[length - 1] == '.')
+		length--;
+	if (!length || (braced && !at[length])) {
+		outline_error(node, "a stray $; write $name, ${name}, or $$ for a dollar sign");
+		return NULL;
+	}
+
+	char *name = arena_strndup(arena, at, length);
+	char *bar = strchr(name, '|');
+
+	if (bar) {
+		int filter = outline_choose(node, "filter", bar + 1, filters, COUNT_OF(filters));
+
+		if (filter < 0)
+			return NULL;
+		piece->filter = filter;
+		*bar = '\0';
+	}
+	piece->path = path_compile(arena, node, name, scope);
+	return piece->path ? at + length + braced : NULL;
+}
+
+struct template *template_compile(struct arena *arena, const struct outline *node,
+				  struct scope scope)
+{
+	struct template *first = NULL;
+	const char *at = node->text;
+
+	if (outline_expect(node, OUTLINE_TEXT) < 0)
+		return NULL;
+	for (struct template **last = &first; !first || *at; last = &(*last)->next) {
+		size_t length = strcspn(at, "$");
+		bool doubled = at[length] && at[length + 1] == '$';
+
+		*last = arena_alloc(arena, sizeof(**last));
+		(*last)->literal = arena_strndup(arena, at, length + doubled);
+		at += length;
+		if (doubled)
+			at += 2;
+		else if (*at)
+			at = compile_reference(arena, node, at + 1, scope, *last);
+		if (!at)
+			return NULL;
+	}
+	return first;
+}
+
+struct expansion {
+	struct buffer *out;
+	enum filter filter;
+	bool more;
+};
+
+static bool expand_value(void *context, json_object *value)
+{
+	struct expansion *expansion = context;
+
+	if (expansion->more)
+		buffer_add_char(expansion->out, expansion->filter == FILTER_COMMAS ? ',' : '\n');
+	expansion->more = true;
+	if (expansion->filter != FILTER_JSON && json_object_is_type(value, json_type_string))
+		buffer_add(expansion->out, json_object_get_string(value),
+			   (size_t)json_object_get_string_len(value));
+	else
+		json_print(expansion->out, value);
+	return false;
+}
+
+void template_expand(const struct template *template, json_object *root, struct buffer *out)
+{
+	for (; template; template = template->next) {
+		struct expansion expansion = { .out = out, .filter = template->filter };
+
+		buffer_add_text(out, template->literal);
+		if (template->path)
+			path_visit(template->path, root, expand_value, &expansion);
+	}
+}
+
+bool template_uses(const struct template *template, const char *name)
+{
+	for (; template; template = template->next)
+		if (template->path && text_equal(template->path->name, name))
+			return true;
+	return false;
+}
+
+bool template_is_sum(const struct template *template)
+{
+	for (; template; template = template->next)
+		if (!template->path || template->literal[strspn(template->literal, " +")])
+			return false;
+	return true;
+}
+
+struct tally {
+	double value;
+	bool sum;
+};
+
+static bool tally_value(void *context, json_object *value)
+{
+	struct tally *tally = context;
+
+	if (!json_object_is_type(value, json_type_int) &&
+	    !json_object_is_type(value, json_type_double))
+		return false;
+
+	double number = json_object_get_double(value);
+
+	if (!isfinite(number) || number < 0)
+		return false;
+	if (tally->sum && tally->value >= 0)
+		tally->value += number;
+	else if (number > tally->value)
+		tally->value = number;
+	return false;
+}
+
+double template_number(const struct template *template, json_object *root, bool sum)
+{
+	struct tally tally = { .value = -1, .sum = sum };
+
+	for (; template; template = template->next)
+		path_visit(template->path, root, tally_value, &tally);
+	return tally.value;
+}
