@@ -8,6 +8,13 @@
 #include "base/access.h"
 #include "base/list.h"
 
+enum {
+	DEFINITION_SIZE_LIMIT = 256 * 1024,
+	DEFINITION_NAME_LIMIT = 128,
+	DEFINITION_DEPTH_LIMIT = 8,    /* subfolders, one inside the other */
+	DEFINITION_ENTRY_LIMIT = 5000, /* files of any kind under one folder of agents */
+};
+
 /* Absent text is NULL. */
 struct definition {
 	char *name, *description, *path;
@@ -23,6 +30,13 @@ struct definition {
 
 	char *error; /* why the file cannot be used; then only `name` and `path` are set */
 };
+
+/* Reads one file. It always fills `definition`, with an `error` that names the path if it must. */
+void definition_read(struct definition *definition, const char *path);
+
+/* Makes the present error message the definition's, and drops all but its name and path. */
+void definition_fail(struct definition *definition);
+void definition_free(struct definition *definition);
 
 struct definitions {
 	struct definition *items;

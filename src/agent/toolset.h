@@ -1,0 +1,18 @@
+/*
+ * The ways in which a definition restricts its tools, reduced to two lists of whole tools. Each
+ * call can only take tools away, and what cannot be said of a whole tool is rounded towards less.
+ */
+#ifndef AGENT_TOOLSET_H
+#define AGENT_TOOLSET_H
+
+#include "agent/definition.h"
+#include "base/json.h"
+
+/* Values are as frontmatter_value() gives them. */
+int toolset_allow(struct definition *definition, json_object *value);  /* tools */
+int toolset_deny(struct definition *definition, json_object *value);   /* disallowedTools */
+int toolset_permit(struct definition *definition, json_object *value); /* permission */
+
+int toolset_parse_switch(json_object *value, bool *on);
+
+#endif
