@@ -10,7 +10,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_SYS_LARGEFILE
 
-PKG_CHECK_MODULES([DEPS], [libbsd inih yaml-0.1 json-c >= 0.15])
+PKG_CHECK_MODULES([DEPS], [libbsd inih yaml-0.1 json-c >= 0.15 libpcre2-8 >= 10.33])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -110,6 +110,15 @@ static int read_key(struct definition *definition, const struct frontmatter *hea
 	return status < 0 ? error_wrap("line %d: %s", field->line, key->name) : 0;
 }
 
+/* An entry of a map that lost its indentation would otherwise be an unknown key, and ignored. */
+static int check_stray_tool(const struct frontmatter_field *field)
+{
+	if (!toolset_is_common(field->key) || text_equal(field->key, "agent"))
+		return 0;
+	return error_set("line %d: '%s' names a tool; indent it under tools or permission",
+			 field->line, field->key);
+}
+
 /* Without the blank lines around it; the first line keeps its indentation. */
 static char *copy_prompt(const char *body)
 {
@@ -154,6 +163,8 @@ static int read_text(struct definition *definition, const char *text)
 	}
 	for (size_t i = 0; i < COUNT_OF(keys) && status == 0; i++)
 		status = read_key(definition, &head, &keys[i]);
+	for (size_t i = 0; i < head.count && status == 0; i++)
+		status = check_stray_tool(&head.fields[i]);
 
 	const struct frontmatter_field *description = frontmatter_find(&head, "description");
 

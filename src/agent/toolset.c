@@ -116,12 +116,17 @@ static void add_once(struct list *list, const char *name)
 		list_add(list, name);
 }
 
+bool toolset_is_common(const char *name)
+{
+	return text_find(common_tools, COUNT_OF(common_tools), name) >= 0;
+}
+
 /* A misspelt allowance only gives less, but a misspelt denial would give more. */
 static int check_spelling(const char *name)
 {
 	struct list alike = { 0 };
 
-	if (text_find(common_tools, COUNT_OF(common_tools), name) >= 0 || strchr(name, '*'))
+	if (toolset_is_common(name) || strchr(name, '*'))
 		return 0;
 	for (size_t i = 0; i < COUNT_OF(common_tools); i++)
 		if (common_tools[i][0] == name[0])
@@ -238,8 +243,12 @@ static int parse_action(json_object *value, bool *on)
 
 static bool means_all(const struct list *names)
 {
-	return list_has(names, "*") || (names->count == 1 && list_has(names, "all")) ||
-	       (names->count == 1 && list_has(names, "inherit"));
+	static const char *const phrases[] = { "all", "all tools", "inherit" };
+	char *phrase = list_join(names, " ");
+	bool all = list_has(names, "*") || text_find(phrases, COUNT_OF(phrases), phrase) >= 0;
+
+	free(phrase);
+	return all;
 }
 
 int toolset_allow(struct definition *definition, json_object *value)
@@ -264,7 +273,7 @@ int toolset_deny(struct definition *definition, json_object *value)
 	int status = value ? read_names(&verdicts, value) : 0;
 
 	list_add_all(&verdicts.limited, &verdicts.whole);
-	if (list_has(&verdicts.whole, "all"))
+	if (means_all(&verdicts.whole))
 		narrow(definition, &none);
 	else if (status == 0)
 		status = deny(definition, &verdicts.limited, &none);

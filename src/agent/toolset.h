@@ -13,6 +13,9 @@ int toolset_allow(struct definition *definition, json_object *value);  /* tools 
 int toolset_deny(struct definition *definition, json_object *value);   /* disallowedTools */
 int toolset_permit(struct definition *definition, json_object *value); /* permission */
 
+/* Whether the CLIs have a tool of this name built in. */
+bool toolset_is_common(const char *name);
+
 int toolset_parse_switch(json_object *value, bool *on);
 
 #endif

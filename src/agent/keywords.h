@@ -1,0 +1,18 @@
+/* Turning a schema's keywords into constraints, and refusing those that no constraint would
+ * enforce. */
+#ifndef AGENT_KEYWORDS_H
+#define AGENT_KEYWORDS_H
+
+#include "agent/constraint.h"
+
+/* The first is that of the whole schema. */
+struct constraints {
+	struct constraint **items;
+	size_t count;
+};
+
+/* The constraints point into `schema`. They are to be freed after a failure too. */
+int keywords_compile(json_object *schema, struct constraints *constraints);
+void keywords_free(struct constraints *constraints);
+
+#endif
