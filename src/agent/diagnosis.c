@@ -37,7 +37,7 @@ static const struct sign {
 	{ FAULT_OVERLOAD, STATUS("5[0-9][0-9]") },
 	{ FAULT_MODEL, "model.?not.?found|(unknown|invalid|unsupported|no such) model|"
 		       "model [^ ]+ (is |was )?(not found|does not exist|not supported)" },
-	{ FAULT_SESSION, "(session|conversation|thread)( [^ ]+)? not found|"
+	{ FAULT_SESSION, "(session|conversation)( [^ ]+)? not found|"
 			 "no (previous )?(session|conversation)s? found|invalid session" },
 	{ FAULT_RATE_LIMIT, "rate.?limit|too many requests|resource.exhausted" },
 	{ FAULT_KEY,

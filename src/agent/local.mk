@@ -22,7 +22,11 @@ liberrand_a_SOURCES += \
 
 drivers = \
 	$(srcdir)/src/agent/drivers/claude.yaml \
-	$(srcdir)/src/agent/drivers/codex.yaml
+	$(srcdir)/src/agent/drivers/codex.yaml \
+	$(srcdir)/src/agent/drivers/gemini.yaml \
+	$(srcdir)/src/agent/drivers/omp.yaml \
+	$(srcdir)/src/agent/drivers/opencode.yaml \
+	$(srcdir)/src/agent/drivers/pi.yaml
 
 nodist_liberrand_a_SOURCES += src/agent/driver_sources.c
 CLEANFILES += src/agent/driver_sources.c

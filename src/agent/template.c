@@ -15,6 +15,7 @@ struct path {
 enum filter {
 	FILTER_NONE,
 	FILTER_JSON,
+	FILTER_ESCAPED,
 	FILTER_COMMAS
 };
 
@@ -83,7 +84,7 @@ bool path_visit(const struct path *path, json_object *root,
 static const char *compile_reference(struct arena *arena, const struct outline *node,
 				     const char *at, struct scope scope, struct template *piece)
 {
-	static const char *const filters[] = { [FILTER_JSON] = "json", [FILTER_COMMAS] = "commas" };
+	static const char *const filters[] = { [FILTER_JSON] = "json", [FILTER_ESCAPED] = "escaped", [FILTER_COMMAS] = "commas" };
 	bool braced = *at == '{';
 	size_t length = braced ? strcspn(++at, "}") : strspn(at, NAME_BYTES ".*");
 
@@ -147,11 +148,18 @@ static bool expand_value(void *context, json_object *value)
 	if (expansion->more)
 		buffer_add_char(expansion->out, expansion->filter == FILTER_COMMAS ? ',' : '\n');
 	expansion->more = true;
-	if (expansion->filter != FILTER_JSON && json_object_is_type(value, json_type_string))
+	if (expansion->filter == FILTER_JSON || !json_object_is_type(value, json_type_string)) {
+		json_print(expansion->out, value);
+	} else if (expansion->filter == FILTER_ESCAPED) {
+		struct buffer quoted = { 0 };
+
+		json_print(&quoted, value);
+		buffer_add(expansion->out, quoted.data + 1, quoted.length - 2);
+		buffer_free(&quoted);
+	} else {
 		buffer_add(expansion->out, json_object_get_string(value),
 			   (size_t)json_object_get_string_len(value));
-	else
-		json_print(expansion->out, value);
+	}
 	return false;
 }
 

@@ -145,6 +145,8 @@ events:
       - each: permission_denials.*
         rules:
           - denied: $tool_name
+      - unless: [is_error, result, local_command]
+        reply_end: yes
       - unless: is_error
         answer: $result
         structured: ${structured_output|json}
