@@ -105,7 +105,9 @@ int units_parse_size(const char *text, int64_t *value)
 
 	if (letter) {
 		number *= (long double)(INT64_C(1024) << 10 * (letter - size_letters));
-		at += 1 + (at[1] == 'i');
+		at += 1 + (tolower((unsigned char)at[1]) == 'i');
+	} else if (strchr(text, '.')) {
+		at = NULL; /* 1.000 is a thousand to some, and no one means a part of a byte */
 	}
 	if (at && toupper((unsigned char)*at) == 'B')
 		at++;
