@@ -168,7 +168,8 @@ static int read_text(struct definition *definition, const char *text)
 
 	const struct frontmatter_field *description = frontmatter_find(&head, "description");
 
-	definition->description = description ? frontmatter_prose(description) : NULL;
+	if (status == 0 && description)
+		definition->description = frontmatter_prose(description);
 	definition->prompt = copy_prompt(head.body);
 	if (status == 0 && !head.count && !definition->prompt)
 		status = error_set("it is empty; write the agent's prompt in it");

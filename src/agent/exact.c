@@ -72,6 +72,9 @@ static int copy_tokens(const struct buffer *text, struct buffer *out, size_t *ke
 		if (!next || (*at == '"' && is_key_with_nul(at, next)))
 			return error_set("not JSON on line %zu, at '%.*s'", line,
 					 (int)text_cut(at, strcspn(at, "\r\n"), 20), at);
+		if (*at == ',' && strspn(next + strspn(next, " \t\r\n"), "]}") > 0)
+			return error_set(
+				"not JSON on line %zu, where a comma follows the last item", line);
 		buffer_add(out, at, (size_t)(next - at));
 		if ((*at == '-' || isdigit((unsigned char)*at)) && overflows(at, next))
 			buffer_add_text(out, ".0");

@@ -7,9 +7,11 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/textfile.h"
 
 #define BLANKS " \t"
 #define SPACE " \t\n"
+#define WIDE_COLON_LEAD "\xef" /* the first byte of the colon that Chinese keyboards give */
 
 static const char *const restricting_keys[] = {
 	"tools",      "allowedtools", "disallowedtools", "deniedtools",
@@ -229,7 +231,7 @@ static char *read_key(const char *line, const char *separators, const char **aft
 static bool restricts(const char *line)
 {
 	const char *after;
-	char *key = read_key(line, ":=", &after);
+	char *key = read_key(line, ":=" WIDE_COLON_LEAD, &after);
 	bool found = key && AMONG(restricting_keys, key);
 
 	free(key);
@@ -327,16 +329,15 @@ static int check_spelling(const struct frontmatter_field *field)
 	return status;
 }
 
-/* A restriction on a later line of a plain value was meant as a key. */
+/* A restriction on a later line of a value was meant as a key, unless the value is set apart. */
 static int check_continuation(const struct frontmatter_field *field)
 {
+	bool plain = !strchr("\"'|>{[#\n", field->start[strspn(field->start, BLANKS)]);
 	int number = field->line + 1;
 
-	if (strchr("\"'|>{[#\n", field->start[strspn(field->start, BLANKS)]))
-		return 0;
 	for (const char *at = next_line(field->start); at < field->end;
 	     at = next_line(at), number++)
-		if (restricts(at + strspn(at, BLANKS)))
+		if (restricts(plain ? at + strspn(at, BLANKS) : at) || text_after(at, "tools "))
 			return error_set(
 				"line %d would be read as part of '%s'; write it as KEY: VALUE, not indented",
 				number, field->key);
@@ -383,13 +384,25 @@ static int check_body(const char *text, const char *body)
 	return 0;
 }
 
-int frontmatter_split(struct frontmatter *head, const char *text)
+static char *copy_with_plain_spaces(const char *text)
 {
-	const char *first = text + strspn(text, SPACE);
+	struct buffer copy = { 0 };
+
+	for (const char *found; (found = strstr(text, TEXTFILE_NO_BREAK_SPACE));) {
+		buffer_printf(&copy, "%.*s ", (int)(found - text), text);
+		text = found + strlen(TEXTFILE_NO_BREAK_SPACE);
+	}
+	buffer_add_text(&copy, text);
+	return buffer_take(&copy);
+}
+
+static int split(struct frontmatter *head)
+{
+	const char *first = head->text + strspn(head->text, SPACE);
 	int number = 2;
 
-	*head = (struct frontmatter){ .body = text };
-	for (const char *at = text; at < first; at++)
+	head->body = head->text;
+	for (const char *at = head->text; at < first; at++)
 		number += *at == '\n';
 	if (is_rule(first) && find_fields(head, next_line(first), number) < 0)
 		return -1;
@@ -400,7 +413,19 @@ int frontmatter_split(struct frontmatter *head, const char *text)
 	for (size_t i = 0; i < head->count; i++)
 		if (check_field(head, &head->fields[i]) < 0)
 			return -1;
-	return check_body(text, head->body);
+	return check_body(head->text, head->body);
+}
+
+int frontmatter_split(struct frontmatter *head, const char *text)
+{
+	*head = (struct frontmatter){ .text = copy_with_plain_spaces(text) };
+
+	int status = split(head);
+
+	for (const char *line = head->text; line < head->body; line = next_line(line))
+		text = next_line(text);
+	head->body = text;
+	return status;
 }
 
 const struct frontmatter_field *frontmatter_find(const struct frontmatter *head, const char *key)
@@ -416,5 +441,6 @@ void frontmatter_free(struct frontmatter *head)
 	for (size_t i = 0; i < head->count; i++)
 		free(head->fields[i].key);
 	free(head->fields);
+	free(head->text);
 	*head = (struct frontmatter){ 0 };
 }

@@ -15,13 +15,14 @@ struct frontmatter_field {
 	char *key; /* in lower case, without '-', '_' and blanks */
 	int line;
 	bool wordy;		 /* typed as a sentence starts, with a capital or a space */
-	const char *start, *end; /* of what follows the colon, within the file's text */
+	const char *start, *end; /* of what follows the colon, within `text` below */
 };
 
 struct frontmatter {
 	struct frontmatter_field *fields;
 	size_t count;
-	const char *body;
+	char *text;	  /* the file, with plain spaces for no-break ones */
+	const char *body; /* within the file itself */
 };
 
 /*

@@ -47,33 +47,32 @@ static int translate_escape(struct buffer *out, char letter, bool in_class)
 	return 0;
 }
 
-static bool is_set(const char *escape)
+static bool starts_set(const char *at, const char *end)
 {
-	return escape[0] == '\\' && escape[1] && strchr("dDsSwW", escape[1]);
+	return end - at >= 2 && at[0] == '\\' && at[1] && strchr("dDsSwW", at[1]);
 }
 
-/* As in [\w-.], which JavaScript takes and PCRE2 refuses as a range. */
-static bool is_plain_hyphen(const char *text, size_t at, size_t length)
-{
-	return text[at] == '-' &&
-	       ((at >= 2 && is_set(text + at - 2)) || (at + 2 < length && is_set(text + at + 1)));
-}
-
+/* A hyphen beside a set, as in [\w-.], is plain in JavaScript and a bad range in PCRE2. */
 static int translate(struct buffer *out, const char *text, size_t length)
 {
+	const char *end = text + length, *after_set = NULL;
 	bool in_class = false;
 
-	for (size_t i = 0; i < length; i++) {
-		if (text[i] == '\\' && i + 1 < length) {
-			if (translate_escape(out, text[++i], in_class) < 0)
+	for (const char *at = text; at < end; at++) {
+		bool plain_hyphen = *at == '-' && (at == after_set || starts_set(at + 1, end));
+
+		if (starts_set(at, end))
+			after_set = at + 2;
+		if (*at == '\\' && at + 1 < end) {
+			if (translate_escape(out, *++at, in_class) < 0)
 				return -1;
-		} else if (text[i] == '.' && !in_class) {
+		} else if (*at == '.' && !in_class) {
 			buffer_add_text(out, DOT);
-		} else if (in_class && (text[i] == '[' || is_plain_hyphen(text, i, length))) {
-			buffer_printf(out, "\\%c", text[i]);
+		} else if (in_class && (*at == '[' || plain_hyphen)) {
+			buffer_printf(out, "\\%c", *at);
 		} else {
-			in_class = text[i] == '[' || (in_class && text[i] != ']');
-			buffer_add_char(out, text[i]);
+			in_class = *at == '[' || (in_class && *at != ']');
+			buffer_add_char(out, *at);
 		}
 	}
 	return 0;

@@ -23,8 +23,8 @@ static const char *const common_tools[] = {
 	"todoread",	"todowrite", "webfetch", "websearch",  "write",
 };
 
-/* In opencode's maps, to switch off one of these is to switch off changing files. */
-static const char *const writing_tools[] = { "write", "edit" };
+/* In opencode's maps, to switch off write or edit is to switch off all of these. */
+static const char *const writing_tools[] = { "write", "edit", "notebookedit" };
 
 /* What one key says, before it is applied. "*" stands for every tool. */
 struct verdicts {
@@ -153,6 +153,8 @@ static int deny(struct definition *definition, const struct list *names, const s
 		if (check_spelling(name) < 0)
 			return -1;
 		add_once(&definition->denied_tools, name);
+		if (text_equal(name, "agent")) /* Claude Code's other name for it */
+			add_once(&definition->denied_tools, "task");
 		for (size_t j = 0; j < COUNT_OF(common_tools); j++)
 			if (fnmatch(name, common_tools[j], 0) == 0 &&
 			    !list_has(spared, common_tools[j]))
@@ -163,11 +165,9 @@ static int deny(struct definition *definition, const struct list *names, const s
 
 static void spread_writing(struct list *names, const struct list *others)
 {
-	bool any = false;
-
+	if (!list_has(names, "write") && !list_has(names, "edit"))
+		return;
 	for (size_t i = 0; i < COUNT_OF(writing_tools); i++)
-		any = any || list_has(names, writing_tools[i]);
-	for (size_t i = 0; any && i < COUNT_OF(writing_tools); i++)
 		if (!list_has(others, writing_tools[i]))
 			add_once(names, writing_tools[i]);
 }

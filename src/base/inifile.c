@@ -12,6 +12,8 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/text.h"
+#include "base/textfile.h"
 
 #define BLANKS " \t"
 
@@ -89,6 +91,29 @@ static int take_heading(struct parser *parser)
 	return status;
 }
 
+/* Outside quotes a no-break space is a space. */
+static char *copy_line(const char *text, size_t length)
+{
+	struct buffer line = { 0 };
+	char quote = 0;
+
+	for (const char *at = text; at < text + length; at++) {
+		if (!quote && text_after(at, TEXTFILE_NO_BREAK_SPACE)) {
+			buffer_add_char(&line, ' ');
+			at++;
+			continue;
+		}
+		if (*at == '\\' && quote != '\'' && at + 1 < text + length)
+			buffer_add_char(&line, *at++);
+		else if (*at == quote)
+			quote = 0;
+		else if (!quote && (*at == '\'' || *at == '"'))
+			quote = *at;
+		buffer_add_char(&line, *at);
+	}
+	return buffer_take(&line);
+}
+
 static char *next_line(char *into, int size, void *context)
 {
 	struct parser *parser = context;
@@ -97,7 +122,7 @@ static char *next_line(char *into, int size, void *context)
 	if (!*parser->rest || parser->failed_at)
 		return NULL;
 	free(parser->line);
-	parser->line = xstrndup(parser->rest, length);
+	parser->line = copy_line(parser->rest, length);
 	parser->rest += length + (parser->rest[length] != '\0');
 	parser->number++;
 	parser->shown = parser->line + strspn(parser->line, BLANKS "\f\v");

@@ -11,6 +11,9 @@
  */
 char *textfile_read(const char *path, size_t limit);
 
+/* Text copied from a web page has these where it shows spaces. */
+#define TEXTFILE_NO_BREAK_SPACE "\xc2\xa0"
+
 /* What follows the byte order mark, if `text` starts with one. */
 const char *textfile_skip_mark(const char *text, size_t length);
 
