@@ -1,0 +1,1 @@
+dist_man_MANS += man/errand-agent.5 man/errand-config.5
