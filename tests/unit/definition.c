@@ -1,0 +1,268 @@
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/definition.h"
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "check.h"
+#include "scratch.h"
+
+static struct definition agent;
+static struct definitions all;
+
+static void read_path(const char *path)
+{
+	definition_free(&agent);
+	definition_read(&agent, path);
+}
+
+static void read_head(const char *head)
+{
+	char *text = xasprintf("---\n%s\n---\nPrompt.\n", head);
+
+	read_path(scratch_write("a.md", text));
+	free(text);
+}
+
+static void load(const char *directory)
+{
+	definitions_free(&all);
+	definitions_load(&all, scratch_path(directory));
+}
+
+static const struct definition *named(const char *name)
+{
+	const struct definition *found = definitions_find(&all, name);
+
+	CHECK(found);
+	return found;
+}
+
+static void end(void)
+{
+	definition_free(&agent);
+	definitions_free(&all);
+	scratch_end();
+}
+
+/* "ALLOWED / DENIED", where ALLOWED is * if the agent is not narrowed. */
+static void check_tools(const char *want)
+{
+	char *allowed = list_join(&agent.tools, " "), *denied = list_join(&agent.denied_tools, " ");
+	char *got = xasprintf("%s / %s", agent.narrowed ? allowed : "*", denied);
+
+	CHECK_TEXT(agent.error, NULL);
+	CHECK_TEXT(got, want);
+	free(allowed);
+	free(denied);
+	free(got);
+}
+
+TEST(definition_reads_files_as_people_write_them)
+{
+	scratch_start();
+	read_path(scratch_fixture("inputs/agents/colon.md"));
+	CHECK_TEXT(agent.name, "log-reader");
+	CHECK_TEXT(agent.description,
+		   "Use when: a build log is too long to read. Covers ticket #12 too");
+	CHECK_TEXT(
+		agent.prompt,
+		"You read logs and name the first real error.\n\n---\n\nAnswer in one paragraph.");
+	CHECK_TEXT(agent.model, NULL);
+	check_tools("read grep / ");
+	read_path(scratch_fixture("inputs/agents/run-on.md"));
+	CHECK_TEXT(agent.name, "namer");
+	CHECK_TEXT(agent.description,
+		   "Suggests names. Examples:\\n\\n<example>\nContext: a new module\n"
+		   "user: \"What should this be called?\"\n"
+		   "assistant: \"I will ask the namer.\"\n</example>");
+	check_tools("read / ");
+	read_path(scratch_fixture("inputs/agents/tool-map.md"));
+	CHECK_TEXT(agent.name, "tool-map");
+	CHECK_TEXT(agent.description, "Checks prose, changes nothing");
+	check_tools("* / write bash edit notebookedit");
+	read_path(scratch_fixture("inputs/agents/windows.md"));
+	CHECK_TEXT(agent.name, "windows");
+	CHECK_TEXT(agent.description, "Saved on Windows, caf\xc3\xa9 included");
+	CHECK_TEXT(agent.prompt, "You list files.");
+	check_tools("read glob / ");
+	read_path(scratch_fixture("inputs/agents/no-header.md"));
+	CHECK_TEXT(agent.name, "no-header");
+	CHECK_TEXT(agent.prompt, "You summarise the last ten commits.");
+	check_tools("* / ");
+	end();
+}
+
+TEST(definition_description_is_prose)
+{
+	static const char *const cases[][2] = {
+		{ "description: Use when: x\nauthor: me\n# note", "Use when: x" },
+		{ "description: one\n  two", "one two" },
+		{ "description: one\nFor example: two\nmodel: m", "one\nFor example: two" },
+		{ "description: |\n  a\n  ---\n  tools: b", "a\n---\ntools: b" },
+		{ "description: 'it''s #1' # note", "it's #1" },
+		{ "description: \"A\" or \"B\"", "\"A\" or \"B\"" },
+		{ "description: [beta]", "[beta]" },
+		{ "description: !important & urgent", "!important & urgent" },
+		{ "description:", NULL },
+	};
+
+	scratch_start();
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		read_head(cases[i][0]);
+		check_tools("* / ");
+		CHECK_TEXT(agent.description, cases[i][1]);
+	}
+	end();
+}
+
+TEST(definition_restrictions_round_towards_less)
+{
+	static const char *const cases[][2] = {
+		{ "tools:\n- Read\n- Grep # search", "read grep / " },
+		{ "  name: a\n  Tools:Read Grep", "read grep / " },
+		{ "allowed-tools: Read, Bash(git add:*, git diff), Edit(*)", "read edit / " },
+		{ "tools: Bash (git: *)", " / " },
+		{ "tools:\xc2\xa0Read,\xc2\xa0Grep", "read grep / " },
+		{ "disallowedTools: Agent", "* / agent task" },
+		{ "tools: []", " / " },
+		{ "tools: *", "* / " },
+		{ "tools: All tools", "* / " },
+		{ "tools: { write: false, edit: true }", "* / write notebookedit" },
+		{ "tools:\n  \"*\": false\n  read: yes", "read / " },
+		{ "tools:\n  web*: false", "* / web* webfetch websearch" },
+		{ "disallowedTools: Write, Bash(rm:*)", "* / bash write" },
+		{ "disallowed_tools: '*'", " / " },
+		{ "permission:\n  edit: deny\n  webfetch: ask\n  bash: allow",
+		  "* / edit webfetch write notebookedit" },
+		{ "permission:\n  bash:\n    git *: allow", "* / bash" },
+		{ "permission:\n  bash:\n    '*': allow", "* / " },
+		{ "tools: Read, Bash\npermission: { '*': deny, read: allow, grep: allow }",
+		  "read / " },
+		{ "permission: deny", " / " },
+	};
+
+	scratch_start();
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		read_head(cases[i][0]);
+		check_tools(cases[i][1]);
+	}
+	read_path(scratch_write("a.md", "---\nname:\xc2\xa0x\n---\n1\xc2\xa0km\n"));
+	CHECK_TEXT(agent.name, "x");
+	CHECK_TEXT(agent.prompt, "1\xc2\xa0km");
+	read_head("driver: codex\naccess: full\nmodel: \"a/b:c\"");
+	CHECK_TEXT(agent.driver, "codex");
+	CHECK_TEXT(agent.model, "a/b:c");
+	CHECK_NUMBER(agent.access, ACCESS_FULL);
+	read_head("permissionMode: plan\naccess: full");
+	CHECK_NUMBER(agent.access, ACCESS_READ);
+	end();
+}
+
+TEST(definition_with_an_unreadable_restriction_is_an_error)
+{
+	static const char *const cases[][2] = {
+		{ "tools:", "line 2: tools: it is not a list of names" },
+		{ "tools: [Read, Grep", "not YAML" },
+		{ "tools: Bash(git", "'(' is not closed" },
+		{ "tools: \xe2\x80\x9cRead\xe2\x80\x9d", "not a tool's name" },
+		{ "tools:\n\twrite: false", "not YAML" },
+		{ "tools:\nwrite: false", "not a list of names" },
+		{ "tools:\n  read: true\nbash: false", "line 4: 'bash' names a tool" },
+		{ "tools:\n  write: never", "write: it is neither true nor false" },
+		{ "tools:\n  bash: false\n  bash: true", "'bash' is given twice" },
+		{ "tools: Read\ntools: Bash", "line 3: 'tools' is given twice" },
+		{ "x: &few [Read]\ntools: *few", "not a list of names" },
+		{ "x: &few { tools: Read }\n<<: *few", "line 3 is not a key" },
+		{ "tool: Read", "did you mean 'tools'?" },
+		{ "description: x\ndisalowedTools: Bash", "line 3: unknown key" },
+		{ "description: x\n  tools: Read",
+		  "line 3 would be read as part of 'description'" },
+		{ "description: x\ntools = Read", "line 3 would be read as part of 'description'" },
+		{ "description: x\n---\ntools: Read", "line 4 is outside the front matter" },
+		{ "description: x\ntools Read", "line 3 would be read" },
+		{ "description: >\n  x\ntools\xef\xbc\x9aRead", "line 4 would be read" },
+		{ "color: red\ntools Read", "line 3 would be read" },
+		{ "disallowedTools: Bahs", "did you mean 'bash'" },
+		{ "permission:\n  bash: never", "write allow, ask or deny" },
+		{ "access: readonly", "not an access level" },
+		{ "model: --yolo", "no leading '-'" },
+		{ "disable: true", "switched off" },
+		{ "description: caf\xe9", "line 2 is not UTF-8" },
+		{ "tools: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nested over 16 deep" },
+	};
+	static const char *const files[][2] = {
+		{ "# Title\n---\ntools: Read\n---\nx\n", "line 3 is outside the front matter" },
+		{ "---\ntools: Read\nx\n", "not closed" },
+		{ "\n", "it is empty" },
+	};
+
+	scratch_start();
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		read_head(cases[i][0]);
+		CHECK_HOLDS(agent.error, cases[i][1]);
+		CHECK_HOLDS(agent.error, agent.path);
+		CHECK(!agent.prompt && !agent.tools.count);
+	}
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		read_path(scratch_write("a.md", files[i][0]));
+		CHECK_HOLDS(agent.error, files[i][1]);
+	}
+	end();
+}
+
+TEST(definition_nearest_wins)
+{
+	scratch_start();
+	scratch_write("out/.claude/agents/beyond.md", "above the checkout");
+	scratch_write("out/top/.git", "gitdir: elsewhere");
+	scratch_write("out/top/.claude/agents/a.md", "top");
+	scratch_write("out/top/.claude/agents/README.md", "not an agent");
+	scratch_write("out/top/.claude/agents/team/b.md", "top");
+	scratch_write("out/top/.claude/agents/broken.md", "---\nname: c\ntool: Read\n---\n");
+	scratch_write("out/top/sub/.opencode/agent/a.md", "sub");
+	scratch_write(".claude/agents/b.md", "home");
+	scratch_write(".claude/agents/c.md", "home");
+	scratch_write(".config/opencode/agents/d.md", "config");
+	scratch_write(".config/errand/agents/e.md", "config");
+	load("out/top/sub");
+	CHECK_NUMBER(all.count, 5);
+	for (size_t i = 0; i < all.count; i++)
+		CHECK_NUMBER(all.items[i].name[0], 'a' + i);
+	CHECK_TEXT(named("a")->prompt, "sub");
+	CHECK_TEXT(named("a")->folder_driver, "opencode");
+	CHECK_TEXT(named("b")->prompt, "top");
+	CHECK_TEXT(named("b")->folder_driver, "claude");
+	CHECK_HOLDS(named("c")->error, "broken.md: line 3");
+	CHECK_TEXT(named("e")->folder_driver, NULL);
+	end();
+}
+
+TEST(definition_odd_files_hide_no_others)
+{
+	struct buffer big = { 0 };
+
+	scratch_start();
+	scratch_write(".errand/agents/good.md", "fine");
+	scratch_write(".errand/agents/twin.md", "one");
+	scratch_write(".errand/agents/old/twin.md", "other");
+	scratch_write(".errand/agents/1/2/3/4/5/6/7/8/9/deep.md", "deep");
+	buffer_printf(&big, "%*s", DEFINITION_SIZE_LIMIT + 1, "x");
+	scratch_write(".errand/agents/big.md", big.data);
+	buffer_free(&big);
+	CHECK(mkfifo(scratch_path(".errand/agents/fifo.md"), 0600) == 0);
+	CHECK(symlink(".", scratch_path(".errand/agents/again")) == 0);
+	CHECK(symlink("self.md", scratch_path(".errand/agents/self.md")) == 0);
+	CHECK(symlink("../good.md", scratch_path(".errand/agents/old/good.md")) == 0);
+	load("");
+	CHECK_NUMBER(all.count, 6);
+	CHECK_TEXT(named("good")->prompt, "fine");
+	CHECK_HOLDS(named("twin")->error, "both define 'twin'");
+	CHECK_HOLDS(named("big")->error, "over the limit of 256 KiB");
+	CHECK_HOLDS(named("fifo")->error, "not a regular file");
+	CHECK_HOLDS(named("self")->error, "cannot read");
+	CHECK_HOLDS(all.items[0].error, "over 8 folders deep");
+	end();
+}
