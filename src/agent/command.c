@@ -1,4 +1,5 @@
 /* The half of driver.h that turns a request into a command line, and a message into input. */
+#include <bsd/stdlib.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -237,6 +238,16 @@ void driver_command_free(struct driver_command *command)
 	buffer_free(&command->preamble);
 }
 
+static void set_uuid(json_object *subject)
+{
+	char *uuid = xasprintf("%08x-%04x-4%03x-8%03x-%04x%08x", arc4random(), arc4random() >> 16,
+			       arc4random() >> 20, arc4random() >> 20, arc4random() >> 16,
+			       arc4random());
+
+	json_set_text(subject, "uuid", uuid);
+	free(uuid);
+}
+
 void driver_encode(const struct driver *driver, const char *text, size_t length, bool first,
 		   struct buffer *out)
 {
@@ -247,6 +258,7 @@ void driver_encode(const struct driver *driver, const char *text, size_t length,
 		buffer_add_char(&safe, ' ');
 	text_add_utf8(&safe, text, length);
 	json_set(subject, "text", json_new_bytes(safe.data, safe.length));
+	set_uuid(subject);
 	if (first && driver->greeting) {
 		template_expand(driver->greeting, subject, out);
 		buffer_add_char(out, '\n');

@@ -60,9 +60,9 @@ static int read_version(struct driver *driver, const struct outline *node)
 static int read_input(struct driver *driver, const struct outline *node,
 		      const struct template **template)
 {
-	static const char *const variables[] = { "text" };
+	static const char *const variables[] = { "text", "uuid" };
 
-	*template = template_compile(&driver->arena, node, (struct scope){ variables, 1 });
+	*template = template_compile(&driver->arena, node, (struct scope){ variables, COUNT_OF(variables) });
 	if (!*template)
 		return -1;
 	if (template == &driver->message && !template_uses(*template, "text"))

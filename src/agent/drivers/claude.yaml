@@ -3,7 +3,8 @@ program: claude
 tested: 2.1.358
 live: yes
 escape: /
-message: '{"type":"user","message":{"role":"user","content":${text|json}}}'
+# Messages with no id that wait together are joined, and echoed as one.
+message: '{"type":"user","uuid":"$uuid","message":{"role":"user","content":${text|json}}}'
 
 tools:
   read:
@@ -106,7 +107,9 @@ events:
     rules:
       - when: isReplay
         unless: [isSynthetic, parent_tool_use_id]
-        taken: yes
+        rules:
+          - unless: {message.content: ["<local-command-std*", "<task-notification>*"]}
+            taken: yes
       - each: message.content.*
         rules:
           - when: {type: tool_result}

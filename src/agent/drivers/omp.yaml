@@ -9,15 +9,51 @@ tools:
   full: {bash: bash, task: task}
 
 command:
-  - args: [-p, --mode, json]
+  - args: [-p, --mode, json, --allow-home, --config=$scratch/config.yml]
+    # It would exit without waiting for a command in the background.
+    files: {config.yml: "bash: {autoBackground: {enabled: false}}\n"}
   - unless: tools
     args: [--no-tools]
-  # Some tool is withheld at every level but full.
-  - when: [tools, withheld]
+  - when: {access: full}
+    args: [--approval-mode=yolo]
+  - when: [narrowed, tools]
     args: [--tools, "${tools.*|commas}"]
+  - when: tools
+    unless: narrowed
+    rules:
+      - unless: {access: full}
+        args: [--tools, "${tools.*|commas}"]
   - when: narrowed
-    unless: withheld
-    args: [--tools, "${tools.*|commas}"]
+    rules:
+      - when: {access: full}
+        args: [--extension=$scratch/confine.js]
+  # Only this way of editing names its one file plainly.
+  - unless: {access: full}
+    args: [--extension=$scratch/confine.js, --no-lsp]
+    files: {config.yml: "edit: {mode: replace}\nmcp: {enableProjectConfig: false}\n"}
+  # --tools leaves those of MCP servers, and the file tools take any path.
+  - files:
+      confine.js: |
+        import { lstatSync, realpathSync } from "node:fs";
+        import { dirname, resolve, sep } from "node:path";
+
+        function inside(given) {
+          // omp gives these spellings a meaning of their own.
+          if (!given || /^[@~["'\s]|:|[\u00a0\u2000-\u200a\u202f\u205f\u3000]/.test(given))
+            return false;
+          let path = resolve(given);
+          if (path.split(sep).includes(".git")) return false;
+          while (!lstatSync(path, { throwIfNoEntry: false })) path = dirname(path);
+          return (realpathSync(path) + sep).startsWith(realpathSync(".") + sep);
+        }
+
+        export default (omp) =>
+          omp.on("tool_call", ({ toolName, input }) => {
+            if (!${tools}.includes(toolName))
+              return { block: true, reason: "errand: this job may not use that tool" };
+            if ("$access" != "full" && ["edit", "write"].includes(toolName) && !inside(input.path))
+              return { block: true, reason: "errand: give a plain path in the working directory" };
+          });
   - when: model
     args: [--model=$model]
   - when: session
@@ -71,7 +107,7 @@ events:
     tool_output: $partialResult.content.*.text
   - when: {type: tool_execution_end}
     rules:
-      - when: {isError: true, result.content.*.text: "Tool * not found"}
+      - when: {isError: true, result.content.*.text: ["Tool * not found", "errand: *"]}
         denied: $toolName
       - tool_end: {id: $toolCallId, name: $toolName, output: $result.content.*.text}
   - when: {type: auto_retry_start}
