@@ -1,0 +1,249 @@
+# shellcheck shell=bash
+# Loaded by every bats file. A test gets its own spool, HOME, settings and working directory, and
+# fails if it leaves a process or a sanitizer report. A file that needs a setup or teardown of its
+# own calls common_setup first and common_teardown last.
+#
+# BUILD_DIR names the directory that holds errand (default: the top of the tree, else build/).
+# Give `wait` a pid: bats keeps its timer as a background job of the test's shell.
+
+bats_require_minimum_version 1.8.0
+bats_load_library bats-support
+bats_load_library bats-assert
+
+: "${BATS_TEST_TIMEOUT:=60}" "${AWAIT_SECONDS:=20}"
+TESTS_DIR=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
+if [[ -z ${BUILD_DIR-} ]]; then
+	BUILD_DIR=${TESTS_DIR%/*}
+	[[ -x $BUILD_DIR/errand ]] || BUILD_DIR+=/build
+fi
+
+setup() {
+	common_setup
+}
+
+teardown() {
+	common_teardown
+}
+
+common_setup() {
+	[[ -x $BUILD_DIR/errand ]] || fail "no errand in $BUILD_DIR; run make, or set BUILD_DIR"
+	TEST_DIR=$(cd "$BATS_TEST_TMPDIR" && pwd -P)
+	spawned=()
+	mkdir "$TEST_DIR"/{home,work,gates,bin}
+
+	# with-agent-env has made a clean environment already, with a HOME that points at the mock.
+	if [[ -z ${MOCK_URL-} ]]; then
+		clear_environment
+		# An empty owner is nobody, even when the tests run under an agent CLI or in a job.
+		export HOME=$TEST_DIR/home ERRAND_OWNER='' LANG=C.UTF-8 TZ=UTC GIT_CONFIG_NOSYSTEM=1
+	fi
+	export PATH=$BUILD_DIR:$TEST_DIR/bin:$TESTS_DIR/programs:$PATH
+	export ERRAND_SPOOL=$TEST_DIR/spool ERRAND_CONFIG=$TEST_DIR/config GATES=$TEST_DIR/gates
+	export ASAN_OPTIONS=log_path=$TEST_DIR/sanitizer
+	export UBSAN_OPTIONS=log_path=$TEST_DIR/sanitizer:print_stacktrace=1
+	echo '[spool] sync = no' >"$ERRAND_CONFIG"
+	umask 022
+	cd "$TEST_DIR/work" || return
+}
+
+clear_environment() {
+	local names
+	names=$(compgen -e -X '@(BATS_*|PATH|PWD|TMPDIR|SLURM_CONF)')
+	# shellcheck disable=SC2086,SC2163 # a list of names
+	export -n $names
+}
+
+# Stops $TEST_DIR/spool*, so name further spools that way.
+common_teardown() {
+	local spool result=0
+	cd / || return
+	end_spawned
+	for spool in "$TEST_DIR"/spool*; do
+		[[ -d $spool ]] || continue
+		ERRAND_SPOOL=$spool ERRAND_CONFIG=$TEST_DIR/none ERRAND_OWNER='' \
+			timeout 20 errand shutdown >/dev/null 2>&1 || true
+	done
+	if ! AWAIT_SECONDS=10 await nothing_left; then
+		end_leftovers
+		result=1
+	fi
+	if grep -sE -A40 'Sanitizer|runtime error:' "$TEST_DIR"/spool*/log "$TEST_DIR"/sanitizer.* |
+		grep .; then
+		result=1
+	elif [[ -z $BATS_TEST_COMPLETED ]]; then
+		tail -v -n 20 "$TEST_DIR"/spool*/log 2>/dev/null || true
+	fi
+	return "$result"
+}
+
+## Settings
+
+# setting SECTION KEY VALUE: sets or replaces it. VALUE goes into the file as it is.
+setting() {
+	local line
+	while IFS= read -r line; do
+		[[ $line == "[$1] $2 = "* ]] || printf '%s\n' "$line"
+	done <"$ERRAND_CONFIG" >"$ERRAND_CONFIG.new"
+	printf '[%s] %s = %s\n' "$1" "$2" "$3" >>"$ERRAND_CONFIG.new"
+	mv "$ERRAND_CONFIG.new" "$ERRAND_CONFIG"
+}
+
+## Waiting
+
+# await CMD...: repeats CMD until it succeeds, for at most $AWAIT_SECONDS.
+await() {
+	local deadline=$((SECONDS + AWAIT_SECONDS)) pause=0.02
+	until "$@"; do
+		((SECONDS <= deadline)) || fail "gave up waiting for: $*" || return
+		sleep "$pause"
+		pause=0.05
+	done
+}
+
+# not CMD...: for `await not ...`, and for mid-test, where bats overlooks a failed `! CMD`.
+not() {
+	! "$@"
+}
+
+# A job that runs `gate NAME [CMD...]` is held until open_gate NAME.
+open_gate() {
+	: >"$GATES/$1.open"
+}
+
+# at_gate NAME [N]: N processes (default 1) have come to it.
+at_gate() {
+	local arrivals
+	[[ -e $GATES/$1.reached ]] && mapfile arrivals <"$GATES/$1.reached" &&
+		((${#arrivals[@]} >= ${2:-1}))
+}
+
+## Jobs, of any owner
+
+# field ID FILTER: prints jq's FILTER of the job, as in `field 1 .delivery.state`.
+field() {
+	errand show -A --json "$1" | jq -r "$2"
+}
+
+# job_is ID FILTER: the FILTER is true, as in `await job_is 1 '.stale'`.
+job_is() {
+	[[ $(field "$1" "$2") == true ]]
+}
+
+# assert_job ID FILTER: the same, and shows the job if not.
+assert_job() {
+	assert_json "$(errand show -A --json "$1")" "$2"
+}
+
+# await_state ID STATE
+await_state() {
+	await job_is "$1" ".state == \"$2\"" || fail "$(errand show -A --json "$1")"
+}
+
+# await_settled ID: consumes nothing.
+await_settled() {
+	await job_is "$1" '.state != "queued" and .state != "running"'
+}
+
+# assert_ending ID STATE [REASON]
+assert_ending() {
+	assert_job "$1" ".state == \"$2\" and (.reason // \"\") == \"${3-}\""
+}
+
+## Output
+
+# assert_json TEXT FILTER: TEXT is one JSON value, of which FILTER is true.
+assert_json() {
+	[[ $(jq "$2" <<<"$1") == true ]] || fail "not true: $2"$'\n'"of: $1"
+}
+
+# assert_json_lines TEXT FILTER: the same of the array of TEXT's lines.
+assert_json_lines() {
+	[[ $(jq -s "$2" <<<"$1") == true ]] || fail "not true: $2"$'\n'"of: $1"
+}
+
+# refused PATTERN CMD...: CMD exits 125, with no output but one line on stderr that matches.
+# shellcheck disable=SC2154 # run sets them
+refused() {
+	local pattern=$1
+	shift
+	run --separate-stderr "$@"
+	[[ $status == 125 && -z $output && ${#stderr_lines[@]} == 1 && $stderr =~ $pattern ]] ||
+		fail "expected 125 and one line with /$pattern/ from: $*
+status: $status
+stdout: $output
+stderr: $stderr"
+}
+
+## Processes
+
+# spawn CMD...: runs it in the background, with INT and QUIT not ignored, and leaves its pid in $!.
+# Teardown ends it.
+spawn() {
+	env --default-signal "$@" <&0 3>&- &
+	spawned+=("$!")
+}
+
+# reap PID: waits for a spawned process and leaves its exit code in $status.
+reap() {
+	status=0
+	wait "$1" || status=$?
+}
+
+end_spawned() {
+	local pid
+	((${#spawned[@]})) || return 0
+	for pid in $(jobs -p); do
+		[[ " ${spawned[*]} " == *" $pid "* ]] || continue
+		kill -KILL "$pid" && wait "$pid"
+	done 2>/dev/null || true
+}
+
+# alive PID: it exists and is no zombie.
+alive() {
+	local stat
+	{ read -r stat <"/proc/$1/stat"; } 2>/dev/null && [[ ${stat##*) } != [ZX]* ]]
+}
+
+dead() {
+	! alive "$1"
+}
+
+runner_pid() {
+	errand status --json | jq -r '.runner_pid // empty'
+}
+
+# pids_linking PATTERN LINK...: the processes in which such a /proc link points to PATTERN.
+pids_linking() {
+	find "${@:2}" -maxdepth 1 -lname "$1" 2>/dev/null | cut -d/ -f3 | sort -u
+}
+
+# errand_pids [ROLE]: this spool's runner, keeper, sentinel or courier processes; else all that
+# have it open. Unlike a command, this wakes nothing.
+errand_pids() {
+	local pid title
+	for pid in $(pids_linking "$ERRAND_SPOOL/locks" /proc/[0-9]*/fd); do
+		{ read -r -d '' title <"/proc/$pid/cmdline"; } 2>/dev/null || continue
+		[[ -n ${1-} && $title != "errand: $1"* ]] || echo "$pid"
+	done
+}
+
+# A job is known by its directory, which it keeps even under `env -i`.
+leftovers() {
+	find /proc/[0-9]*/{fd,cwd} -maxdepth 1 \( -lname "$TEST_DIR/*/locks" -o \
+		-name cwd -lname "$TEST_DIR/*" \) 2>/dev/null | cut -d/ -f3 | sort -u
+}
+
+nothing_left() {
+	[[ -z $(leftovers) ]]
+}
+
+# Stopped first, since errand's processes restart each other.
+end_leftovers() {
+	local pids
+	mapfile -t pids < <(leftovers)
+	((${#pids[@]})) || return 0
+	echo 'left behind:'
+	ps -o pid,ppid,stat,args "${pids[@]}"
+	kill -STOP "${pids[@]}"
+	kill -KILL "${pids[@]}"
+}
