@@ -1,1 +1,2 @@
 dist_man_MANS += man/errand-agent.5 man/errand-config.5
+dist_man_MANS += man/errand-driver.5

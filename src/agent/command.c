@@ -134,6 +134,11 @@ static bool names_tool(const struct list *names, const char *common, bool denyin
 	return found;
 }
 
+static bool is_narrowed(const struct driver_request *request)
+{
+	return request->tools || (request->denied_tools && request->denied_tools->count);
+}
+
 static void describe_tools(const struct driver *driver, const struct driver_request *request,
 			   enum access access, json_object *subject)
 {
@@ -161,8 +166,7 @@ static void describe_tools(const struct driver *driver, const struct driver_requ
 	}
 	json_set_list(subject, "tools", &tools);
 	json_set_list(subject, "withheld", &withheld);
-	json_set_bool(subject, "narrowed",
-		      request->tools || (request->denied_tools && request->denied_tools->count));
+	json_set_bool(subject, "narrowed", is_narrowed(request));
 	list_free(&granted);
 	list_free(&denied);
 	list_free(&tools);
@@ -203,13 +207,34 @@ static json_object *describe(const struct driver *driver, const struct driver_re
 	return subject;
 }
 
+/* Rules that never look at a limit cannot be enforcing it. */
+static int check_limits(const struct driver *driver, const struct driver_request *request)
+{
+	const struct rule *rules = driver->command;
+
+	if (rule_reads(rules, "tools") || rule_reads(rules, "withheld") || rule_reads(rules, "may"))
+		return 0;
+	if (is_narrowed(request))
+		return error_set(
+			"the driver %s has no rule to limit tools; add one, or use another --driver",
+			driver->traits.name);
+	if (request->access == ACCESS_READ && !rule_reads(rules, "access"))
+		return error_set(
+			"the driver %s has no rule for --access read; add one, or use another --driver",
+			driver->traits.name);
+	return 0;
+}
+
 int driver_command(const struct driver *driver, const struct driver_request *request,
 		   struct driver_command *command)
 {
+	*command = (struct driver_command){ 0 };
+	if (check_limits(driver, request) < 0)
+		return -1;
+
 	json_object *subject = describe(driver, request);
 	struct build build = { .command = command };
 
-	*command = (struct driver_command){ 0 };
 	list_add(&command->argv, driver->traits.program);
 	rule_run(driver->command, subject, &build);
 	json_object_put(subject);
@@ -240,9 +265,9 @@ void driver_command_free(struct driver_command *command)
 
 static void set_uuid(json_object *subject)
 {
-	char *uuid = xasprintf("%08x-%04x-4%03x-8%03x-%04x%08x", arc4random(), arc4random() >> 16,
-			       arc4random() >> 20, arc4random() >> 20, arc4random() >> 16,
-			       arc4random());
+	char *uuid =
+		xasprintf("%08x-%04x-4%03x-8%03x-%04x%08x", arc4random(), arc4random() >> 16,
+			  arc4random() >> 20, arc4random() >> 20, arc4random() >> 16, arc4random());
 
 	json_set_text(subject, "uuid", uuid);
 	free(uuid);

@@ -62,7 +62,8 @@ static int read_input(struct driver *driver, const struct outline *node,
 {
 	static const char *const variables[] = { "text", "uuid" };
 
-	*template = template_compile(&driver->arena, node, (struct scope){ variables, COUNT_OF(variables) });
+	*template = template_compile(&driver->arena, node,
+				     (struct scope){ variables, COUNT_OF(variables) });
 	if (!*template)
 		return -1;
 	if (template == &driver->message && !template_uses(*template, "text"))
@@ -142,7 +143,8 @@ static int read_driver(struct driver *driver, const char *text, size_t length)
 	if (!rule_has_verb(driver->events, "final"))
 		return outline_error(root,
 				     "no run could succeed; add 'final' to a rule in 'events'");
-	if (traits->live && (!driver->message || !rule_has_verb(driver->events, "taken")))
+	driver->confirms = rule_has_verb(driver->events, "taken");
+	if (traits->live && (!driver->message || !driver->confirms))
 		return outline_error(root,
 				     "'live' is not enough; add 'message' and a 'taken' rule");
 

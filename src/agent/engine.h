@@ -20,6 +20,7 @@ struct driver {
 	const struct template *greeting, *message;
 	struct driver_tool *tools;
 	size_t tool_count;
+	bool confirms; /* its rules say when a message is taken */
 	struct rule *command, *events, *faults;
 };
 

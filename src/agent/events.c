@@ -97,7 +97,7 @@ static void take(struct stream *stream)
 static void note_content(struct stream *stream)
 {
 	stream->reply.has_content = stream->started = true;
-	if (!stream->driver->traits.live)
+	if (!stream->driver->confirms)
 		take(stream);
 	if (!stream->failed) {
 		clear(&stream->error);

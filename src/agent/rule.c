@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/access.h"
+
 struct condition {
 	const struct path *path;
 	const struct outline *patterns; /* a text or a list; NULL asks only for a value */
@@ -31,11 +33,26 @@ enum keyword {
 	KEY_COUNT
 };
 
+/* A misspelt level would quietly switch off the rule that enforces it. */
+static int check_patterns(const struct outline *node, struct scope scope)
+{
+	const struct outline *item;
+
+	if (outline_texts(node, &item) < 0)
+		return -1;
+	if (!scope.names || strcmp(node->key, "access") != 0)
+		return 0;
+	for (; item; item = outline_next(node, item))
+		if (outline_choose(item, "access", item->text, access_names, ACCESS_COUNT) < 0)
+			return -1;
+	return 0;
+}
+
 static int compile_conditions(struct arena *arena, const struct outline *node, struct scope scope,
 			      bool negated, struct rule *rule)
 {
 	struct condition **last = &rule->conditions;
-	const struct outline *item = node->first, *pattern;
+	const struct outline *item = node->first;
 	bool map = node->type == OUTLINE_MAP;
 
 	if (!map && outline_texts(node, &item) < 0)
@@ -43,7 +60,7 @@ static int compile_conditions(struct arena *arena, const struct outline *node, s
 	while (*last)
 		last = &(*last)->next;
 	for (; item; item = outline_next(node, item), last = &(*last)->next) {
-		if (map && outline_texts(item, &pattern) < 0)
+		if (map && check_patterns(item, scope) < 0)
 			return -1;
 		*last = arena_alloc(arena, sizeof(**last));
 		(*last)->negated = negated;
@@ -247,6 +264,22 @@ bool rule_has_verb(const struct rule *rules, const char *name)
 			if (strcmp(action->verb->name, name) == 0)
 				return true;
 		if (rule_has_verb(rule->children, name))
+			return true;
+	}
+	return false;
+}
+
+bool rule_reads(const struct rule *rules, const char *name)
+{
+	for (const struct rule *rule = rules; rule; rule = rule->next) {
+		for (const struct condition *test = rule->conditions; test; test = test->next)
+			if (path_starts(test->path, name))
+				return true;
+		for (const struct action *action = rule->actions; action; action = action->next)
+			for (const struct argument *one = action->arguments; one; one = one->next)
+				if (template_uses(one->value, name))
+					return true;
+		if (path_starts(rule->each, name) || rule_reads(rule->children, name))
 			return true;
 	}
 	return false;

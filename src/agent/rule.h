@@ -47,6 +47,9 @@ void rule_run(const struct rule *rules, json_object *subject, void *context);
 
 bool rule_has_verb(const struct rule *rules, const char *name);
 
+/* Whether any of their paths starts with `name`. */
+bool rule_reads(const struct rule *rules, const char *name);
+
 /* The value of the map's member whose key is that word, or NULL. */
 const struct template *rule_member(const struct argument *map, int word);
 

@@ -24,6 +24,11 @@ struct stream *stream_new(const struct driver *driver, const struct usage *basel
 	stream->state.baseline = baseline ? *baseline : USAGE_UNKNOWN;
 	if (driver_traits(driver)->reports_tools)
 		stream->state.usage.tool_calls = 0;
+
+	/* A first run that was killed told its tokens but not its cost, which is still to count. */
+	if (stream->state.baseline.tokens != UNKNOWN && stream->state.baseline.cost == UNKNOWN &&
+	    driver_traits(driver)->reports_cost)
+		stream->state.baseline.cost = 0;
 	stream->tokens = meter_start(stream->state.baseline.tokens);
 	stream->cost = meter_start(stream->state.baseline.cost);
 	return stream;

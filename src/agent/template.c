@@ -54,6 +54,11 @@ struct path *path_compile(struct arena *arena, const struct outline *node, const
 	return first;
 }
 
+bool path_starts(const struct path *path, const char *name)
+{
+	return path && text_equal(path->name, name);
+}
+
 bool path_visit(const struct path *path, json_object *root,
 		bool (*visit)(void *context, json_object *value), void *context)
 {
@@ -84,7 +89,9 @@ bool path_visit(const struct path *path, json_object *root,
 static const char *compile_reference(struct arena *arena, const struct outline *node,
 				     const char *at, struct scope scope, struct template *piece)
 {
-	static const char *const filters[] = { [FILTER_JSON] = "json", [FILTER_ESCAPED] = "escaped", [FILTER_COMMAS] = "commas" };
+	static const char *const filters[] = {
+		[FILTER_JSON] = "json", [FILTER_ESCAPED] = "escaped", [FILTER_COMMAS] = "commas"
+	};
 	bool braced = *at == '{';
 	size_t length = braced ? strcspn(++at, "}") : strspn(at, NAME_BYTES ".*");
 
@@ -177,7 +184,7 @@ void template_expand(const struct template *template, json_object *root, struct 
 bool template_uses(const struct template *template, const char *name)
 {
 	for (; template; template = template->next)
-		if (template->path && text_equal(template->path->name, name))
+		if (path_starts(template->path, name))
 			return true;
 	return false;
 }

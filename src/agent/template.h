@@ -21,6 +21,9 @@ struct scope {
 struct path *path_compile(struct arena *arena, const struct outline *node, const char *text,
 			  struct scope scope);
 
+/* False for a NULL path. */
+bool path_starts(const struct path *path, const char *name);
+
 /* Visits each value but null that the path leads to, until `visit` returns true; then so does it.
  */
 bool path_visit(const struct path *path, json_object *root,

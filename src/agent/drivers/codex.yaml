@@ -50,6 +50,10 @@ events:
     session: $thread_id
   - when: {type: turn.started}
     begin: yes
+  # The prompt is saved after turn.started, but before the model is asked.
+  - when: {type: [item.started, item.completed, error]}
+    unless: {item.type: error}
+    taken: yes
   - when: {type: item.started}
     each: item
     rules:
@@ -85,9 +89,7 @@ events:
         tool_end: {id: $id, name: web_search, input: $query}
       - when: {type: error}
         warning: $message
-  # The prompt is saved after turn.started, but before the model is asked.
   - when: {type: error}
-    taken: yes
     warning: $message
   - when: {type: turn.completed}
     reply_end: yes

@@ -82,6 +82,8 @@ events:
     rules:
       - when: {error.type: [tool_not_registered, policy_violation]}
         denied: $tool_id
+      - when: {error.message: ["*not in workspace*", "*denied by policy*", "Access denied*"]}
+        denied: $tool_id
       - tool_end: {id: $tool_id, output: $output}
   - when: {type: error}
     warning: $message

@@ -56,6 +56,8 @@ command:
           });
   - when: model
     args: [--model=$model]
+  - when: {session: "-*"}
+    refuse: omp would take the session '$session' for an option; start a new job
   - when: session
     args: [--resume=$session]
   - when: system
@@ -82,8 +84,8 @@ events:
     begin: yes
   - when: {type: message_start, message.role: assistant}
     request: ""
-  - when: {type: message_end, message.role: user}
-    unless: message.synthetic
+  # A new session is not saved until it holds a reply.
+  - when: {type: [tool_execution_start, turn_end]}
     taken: yes
   - when: {type: message_end, message.role: assistant}
     each: message
