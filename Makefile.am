@@ -11,7 +11,7 @@ liberrand_a_SOURCES =
 nodist_liberrand_a_SOURCES =
 check_PROGRAMS =
 dist_man_MANS =
-EXTRA_DIST =
+EXTRA_DIST = bootstrap .clang-format .clang-tidy
 CLEANFILES =
 
 include src/base/local.mk
@@ -25,3 +25,29 @@ include src/ops/local.mk
 include src/cmd/local.mk
 include man/local.mk
 include tests/local.mk
+
+# Each C file is a target of its own, so that `make -j lint` spreads clang-tidy over the cores.
+c_files = $(wildcard $(addprefix $(srcdir)/,src/*.[ch] src/*/*.[ch] tests/*/*.[ch]))
+tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(filter %.c,$(c_files)))
+
+.PHONY: lint lint-format lint-man lint-shell lint-tidy
+lint: lint-format lint-man lint-shell lint-tidy
+
+lint-format:
+	$(AM_V_at)clang-format --dry-run --Werror $(c_files)
+
+lint-man:
+	$(AM_V_at)mandoc -T lint -W warning $(srcdir)/man/*.[1-8]
+
+lint-shell:
+	$(AM_V_at)cd $(srcdir) && { \
+		grep -rlsE '^(#!.*[/ ](ba)?sh$$|# shellcheck shell=)' \
+			bootstrap .ci completions src tests; \
+		find tests -name '*.bats' -o -name '*.bash'; \
+	} | sort -u | xargs shellcheck
+
+lint-tidy: $(tidy_targets)
+
+tidy/%.c: $(srcdir)/%.c
+	$(AM_V_at)clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS) \
+		-fno-caret-diagnostics

@@ -11,3 +11,34 @@ tests_bin_unit_SOURCES += tests/unit/view_transcript.c
 tests_bin_unit_SOURCES += tests/unit/driver.c tests/unit/stream.c
 EXTRA_DIST += tests/agents/recordings tests/agents/with-agent-env
 EXTRA_DIST += tests/agents/install-agents tests/agents/mock_model.py
+
+EXTRA_DIST += $(filter-out %/bin %/unit %/local.mk,$(wildcard $(srcdir)/tests/*))
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -r {} +
+
+tests_dir = $(abs_srcdir)/tests
+run_tests = env BUILD_DIR='$(abs_builddir)' '$(tests_dir)/run'
+agents_dir = $${XDG_CACHE_HOME:-$$HOME/.cache}/errand/agents
+
+check-local: errand$(EXEEXT) $(check_PROGRAMS)
+	$(AM_V_at)$(run_tests) tests/bin/unit '$(tests_dir)'/*.bats
+
+.PHONY: check-agents check-slurm
+
+# The real CLIs, against a mock model. Installing them needs npm and the network.
+check-agents: errand$(EXEEXT)
+	'$(tests_dir)/agents/install-agents' "$(agents_dir)"
+	$(AM_V_at)AGENT_PATH="$(agents_dir)/bin:$$PATH" $(run_tests) \
+		--within '$(tests_dir)/agents/with-agent-env' '$(tests_dir)'/agents/*.bats
+
+# A throwaway cluster; needs root.
+check-slurm: errand$(EXEEXT)
+	$(AM_V_at)$(run_tests) --within '$(tests_dir)/slurm/with-slurm' '$(tests_dir)'/slurm/*.bats
+
+# The installed program runs a job with no help from the source or build tree.
+installcheck-local:
+	scratch=$$(mktemp -d) && cd "$$scratch" && trap 'rm -rf "$$scratch"' EXIT && \
+		errand() { env -i PATH="$$PATH" HOME="$$scratch" ERRAND_OWNER= \
+			'$(DESTDIR)$(bindir)/errand' "$$@"; } && \
+		answer=$$(errand run -w -- echo hello) && errand shutdown && test "$$answer" = hello
