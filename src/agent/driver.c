@@ -217,7 +217,8 @@ void driver_names(struct list *names)
 		if (!list_has(names, name))
 			list_add(names, name);
 	}
-	qsort(names->items, names->count, sizeof(*names->items), compare_names);
+	if (names->items)
+		qsort(names->items, names->count, sizeof(*names->items), compare_names);
 	list_free(&files);
 	free(directory);
 }
