@@ -227,6 +227,10 @@ errand_pids() {
 	done
 }
 
+no_errand_runs() {
+	[[ -z $(errand_pids) ]]
+}
+
 # A job is known by its directory, which it keeps even under `env -i`.
 leftovers() {
 	find /proc/[0-9]*/{fd,cwd} -maxdepth 1 \( -lname "$TEST_DIR/*/locks" -o \
