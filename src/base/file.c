@@ -159,6 +159,26 @@ char *file_xdg_directory(const char *variable, const char *fallback)
 	return home && *home ? xasprintf("%s/%s/errand", home, fallback) : NULL;
 }
 
+char *file_absolute(const char *path)
+{
+	if (path[0] == '/')
+		return xstrdup(path);
+
+	char *here = getcwd(NULL, 0);
+
+	if (!here) {
+		error_set("the working directory is gone; change to another");
+		return NULL;
+	}
+	if (strcmp(path, ".") == 0)
+		return here;
+
+	char *whole = xasprintf("%s/%s", here, path);
+
+	free(here);
+	return whole;
+}
+
 void file_close(int *fd)
 {
 	int saved = errno;

@@ -36,6 +36,9 @@ int file_remove_tree(int directory, const char *path);
 /* $VARIABLE/errand if that is set and absolute, else $HOME/FALLBACK/errand; NULL without a home. */
 char *file_xdg_directory(const char *variable, const char *fallback);
 
+/* The path as seen from the working directory, allocated; NULL if that is gone. */
+char *file_absolute(const char *path);
+
 /* Closes *fd unless it is -1, and makes it -1. For descriptors whose writes are not at stake. */
 void file_close(int *fd);
 

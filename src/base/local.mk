@@ -7,8 +7,13 @@ liberrand_a_SOURCES += \
 	src/base/inifile.c src/base/inifile.h \
 	src/base/json.c src/base/json.h \
 	src/base/list.c src/base/list.h \
+	src/base/log.c src/base/log.h \
 	src/base/memory.c src/base/memory.h \
+	src/base/process.c src/base/process.h \
 	src/base/settings.c src/base/settings.h \
+	src/base/signals.c src/base/signals.h \
+	src/base/spawn.c src/base/spawn.h \
+	src/base/sweep.c src/base/sweep.h \
 	src/base/text.c src/base/text.h \
 	src/base/textfile.c src/base/textfile.h \
 	src/base/units.c src/base/units.h

@@ -60,6 +60,11 @@ bool job_cancelled(const struct job *job)
 	return job->stop.reason != REASON_NONE && job->stop.reason != REASON_INTERRUPT;
 }
 
+bool job_steer_waits(const struct job *job)
+{
+	return job->messages > job->taken && job->messages > job_last_turn(job)->prompt;
+}
+
 job_id job_parent(const struct job *job)
 {
 	const struct ids *lineage = &job->spec.lineage;

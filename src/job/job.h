@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/access.h"
+#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/list.h"
 #include "base/memory.h"
@@ -97,6 +98,8 @@ struct attempt {
 	int64_t pid, keeper_pid;
 	const char *stamp; /* tells that pid from a later process with the same one */
 	const char *token;
+	int64_t taken_before;	   /* the job's `taken` as it began */
+	bool resumed;		   /* it went on in an earlier session */
 	msec started_at, ended_at; /* the second is 0 while it runs */
 	struct outcome outcome;
 	struct progress progress; /* of this attempt alone */
@@ -119,8 +122,8 @@ struct turn {
 	msec queued_at, started_at, ended_at; /* 0 until then */
 	struct outcome outcome;		      /* its state is the turn's, settled or not */
 	size_t first_attempt, attempt_count;  /* within the job's attempts */
-	int64_t first_message;		      /* the mailbox's count before it began */
-	int64_t first_unread, unread_count;   /* messages that still waited when it settled */
+	int64_t prompt; /* the mailbox's count once it was queued; later messages are steers */
+	int64_t first_unread, unread_count; /* messages that still waited when it settled */
 	struct delivery delivery;
 };
 
@@ -154,6 +157,7 @@ struct job {
 	/* Prompts and steers alike are messages, numbered from 1 and taken in order. */
 	int64_t messages, taken;
 	const char *session;
+	bool conversing;       /* that session holds a message, and so can be resumed */
 	struct usage baseline; /* what a CLI that counts across resumes last reported */
 	struct plan plan;
 	struct stop stop; /* stays after the turn settles, until the next begins */
@@ -188,6 +192,9 @@ bool job_undelivered(const struct job *job);
 
 /* Whether it was told to stop for good. An interrupt is not that. */
 bool job_cancelled(const struct job *job);
+
+/* Whether a message that came after the turn was queued has yet to be taken. */
+bool job_steer_waits(const struct job *job);
 
 job_id job_parent(const struct job *job); /* or 0 */
 

@@ -1,0 +1,17 @@
+/* Talk, on stderr. In the background that is the spool's log, where a line needs a time and a name.
+ */
+#ifndef BASE_LOG_H
+#define BASE_LOG_H
+
+#include "base/error.h"
+
+/* From now on this process is known as `role`, in its title and in its log lines. */
+void log_role(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* One line, in one write, made safe for a terminal. */
+void log_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Says why the last call failed. */
+void log_error(void);
+
+#endif

@@ -1,0 +1,308 @@
+#include "job/event.h"
+
+const char *const event_names[EVENT_COUNT] = {
+	[EVENT_JOB] = "job",
+	[EVENT_QUEUED] = "queued",
+	[EVENT_MESSAGE] = "message",
+	[EVENT_STARTED] = "started",
+	[EVENT_HEARD] = "heard",
+	[EVENT_STALE] = "stale",
+	[EVENT_FRESH] = "fresh",
+	[EVENT_STOP] = "stop",
+	[EVENT_REQUEUED] = "requeued",
+	[EVENT_SETTLED] = "settled",
+	[EVENT_ERASED] = "erased",
+	[EVENT_PUSH] = "push",
+	[EVENT_MISSED] = "missed",
+	[EVENT_DEAD] = "dead",
+	[EVENT_DELIVERED] = "delivered",
+	[EVENT_REDELIVER] = "redeliver",
+};
+
+/* A job is in one of the first five. Each of its notices is in one of the rest. */
+enum phase {
+	PHASE_BLANK,
+	PHASE_DESCRIBED,
+	PHASE_QUEUED,
+	PHASE_RUNNING,
+	PHASE_SETTLED,
+	PHASE_NO_NOTICE,
+	PHASE_PENDING,
+	PHASE_DEAD,
+	PHASE_TOLD,
+	PHASE_COUNT
+};
+
+typedef void transition(struct job *job, const struct event *event);
+
+static struct attempt *running_attempt(const struct job *job)
+{
+	return job_last_attempt(job, job_last_turn(job));
+}
+
+static struct delivery *delivery_of(const struct job *job, const struct event *event)
+{
+	return &job_turn(job, (size_t)event->post.turn)->delivery;
+}
+
+static void describe(struct job *job, const struct event *event)
+{
+	job->spec = event->spec;
+	job->created_at = event->at;
+	job->baseline = USAGE_UNKNOWN;
+}
+
+static void begin_turn(struct job *job, const struct event *event)
+{
+	job->messages += event->mail.message;
+	*APPEND(job->turns, job->turn_count) = (struct turn){
+		.queued_at = event->at,
+		.outcome = { .state = STATE_QUEUED, .exit_code = UNKNOWN, .signal = UNKNOWN },
+		.first_attempt = job->attempt_count,
+		.prompt = job->messages,
+	};
+	job->stop = (struct stop){ 0 };
+	/* A model that was fallen back from is not gone back to while the session is another's. */
+	job->plan = (struct plan){ .model = job->conversing ? job->plan.model : 0 };
+	job->erased = false;
+}
+
+static void add_message(struct job *job, const struct event *event)
+{
+	(void)event;
+	job->messages++;
+}
+
+static void take_messages(struct job *job, int64_t taken)
+{
+	if (taken > job->taken && taken <= job->messages)
+		job->taken = taken;
+}
+
+static void begin_attempt(struct job *job, const struct event *event)
+{
+	struct turn *turn = job_last_turn(job);
+
+	turn->outcome.state = STATE_RUNNING;
+	if (turn->attempt_count++ == 0)
+		turn->started_at = event->at;
+	*APPEND(job->attempts, job->attempt_count) = (struct attempt){
+		.turn = (int64_t)job->turn_count,
+		.number = (int64_t)turn->attempt_count,
+		.cause = job->plan.cause,
+		.model = job_planned_model(job),
+		.session = job->conversing ? job->session : NULL,
+		.pid = event->start.pid,
+		.keeper_pid = event->start.keeper_pid,
+		.stamp = event->start.stamp,
+		.token = event->start.token,
+		.taken_before = job->taken,
+		.resumed = job->conversing,
+		.started_at = event->at,
+		.outcome = turn->outcome,
+		.progress = { .usage = USAGE_UNKNOWN, .percent = UNKNOWN },
+	};
+	take_messages(job, event->start.taken);
+}
+
+static void hear(struct job *job, const struct event *event)
+{
+	struct attempt *attempt = running_attempt(job);
+
+	if (event->heard.session)
+		job->session = attempt->session = event->heard.session;
+	if (!attempt->model)
+		attempt->model = event->heard.model;
+	take_messages(job, event->heard.taken);
+	if (job->spec.agent && attempt->session && job->taken > attempt->taken_before)
+		job->conversing = true;
+}
+
+static void mark_stale(struct job *job, const struct event *event)
+{
+	job->stale = event->type == EVENT_STALE;
+}
+
+/* The first cancel stands. An interrupt gives way to any later request. */
+static void request_stop(struct job *job, const struct event *event)
+{
+	if (!job_cancelled(job))
+		job->stop = event->stop;
+}
+
+static void end_attempt(struct job *job, const struct event *event)
+{
+	struct attempt *attempt = running_attempt(job);
+
+	attempt->ended_at = event->at;
+	attempt->outcome = event->ending.outcome;
+	attempt->outcome.state = reason_state(attempt->outcome.reason);
+	attempt->progress = event->ending.progress;
+	attempt->stdout_size = event->ending.stdout_size;
+	attempt->stderr_size = event->ending.stderr_size;
+	job->baseline = event->ending.baseline;
+	job->stale = false;
+}
+
+static void requeue(struct job *job, const struct event *event)
+{
+	const struct attempt *attempt = running_attempt(job);
+
+	end_attempt(job, event);
+	if (event->ending.again) {
+		job->taken = attempt->taken_before;
+		job->conversing = attempt->resumed;
+	}
+	job->plan = event->ending.plan;
+	job->messages += job->plan.cause == CAUSE_SCHEMA;
+	job->stop = (struct stop){ 0 };
+	job_last_turn(job)->outcome.state = STATE_QUEUED;
+}
+
+/* Every turn ends here, and its notice begins. */
+static void settle(struct job *job, const struct event *event)
+{
+	struct turn *turn = job_last_turn(job);
+	const struct ending *ending = &event->ending;
+	int64_t read = job->taken > turn->prompt ? job->taken : turn->prompt;
+
+	turn->ended_at = event->at;
+	turn->outcome = ending->outcome;
+	turn->outcome.state = reason_state(ending->outcome.reason);
+	turn->first_unread = read + 1;
+	turn->unread_count = job->messages - read;
+	turn->delivery.state = ending->quiet ? DELIVERY_SUPPRESSED : DELIVERY_PENDING;
+	turn->delivery.to = ending->by;
+	if (turn->outcome.state == STATE_CANCELLED)
+		job->stop =
+			(struct stop){ ending->outcome.reason, false, ending->quiet, ending->by };
+
+	/* Left waiting, such a prompt would be sent again, and refused again, in every later turn.
+	 */
+	if (ending->outcome.fault == FAULT_TOO_LONG || ending->outcome.fault == FAULT_REFUSED)
+		take_messages(job, turn->prompt);
+}
+
+static void finish(struct job *job, const struct event *event)
+{
+	end_attempt(job, event);
+	settle(job, event);
+}
+
+static void erase(struct job *job, const struct event *event)
+{
+	(void)event;
+	job->erased = true;
+}
+
+static void begin_push(struct job *job, const struct event *event)
+{
+	struct delivery *delivery = delivery_of(job, event);
+
+	delivery->pushing = true;
+	delivery->tries++;
+	if (!delivery->first_try)
+		delivery->first_try = event->at;
+}
+
+static void miss(struct job *job, const struct event *event)
+{
+	struct delivery *delivery = delivery_of(job, event);
+
+	delivery->state = event->type == EVENT_DEAD ? DELIVERY_DEAD : DELIVERY_PENDING;
+	delivery->pushing = false;
+	delivery->misses++;
+	delivery->last_error = event->post.error;
+	delivery->next_try = event->post.next_try;
+}
+
+static void deliver(struct job *job, const struct event *event)
+{
+	struct delivery *delivery = delivery_of(job, event);
+
+	delivery->state = DELIVERY_DELIVERED;
+	delivery->pushing = false;
+	delivery->next_try = 0;
+	delivery->to = event->post.to;
+	delivery->route = event->post.route;
+}
+
+static void revive(struct job *job, const struct event *event)
+{
+	struct delivery *delivery = delivery_of(job, event);
+
+	delivery->state = DELIVERY_PENDING;
+	delivery->misses = 0;
+	delivery->first_try = delivery->next_try = 0;
+}
+
+/* What is not here cannot happen. */
+static transition *const transitions[PHASE_COUNT][EVENT_COUNT] = {
+	[PHASE_BLANK][EVENT_JOB] = describe,
+
+	[PHASE_DESCRIBED][EVENT_QUEUED] = begin_turn,
+
+	[PHASE_QUEUED][EVENT_MESSAGE] = add_message,  [PHASE_QUEUED][EVENT_STARTED] = begin_attempt,
+	[PHASE_QUEUED][EVENT_SETTLED] = settle,
+
+	[PHASE_RUNNING][EVENT_MESSAGE] = add_message, [PHASE_RUNNING][EVENT_HEARD] = hear,
+	[PHASE_RUNNING][EVENT_STALE] = mark_stale,    [PHASE_RUNNING][EVENT_FRESH] = mark_stale,
+	[PHASE_RUNNING][EVENT_STOP] = request_stop,   [PHASE_RUNNING][EVENT_REQUEUED] = requeue,
+	[PHASE_RUNNING][EVENT_SETTLED] = finish,
+
+	[PHASE_SETTLED][EVENT_QUEUED] = begin_turn,   [PHASE_SETTLED][EVENT_ERASED] = erase,
+
+	[PHASE_PENDING][EVENT_PUSH] = begin_push,     [PHASE_PENDING][EVENT_MISSED] = miss,
+	[PHASE_PENDING][EVENT_DEAD] = miss,	      [PHASE_PENDING][EVENT_DELIVERED] = deliver,
+	[PHASE_PENDING][EVENT_REDELIVER] = revive,
+
+	[PHASE_DEAD][EVENT_DELIVERED] = deliver,      [PHASE_DEAD][EVENT_REDELIVER] = revive,
+};
+
+static enum phase notice_phase(const struct job *job, int64_t turn)
+{
+	static const enum phase phases[DELIVERY_COUNT] = {
+		[DELIVERY_NONE] = PHASE_NO_NOTICE,  [DELIVERY_PENDING] = PHASE_PENDING,
+		[DELIVERY_DEAD] = PHASE_DEAD,	    [DELIVERY_DELIVERED] = PHASE_TOLD,
+		[DELIVERY_SUPPRESSED] = PHASE_TOLD,
+	};
+
+	if (turn < 1 || (size_t)turn > job->turn_count)
+		return PHASE_NO_NOTICE;
+	return phases[job_turn(job, (size_t)turn)->delivery.state];
+}
+
+static enum phase job_phase(const struct job *job)
+{
+	switch (job_state(job)) {
+	case STATE_NONE:
+		return job->created_at ? PHASE_DESCRIBED : PHASE_BLANK;
+	case STATE_QUEUED:
+		return PHASE_QUEUED;
+	case STATE_RUNNING:
+		return PHASE_RUNNING;
+	default:
+		return PHASE_SETTLED;
+	}
+}
+
+int job_apply(struct job *job, const struct event *event)
+{
+	enum phase phase =
+		event->type >= EVENT_PUSH ? notice_phase(job, event->post.turn) : job_phase(job);
+	transition *step = transitions[phase][event->type];
+
+	if (!step)
+		return error_set("'%s' cannot happen at that point", event_names[event->type]);
+	step(job, event);
+	return 0;
+}
+
+struct ending ending_for(enum job_reason reason)
+{
+	return (struct ending){
+		.outcome = { .reason = reason, .exit_code = UNKNOWN, .signal = UNKNOWN },
+		.progress = { .usage = USAGE_UNKNOWN, .percent = UNKNOWN },
+		.baseline = USAGE_UNKNOWN,
+	};
+}

@@ -1,0 +1,81 @@
+/* The things that can happen to a job, and the one function by which they do. */
+#ifndef JOB_EVENT_H
+#define JOB_EVENT_H
+
+#include "job/job.h"
+
+enum event_type {
+	EVENT_JOB,	 /* spec */
+	EVENT_QUEUED,	 /* mail: a turn begins */
+	EVENT_MESSAGE,	 /* mail */
+	EVENT_STARTED,	 /* start: an attempt begins */
+	EVENT_HEARD,	 /* heard */
+	EVENT_STALE,	 /* the watchdog warns */
+	EVENT_FRESH,	 /* and takes it back */
+	EVENT_STOP,	 /* stop */
+	EVENT_REQUEUED,	 /* ending: the attempt is over, and the turn goes on */
+	EVENT_SETTLED,	 /* ending: the turn is over, and has its notice */
+	EVENT_ERASED,	 /* the environment is gone */
+	EVENT_PUSH,	 /* post: a push begins */
+	EVENT_MISSED,	 /* post: it failed, and will be tried again */
+	EVENT_DEAD,	 /* post: it failed for the last time */
+	EVENT_DELIVERED, /* post */
+	EVENT_REDELIVER, /* post: pushes start over */
+	EVENT_COUNT
+};
+
+extern const char *const event_names[EVENT_COUNT];
+
+struct ending {
+	struct outcome outcome;
+
+	/* Of the attempt, if one was running. */
+	struct progress progress;
+	int64_t stdout_size, stderr_size;
+	struct usage baseline;
+
+	struct plan plan; /* EVENT_REQUEUED */
+	bool again;	  /* its messages are put back, and a session that it began is dropped */
+
+	bool quiet; /* EVENT_SETTLED: the notice is suppressed, since `by` knows */
+	const char *by;
+};
+
+struct event {
+	enum event_type type;
+	msec at;
+	union {
+		struct job_spec spec;
+		struct {
+			bool message; /* one more is in the mailbox; implied by EVENT_MESSAGE */
+		} mail;
+		struct {
+			int64_t pid, keeper_pid;
+			const char *stamp, *token;
+			int64_t taken; /* a command takes its messages by starting */
+		} start;
+		struct {
+			const char *session, *model;
+			int64_t taken;
+		} heard;
+		struct stop stop;
+		struct ending ending;
+		struct {
+			int64_t turn;
+			const char *error, *to;
+			msec next_try;
+			enum route route;
+		} post;
+	};
+};
+
+/* An ending for that reason, about which nothing else is known. */
+struct ending ending_for(enum job_reason reason);
+
+/*
+ * Moves the job on, or fails and leaves it as it was if the event cannot happen in its state. The
+ * job keeps the event's strings and lists, which must live as long as it does.
+ */
+int job_apply(struct job *job, const struct event *event);
+
+#endif

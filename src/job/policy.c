@@ -1,0 +1,211 @@
+#include "job/policy.h"
+
+enum {
+	MOST_CORRECTIONS = 2
+};
+
+enum remedy {
+	REMEDY_NONE,
+	REMEDY_RETRY, /* and then the next model */
+	REMEDY_NEXT_MODEL
+};
+
+msec policy_backoff(const struct backoff *backoff, int64_t failures, uint32_t chance)
+{
+	msec wait = backoff->first;
+
+	for (; failures > 1 && wait > 0 && wait < backoff->longest; failures--)
+		wait *= 2;
+	wait = clock_earlier(wait, backoff->longest);
+	return wait - chance % (wait / 4 + 1);
+}
+
+static bool has_next_model(const struct job *job)
+{
+	return (size_t)job->plan.model + 1 < job->spec.models.count;
+}
+
+bool policy_can_retry(const struct job *job)
+{
+	return job->plan.retries < job->spec.retries || has_next_model(job);
+}
+
+static enum remedy remedy_for(const struct job *job, const struct outcome *outcome)
+{
+	switch (outcome->fault) {
+	case FAULT_RATE_LIMIT:
+	case FAULT_OVERLOAD:
+	case FAULT_NETWORK:
+		return REMEDY_RETRY;
+	case FAULT_KEY:
+	case FAULT_QUOTA:
+	case FAULT_MODEL:
+		return REMEDY_NEXT_MODEL;
+	default:
+		break;
+	}
+	switch (outcome->reason) {
+	case REASON_STALLED:
+		return REMEDY_RETRY;
+	case REASON_EXIT:
+	case REASON_SIGNAL:
+	case REASON_AGENT:
+		return job->spec.agent ? REMEDY_NONE : REMEDY_RETRY;
+	default:
+		return REMEDY_NONE;
+	}
+}
+
+static bool plan_retry(const struct job *job, struct ending *ending, const struct backoff *backoff,
+		       uint32_t chance)
+{
+	enum remedy remedy = remedy_for(job, &ending->outcome);
+	struct plan *plan = &ending->plan;
+
+	if (remedy == REMEDY_RETRY && plan->retries < job->spec.retries) {
+		plan->cause = CAUSE_RETRY;
+		plan->delay = policy_backoff(backoff, ++plan->retries, chance);
+	} else if (remedy != REMEDY_NONE && has_next_model(job)) {
+		plan->cause = CAUSE_FALLBACK;
+		plan->model++;
+		plan->retries = 0;
+	} else {
+		return false;
+	}
+
+	/* A command has no memory, and a session in which nothing happened may not have been saved.
+	 */
+	ending->again = !job->spec.agent || (!ending->progress.last_at &&
+					     !job_last_attempt(job, job_last_turn(job))->resumed);
+	return true;
+}
+
+/* An attempt that ended well without taking a message would be followed by its like for ever. */
+static bool took_any(const struct job *job)
+{
+	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
+
+	return job->taken > attempt->taken_before || attempt->cause != CAUSE_STEER;
+}
+
+static bool plan_next(const struct job *job, struct ending *ending, const struct backoff *backoff,
+		      uint32_t chance)
+{
+	enum job_reason reason = ending->outcome.reason;
+
+	if (reason == REASON_NONE || reason == REASON_SCHEMA) {
+		if (job_steer_waits(job) && took_any(job)) {
+			ending->plan.cause = CAUSE_STEER;
+			return true;
+		}
+		ending->plan.cause = CAUSE_SCHEMA;
+		return reason == REASON_SCHEMA && job->conversing &&
+		       ending->plan.corrections++ < MOST_CORRECTIONS;
+	}
+	return plan_retry(job, ending, backoff, chance);
+}
+
+struct event policy_conclude(const struct job *job, struct ending ending, bool final,
+			     const struct backoff *backoff, uint32_t chance)
+{
+	const struct stop *stop = &job->stop;
+	bool goes_on;
+
+	ending.plan = job->plan;
+	ending.plan.delay = 0;
+
+	/*
+	 * A stop on record wins even over an attempt that ended by itself, since that may have been
+	 * its effect: a parent whose children were cancelled under it exits too.
+	 */
+	if (stop->reason != REASON_NONE) {
+		goes_on = stop->resume && ending.outcome.reason != REASON_LOST;
+		ending.outcome = (struct outcome){ .reason = stop->reason,
+						   .exit_code = ending.outcome.exit_code,
+						   .signal = ending.outcome.signal,
+						   .denied = ending.outcome.denied,
+						   .diffstat = ending.outcome.diffstat };
+		ending.plan.cause = CAUSE_STEER;
+		ending.quiet = stop->quiet;
+		ending.by = stop->by;
+		if (stop->resume && !goes_on)
+			ending.outcome.reason = REASON_LOST;
+	} else {
+		goes_on = !final && plan_next(job, &ending, backoff, chance);
+	}
+	if (!goes_on)
+		ending.plan = (struct plan){ 0 };
+	if (!goes_on && ending.outcome.reason == REASON_NONE && job_steer_waits(job)) {
+		ending.outcome.reason = REASON_AGENT;
+		ending.outcome.fault = FAULT_OTHER;
+		ending.outcome.error = "it answered without taking the message that it was sent";
+	}
+	return (struct event){ .type = goes_on ? EVENT_REQUEUED : EVENT_SETTLED, .ending = ending };
+}
+
+bool policy_stop(const struct job *job, struct stop stop, struct event *event)
+{
+	if (job_settled(job) || job_cancelled(job))
+		return false;
+	stop.resume = stop.resume && (job_steer_waits(job) || job->stop.resume);
+	if (job_state(job) == STATE_RUNNING) {
+		*event = (struct event){ .type = EVENT_STOP, .stop = stop };
+		return true;
+	}
+	*event = (struct event){ .type = EVENT_SETTLED, .ending = ending_for(stop.reason) };
+	event->ending.quiet = stop.quiet;
+	event->ending.by = stop.by;
+	return !stop.resume;
+}
+
+/* A clock that was stepped back cannot make a wait longer than it was to be. */
+static msec left_of(msec span, msec since, msec now)
+{
+	return now > since ? span - (now - since) : span;
+}
+
+msec policy_time_left(const struct job *job, msec now)
+{
+	msec started_at = job_last_turn(job)->started_at;
+
+	return job->spec.timeout && started_at ? left_of(job->spec.timeout, started_at, now)
+					       : NEVER;
+}
+
+msec policy_delay_left(const struct job *job, msec now)
+{
+	const struct attempt *last = job_last_attempt(job, job_last_turn(job));
+
+	return last ? left_of(job->plan.delay, last->ended_at, now) : 0;
+}
+
+msec policy_queue_left(const struct job *job, msec now)
+{
+	const struct turn *turn = job_last_turn(job);
+
+	if (!job->spec.queue_timeout || turn->attempt_count)
+		return NEVER;
+	return left_of(job->spec.queue_timeout, turn->queued_at, now);
+}
+
+struct event policy_miss(const struct job *job, size_t turn, const char *error,
+			 const struct settings *settings, msec now, uint32_t chance)
+{
+	const struct delivery *delivery = &job_turn(job, turn)->delivery;
+	struct event event = { .type = EVENT_DEAD,
+			       .post = { .turn = (int64_t)turn, .error = error } };
+
+	if (left_of(settings->delivery.give_up, delivery->first_try, now) > 0) {
+		event.type = EVENT_MISSED;
+		event.post.next_try = now + policy_backoff(&settings->delivery.backoff,
+							   delivery->misses + 1, chance);
+	}
+	return event;
+}
+
+msec policy_push_left(const struct delivery *delivery, const struct settings *settings, msec now)
+{
+	if (delivery->next_try <= now)
+		return 0;
+	return clock_earlier(delivery->next_try - now, settings->delivery.backoff.longest);
+}

@@ -1,0 +1,96 @@
+#include "job/slots.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+struct tenant tenant_of(const struct job *job)
+{
+	struct tenant tenant = { .id = job->id };
+	const char *model = job_planned_model(job), *slash = model ? strchr(model, '/') : NULL;
+
+	list_add(&tenant.limits, LIMIT_GLOBAL);
+	if (job->spec.pool)
+		list_add(&tenant.limits, job->spec.pool);
+	if (slash)
+		list_printf(&tenant.limits, LIMIT_PROVIDER "%.*s", (int)(slash - model), model);
+	if (model)
+		list_printf(&tenant.limits, LIMIT_MODEL "%s", model);
+	for (size_t i = 0; i < job->spec.lineage.count; i++)
+		ids_add(&tenant.lineage, job->spec.lineage.items[i]);
+	return tenant;
+}
+
+void tenant_free(struct tenant *tenant)
+{
+	list_free(&tenant->limits);
+	ids_free(&tenant->lineage);
+}
+
+static const struct named_limit *find(const struct named_limit *items, size_t count,
+				      const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (strcmp(items[i].name, name) == 0)
+			return &items[i];
+	return NULL;
+}
+
+int64_t slots_allowed(const struct limits *limits, const char *name)
+{
+	const struct settings *settings = limits->settings;
+	const struct named_limit *own = find(limits->set, limits->set_count, name);
+
+	if (!own)
+		own = find(settings->named_limits, settings->named_limit_count, name);
+	if (own)
+		return own->slots;
+	if (strcmp(name, LIMIT_GLOBAL) == 0)
+		return settings->limits.global;
+	if (text_after(name, LIMIT_PROVIDER))
+		return settings->limits.provider;
+	return text_after(name, LIMIT_MODEL) ? settings->limits.model : settings->limits.pool;
+}
+
+/*
+ * A slot is lent only to the lender's own descendants. It is then free again by the time that they
+ * have ended and the lender goes on, so lending need not put a limit over.
+ */
+static bool is_lent(const struct tenant *lender, const char *name, const struct tenant *running,
+		    size_t count, const struct tenant *candidate)
+{
+	if (!lender->lending)
+		return false;
+	if (candidate && ids_has(&candidate->lineage, lender->id))
+		return true;
+	for (size_t i = 0; i < count; i++)
+		if (ids_has(&running[i].lineage, lender->id) && list_has(&running[i].limits, name))
+			return true;
+	return false;
+}
+
+int64_t slots_used(const char *name, const struct tenant *running, size_t count,
+		   const struct tenant *candidate)
+{
+	int64_t used = 0;
+
+	for (size_t i = 0; i < count; i++)
+		used += list_has(&running[i].limits, name) &&
+			!is_lent(&running[i], name, running, count, candidate);
+	return used;
+}
+
+const char *slots_blocker(const struct limits *limits, const struct tenant *running, size_t count,
+			  const struct tenant *candidate)
+{
+	/* The narrowest first: it is the one that a person would want named. */
+	for (size_t i = candidate->limits.count; i-- > 0;) {
+		const char *name = candidate->limits.items[i];
+		int64_t allowed = slots_allowed(limits, name);
+
+		if (allowed && (int64_t)count >= allowed &&
+		    slots_used(name, running, count, candidate) >= allowed)
+			return name;
+	}
+	return NULL;
+}

@@ -1,0 +1,45 @@
+/*
+ * Whether a job has room to start. Nothing counts slots in and out: they are derived, each time,
+ * from what runs, so none can leak.
+ */
+#ifndef JOB_SLOTS_H
+#define JOB_SLOTS_H
+
+#include "job/job.h"
+
+#define LIMIT_GLOBAL "global"
+#define LIMIT_PROVIDER "provider:"
+#define LIMIT_MODEL "model:"
+
+/* Those set with `errand limit`, over those of the settings. */
+struct limits {
+	const struct settings *settings;
+	struct named_limit *set;
+	size_t set_count;
+	bool paused;
+};
+
+/* A job as the limits see it. */
+struct tenant {
+	job_id id;
+	struct list limits; /* the names of those that it comes under */
+	struct ids lineage;
+	bool lending; /* it is blocked in `errand wait` */
+};
+
+/* For the job's running attempt, or else its next. */
+struct tenant tenant_of(const struct job *job);
+void tenant_free(struct tenant *tenant);
+
+/* 0 is no limit. */
+int64_t slots_allowed(const struct limits *limits, const char *name);
+
+/* How many of that limit's slots are closed to `candidate`, which may be NULL. */
+int64_t slots_used(const char *name, const struct tenant *running, size_t count,
+		   const struct tenant *candidate);
+
+/* The name of a limit that has no room for the candidate, or NULL. */
+const char *slots_blocker(const struct limits *limits, const struct tenant *running, size_t count,
+			  const struct tenant *candidate);
+
+#endif

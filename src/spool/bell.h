@@ -1,0 +1,26 @@
+/* Waking those who sleep on the spool. A bell is a FIFO; ringing it says only "look again". */
+#ifndef SPOOL_BELL_H
+#define SPOOL_BELL_H
+
+#include "job/ids.h"
+#include "spool/spool.h"
+
+struct bell {
+	int fd;
+	struct place place;
+};
+
+int bell_open_runners(struct bell *bell, const struct spool *spool);
+
+/* Also rings for the output of job `followed`, unless that is 0. */
+int bell_open(struct bell *bell, const struct spool *spool, job_id followed);
+void bell_drain(const struct bell *bell);
+void bell_close(struct bell *bell, const struct spool *spool);
+
+void bell_ring_all(const struct spool *spool);
+void bell_ring_followers(const struct spool *spool, job_id id);
+
+/* Removes those that a process died while making. */
+void bell_sweep(const struct spool *spool);
+
+#endif

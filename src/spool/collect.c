@@ -1,0 +1,185 @@
+#include "spool/collect.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "spool/bell.h"
+#include "spool/birth.h"
+#include "spool/files.h"
+#include "spool/history.h"
+#include "spool/lock.h"
+#include "spool/owner.h"
+#include "spool/sight.h"
+#include "spool/worktree.h"
+
+enum {
+	LOG_LIMIT = 4 * 1024 * 1024
+};
+
+static int note_needs(void *context, struct job *job)
+{
+	const struct ids *lists[] = { &job->spec.lineage, &job->spec.after };
+
+	for (size_t i = 0; i < COUNT_OF(lists) && !job_settled(job); i++)
+		for (size_t j = 0; j < lists[i]->count; j++)
+			ids_add(context, lists[i]->items[j]);
+	return 0;
+}
+
+int collect_begin(struct collection *collection, struct spool *spool)
+{
+	if (spool_check(spool) < 0 ||
+	    sight_each(spool, SHELF_LIVE, SHELF_LIVE, note_needs, &collection->needed) < 0)
+		return -1;
+	ids_sort(&collection->needed);
+	return birth_seal(spool);
+}
+
+void collect_end(struct collection *collection)
+{
+	ids_free(&collection->needed);
+}
+
+static bool is_older(const struct job *job, msec age)
+{
+	return age == 0 || clock_wall() - job_last_turn(job)->ended_at >= age;
+}
+
+static bool release_worktree(struct collection *collection, struct record *record)
+{
+	struct list environment = { 0 };
+
+	if (!record->job.spec.worktree.path)
+		return true;
+	record_environment(record, &environment);
+
+	bool gone = worktree_release(&record->job.spec, &environment);
+
+	list_free(&environment);
+	if (!gone && collection->kept)
+		collection->kept(collection->context, &record->job);
+	return gone;
+}
+
+static enum collect_verdict judge(struct collection *collection, struct record *record)
+{
+	const struct job *job = &record->job;
+
+	if (!job_settled(job))
+		return COLLECT_UNSETTLED;
+	if (!is_older(job, collection->older_than))
+		return COLLECT_TOO_YOUNG;
+	if (ids_has(&collection->needed, job->id))
+		return COLLECT_NEEDED;
+
+	bool gone = release_worktree(collection, record);
+
+	if (job_undelivered(job) &&
+	    (!collection->undelivered ||
+	     (collection->may_discard && !collection->may_discard(collection->context, job))))
+		return COLLECT_UNDELIVERED;
+	return gone || collection->abandon ? COLLECT_REMOVED : COLLECT_HAS_WORK;
+}
+
+int collect_damaged(struct spool *spool, job_id id)
+{
+	if (record_remove(spool, id) < 0)
+		return -1;
+	owner_forget(spool, owner_of_job(id).text);
+	return file_remove_tree(spool->directory, files_directory(id).text);
+}
+
+static int remove_job(struct record *record)
+{
+	const struct job *job = &record->job;
+	job_id owning_job = owner_job(job->owner);
+
+	if (!job->spec.quiescent && (!owning_job || record_exists(record->spool, owning_job)))
+		history_note_collected(record->spool, job->owner, job);
+	owner_drop_links(record->spool, job);
+	record->writable = false;
+	return collect_damaged(record->spool, job->id);
+}
+
+int collect_job(struct collection *collection, struct spool *spool, job_id id)
+{
+	struct record record;
+
+	if (record_open(&record, spool, id, RECORD_WRITE) < 0)
+		return -1;
+	sight_fill(spool, &record.job);
+
+	enum collect_verdict verdict = judge(collection, &record);
+	int status = 0;
+
+	if (verdict == COLLECT_REMOVED)
+		status = remove_job(&record);
+	else if (verdict != COLLECT_UNSETTLED && !record.job.erased &&
+		 is_older(&record.job, spool->settings->spool.keep))
+		status = record_erase_environment(&record);
+	record_close(&record, NULL);
+	collection->removed += status == 0 && verdict == COLLECT_REMOVED;
+	return status < 0 ? -1 : (int)verdict;
+}
+
+/* A record is made before the job's files and removed before them, so these have no job. */
+static void sweep_files(struct spool *spool)
+{
+	struct list names = { 0 };
+
+	file_list(spool->directory, "files", &names);
+	for (size_t i = 0; i < names.count; i++) {
+		job_id id = id_parse(names.items[i]);
+
+		if (id && !record_exists(spool, id))
+			file_remove_tree(spool->directory, files_directory(id).text);
+	}
+	list_free(&names);
+}
+
+static void trim_log(const struct spool *spool)
+{
+	struct stat status;
+
+	if (fstatat(spool->directory, "log", &status, 0) == 0 && status.st_size > LOG_LIMIT)
+		file_write(spool->directory, "log", "", 0, false);
+}
+
+int collect_all(struct collection *collection, struct spool *spool)
+{
+	struct ids ids = { 0 };
+	int status = record_list(spool, SHELF_LIVE, SHELF_DONE, &ids);
+
+	/* A job born since the collection began may be among them. */
+	if (status == 0)
+		status = birth_seal(spool);
+	for (size_t i = 0; i < ids.count && status == 0; i++) {
+		/* One that a waiter is about to print stays for the next time. */
+		if (lock_held(spool, LOCK_HOLD, ids.items[i], NULL) ||
+		    collect_job(collection, spool, ids.items[i]) >= 0)
+			continue;
+		if (errno == ENOENT)
+			birth_clear_stub(spool, ids.items[i]);
+		else
+			log_error();
+	}
+	ids_free(&ids);
+	sweep_files(spool);
+	bell_sweep(spool);
+	trim_log(spool);
+	return status;
+}
+
+bool collect_is_due(const struct spool *spool)
+{
+	/* With a short `keep`, an hour would be most of the wait. */
+	msec period = clock_earlier(HOUR, spool->settings->spool.keep + SECOND);
+
+	return spool_age(spool, "swept") >= period &&
+	       file_write(spool->directory, "swept", "", 0, false) == 0;
+}

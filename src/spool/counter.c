@@ -1,0 +1,65 @@
+#include "spool/counter.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define PLACE "next"
+
+/* It is of one size, and so is overwritten in place by one write that needs no new block. */
+#define FORMAT "%013" PRId64 " %013" PRId64 "\n"
+
+static int read_counter(struct counter *counter)
+{
+	char text[32], *end;
+	ssize_t got = pread(counter->fd, text, sizeof(text) - 1, 0);
+
+	text[got > 0 ? got : 0] = '\0';
+	counter->next = strtoll(text, &end, 10);
+	counter->uncommitted = strtoll(end, NULL, 10);
+	if (counter->next < 1 || counter->next > JOB_ID_MAX)
+		counter->next = 1;
+	if (counter->uncommitted < 0)
+		counter->uncommitted = 0;
+	return got < 0 ? -1 : 0;
+}
+
+struct counter counter_peek(const struct spool *spool)
+{
+	struct counter counter = { .fd = openat(spool->directory, PLACE, O_RDONLY | O_CLOEXEC) };
+
+	read_counter(&counter);
+	file_close(&counter.fd);
+	return counter;
+}
+
+int counter_lock(struct counter *counter, const struct spool *spool)
+{
+	counter->fd = spool_open_locked(spool, PLACE, O_RDWR, LOCK_EX);
+	if (counter->fd >= 0 && read_counter(counter) < 0) {
+		spool_fail(spool, "read", PLACE);
+		counter_unlock(counter);
+	}
+	return counter->fd < 0 ? -1 : 0;
+}
+
+int counter_write(const struct counter *counter, const struct spool *spool, bool sync)
+{
+	struct place text = place_printf(FORMAT, counter->next, counter->uncommitted);
+	size_t length = strlen(text.text);
+
+	errno = ENOSPC;
+	if (pwrite(counter->fd, text.text, length, 0) != (ssize_t)length)
+		return spool_fail(spool, "write to", PLACE);
+	return sync ? spool_sync(spool, counter->fd, PLACE) : 0;
+}
+
+void counter_unlock(struct counter *counter)
+{
+	file_close(&counter->fd);
+}

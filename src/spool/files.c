@@ -1,0 +1,165 @@
+#include "spool/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+struct place files_directory(job_id id)
+{
+	return place_printf("files/" JOB_ID, id);
+}
+
+struct place files_of_job(job_id id, enum job_file file)
+{
+	static const char *const names[] = { [FILE_SYSTEM] = "system",
+					     [FILE_SCHEMA] = "schema",
+					     [FILE_DRIVER] = "driver",
+					     [FILE_SCRATCH] = "scratch" };
+
+	return place_printf("files/" JOB_ID "/%s", id, names[file]);
+}
+
+struct place files_of_attempt(job_id id, const struct attempt *attempt, enum attempt_file file)
+{
+	static const char *const endings[] = {
+		[FILE_STDOUT] = "out", [FILE_STDERR] = "err",	     [FILE_ANSWER] = "answer",
+		[FILE_DATA] = "data",  [FILE_PROGRESS] = "progress", [FILE_REPORTS] = "reports"
+	};
+
+	return place_printf("files/" JOB_ID "/%" PRId64 ".%" PRId64 ".%s", id, attempt->turn,
+			    attempt->number, endings[file]);
+}
+
+struct place files_message(job_id id, int64_t number)
+{
+	return place_printf("files/" JOB_ID "/message.%" PRId64, id, number);
+}
+
+char *files_absolute(const struct spool *spool, struct place place)
+{
+	return xasprintf("%s/%s", spool->path, place.text);
+}
+
+int files_create(const struct spool *spool, job_id id, struct place place, int flags)
+{
+	int fd = -1;
+
+	if (mkdirat(spool->directory, files_directory(id).text, 0700) == 0 || errno == EEXIST)
+		fd = openat(spool->directory, place.text, O_WRONLY | O_CREAT | O_CLOEXEC | flags,
+			    0600);
+	return fd < 0 ? spool_fail(spool, "create", place.text) : fd;
+}
+
+int files_write(const struct spool *spool, job_id id, struct place place, const void *bytes,
+		size_t length, bool sync)
+{
+	if ((mkdirat(spool->directory, files_directory(id).text, 0700) < 0 && errno != EEXIST) ||
+	    file_write(spool->directory, place.text, bytes, length,
+		       sync && spool->settings->spool.sync) < 0)
+		return spool_fail(spool, "write", place.text);
+	return 0;
+}
+
+int files_commit(const struct spool *spool, job_id id)
+{
+	if (spool_sync_directory(spool, files_directory(id).text) < 0)
+		return -1;
+	return spool_sync_directory(spool, "files");
+}
+
+int files_open(const struct spool *spool, struct place place)
+{
+	int fd = openat(spool->directory, place.text, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? spool_fail(spool, "open", place.text) : fd;
+}
+
+int files_read(const struct spool *spool, struct place place, struct buffer *into)
+{
+	if (file_read(spool->directory, place.text, into, SIZE_MAX) < 0 && errno != ENOENT)
+		return spool_fail(spool, "read", place.text);
+	return 0;
+}
+
+static int64_t size_of(const struct spool *spool, struct place place)
+{
+	struct stat status;
+
+	return fstatat(spool->directory, place.text, &status, 0) < 0 ? 0 : status.st_size;
+}
+
+struct place files_result(const struct spool *spool, const struct job *job, size_t number,
+			  int64_t *size)
+{
+	const struct turn *turn = job_turn(job, number);
+	struct place place = { "" };
+
+	*size = 0;
+	if (!job->spec.driver && turn->attempt_count) {
+		const struct attempt *last = job_last_attempt(job, turn);
+
+		*size = last->stdout_size;
+		return files_of_attempt(job->id, last, FILE_STDOUT);
+	}
+
+	/* A turn that did not complete keeps what there was of an answer, from whichever attempt.
+	 */
+	for (size_t i = turn->attempt_count; i-- > 0 && *size == 0;) {
+		place = files_of_attempt(job->id, &job->attempts[turn->first_attempt + i],
+					 FILE_ANSWER);
+		*size = size_of(spool, place);
+		if (turn->outcome.state == STATE_COMPLETED)
+			break;
+	}
+	return place;
+}
+
+/* Appends as much of the file as a notice carries. */
+static int read_start(const struct spool *spool, struct place place, struct buffer *into)
+{
+	int fd = files_open(spool, place), status = fd < 0 ? -1 : 0;
+
+	if (fd >= 0 && file_read_all(fd, into, NOTICE_RESULT_LIMIT) < 0 && errno != EFBIG)
+		status = spool_fail(spool, "read", place.text);
+	file_close(&fd);
+	buffer_truncate(into, text_cut(into->data, into->length, NOTICE_RESULT_LIMIT));
+	return status;
+}
+
+int files_load_notice(const struct spool *spool, const struct job *job, size_t number,
+		      struct notice *notice)
+{
+	const struct turn *turn = job_turn(job, number);
+	const struct attempt *last = job_last_attempt(job, turn);
+	struct buffer text = { 0 };
+	int status = 0;
+
+	*notice = (struct notice){ .job = job, .turn = number };
+
+	struct place result = files_result(spool, job, number, &notice->result_size);
+
+	if (notice->result_size) {
+		notice->result_path = files_absolute(spool, result);
+		status = read_start(spool, result, &notice->result);
+	}
+	if (status == 0 && last && turn->outcome.structured != STRUCTURED_NONE) {
+		status = files_read(spool, files_of_attempt(job->id, last, FILE_DATA), &text);
+		notice->structured = text.length ? buffer_take(&text) : NULL;
+	}
+	for (int64_t i = 0; i < turn->unread_count && status == 0; i++) {
+		status = read_start(spool, files_message(job->id, turn->first_unread + i), &text);
+		list_add_owned(&notice->unread, buffer_take(&text));
+	}
+	buffer_free(&text);
+
+	/* A file that someone deleted must not keep the owner from hearing how the job ended. */
+	if (status < 0 && errno == ENOENT)
+		return 0;
+	if (status < 0)
+		notice_free(notice);
+	return status;
+}

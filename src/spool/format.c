@@ -1,0 +1,219 @@
+#include "spool/format.h"
+
+#include "base/text.h"
+
+#define OF(key, kind, member) FIELD(key, kind, struct event, member)
+#define WORD(key, names, member) WORD_FIELD(key, names, struct event, member)
+
+static const struct field no_fields[] = { END_OF_FIELDS };
+
+static const struct field spec_fields[] = {
+	OF("quiescent", FLAG, spec.quiescent),
+	OF("owner", TEXT, spec.owner),
+	OF("ancestor", IDS, spec.lineage),
+	OF("first_owner", TEXT, spec.first_owner),
+	OF("terminal", TEXT, spec.terminal),
+	OF("arg", LIST, spec.argv),
+	OF("directory", TEXT, spec.directory),
+	OF("umask", NUMBER, spec.umask),
+	OF("worktree", TEXT, spec.worktree.path),
+	OF("branch", TEXT, spec.worktree.branch),
+	OF("base", TEXT, spec.worktree.base),
+	OF("repository", TEXT, spec.worktree.repository),
+	OF("name", TEXT, spec.name),
+	OF("key", TEXT, spec.key),
+	OF("label", TEXT, spec.label),
+	OF("intent", TEXT, spec.intent),
+	OF("category", TEXT, spec.category),
+	OF("summary", TEXT, spec.summary),
+	OF("context", LIST, spec.context),
+	OF("agent", TEXT, spec.agent),
+	OF("driver", TEXT, spec.driver),
+	WORD("access", access_names, spec.access),
+	OF("narrowed", FLAG, spec.narrowed),
+	OF("tool", LIST, spec.tools),
+	OF("denied_tool", LIST, spec.denied_tools),
+	OF("steerable", FLAG, spec.steerable),
+	OF("schema", FLAG, spec.schema),
+	OF("model", LIST, spec.models),
+	OF("retries", NUMBER, spec.retries),
+	OF("timeout", NUMBER, spec.timeout),
+	OF("queue_timeout", NUMBER, spec.queue_timeout),
+	OF("warn", NUMBER, spec.stall.warn),
+	OF("retry", NUMBER, spec.stall.retry),
+	OF("fail", NUMBER, spec.stall.fail),
+	OF("quiet_warn", NUMBER, spec.quiet_stall.warn),
+	OF("quiet_retry", NUMBER, spec.quiet_stall.retry),
+	OF("quiet_fail", NUMBER, spec.quiet_stall.fail),
+	OF("max_nanodollars", NUMBER, spec.max_cost),
+	OF("max_tool_calls", NUMBER, spec.max_tool_calls),
+	OF("max_output", NUMBER, spec.max_output),
+	OF("loop", NUMBER, spec.loop),
+	OF("pool", TEXT, spec.pool),
+	OF("after", IDS, spec.after),
+	OF("via", TEXT, spec.via),
+	OF("launcher", LIST, spec.launcher),
+	OF("notify", TEXT, spec.notify),
+	OF("notify_directory", TEXT, spec.notify_directory),
+	OF("pane", TEXT, spec.pane),
+	END_OF_FIELDS,
+};
+
+static const struct field mail_fields[] = {
+	OF("message", FLAG, mail.message),
+	END_OF_FIELDS,
+};
+
+static const struct field start_fields[] = {
+	OF("pid", NUMBER, start.pid),		OF("stamp", TEXT, start.stamp),
+	OF("keeper", NUMBER, start.keeper_pid), OF("token", TEXT, start.token),
+	OF("taken", NUMBER, start.taken),	END_OF_FIELDS,
+};
+
+static const struct field heard_fields[] = {
+	OF("session", TEXT, heard.session),
+	OF("model", TEXT, heard.model),
+	OF("taken", NUMBER, heard.taken),
+	END_OF_FIELDS,
+};
+
+static const struct field stop_fields[] = {
+	WORD("reason", reason_names, stop.reason),
+	OF("resume", FLAG, stop.resume),
+	OF("quiet", FLAG, stop.quiet),
+	OF("by", TEXT, stop.by),
+	END_OF_FIELDS,
+};
+
+static const struct field ending_fields[] = {
+	WORD("state", state_names, ending.outcome.state),
+	WORD("reason", reason_names, ending.outcome.reason),
+	WORD("fault", fault_names, ending.outcome.fault),
+	OF("exit", MAYBE, ending.outcome.exit_code),
+	OF("signal", MAYBE, ending.outcome.signal),
+	OF("error", TEXT, ending.outcome.error),
+	OF("cut", FLAG, ending.outcome.cut),
+	WORD("structured", structured_names, ending.outcome.structured),
+	OF("structured_error", TEXT, ending.outcome.structured_error),
+	OF("denied", LIST, ending.outcome.denied),
+	OF("diffstat", TEXT, ending.outcome.diffstat),
+	PROGRESS_FIELDS(struct event, ending.progress),
+	OF("stdout", NUMBER, ending.stdout_size),
+	OF("stderr", NUMBER, ending.stderr_size),
+	OF("session_requests", MAYBE, ending.baseline.requests),
+	OF("session_tool_calls", MAYBE, ending.baseline.tool_calls),
+	OF("session_tokens", MAYBE, ending.baseline.tokens),
+	OF("session_nanodollars", MAYBE, ending.baseline.cost),
+	OF("session_context_tokens", MAYBE, ending.baseline.context_tokens),
+	OF("session_context_window", MAYBE, ending.baseline.context_window),
+	WORD("next", cause_names, ending.plan.cause),
+	OF("fallbacks", NUMBER, ending.plan.model),
+	OF("retries", NUMBER, ending.plan.retries),
+	OF("corrections", NUMBER, ending.plan.corrections),
+	OF("delay", NUMBER, ending.plan.delay),
+	OF("again", FLAG, ending.again),
+	OF("quiet", FLAG, ending.quiet),
+	OF("by", TEXT, ending.by),
+	END_OF_FIELDS,
+};
+
+static const struct field post_fields[] = {
+	OF("turn", NUMBER, post.turn),		OF("error", TEXT, post.error),
+	OF("next_try", NUMBER, post.next_try),	OF("to", TEXT, post.to),
+	WORD("route", route_names, post.route), END_OF_FIELDS,
+};
+
+static const struct field *const event_fields[EVENT_COUNT] = {
+	[EVENT_JOB] = spec_fields,	  [EVENT_QUEUED] = mail_fields,
+	[EVENT_MESSAGE] = no_fields,	  [EVENT_STARTED] = start_fields,
+	[EVENT_HEARD] = heard_fields,	  [EVENT_STALE] = no_fields,
+	[EVENT_FRESH] = no_fields,	  [EVENT_STOP] = stop_fields,
+	[EVENT_REQUEUED] = ending_fields, [EVENT_SETTLED] = ending_fields,
+	[EVENT_ERASED] = no_fields,	  [EVENT_PUSH] = post_fields,
+	[EVENT_MISSED] = post_fields,	  [EVENT_DEAD] = post_fields,
+	[EVENT_DELIVERED] = post_fields,  [EVENT_REDELIVER] = post_fields,
+};
+
+static const struct field environment_fields[] = {
+	{ .key = "set", .kind = FIELD_LIST },
+	END_OF_FIELDS,
+};
+
+static bool is_ending(const struct event *event)
+{
+	return event->type == EVENT_SETTLED || event->type == EVENT_REQUEUED;
+}
+
+void format_event(struct buffer *out, const struct event *event)
+{
+	struct event full = *event;
+
+	if (is_ending(event))
+		full.ending.outcome.state = reason_state(event->ending.outcome.reason);
+	line_write(out, full.at, event_names[full.type], event_fields[full.type], &full);
+}
+
+void format_environment(struct buffer *out, msec at, const struct list *environment)
+{
+	line_write(out, at, FORMAT_ENVIRONMENT, environment_fields, environment);
+}
+
+int format_read_environment(const struct buffer *text, struct list *environment,
+			    struct arena *arena)
+{
+	const char *found = NULL, *line;
+	size_t offset = 0, length, found_length = 0;
+
+	while ((line = line_next(text, &offset, &length))) {
+		if (line_is(line, length, FORMAT_ENVIRONMENT)) {
+			found = line;
+			found_length = length;
+		}
+	}
+	*environment = (struct list){ 0 };
+	return found ? line_parse(found, found_length, environment_fields, environment, arena) : 0;
+}
+
+static bool is_whole(const struct event *event)
+{
+	const struct job_spec *spec = &event->spec;
+
+	if (event->type == EVENT_JOB && !spec->quiescent)
+		return spec->directory &&
+		       (spec->agent ? spec->driver != NULL : spec->argv.count > 0);
+
+	/* No reason means success, which a line that has lost its fields must not pass for. */
+	return !is_ending(event) ||
+	       event->ending.outcome.state == reason_state(event->ending.outcome.reason);
+}
+
+static int fold_line(struct job *job, const char *text, size_t length)
+{
+	struct line line;
+
+	if (line_split(text, length, &job->arena, &line) < 0)
+		return -1;
+
+	int type = text_find(event_names, EVENT_COUNT, line.type);
+
+	if (type < 0)
+		return error_set("its event is not known");
+
+	struct event event = { .type = (enum event_type)type, .at = line.at };
+
+	if (line_read(&line, event_fields[type], &event, &job->arena) < 0)
+		return -1;
+	return is_whole(&event) ? job_apply(job, &event) : error_set("a field is missing");
+}
+
+int format_fold(struct job *job, const struct buffer *text, size_t *whole)
+{
+	const char *line;
+	size_t length;
+
+	*whole = 0;
+	for (size_t number = 1; (line = line_next(text, whole, &length)); number++)
+		if (!line_is(line, length, FORMAT_ENVIRONMENT) && fold_line(job, line, length) < 0)
+			return error_wrap("line %zu", number);
+	return 0;
+}

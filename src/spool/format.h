@@ -1,0 +1,36 @@
+/* A job's events as lines, and its record as a fold of them. No I/O. */
+#ifndef SPOOL_FORMAT_H
+#define SPOOL_FORMAT_H
+
+#include "job/event.h"
+#include "spool/line.h"
+
+#define FORMAT_ENVIRONMENT "env"
+
+/* The fields of a struct progress that is `member` of `type`. */
+#define PROGRESS_FIELDS(type, member)                                                              \
+	FIELD("progress_at", NUMBER, type, member.last_at),                                        \
+		FIELD("requests", MAYBE, type, member.usage.requests),                             \
+		FIELD("tool_calls", MAYBE, type, member.usage.tool_calls),                         \
+		FIELD("tokens", MAYBE, type, member.usage.tokens),                                 \
+		FIELD("nanodollars", MAYBE, type, member.usage.cost),                              \
+		FIELD("context_tokens", MAYBE, type, member.usage.context_tokens),                 \
+		FIELD("context_window", MAYBE, type, member.usage.context_window),                 \
+		FIELD("stage", TEXT, type, member.stage),                                          \
+		FIELD("percent", MAYBE, type, member.percent),                                     \
+		FIELD("activity", TEXT, type, member.activity)
+
+void format_event(struct buffer *out, const struct event *event);
+void format_environment(struct buffer *out, msec at, const struct list *environment);
+
+/* Reads the last environment in a record's text into a list that lives in the arena. */
+int format_read_environment(const struct buffer *text, struct list *environment,
+			    struct arena *arena);
+
+/*
+ * Applies each whole line of `text` to the job. Sets *whole to their length, which is less than
+ * the text's if it ends in a torn one.
+ */
+int format_fold(struct job *job, const struct buffer *text, size_t *whole);
+
+#endif

@@ -1,0 +1,30 @@
+/*
+ * An owner's latest jobs. A line holds only an id while the job has a record, and its summary
+ * after. It is an aid to memory, and is not synced.
+ */
+#ifndef SPOOL_HISTORY_H
+#define SPOOL_HISTORY_H
+
+#include "job/notice.h"
+#include "spool/spool.h"
+
+enum {
+	HISTORY_LENGTH = 100
+};
+
+struct history {
+	struct summary
+		*items; /* oldest first; of one that is not `collected`, only the id is set */
+	size_t count;
+	struct arena arena;
+};
+
+void history_note_births(const struct spool *spool, const char *owner, job_id first, job_id last);
+
+/* For a job whose record is about to be removed. */
+void history_note_collected(const struct spool *spool, const char *owner, const struct job *job);
+
+void history_load(struct history *history, const struct spool *spool, const char *owner);
+void history_free(struct history *history);
+
+#endif

@@ -1,0 +1,235 @@
+#include "spool/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "spool/line.h"
+
+/*
+ * A segment holds the lines that start within its size. That needs no lock: O_APPEND decides where
+ * a line starts, and a writer that finds itself past the end writes the line again in a later one.
+ */
+#define SEGMENT_SIZE ((int64_t)4 << 20)
+
+/* A cursor is a segment and an offset, which read as one decimal number. */
+#define CURSOR_SCALE ((int64_t)10000000)
+
+/* Begins each line and is nowhere else, so that a line torn by a full disk spoils no other. */
+#define MARK '@'
+
+enum {
+	SEGMENTS_KEPT = 4,
+	CHUNK = 16384
+};
+
+static const char *const news_names[NEWS_COUNT] = {
+	[NEWS_EVENT] = "event",	      [NEWS_BATCH] = "batch", [NEWS_REMOVED] = "removed",
+	[NEWS_REPORT] = "report",     [NEWS_LEND] = "lend",   [NEWS_HOLD] = "hold",
+	[NEWS_RELEASE] = "release",   [NEWS_OWNER] = "owner", [NEWS_LIMITS] = "limits",
+	[NEWS_SHUTDOWN] = "shutdown",
+};
+
+static const struct field news_fields[] = {
+	FIELD("id", NUMBER, struct news, id),
+	FIELD("last", NUMBER, struct news, last),
+	WORD_FIELD("event", event_names, struct news, event),
+	FIELD("offset", NUMBER, struct news, offset),
+	FIELD("owner", TEXT, struct news, slug),
+	END_OF_FIELDS,
+};
+
+static struct place segment_place(int64_t segment)
+{
+	return place_printf("journal/%" PRId64, segment);
+}
+
+struct span {
+	int64_t first, last;
+};
+
+static struct span segments(const struct spool *spool)
+{
+	struct list names = { 0 };
+	struct span span = { 0, 1 };
+
+	file_list(spool->directory, "journal", &names);
+	for (size_t i = 0; i < names.count; i++) {
+		int64_t segment = id_parse(names.items[i]);
+
+		if (segment && (!span.first || segment < span.first))
+			span.first = segment;
+		if (segment > span.last)
+			span.last = segment;
+	}
+	list_free(&names);
+	span.first += !span.first;
+	return span;
+}
+
+static int open_newest(struct spool *spool)
+{
+	struct span span = segments(spool);
+
+	for (int64_t segment = span.last;; segment++) {
+		struct place place = segment_place(segment);
+
+		file_close(&spool->journal);
+		spool->journal = openat(spool->directory, place.text,
+					O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+		if (spool->journal < 0)
+			return spool_fail(spool, "open", place.text);
+		for (; span.first <= segment - SEGMENTS_KEPT; span.first++)
+			unlinkat(spool->directory, segment_place(span.first).text, 0);
+		if (lseek(spool->journal, 0, SEEK_END) < SEGMENT_SIZE)
+			return 0;
+	}
+}
+
+static int append(struct spool *spool, const struct buffer *line)
+{
+	for (;;) {
+		if (spool->journal < 0 && open_newest(spool) < 0)
+			return -1;
+
+		ssize_t put = write(spool->journal, line->data, line->length);
+
+		if (put != (ssize_t)line->length) {
+			errno = put < 0 ? errno : ENOSPC;
+			return spool_fail(spool, "write to", "journal");
+		}
+		if (lseek(spool->journal, 0, SEEK_CUR) - put < SEGMENT_SIZE)
+			return 0;
+		file_close(&spool->journal);
+	}
+}
+
+int journal_announce(struct spool *spool, struct news news)
+{
+	struct buffer line = { 0 };
+
+	buffer_add_char(&line, MARK);
+	line_write(&line, news.at ? news.at : clock_wall(), news_names[news.kind], news_fields,
+		   &news);
+
+	int status = append(spool, &line);
+
+	buffer_free(&line);
+	if (status == 0)
+		bell_ring_all(spool);
+	return status;
+}
+
+static void move_to(struct journal_reader *reader, int64_t segment, int64_t offset)
+{
+	file_close(&reader->fd);
+	reader->segment = segment;
+	reader->offset = offset;
+	reader->read = 0;
+	buffer_truncate(&reader->text, 0);
+}
+
+static int64_t segment_size(const struct spool *spool, int64_t segment)
+{
+	struct stat status;
+
+	return fstatat(spool->directory, segment_place(segment).text, &status, 0) < 0
+		       ? 0
+		       : status.st_size;
+}
+
+int journal_open(struct journal_reader *reader, const struct spool *spool, int64_t cursor)
+{
+	struct span span = segments(spool);
+	int64_t segment = cursor / CURSOR_SCALE, offset = cursor % CURSOR_SCALE;
+
+	*reader = (struct journal_reader){ .fd = -1 };
+	if (cursor == JOURNAL_END) {
+		move_to(reader, span.last, segment_size(spool, span.last));
+	} else if (cursor == JOURNAL_START) {
+		move_to(reader, span.first, 0);
+	} else if (segment >= 1 && segment < span.first) {
+		errno = ENOENT;
+		return error_set(
+			"what followed that cursor has been collected; start again without it");
+	} else if (segment < 1 || segment > span.last || offset > segment_size(spool, segment)) {
+		errno = EINVAL;
+		return error_set("that is no cursor of this spool's; start again without it");
+	} else {
+		move_to(reader, segment, offset);
+	}
+	return 0;
+}
+
+/* Returns false at the end of what has been written. */
+static bool read_more(struct journal_reader *reader, const struct spool *spool)
+{
+	struct buffer *text = &reader->text;
+
+	if (reader->fd < 0)
+		reader->fd = openat(spool->directory, segment_place(reader->segment).text,
+				    O_RDONLY | O_CLOEXEC);
+	if (reader->fd < 0)
+		return false;
+	buffer_consume(text, reader->read);
+	reader->offset += (int64_t)reader->read;
+	reader->read = 0;
+
+	ssize_t got = pread(reader->fd, buffer_reserve(text, CHUNK), CHUNK,
+			    reader->offset + (off_t)text->length);
+
+	buffer_truncate(text, text->length + (size_t)(got > 0 ? got : 0));
+	return got > 0;
+}
+
+static bool parse(struct journal_reader *reader, const char *text, size_t length, struct news *news)
+{
+	const char *mark = memrchr(text, MARK, length);
+	int64_t end = reader->offset + (int64_t)reader->read;
+	struct line line;
+
+	if (!mark || end - 1 - (text + length - mark) >= SEGMENT_SIZE ||
+	    line_split(mark + 1, (size_t)(text + length - mark - 1), &reader->arena, &line) < 0)
+		return false;
+
+	int kind = text_find(news_names, NEWS_COUNT, line.type);
+
+	*news = (struct news){ .kind = (enum news_kind)kind,
+			       .at = line.at,
+			       .cursor = reader->segment * CURSOR_SCALE + end };
+	return kind >= 0 && line_read(&line, news_fields, news, &reader->arena) == 0;
+}
+
+bool journal_next(struct journal_reader *reader, const struct spool *spool, struct news *news)
+{
+	arena_free(&reader->arena);
+	for (;;) {
+		size_t length;
+
+		if (reader->offset + (int64_t)reader->read >= SEGMENT_SIZE)
+			move_to(reader, reader->segment + 1, 0);
+
+		const char *text = line_next(&reader->text, &reader->read, &length);
+
+		if (text && parse(reader, text, length, news))
+			return true;
+		if (text || read_more(reader, spool))
+			continue;
+		if (reader->fd >= 0 || segments(spool).first <= reader->segment)
+			return false;
+		move_to(reader, segments(spool).last, 0);
+		*news = (struct news){ .kind = NEWS_LOST };
+		return true;
+	}
+}
+
+void journal_close(struct journal_reader *reader)
+{
+	file_close(&reader->fd);
+	buffer_free(&reader->text);
+	arena_free(&reader->arena);
+}

@@ -1,0 +1,57 @@
+/*
+ * Where to look. Whoever is about to change something, and already holds its lock, says so here.
+ * A reader then takes that lock to see what came of it, which may be nothing.
+ */
+#ifndef SPOOL_JOURNAL_H
+#define SPOOL_JOURNAL_H
+
+#include "job/event.h"
+#include "spool/bell.h"
+
+enum news_kind {
+	NEWS_EVENT,    /* `event` is about to be written at `offset` in the job's record */
+	NEWS_BATCH,    /* jobs `id` to `last` are about to be committed */
+	NEWS_REMOVED,  /* the job */
+	NEWS_REPORT,   /* the job has run `errand progress` */
+	NEWS_LEND,     /* the job has entered or left `errand wait` */
+	NEWS_HOLD,     /* a waiter is well, and still holds back the job's push */
+	NEWS_RELEASE,  /* a waiter or a courier has let go of its locks, and lives on */
+	NEWS_OWNER,    /* the state of the owner with that `slug`, or whether it is idle */
+	NEWS_LIMITS,   /* or the pause */
+	NEWS_SHUTDOWN, /* the runner is to leave as soon as nothing runs */
+	NEWS_LOST, /* never written: the reader fell so far behind that anything may have changed */
+	NEWS_COUNT
+};
+
+struct news {
+	enum news_kind kind;
+	msec at;
+	job_id id, last;
+	enum event_type event;
+	int64_t offset;
+	const char *slug;
+	int64_t cursor; /* set by reading: to go on after this line */
+};
+
+/* Appends it, at the present time unless it has one, and rings every bell. */
+int journal_announce(struct spool *spool, struct news news);
+
+struct journal_reader {
+	int fd;
+	int64_t segment, offset; /* of the first byte of `text` */
+	struct buffer text;
+	size_t read;
+	struct arena arena;
+};
+
+#define JOURNAL_END ((int64_t)-1)
+#define JOURNAL_START ((int64_t)0) /* of what is still kept */
+
+/* Fails with ENOENT if what followed `cursor` was collected, and with EINVAL if it is no cursor. */
+int journal_open(struct journal_reader *reader, const struct spool *spool, int64_t cursor);
+
+/* False when there is no more for now. The news is valid until the next call. */
+bool journal_next(struct journal_reader *reader, const struct spool *spool, struct news *news);
+void journal_close(struct journal_reader *reader);
+
+#endif

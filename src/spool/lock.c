@@ -1,0 +1,97 @@
+#include "spool/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+
+enum {
+	KEY_BITS = 56
+};
+
+static struct flock byte_of(enum lock lock, int64_t key, short type)
+{
+	return (struct flock){ .l_type = type,
+			       .l_whence = SEEK_SET,
+			       .l_start = (off_t)lock << KEY_BITS | key,
+			       .l_len = 1 };
+}
+
+int64_t lock_key(const char *owner)
+{
+	return owner ? (int64_t)(text_hash(TEXT_HASH_START, owner, strlen(owner)) >>
+				 (64 - KEY_BITS))
+		     : 0;
+}
+
+static bool set(const struct spool *spool, int command, struct flock byte)
+{
+	int status;
+
+	while ((status = fcntl(spool->locks, command, &byte)) < 0 && errno == EINTR)
+		;
+	return status == 0;
+}
+
+bool lock_take(const struct spool *spool, enum lock lock, int64_t key)
+{
+	return set(spool, F_SETLK, byte_of(lock, key, F_WRLCK));
+}
+
+bool lock_share(const struct spool *spool, enum lock lock, int64_t key)
+{
+	return set(spool, F_SETLKW, byte_of(lock, key, F_RDLCK));
+}
+
+void lock_drop(const struct spool *spool, enum lock lock, int64_t key)
+{
+	set(spool, F_SETLK, byte_of(lock, key, F_UNLCK));
+}
+
+bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pid)
+{
+	struct flock byte = byte_of(lock, key, F_WRLCK);
+	bool held = fcntl(spool->locks, F_GETLK, &byte) == 0 && byte.l_type != F_UNLCK;
+
+	if (pid)
+		*pid = held && byte.l_pid > 0 ? byte.l_pid : 0;
+	return held;
+}
+
+static bool has_ended(int fd)
+{
+	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) > 0;
+}
+
+bool vigil_keep(struct vigil *vigil, const struct spool *spool, enum lock lock, int64_t key)
+{
+	pid_t holder;
+
+	if (vigil->fd >= 0 && has_ended(vigil->fd))
+		vigil_end(vigil);
+
+	/* A pid that still holds the lock after it was opened had not been reused before. */
+	while (lock_held(spool, lock, key, &holder)) {
+		if (vigil->held && vigil->pid == holder)
+			return true;
+		vigil_end(vigil);
+		*vigil = (struct vigil){ holder ? process_open(holder) : -1, holder, true };
+	}
+	vigil_end(vigil);
+	return false;
+}
+
+msec vigil_deadline(const struct vigil *vigil)
+{
+	return vigil->held && vigil->fd < 0 ? clock_steady() + SECOND : NEVER;
+}
+
+void vigil_end(struct vigil *vigil)
+{
+	file_close(&vigil->fd);
+	*vigil = VIGIL_NONE;
+}

@@ -1,0 +1,50 @@
+/* Who is alive and doing what: bytes of one file, locked with fcntl() and let go of by dying. */
+#ifndef SPOOL_LOCK_H
+#define SPOOL_LOCK_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "spool/spool.h"
+
+/* The order is part of the format. The key is a job's id unless it says otherwise. */
+enum lock {
+	LOCK_RUNNER,  /* key 0 */
+	LOCK_STAY,    /* key 0; shared by commands that are making work */
+	LOCK_KEEPER,  /* of that job */
+	LOCK_COURIER, /* key lock_key(owner): a push is under way */
+	LOCK_HOLD,    /* shared by the job's waiters, to hold back its push */
+	LOCK_CLAIM,   /* its notices are being handed over */
+	LOCK_LEND,    /* shared: the job is blocked in `errand wait` */
+	LOCK_LEAD,    /* key lock_key(owner); shared: that owner is */
+	LOCK_FOLLOW   /* shared: someone wants to hear of the job's output */
+};
+
+int64_t lock_key(const char *owner);
+
+/* Neither waits, but for lock_share() of LOCK_STAY while a runner leaves. */
+bool lock_take(const struct spool *spool, enum lock lock, int64_t key);
+bool lock_share(const struct spool *spool, enum lock lock, int64_t key);
+void lock_drop(const struct spool *spool, enum lock lock, int64_t key);
+
+/* Whether another process holds it. *pid, unless NULL, is 0 if that one cannot be seen from here.
+ */
+bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pid);
+
+/* A watch on the holder of a lock. Poll `fd`, and wake no later than vigil_deadline(). */
+struct vigil {
+	int fd;
+	pid_t pid;
+	bool held;
+};
+
+#define VIGIL_NONE ((struct vigil){ .fd = -1 })
+
+/* Returns whether the lock is held, and leaves the vigil on whoever holds it now. */
+bool vigil_keep(struct vigil *vigil, const struct spool *spool, enum lock lock, int64_t key);
+
+/* NEVER, unless the holder is one that no descriptor can watch. */
+msec vigil_deadline(const struct vigil *vigil);
+void vigil_end(struct vigil *vigil);
+
+#endif

@@ -1,0 +1,73 @@
+/* What is kept for each owner. A NULL name is nobody. */
+#ifndef SPOOL_OWNER_H
+#define SPOOL_OWNER_H
+
+#include "job/job.h"
+#include "spool/spool.h"
+
+#define OWNER_JOB_PREFIX "job:"
+
+/* An owner with no state on disk reads as all zeros. */
+struct owner {
+	const char *name;
+	bool opened, closed;
+	bool keep_jobs; /* it was closed, and its jobs were left to run */
+	bool knows;	/* it closed itself, and needs no notice of what that cancelled */
+
+	const char *notify, *directory;
+	struct list environment;
+
+	bool team;
+	bool worked;	/* a job of the team's has started since the last quiescent notice */
+	int64_t quiets; /* how many of those there have been */
+
+	/* From its hooks, or from `watch`. */
+	bool watched;
+	bool busy; /* in a turn */
+	msec active_at;
+	bool stalled;
+
+	int lock;
+	struct arena arena;
+};
+
+/* The owner's name as a file's: short, tame, and for practical purposes unique. */
+struct place owner_slug(const char *name);
+struct place owner_place(const char *name, const char *file);
+
+struct place owner_of_job(job_id id);
+job_id owner_job(const char *name); /* or 0 if it is not a job */
+
+/* Adds the slug of every owner that has been seen. */
+int owner_list(const struct spool *spool, struct list *slugs);
+
+/* Even on failure, these leave an owner that can be freed. */
+int owner_load(struct owner *owner, const struct spool *spool, const char *name);
+int owner_load_slug(struct owner *owner, const struct spool *spool, const char *slug);
+
+/* Loads it to be changed, and keeps it locked until it is freed. */
+int owner_edit(struct owner *owner, const struct spool *spool, const char *name);
+int owner_save(const struct owner *owner, struct spool *spool);
+void owner_free(struct owner *owner);
+
+/* Locks the owner's directory, making it if need be, and returns the descriptor. */
+int owner_lock(const struct spool *spool, const char *name, int operation);
+
+/* Tells the runner to look at the owner again. */
+int owner_announce(struct spool *spool, const char *name);
+
+/* Removes all that is kept for it. */
+void owner_forget(const struct spool *spool, const char *name);
+
+enum owner_link {
+	LINK_NAME,
+	LINK_KEY
+};
+
+int owner_set_link(const struct spool *spool, const char *name, enum owner_link kind,
+		   const char *text, job_id id, bool sync);
+job_id owner_find_link(const struct spool *spool, const char *name, enum owner_link kind,
+		       const char *text);
+void owner_drop_links(const struct spool *spool, const struct job *job);
+
+#endif

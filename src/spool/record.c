@@ -1,0 +1,342 @@
+#include "spool/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "spool/counter.h"
+#include "spool/format.h"
+#include "spool/journal.h"
+
+enum {
+	RECORD_LIMIT = 256 * 1024 * 1024
+};
+
+const char *const shelf_names[SHELF_COUNT] = {
+	[SHELF_LIVE] = "live",
+	[SHELF_UNREAD] = "unread",
+	[SHELF_DONE] = "done",
+};
+
+/* Losing any other in a power cut costs a repeated notice or a stale figure, and no promise. */
+static const bool must_sync[EVENT_COUNT] = {
+	[EVENT_QUEUED] = true, [EVENT_MESSAGE] = true,	[EVENT_STARTED] = true,
+	[EVENT_STOP] = true,   [EVENT_REQUEUED] = true, [EVENT_SETTLED] = true,
+};
+
+struct place record_place(enum shelf shelf, job_id id)
+{
+	return place_printf("%s/" JOB_ID, shelf_names[shelf], id);
+}
+
+/* Looking in the order of travel cannot miss a job, unless it is resumed just then; hence twice. */
+static int locate(const struct spool *spool, job_id id)
+{
+	for (int look = 0; look < 2 * SHELF_COUNT; look++)
+		if (faccessat(spool->directory, record_place(look % SHELF_COUNT, id).text, F_OK,
+			      0) == 0)
+			return look % SHELF_COUNT;
+	return -1;
+}
+
+bool record_exists(const struct spool *spool, job_id id)
+{
+	return locate(spool, id) >= 0;
+}
+
+int record_list(const struct spool *spool, enum shelf first, enum shelf last, struct ids *ids)
+{
+	struct list names = { 0 };
+
+	for (enum shelf shelf = first; shelf <= last; shelf++) {
+		if (file_list(spool->directory, shelf_names[shelf], &names) < 0) {
+			list_free(&names);
+			return spool_fail(spool, "list", shelf_names[shelf]);
+		}
+	}
+
+	job_id hidden = counter_peek(spool).uncommitted;
+
+	for (size_t i = 0; i < names.count; i++) {
+		job_id id = id_parse(names.items[i]);
+
+		if (id && (!hidden || id < hidden))
+			ids_add(ids, id);
+	}
+	list_free(&names);
+	ids_sort(ids);
+	return 0;
+}
+
+static int no_such_job(job_id id)
+{
+	errno = ENOENT;
+	return error_set("there is no job " JOB_ID "; see errand jobs --all", id);
+}
+
+static struct place place_of(const struct record *record)
+{
+	return record_place(record->shelf, record->job.id);
+}
+
+static int find(struct record *record, int flags)
+{
+	for (int look = 0; look < 2 * SHELF_COUNT; look++) {
+		record->shelf = look % SHELF_COUNT;
+		record->fd =
+			openat(record->spool->directory, place_of(record).text, flags | O_CLOEXEC);
+		if (record->fd >= 0)
+			return 0;
+		if (errno != ENOENT)
+			return spool_fail(record->spool, "open", place_of(record).text);
+	}
+	return no_such_job(record->job.id);
+}
+
+/* While the lock was awaited, its holder may have moved or removed the file. */
+static int lock(struct record *record, int operation)
+{
+	if (spool_flock(record->spool, record->fd, operation, place_of(record).text) < 0)
+		return -1;
+	if (faccessat(record->spool->directory, place_of(record).text, F_OK, 0) == 0)
+		return 0;
+
+	int shelf = locate(record->spool, record->job.id);
+
+	if (shelf < 0)
+		return no_such_job(record->job.id);
+	record->shelf = (enum shelf)shelf;
+	return 0;
+}
+
+static int read_and_fold(struct record *record)
+{
+	size_t whole;
+
+	if (file_read_all(record->fd, &record->text, RECORD_LIMIT) < 0)
+		return spool_fail(record->spool, "read", place_of(record).text);
+	if (record->text.length == 0)
+		return no_such_job(record->job.id);
+
+	int status = format_fold(&record->job, &record->text, &whole);
+
+	if (status == 0 && record->job.turn_count == 0)
+		status = error_set("it is cut short");
+	if (status < 0) {
+		errno = EBADMSG;
+		return error_set(
+			"the record %s/%s is damaged (%s); remove it with errand rm " JOB_ID,
+			record->spool->path, place_of(record).text, error_message(),
+			record->job.id);
+	}
+	record->torn = whole < record->text.length;
+	buffer_truncate(&record->text, whole);
+	return 0;
+}
+
+int record_open(struct record *record, struct spool *spool, job_id id, enum record_mode mode)
+{
+	bool writing = mode == RECORD_WRITE;
+
+	*record = (struct record){ .job.id = id, .spool = spool, .fd = -1 };
+	if (find(record, writing ? O_RDWR : O_RDONLY) == 0 &&
+	    (mode == RECORD_GLANCE || lock(record, writing ? LOCK_EX : LOCK_SH) == 0) &&
+	    read_and_fold(record) == 0) {
+		record->writable = writing;
+		return 0;
+	}
+	record_close(record, NULL);
+
+	/* A glance can catch a record half written. */
+	if (mode == RECORD_GLANCE && errno == EBADMSG)
+		return record_open(record, spool, id, RECORD_READ);
+	return -1;
+}
+
+int record_load(struct job *job, struct spool *spool, job_id id, enum record_mode mode)
+{
+	struct record record;
+
+	*job = (struct job){ 0 };
+	if (record_open(&record, spool, id, mode) < 0)
+		return -1;
+	record_close(&record, job);
+	return 0;
+}
+
+static int move(struct record *record, enum shelf shelf)
+{
+	struct place to = record_place(shelf, record->job.id);
+	int top = record->spool->directory;
+
+	if (shelf != record->shelf && renameat(top, place_of(record).text, top, to.text) < 0)
+		return spool_fail(record->spool, "create", to.text);
+	record->shelf = shelf;
+	return 0;
+}
+
+static int commit(struct record *record, const struct buffer *lines, bool sync)
+{
+	struct place place = place_of(record);
+	off_t end = (off_t)record->text.length;
+
+	if (record->torn && ftruncate(record->fd, end) < 0)
+		return spool_fail(record->spool, "mend", place.text);
+	record->torn = false;
+	if (lseek(record->fd, end, SEEK_SET) < 0 ||
+	    file_write_all(record->fd, lines->data, lines->length) < 0) {
+		spool_fail(record->spool, "write to", place.text);
+	} else if (!sync || spool_sync(record->spool, record->fd, place.text) == 0) {
+		buffer_add(&record->text, lines->data, lines->length);
+		return 0;
+	}
+
+	int saved = errno;
+
+	record->torn = ftruncate(record->fd, end) < 0;
+	errno = saved;
+	return -1;
+}
+
+int record_append_with(struct record *record, struct event event, const struct list *environment)
+{
+	struct buffer lines = { 0 };
+	size_t whole;
+
+	event.at = clock_wall();
+	if (environment)
+		format_environment(&lines, event.at, environment);
+
+	struct news news = { .kind = NEWS_EVENT,
+			     .at = event.at,
+			     .id = record->job.id,
+			     .event = event.type,
+			     .offset = (int64_t)(record->text.length + lines.length) };
+
+	/* What is applied is what was read back from the line, so memory and disk cannot differ. */
+	format_event(&lines, &event);
+
+	int status = format_fold(&record->job, &lines, &whole);
+
+	if (status < 0)
+		errno = EINVAL;
+	if (status == 0 && event.type == EVENT_QUEUED &&
+	    (move(record, SHELF_LIVE) < 0 ||
+	     spool_sync_directory(record->spool, shelf_names[SHELF_LIVE]) < 0))
+		status = -1;
+	if (status == 0)
+		status = journal_announce(record->spool, news);
+	if (status == 0)
+		status = commit(record, &lines, must_sync[event.type]);
+	record->writable = status == 0;
+	buffer_free(&lines);
+	return status;
+}
+
+int record_append(struct record *record, struct event event)
+{
+	return record_append_with(record, event, NULL);
+}
+
+int record_environment(struct record *record, struct list *environment)
+{
+	struct arena arena = { 0 };
+	struct list saved = { 0 };
+	int status =
+		record->job.erased ? 0 : format_read_environment(&record->text, &saved, &arena);
+
+	if (status == 0)
+		list_add_all(environment, &saved);
+	else
+		error_wrap("the environment of job " JOB_ID " is damaged", record->job.id);
+	arena_free(&arena);
+	return status;
+}
+
+int record_erase_environment(struct record *record)
+{
+	static const char head[] = "\t" FORMAT_ENVIRONMENT "\t", blank[] = "erased=";
+	const char *line;
+	size_t offset = 0, length;
+
+	while ((line = line_next(&record->text, &offset, &length))) {
+		char *fields = memmem(line, length, head, strlen(head));
+
+		if (!fields || !line_is(line, length, FORMAT_ENVIRONMENT))
+			continue;
+		fields += strlen(head);
+
+		size_t size = (size_t)(line + length - fields);
+
+		memset(fields, '=', size);
+		memcpy(fields, blank, size > strlen(blank) ? strlen(blank) : 0);
+		if (pwrite(record->fd, fields, size, fields - record->text.data) != (ssize_t)size)
+			return spool_fail(record->spool, "write to", place_of(record).text);
+	}
+	if (spool_sync(record->spool, record->fd, place_of(record).text) < 0)
+		return -1;
+	return record_append(record, (struct event){ .type = EVENT_ERASED });
+}
+
+bool record_holds(const struct record *record, int64_t offset, msec at, enum event_type type)
+{
+	size_t from = (size_t)offset, length;
+	const char *line =
+		from < record->text.length ? line_next(&record->text, &from, &length) : NULL;
+	struct place time = place_printf("%" PRId64 "\t", at);
+
+	return line && line_is(line, length, event_names[type]) &&
+	       strncmp(line, time.text, strlen(time.text)) == 0;
+}
+
+static enum shelf shelf_for(const struct job *job)
+{
+	if (!job_settled(job))
+		return SHELF_LIVE;
+	return job_undelivered(job) ? SHELF_UNREAD : SHELF_DONE;
+}
+
+bool record_misplaced(const struct record *record)
+{
+	return record->shelf != shelf_for(&record->job);
+}
+
+int record_remove(struct spool *spool, job_id id)
+{
+	int shelf = locate(spool, id);
+
+	if (shelf < 0)
+		return no_such_job(id);
+
+	struct place place = record_place((enum shelf)shelf, id);
+
+	/* Removing is how a full disk is mended, so it goes ahead even if it cannot be announced.
+	 */
+	if (shelf != SHELF_DONE)
+		journal_announce(spool, (struct news){ .kind = NEWS_REMOVED, .id = id });
+	if (unlinkat(spool->directory, place.text, 0) < 0)
+		return spool_fail(spool, "remove", place.text);
+	return 0;
+}
+
+void record_close(struct record *record, struct job *keep)
+{
+	int saved = errno;
+
+	if (record->writable)
+		move(record, shelf_for(&record->job));
+	record->writable = false;
+	file_close(&record->fd);
+	buffer_free(&record->text);
+	if (keep)
+		*keep = record->job;
+	else
+		job_free(&record->job);
+	record->job = (struct job){ 0 };
+	errno = saved;
+}

@@ -1,0 +1,60 @@
+#include "spool/sight.h"
+
+#include <errno.h>
+
+#include "base/log.h"
+#include "spool/family.h"
+#include "spool/lock.h"
+#include "spool/progress.h"
+
+/* The keeper may have finished since the record was read: then it was not lost. */
+static bool is_keeperless(struct spool *spool, const struct job *job)
+{
+	struct job again;
+
+	if (job_state(job) != STATE_RUNNING || lock_held(spool, LOCK_KEEPER, job->id, NULL) ||
+	    record_load(&again, spool, job->id, RECORD_GLANCE) < 0)
+		return false;
+
+	bool same = job_state(&again) == STATE_RUNNING && again.attempt_count == job->attempt_count;
+
+	job_free(&again);
+	return same;
+}
+
+void sight_fill(struct spool *spool, struct job *job)
+{
+	if (job_parent(job) && job_settled(job) && !job_undelivered(job))
+		job->owner = job_last_turn(job)->delivery.to;
+	else
+		job->owner = family_heir(spool, job);
+	job->keeperless = is_keeperless(spool, job);
+	progress_load(spool, job);
+}
+
+int sight_load(struct job *job, struct spool *spool, job_id id, enum record_mode mode)
+{
+	if (record_load(job, spool, id, mode) < 0)
+		return -1;
+	sight_fill(spool, job);
+	return 0;
+}
+
+int sight_each(struct spool *spool, enum shelf first, enum shelf last,
+	       int (*visit)(void *context, struct job *job), void *context)
+{
+	struct ids ids = { 0 };
+	int status = record_list(spool, first, last, &ids);
+
+	for (size_t i = 0; i < ids.count && status == 0; i++) {
+		struct job job;
+
+		if (sight_load(&job, spool, ids.items[i], RECORD_GLANCE) == 0)
+			status = visit(context, &job);
+		else if (errno != ENOENT)
+			log_error();
+		job_free(&job);
+	}
+	ids_free(&ids);
+	return status;
+}

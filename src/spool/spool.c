@@ -1,0 +1,290 @@
+#include "spool/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#define FORMAT_PREFIX "errand spool "
+#define FORMAT FORMAT_PREFIX "1\n"
+#define ELSEWHERE "; point ERRAND_SPOOL at another directory"
+
+static const char *const directories[] = { "live",   "unread",	"done", "files",
+					   "owners", "journal", "bells" };
+static const char *const first_files[] = { "locks", "next", "rest", "swept", "format.new" };
+
+struct place place_printf(const char *format, ...)
+{
+	struct place place;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(place.text, sizeof(place.text), format, arguments);
+	va_end(arguments);
+	return place;
+}
+
+int spool_fail(const struct spool *spool, const char *action, const char *place)
+{
+	return error_system("cannot %s %s/%s", action, spool->path, place);
+}
+
+int spool_sync(const struct spool *spool, int fd, const char *place)
+{
+	return spool->settings->spool.sync && fdatasync(fd) < 0 ? spool_fail(spool, "sync", place)
+								: 0;
+}
+
+int spool_sync_directory(const struct spool *spool, const char *place)
+{
+	if (spool->settings->spool.sync && file_sync_directory(spool->directory, place) < 0)
+		return spool_fail(spool, "sync", place);
+	return 0;
+}
+
+static void interrupt(int signal)
+{
+	(void)signal;
+}
+
+/* The timer repeats, in case it first rings before flock() has begun. */
+static int flock_within(int fd, int operation, msec patience)
+{
+	struct timeval period = { patience / SECOND, patience % SECOND * 1000 };
+	sigset_t alarm;
+
+	sigemptyset(&alarm);
+	sigaddset(&alarm, SIGALRM);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt }, NULL);
+	sigprocmask(SIG_UNBLOCK, &alarm, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL);
+
+	int status = flock(fd, operation), saved = errno;
+
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	errno = saved == EINTR ? EAGAIN : saved;
+	return status;
+}
+
+int spool_flock(const struct spool *spool, int fd, int operation, const char *place)
+{
+	if (flock(fd, operation | (spool->patience ? LOCK_NB : 0)) == 0)
+		return 0;
+	if (errno == EWOULDBLOCK && spool->patience && !(operation & LOCK_NB) &&
+	    flock_within(fd, operation, spool->patience) == 0)
+		return 0;
+	return spool_fail(spool, "lock", place);
+}
+
+int spool_open_locked(const struct spool *spool, const char *place, int flags, int operation)
+{
+	int fd = openat(spool->directory, place, flags | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return spool_fail(spool, "open", place);
+	if (spool_flock(spool, fd, operation, place) < 0)
+		file_close(&fd);
+	return fd;
+}
+
+int spool_link(const struct spool *spool, const char *place, const char *target)
+{
+	if (symlinkat(target, spool->directory, place) == 0)
+		return 0;
+
+	struct place aside = place_printf("%s.%ld", place, (long)getpid());
+
+	unlinkat(spool->directory, aside.text, 0);
+	if (symlinkat(target, spool->directory, aside.text) < 0 ||
+	    renameat(spool->directory, aside.text, spool->directory, place) < 0)
+		return spool_fail(spool, "write", place);
+	return 0;
+}
+
+struct place spool_read_link(const struct spool *spool, const char *place)
+{
+	struct place target;
+	ssize_t length = readlinkat(spool->directory, place, target.text, sizeof(target.text) - 1);
+
+	target.text[length > 0 ? length : 0] = '\0';
+	return target;
+}
+
+msec spool_age(const struct spool *spool, const char *place)
+{
+	struct stat status;
+
+	if (fstatat(spool->directory, place, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return NEVER;
+	return llabs(clock_wall() - status.st_mtime * SECOND);
+}
+
+/* A mistyped ERRAND_SPOOL must not turn somebody's directory into a spool. */
+static int check_vacant(const struct spool *spool)
+{
+	struct list names = { 0 };
+	int status = file_list(spool->directory, ".", &names);
+
+	for (size_t i = 0; i < names.count && status == 0; i++)
+		if (text_find(directories, COUNT_OF(directories), names.items[i]) < 0 &&
+		    text_find(first_files, COUNT_OF(first_files), names.items[i]) < 0 &&
+		    strcmp(names.items[i], "lost+found") != 0)
+			status = error_set("%s is not a spool, and not empty" ELSEWHERE,
+					   spool->path);
+	list_free(&names);
+	return status;
+}
+
+/* `format` comes last, so a spool that has one is whole. */
+static int furnish(const struct spool *spool)
+{
+	static const char *const empty[] = { "locks", "next", "swept" };
+	int top = spool->directory;
+
+	for (size_t i = 0; i < COUNT_OF(directories); i++)
+		if (mkdirat(top, directories[i], 0700) < 0 && errno != EEXIST)
+			return spool_fail(spool, "create", directories[i]);
+	for (size_t i = 0; i < COUNT_OF(empty); i++)
+		if (file_write(top, empty[i], "", 0, false) < 0)
+			return spool_fail(spool, "create", empty[i]);
+	if (fchmod(top, 0700) < 0)
+		return spool_fail(spool, "protect", "");
+	if (spool_link(spool, "rest", place_printf("%s idle", process_boot().text).text) < 0 ||
+	    spool_sync_directory(spool, ".") < 0)
+		return -1;
+	if (file_replace(top, "format", FORMAT, strlen(FORMAT), spool->settings->spool.sync) < 0)
+		return spool_fail(spool, "create", "format");
+	return spool_sync_directory(spool, ".") < 0 ? -1 : spool_sync_directory(spool, "..");
+}
+
+static int create(const struct spool *spool)
+{
+	int lock = spool_open_locked(spool, ".", O_RDONLY, LOCK_EX), status = lock < 0 ? -1 : 0;
+
+	if (status == 0 && faccessat(spool->directory, "format", F_OK, 0) < 0)
+		status = check_vacant(spool) < 0 ? -1 : furnish(spool);
+	file_close(&lock);
+	return status;
+}
+
+static int check_format(const struct spool *spool, bool may_create)
+{
+	struct buffer text = { 0 };
+	int status = file_read(spool->directory, "format", &text, 1024);
+
+	if (status < 0 && errno == ENOENT && may_create)
+		status = create(spool) < 0 ? -1 : check_format(spool, false);
+	else if (status < 0)
+		spool_fail(spool, "read", "format");
+	else if (strcmp(buffer_text(&text), FORMAT) != 0)
+		status = error_set(
+			text_after(buffer_text(&text), FORMAT_PREFIX)
+				? "%s has a newer format than this errand knows; upgrade errand"
+				: "%s has a format file that is not errand's" ELSEWHERE,
+			spool->path);
+	buffer_free(&text);
+	return status;
+}
+
+static int enter(struct spool *spool, bool may_create)
+{
+	struct stat status;
+
+	spool->directory = open(spool->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (spool->directory < 0 && errno == ENOENT && may_create &&
+	    file_make_directories(spool->path) == 0)
+		spool->directory = open(spool->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (spool->directory < 0 || fstat(spool->directory, &status) < 0)
+		return error_set("cannot use %s as the spool: %s" ELSEWHERE, spool->path,
+				 strerror(errno));
+	if (status.st_uid != geteuid())
+		return error_set("the spool %s belongs to another user" ELSEWHERE, spool->path);
+	if (check_format(spool, may_create) < 0)
+		return -1;
+	if (status.st_mode & 077)
+		fchmod(spool->directory, status.st_mode & 0700);
+
+	spool->locks = openat(spool->directory, "locks", O_RDWR | O_CLOEXEC);
+	if (spool->locks < 0) {
+		spool->unwritable = errno;
+		spool->locks = openat(spool->directory, "locks", O_RDONLY | O_CLOEXEC);
+	}
+	return spool->locks < 0 ? spool_fail(spool, "open", "locks") : 0;
+}
+
+static int open_at(struct spool *spool, char *path, const struct settings *settings,
+		   bool may_create)
+{
+	*spool =
+		(struct spool){ .settings = settings, .directory = -1, .locks = -1, .journal = -1 };
+	spool->path = path;
+	if (path && enter(spool, may_create) == 0)
+		return 0;
+	spool_close(spool);
+	return -1;
+}
+
+static char *choose_path(void)
+{
+	const char *chosen = getenv("ERRAND_SPOOL");
+	char *path;
+
+	if (!chosen || !*chosen) {
+		path = file_xdg_directory("XDG_STATE_HOME", ".local/state");
+		if (!path)
+			error_set(
+				"there is no HOME to keep the spool in; set HOME or ERRAND_SPOOL");
+		return path;
+	}
+	return file_absolute(chosen);
+}
+
+int spool_open(struct spool *spool, const struct settings *settings)
+{
+	return open_at(spool, choose_path(), settings, true);
+}
+
+int spool_reopen(struct spool *spool, const char *path, const struct settings *settings)
+{
+	return open_at(spool, xstrdup(path), settings, false);
+}
+
+void spool_close(struct spool *spool)
+{
+	file_close(&spool->journal);
+	file_close(&spool->locks);
+	file_close(&spool->directory);
+	free(spool->path);
+	spool->path = NULL;
+}
+
+void spool_after_fork(struct spool *spool, int keep)
+{
+	process_close_all((int[]){ spool->directory, spool->locks, keep }, 3);
+	spool->journal = -1;
+	spool->patience = 0;
+}
+
+int spool_check(const struct spool *spool)
+{
+	struct stat status;
+
+	if (fstat(spool->locks, &status) == 0 && status.st_nlink == 0)
+		return error_set("the spool %s has been deleted; its jobs are gone", spool->path);
+	if (spool->unwritable)
+		return error_set("cannot write to the spool %s: %s; check its permissions",
+				 spool->path, strerror(spool->unwritable));
+	return 0;
+}

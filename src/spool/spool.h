@@ -1,0 +1,65 @@
+/* The spool, errand-spool(5). Only this directory knows its paths and formats. */
+#ifndef SPOOL_SPOOL_H
+#define SPOOL_SPOOL_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "base/settings.h"
+
+/* A process opens a spool once: closing any descriptor of `locks` would drop all its locks. */
+struct spool {
+	char *path; /* absolute */
+	const struct settings *settings;
+	int directory, locks;
+	int journal;	/* opened when first needed */
+	int unwritable; /* the errno, if it can only be read */
+
+	/* How long to wait for a lock whose holder may be stopped, before EAGAIN; 0 is for ever. */
+	msec patience;
+
+	/* The runner will look anyway when this process exits, and need not be woken before. */
+	bool runners_child;
+};
+
+/* A path within the spool. None holds more of a user's text than a bounded, tamed name. */
+struct place {
+	char text[192];
+};
+
+struct place place_printf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Opens $ERRAND_SPOOL or the default, making it if need be. The settings must outlive it. */
+int spool_open(struct spool *spool, const struct settings *settings);
+
+/* Opens one that exists. */
+int spool_reopen(struct spool *spool, const char *path, const struct settings *settings);
+void spool_close(struct spool *spool);
+
+/* In a forked child: closes every descriptor but the spool's own and `keep`, which may be -1. */
+void spool_after_fork(struct spool *spool, int keep);
+
+/* Fails if it has been deleted, or can only be read. */
+int spool_check(const struct spool *spool);
+
+/* error_system(), naming the place in full. */
+int spool_fail(const struct spool *spool, const char *action, const char *place);
+
+/* These do nothing with `sync = no`. */
+int spool_sync(const struct spool *spool, int fd, const char *place);
+int spool_sync_directory(const struct spool *spool, const char *place);
+
+/* flock(), within the spool's patience. */
+int spool_flock(const struct spool *spool, int fd, int operation, const char *place);
+
+/* Opens and locks a file or directory. */
+int spool_open_locked(const struct spool *spool, const char *place, int flags, int operation);
+
+/* Makes or replaces a symbolic link in one step; and reads one, or gives "". */
+int spool_link(const struct spool *spool, const char *place, const char *target);
+struct place spool_read_link(const struct spool *spool, const char *place);
+
+/* How long ago it was modified, or NEVER. A time in the future counts as far off too. */
+msec spool_age(const struct spool *spool, const char *place);
+
+#endif
