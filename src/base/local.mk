@@ -4,6 +4,7 @@ liberrand_a_SOURCES += \
 	src/base/clock.c src/base/clock.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
+	src/base/index.c src/base/index.h \
 	src/base/inifile.c src/base/inifile.h \
 	src/base/json.c src/base/json.h \
 	src/base/list.c src/base/list.h \

@@ -23,13 +23,16 @@ static void handle(int signal)
 
 int signals_catch(const int *signals)
 {
-	struct sigaction action = { .sa_handler = handle, .sa_flags = SA_RESTART | SA_NOCLDSTOP };
+	struct sigaction action = { .sa_handler = handle };
 	sigset_t caught;
 
 	if (ends[0] < 0 && pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
 		return error_system("cannot make a pipe");
 	sigemptyset(&caught);
 	for (; *signals; signals++) {
+		/* A request to end must get through even to a process that is blocked on a pipe. */
+		action.sa_flags =
+			*signals == SIGINT || *signals == SIGTERM ? 0 : SA_RESTART | SA_NOCLDSTOP;
 		sigaction(*signals, &action, NULL);
 		sigaddset(&caught, *signals);
 	}

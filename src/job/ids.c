@@ -18,6 +18,12 @@ void ids_add(struct ids *ids, job_id id)
 	*APPEND(ids->items, ids->count) = id;
 }
 
+void ids_add_all(struct ids *ids, const struct ids *more)
+{
+	for (size_t i = 0; i < more->count; i++)
+		ids_add(ids, more->items[i]);
+}
+
 bool ids_has(const struct ids *ids, job_id id)
 {
 	for (size_t i = 0; i < ids->count; i++)

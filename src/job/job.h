@@ -37,6 +37,7 @@ struct job_spec {
 
 	struct list argv; /* empty for an agent */
 	const char *directory;
+	const char *submitted_in; /* if that is another directory */
 	int64_t umask;
 	struct worktree worktree;
 
@@ -65,7 +66,6 @@ struct job_spec {
 	struct list launcher;
 
 	const char *notify;
-	const char *notify_directory;
 	const char *pane; /* the tmux pane beside which to show it */
 };
 

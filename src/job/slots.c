@@ -16,8 +16,16 @@ struct tenant tenant_of(const struct job *job)
 		list_printf(&tenant.limits, LIMIT_PROVIDER "%.*s", (int)(slash - model), model);
 	if (model)
 		list_printf(&tenant.limits, LIMIT_MODEL "%s", model);
-	for (size_t i = 0; i < job->spec.lineage.count; i++)
-		ids_add(&tenant.lineage, job->spec.lineage.items[i]);
+	ids_add_all(&tenant.lineage, &job->spec.lineage);
+	return tenant;
+}
+
+struct tenant tenant_copy(const struct tenant *like, job_id id)
+{
+	struct tenant tenant = { .id = id };
+
+	list_add_all(&tenant.limits, &like->limits);
+	ids_add_all(&tenant.lineage, &like->lineage);
 	return tenant;
 }
 

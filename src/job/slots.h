@@ -29,6 +29,7 @@ struct tenant {
 
 /* For the job's running attempt, or else its next. */
 struct tenant tenant_of(const struct job *job);
+struct tenant tenant_copy(const struct tenant *like, job_id id);
 void tenant_free(struct tenant *tenant);
 
 /* 0 is no limit. */

@@ -23,11 +23,10 @@ enum {
 
 static int note_needs(void *context, struct job *job)
 {
-	const struct ids *lists[] = { &job->spec.lineage, &job->spec.after };
-
-	for (size_t i = 0; i < COUNT_OF(lists) && !job_settled(job); i++)
-		for (size_t j = 0; j < lists[i]->count; j++)
-			ids_add(context, lists[i]->items[j]);
+	if (!job_settled(job)) {
+		ids_add_all(context, &job->spec.lineage);
+		ids_add_all(context, &job->spec.after);
+	}
 	return 0;
 }
 

@@ -93,6 +93,11 @@ int family_stop(struct spool *spool, job_id id, struct stop stop, bool *acted)
 	return status;
 }
 
+bool family_has_children(const struct spool *spool, job_id id)
+{
+	return spool_age(spool, owner_place(owner_of_job(id).text, "").text) != NEVER;
+}
+
 int family_descendants(struct spool *spool, const struct ids *elders, struct ids *found)
 {
 	struct ids live = { 0 };
@@ -121,8 +126,8 @@ static int own_channel(struct record *record, struct channel *channel)
 	if (!spec->notify)
 		return 0;
 	channel->command = xstrdup(spec->notify);
-	channel->directory =
-		xstrdup(spec->notify_directory ? spec->notify_directory : spec->directory);
+	channel->umask = (mode_t)spec->umask;
+	channel->directory = xstrdup(spec->submitted_in ? spec->submitted_in : spec->directory);
 
 	/* With a damaged environment the push may still work, and says why if it does not. */
 	record_environment(record, &channel->environment);
@@ -157,7 +162,8 @@ int family_channel(struct record *record, struct channel *channel)
 		if (!found && owner.notify) {
 			*channel = (struct channel){ xstrdup(owner.notify),
 						     xstrdup(owner.directory),
-						     { 0 } };
+						     { 0 },
+						     (mode_t)owner.umask };
 			list_add_all(&channel->environment, &owner.environment);
 			found = 1;
 		}

@@ -5,6 +5,8 @@
 #ifndef SPOOL_FAMILY_H
 #define SPOOL_FAMILY_H
 
+#include <sys/types.h>
+
 #include "spool/record.h"
 
 /*
@@ -19,6 +21,9 @@ bool family_doomed(struct spool *spool, struct job *job, struct stop *stop);
 /* Carries out a request to stop. *acted, unless NULL, says whether there was anything to do. */
 int family_stop(struct spool *spool, job_id id, struct stop stop, bool *acted);
 
+/* Whether the job has ever started another. */
+bool family_has_children(const struct spool *spool, job_id id);
+
 /* Adds the unsettled jobs that descend from any of `elders`. */
 int family_descendants(struct spool *spool, const struct ids *elders, struct ids *found);
 
@@ -26,6 +31,7 @@ int family_descendants(struct spool *spool, const struct ids *elders, struct ids
 struct channel {
 	char *command, *directory;
 	struct list environment;
+	mode_t umask;
 };
 
 /*

@@ -54,7 +54,7 @@ static const struct field spec_fields[] = {
 	OF("via", TEXT, spec.via),
 	OF("launcher", LIST, spec.launcher),
 	OF("notify", TEXT, spec.notify),
-	OF("notify_directory", TEXT, spec.notify_directory),
+	OF("submitted_in", TEXT, spec.submitted_in),
 	OF("pane", TEXT, spec.pane),
 	END_OF_FIELDS,
 };

@@ -28,10 +28,10 @@ enum {
 };
 
 static const char *const news_names[NEWS_COUNT] = {
-	[NEWS_EVENT] = "event",	      [NEWS_BATCH] = "batch", [NEWS_REMOVED] = "removed",
-	[NEWS_REPORT] = "report",     [NEWS_LEND] = "lend",   [NEWS_HOLD] = "hold",
-	[NEWS_RELEASE] = "release",   [NEWS_OWNER] = "owner", [NEWS_LIMITS] = "limits",
-	[NEWS_SHUTDOWN] = "shutdown",
+	[NEWS_EVENT] = "event",	    [NEWS_BATCH] = "batch",	  [NEWS_REMOVED] = "removed",
+	[NEWS_DAMAGED] = "damaged", [NEWS_REPORT] = "report",	  [NEWS_LEND] = "lend",
+	[NEWS_HOLD] = "hold",	    [NEWS_REROUTE] = "reroute",	  [NEWS_OWNER] = "owner",
+	[NEWS_LIMITS] = "limits",   [NEWS_SHUTDOWN] = "shutdown",
 };
 
 static const struct field news_fields[] = {

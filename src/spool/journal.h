@@ -12,11 +12,12 @@ enum news_kind {
 	NEWS_EVENT,    /* `event` is about to be written at `offset` in the job's record */
 	NEWS_BATCH,    /* jobs `id` to `last` are about to be committed */
 	NEWS_REMOVED,  /* the job */
+	NEWS_DAMAGED,  /* the runner has found its record so */
 	NEWS_REPORT,   /* the job has run `errand progress` */
-	NEWS_LEND,     /* the job has entered or left `errand wait` */
+	NEWS_LEND,     /* the job has entered `errand wait` */
 	NEWS_HOLD,     /* a waiter is well, and still holds back the job's push */
-	NEWS_RELEASE,  /* a waiter or a courier has let go of its locks, and lives on */
-	NEWS_OWNER,    /* the state of the owner with that `slug`, or whether it is idle */
+	NEWS_OWNER,    /* the state of the owner with that `slug` */
+	NEWS_REROUTE,  /* the same, and with it where its notices go or whether its jobs may run */
 	NEWS_LIMITS,   /* or the pause */
 	NEWS_SHUTDOWN, /* the runner is to leave as soon as nothing runs */
 	NEWS_LOST, /* never written: the reader fell so far behind that anything may have changed */

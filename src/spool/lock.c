@@ -62,6 +62,32 @@ bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pi
 	return held;
 }
 
+/* The kernel names one lock in a range, not the first; so each side of it is asked about in turn.
+ */
+static void list_between(const struct spool *spool, enum lock lock, job_id first, job_id last,
+			 struct ids *ids)
+{
+	while (first <= last) {
+		struct flock range = byte_of(lock, first, F_WRLCK);
+		off_t base = range.l_start - first;
+
+		range.l_len = last - first + 1;
+		if (fcntl(spool->locks, F_GETLK, &range) < 0 || range.l_type == F_UNLCK)
+			return;
+
+		job_id id = range.l_start - base > first ? range.l_start - base : first;
+
+		list_between(spool, lock, first, id - 1, ids);
+		ids_add(ids, id);
+		first = id + 1;
+	}
+}
+
+void lock_list(const struct spool *spool, enum lock lock, struct ids *ids)
+{
+	list_between(spool, lock, 1, JOB_ID_MAX, ids);
+}
+
 static bool has_ended(int fd)
 {
 	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) > 0;

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "job/ids.h"
 #include "spool/spool.h"
 
 /* The order is part of the format. The key is a job's id unless it says otherwise. */
@@ -30,6 +31,9 @@ void lock_drop(const struct spool *spool, enum lock lock, int64_t key);
 /* Whether another process holds it. *pid, unless NULL, is 0 if that one cannot be seen from here.
  */
 bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pid);
+
+/* Adds the id of every job for which another process holds it. */
+void lock_list(const struct spool *spool, enum lock lock, struct ids *ids);
 
 /* A watch on the holder of a lock. Poll `fd`, and wake no later than vigil_deadline(). */
 struct vigil {

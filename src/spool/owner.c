@@ -36,6 +36,7 @@ static const struct field owner_fields[] = {
 	OF("stalled", FLAG, stalled),
 	OF("notify", TEXT, notify),
 	OF("directory", TEXT, directory),
+	OF("umask", NUMBER, umask),
 	OF("env", LIST, environment),
 	END_OF_FIELDS,
 };
@@ -149,17 +150,13 @@ int owner_edit(struct owner *owner, const struct spool *spool, const char *name)
 	return status;
 }
 
-int owner_announce(struct spool *spool, const char *name)
+int owner_save(const struct owner *owner, struct spool *spool, bool rerouted)
 {
-	struct place slug = owner_slug(name);
-
-	return journal_announce(spool, (struct news){ .kind = NEWS_OWNER, .slug = slug.text });
-}
-
-int owner_save(const struct owner *owner, struct spool *spool)
-{
+	struct place slug = owner_slug(owner->name);
 	struct buffer line = { 0 };
-	int status = owner_announce(spool, owner->name);
+	int status =
+		journal_announce(spool, (struct news){ .kind = rerouted ? NEWS_REROUTE : NEWS_OWNER,
+						       .slug = slug.text });
 
 	line_write(&line, clock_wall(), "owner", owner_fields, owner);
 	if (status == 0 && file_replace(owner->lock, "state", line.data, line.length,

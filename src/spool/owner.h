@@ -16,6 +16,7 @@ struct owner {
 
 	const char *notify, *directory;
 	struct list environment;
+	int64_t umask;
 
 	bool team;
 	bool worked;	/* a job of the team's has started since the last quiescent notice */
@@ -47,14 +48,13 @@ int owner_load_slug(struct owner *owner, const struct spool *spool, const char *
 
 /* Loads it to be changed, and keeps it locked until it is freed. */
 int owner_edit(struct owner *owner, const struct spool *spool, const char *name);
-int owner_save(const struct owner *owner, struct spool *spool);
+
+/* `rerouted` says that it was opened or closed, which the runner must apply to its jobs. */
+int owner_save(const struct owner *owner, struct spool *spool, bool rerouted);
 void owner_free(struct owner *owner);
 
 /* Locks the owner's directory, making it if need be, and returns the descriptor. */
 int owner_lock(const struct spool *spool, const char *name, int operation);
-
-/* Tells the runner to look at the owner again. */
-int owner_announce(struct spool *spool, const char *name);
 
 /* Removes all that is kept for it. */
 void owner_forget(const struct spool *spool, const char *name);

@@ -40,21 +40,31 @@ int sight_load(struct job *job, struct spool *spool, job_id id, enum record_mode
 	return 0;
 }
 
-int sight_each(struct spool *spool, enum shelf first, enum shelf last,
-	       int (*visit)(void *context, struct job *job), void *context)
+int sight_these(struct spool *spool, const struct ids *ids,
+		int (*visit)(void *context, struct job *job), void *context)
 {
-	struct ids ids = { 0 };
-	int status = record_list(spool, first, last, &ids);
+	int status = 0;
 
-	for (size_t i = 0; i < ids.count && status == 0; i++) {
+	for (size_t i = 0; i < ids->count && status == 0; i++) {
 		struct job job;
 
-		if (sight_load(&job, spool, ids.items[i], RECORD_GLANCE) == 0)
+		if (sight_load(&job, spool, ids->items[i], RECORD_GLANCE) == 0)
 			status = visit(context, &job);
 		else if (errno != ENOENT)
 			log_error();
 		job_free(&job);
 	}
+	return status;
+}
+
+int sight_each(struct spool *spool, enum shelf first, enum shelf last,
+	       int (*visit)(void *context, struct job *job), void *context)
+{
+	struct ids ids = { 0 };
+	int status = record_list(spool, first, last, &ids) < 0
+			     ? -1
+			     : sight_these(spool, &ids, visit, context);
+
 	ids_free(&ids);
 	return status;
 }

@@ -17,4 +17,8 @@ int sight_load(struct job *job, struct spool *spool, job_id id, enum record_mode
 int sight_each(struct spool *spool, enum shelf first, enum shelf last,
 	       int (*visit)(void *context, struct job *job), void *context);
 
+/* The same for the jobs with these ids. */
+int sight_these(struct spool *spool, const struct ids *ids,
+		int (*visit)(void *context, struct job *job), void *context);
+
 #endif

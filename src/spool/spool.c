@@ -270,9 +270,9 @@ void spool_close(struct spool *spool)
 	spool->path = NULL;
 }
 
-void spool_after_fork(struct spool *spool, int keep)
+void spool_after_fork(struct spool *spool)
 {
-	process_close_all((int[]){ spool->directory, spool->locks, keep }, 3);
+	process_close_all((int[]){ spool->directory, spool->locks }, 2);
 	spool->journal = -1;
 	spool->patience = 0;
 }

@@ -36,8 +36,8 @@ int spool_open(struct spool *spool, const struct settings *settings);
 int spool_reopen(struct spool *spool, const char *path, const struct settings *settings);
 void spool_close(struct spool *spool);
 
-/* In a forked child: closes every descriptor but the spool's own and `keep`, which may be -1. */
-void spool_after_fork(struct spool *spool, int keep);
+/* In a forked child: closes every descriptor from 3 up but the spool's own. */
+void spool_after_fork(struct spool *spool);
 
 /* Fails if it has been deleted, or can only be read. */
 int spool_check(const struct spool *spool);

@@ -130,13 +130,8 @@ int worktree_create(const struct spool *spool, struct job_spec *spec,
 					  : tree->path;
 		status = add(&git) < 0 ? error_wrap("cannot make a worktree") : 0;
 	}
-	if (status < 0 && tree->path) {
-		char *cause = xstrdup(error_message());
-
+	if (status < 0)
 		worktree_release(spec, environment);
-		error_set("%s", cause);
-		free(cause);
-	}
 	buffer_free(&git.out);
 	return status;
 }
@@ -216,7 +211,7 @@ char *worktree_changes(const struct job_spec *spec, const struct list *environme
 	return buffer_take(&changes);
 }
 
-bool worktree_release(const struct job_spec *spec, const struct list *environment)
+static bool release(const struct job_spec *spec, const struct list *environment)
 {
 	const struct worktree *tree = &spec->worktree;
 	struct git git = { spec, environment, { 0 } };
@@ -238,4 +233,14 @@ bool worktree_release(const struct job_spec *spec, const struct list *environmen
 	free(reference);
 	buffer_free(&git.out);
 	return is_gone(tree);
+}
+
+bool worktree_release(const struct job_spec *spec, const struct list *environment)
+{
+	char *cause = xstrdup(error_message());
+	bool gone = release(spec, environment);
+
+	error_set("%s", cause);
+	free(cause);
+	return gone;
 }

@@ -1,0 +1,26 @@
+/* An ordered map from a pair of numbers to a pointer. A zeroed index is empty. */
+#ifndef BASE_INDEX_H
+#define BASE_INDEX_H
+
+#include <bsd/sys/tree.h>
+#include <stdint.h>
+
+struct index_item {
+	int64_t major, minor;
+	void *value;
+	RB_ENTRY(index_item) links;
+};
+
+RB_HEAD(index, index_item);
+
+/* Adds the key, unless it is there. */
+void index_put(struct index *index, int64_t major, int64_t minor, void *value);
+void index_remove(struct index *index, int64_t major, int64_t minor);
+void index_clear(struct index *index);
+void *index_get(struct index *index, int64_t major, int64_t minor);
+
+/* The first item whose major is no less than that, and the item after; or NULL. */
+struct index_item *index_from(struct index *index, int64_t major);
+struct index_item *index_next(struct index_item *item);
+
+#endif

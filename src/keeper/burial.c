@@ -1,0 +1,73 @@
+#include "keeper/burial.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/sweep.h"
+#include "keeper/launch.h"
+#include "keeper/verdict.h"
+#include "spool/files.h"
+
+static int64_t size_of(const struct spool *spool, struct place place)
+{
+	int fd = files_open(spool, place);
+	int64_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+
+	if (fd >= 0)
+		spool_sync(spool, fd, place.text);
+	file_close(&fd);
+	return size;
+}
+
+/* The events are on disk, and in them the partial answer and what it cost. */
+static void replay(struct monitor *monitor, const struct spool *spool, struct place place)
+{
+	char chunk[16384];
+	int fd = files_open(spool, place);
+
+	for (ssize_t got; fd >= 0 && (got = read(fd, chunk, sizeof(chunk))) > 0;)
+		monitor_stdout(monitor, chunk, (size_t)got);
+	file_close(&fd);
+}
+
+int burial_perform(struct spool *spool, struct job *job, pid_t runner)
+{
+	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
+	struct place out = files_of_attempt(job->id, attempt, FILE_STDOUT);
+	struct driver *driver = job->spec.driver ? launch_driver(spool, job) : NULL;
+	struct verdict verdict = { 0 };
+	struct monitor monitor;
+
+	/* The orphans are the runner's only if it was the dead keeper's parent; the token finds the
+	 * rest. */
+	sweep_finish(&(struct sweep){ .reaper = runner,
+				      .variable = SWEEP_JOB_TOKEN,
+				      .token = attempt->token,
+				      .leader = (pid_t)attempt->pid,
+				      .stamp = attempt->stamp,
+				      .grace = spool->settings->watchdog.grace });
+
+	job->conversing = attempt->resumed;
+	monitor_begin(&monitor, job, driver, clock_steady());
+	monitor_condemn(&monitor, REASON_LOST, "its keeper or the machine died");
+	if (driver)
+		replay(&monitor, spool, out);
+	monitor_reports(&monitor, spool, job->id, attempt);
+	verdict_judge(&verdict, &monitor, SIGKILL, &(struct buffer){ 0 });
+	progress_load(spool, job);
+	verdict.ending.progress.last_at = attempt->progress.last_at;
+	verdict.ending.outcome.signal = UNKNOWN;
+	verdict.ending.stdout_size = size_of(spool, out);
+	verdict.ending.stderr_size =
+		size_of(spool, files_of_attempt(job->id, attempt, FILE_STDERR));
+	verdict.session = NULL;
+
+	int status = verdict_record(&verdict, spool, job->id);
+
+	verdict_free(&verdict);
+	monitor_free(&monitor);
+	if (driver)
+		driver_free(driver);
+	return status;
+}

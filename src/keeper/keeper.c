@@ -1,0 +1,190 @@
+#include "keeper/keeper.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/process.h"
+#include "base/signals.h"
+#include "base/spawn.h"
+#include "keeper/burial.h"
+#include "keeper/watch.h"
+#include "spool/files.h"
+
+/* The job's ends of its three pipes, and how to start it. */
+struct start {
+	int in, out, err;
+	struct spawn spawn;
+	struct child child;
+};
+
+static int open_pipe(int *own, int own_end, int *theirs)
+{
+	int ends[2];
+
+	if (spawn_pipe(ends, own_end) < 0)
+		return -1;
+	*own = ends[own_end];
+	*theirs = ends[!own_end];
+	return 0;
+}
+
+/* Forks the job, to wait at its gate. */
+static int fork_job(struct watch *watch, const struct job_spec *spec, struct start *start)
+{
+	bool has_input = watch->feed.pending.length > 0;
+	int status = -1;
+
+	if ((!has_input || open_pipe(&watch->feed.pipe, 1, &start->in) == 0) &&
+	    open_pipe(&watch->out.pipe, 0, &start->out) == 0 &&
+	    open_pipe(&watch->err.pipe, 0, &start->err) == 0) {
+		start->spawn = (struct spawn){ .argv = watch->launch.argv.items,
+					       .environment = watch->launch.environment.items,
+					       .directory = spec->directory,
+					       .in = has_input ? start->in : 0,
+					       .out = start->out,
+					       .err = start->err,
+					       .set_umask = true,
+					       .umask = (mode_t)spec->umask };
+		status = spawn_prepare(&start->spawn, &start->child);
+	}
+	file_close(&start->in);
+	file_close(&start->out);
+	file_close(&start->err);
+	return status;
+}
+
+static int prepare(struct watch *watch, struct record *record)
+{
+	struct launch *launch = &watch->launch;
+
+	if (record_environment(record, &launch->environment) < 0 ||
+	    launch_prepare(launch, watch->spool, &record->job) < 0)
+		return -1;
+	watch->feed.driver = record->job.spec.agent ? launch->driver : NULL;
+	return feed_begin(&watch->feed, &record->job, &launch->preamble);
+}
+
+/* What can never start is settled. What has met a passing shortage stays queued. */
+static int refuse(struct record *record)
+{
+	struct event event = { .type = EVENT_SETTLED, .ending = ending_for(REASON_LAUNCH) };
+
+	if (errno == ENOSPC || errno == EDQUOT || errno == EMFILE || errno == ENFILE)
+		return -1;
+	event.ending.outcome.error = arena_strdup(&record->job.arena, error_message());
+	return record_append(record, event);
+}
+
+static int record_start(struct watch *watch, struct record *record, struct start *start)
+{
+	if (fork_job(watch, &record->job.spec, start) < 0)
+		return -1;
+
+	struct stamp stamp = process_stamp(start->child.pid);
+	struct event event = { .type = EVENT_STARTED,
+			       .start = { .pid = start->child.pid,
+					  .keeper_pid = getpid(),
+					  .stamp = stamp.text,
+					  .token = watch->launch.token,
+					  .taken = watch->feed.driver ? 0 : watch->feed.offered } };
+
+	if (record_append(record, event) == 0)
+		return 0;
+	spawn_abandon(&start->child);
+	return -1;
+}
+
+static int see_through(struct watch *watch, struct start *start)
+{
+	const struct job *job = &watch->job;
+	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
+	struct verdict verdict = { .ending = ending_for(REASON_LAUNCH), .final = true };
+	int failure = spawn_release(&start->spawn, &start->child);
+
+	if (failure) {
+		verdict.ending.outcome.exit_code = failure;
+		verdict.ending.outcome.error = arena_strdup(&verdict.arena, error_message());
+		verdict.ending.baseline = job->baseline;
+	} else {
+		verdict.final = false;
+		watch->leader = start->child.pid;
+		watch->out.place = files_of_attempt(job->id, attempt, FILE_STDOUT);
+		watch->err.place = files_of_attempt(job->id, attempt, FILE_STDERR);
+		watch_attempt(watch, &verdict);
+	}
+
+	int status = verdict_record(&verdict, watch->spool, job->id);
+
+	verdict_free(&verdict);
+	return status;
+}
+
+static void release(struct watch *watch)
+{
+	monitor_free(&watch->monitor);
+	feed_free(&watch->feed);
+	launch_free(&watch->launch);
+	slurm_free(&watch->slurm);
+	sweep_free(&watch->sweep);
+	buffer_free(&watch->stderr_tail);
+	free(watch->session);
+	job_free(&watch->job);
+}
+
+/* Takes the record, which is locked, and queued. */
+static int keep(struct record *record, int signals)
+{
+	const struct sink sink = {
+		.spool = record->spool, .id = record->job.id, .pipe = -1, .file = -1
+	};
+	struct watch watch = { .spool = record->spool,
+			       .signals = signals,
+			       .feed = { .spool = record->spool, .pipe = -1 },
+			       .out = sink,
+			       .err = sink,
+			       .runner = VIGIL_NONE,
+			       .waiter = VIGIL_NONE };
+	struct start start = { .in = -1, .out = -1, .err = -1 };
+
+	errno = 0;
+
+	bool ready = prepare(&watch, record) == 0;
+	int status = ready ? record_start(&watch, record, &start) : refuse(record);
+
+	record_close(record, &watch.job);
+	if (ready && status == 0)
+		status = see_through(&watch, &start);
+	release(&watch);
+	return status;
+}
+
+int keeper_run(struct spool *spool, job_id id, pid_t runner)
+{
+	int signals = signals_catch((int[]){ SIGCHLD, KEEPER_POKE, 0 });
+	struct record record;
+	struct job job;
+
+	log_role("keeper " JOB_ID, id);
+	process_adopt_orphans();
+	spool->runners_child = true;
+
+	/*
+	 * If the runner still lives once the lock is held, its successor will find the lock and
+	 * count this slot. If not, it may already have given the slot to another job.
+	 */
+	if (!lock_take(spool, LOCK_KEEPER, id) || getppid() != runner)
+		return 0;
+	if (signals < 0 || record_open(&record, spool, id, RECORD_WRITE) < 0)
+		return errno == ENOENT ? 0 : -1;
+	if (job_state(&record.job) == STATE_QUEUED)
+		return keep(&record, signals);
+	record_close(&record, &job);
+
+	int status = job_state(&job) == STATE_RUNNING ? burial_perform(spool, &job, runner) : 0;
+
+	job_free(&job);
+	return status;
+}

@@ -1,0 +1,20 @@
+/* The process that runs one attempt of a job, watches it, and records how it ended. */
+#ifndef KEEPER_KEEPER_H
+#define KEEPER_KEEPER_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "job/ids.h"
+#include "spool/spool.h"
+
+/* Tells a keeper that its job's record, reports or locks have changed. */
+#define KEEPER_POKE SIGUSR1
+
+/*
+ * The life of a child of `runner`. It starts the job if that is queued, and buries it if it is on
+ * record as running, for then its last keeper has died. Returns -1 if it left the job as it was.
+ */
+int keeper_run(struct spool *spool, job_id id, pid_t runner);
+
+#endif

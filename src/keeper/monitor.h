@@ -1,0 +1,56 @@
+/* Follows what an attempt does, and judges when it has stalled, looped or overspent. */
+#ifndef KEEPER_MONITOR_H
+#define KEEPER_MONITOR_H
+
+#include "agent/stream.h"
+#include "job/job.h"
+#include "job/watchdog.h"
+#include "spool/progress.h"
+
+struct monitor {
+	const struct job_spec *spec;
+	struct stream *stream; /* NULL for a plain command */
+	struct watchdog watchdog;
+	struct usage spent;   /* by the turn's earlier attempts */
+	const char *session;  /* that it was told to resume, or NULL */
+	msec now, timeout_at; /* the keeper sets the first before each call */
+	bool can_retry;
+
+	size_t inputs_taken;
+	bool answered; /* the CLI has, since the keeper last cleared this */
+	bool changed;  /* the progress has, likewise */
+	bool stale;
+	msec last_at;
+	struct buffer activity;
+	struct progress reported; /* by `errand progress` */
+	int64_t reports_read;
+	struct arena arena;
+
+	/* Why the attempt has to be stopped. The first cause stands. */
+	enum job_reason verdict;
+	enum fault fault;
+	const char *why;
+	bool final;
+};
+
+/* The job must be running and outlive the monitor. `driver` may be NULL. */
+void monitor_begin(struct monitor *monitor, const struct job *job, const struct driver *driver,
+		   msec now);
+void monitor_free(struct monitor *monitor);
+
+/* A length of 0 is the end of it. */
+void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length);
+void monitor_stderr(struct monitor *monitor);
+void monitor_reports(struct monitor *monitor, const struct spool *spool, job_id id,
+		     const struct attempt *attempt);
+
+/* Applies the watchdog and the timeout, and returns when to do so again. */
+msec monitor_check(struct monitor *monitor, bool paused);
+
+void monitor_condemn(struct monitor *monitor, enum job_reason reason, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+/* Its text is valid until the next call of any of these. */
+struct progress monitor_progress(const struct monitor *monitor);
+
+#endif

@@ -1,0 +1,43 @@
+/* A keeper's loop: from the moment that an attempt runs until nothing of it is left. */
+#ifndef KEEPER_WATCH_H
+#define KEEPER_WATCH_H
+
+#include "base/sweep.h"
+#include "keeper/feed.h"
+#include "keeper/launch.h"
+#include "keeper/sink.h"
+#include "keeper/slurm.h"
+#include "keeper/verdict.h"
+#include "spool/lock.h"
+
+struct watch {
+	struct spool *spool;
+	struct job job; /* as it was when the attempt began */
+	struct launch launch;
+	int signals;
+
+	pid_t leader; /* 0 once it is reaped */
+	int status;
+	struct feed feed;
+	struct sink out, err;
+	struct buffer stderr_tail;
+	struct slurm slurm;
+	struct monitor monitor;
+
+	/* What the record has been told, and when to try again if it could not be. */
+	char *session;
+	int64_t taken;
+	bool stale;
+	msec note_at, publish_at, store_at;
+
+	bool told_to_stop;
+	bool output_failed;
+	msec sweep_at; /* 0 until it is being stopped */
+	struct sweep sweep;
+	struct vigil runner, waiter;
+};
+
+/* Returns when the tree is dead and its output is stored, with the verdict filled in. */
+void watch_attempt(struct watch *watch, struct verdict *verdict);
+
+#endif

@@ -1,0 +1,84 @@
+#include "runner/child.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/signals.h"
+#include "spool/collect.h"
+#include "spool/summon.h"
+
+enum {
+	/* A runner that dies as soon as it starts is not restarted any faster than this. */
+	SHORTEST_LIFE = 100
+};
+
+pid_t child_fork(struct spool *spool)
+{
+	pid_t pid = fork();
+
+	if (pid < 0) {
+		error_system("cannot fork");
+		log_error();
+	}
+	if (pid == 0) {
+		dup2(STDIN_FILENO, STDOUT_FILENO); /* it may still be the summoner's pipe */
+		signals_forget();
+		spool_after_fork(spool);
+	}
+	return pid;
+}
+
+void child_exit(int status)
+{
+	if (status < 0)
+		log_error();
+	exit(status < 0);
+}
+
+static _Noreturn void stand_guard(struct spool *spool, pid_t runner)
+{
+	struct vigil vigil = VIGIL_NONE;
+	msec started_at = clock_steady();
+
+	log_role("sentinel");
+	while (vigil_keep(&vigil, spool, LOCK_RUNNER, 0) && vigil.pid == runner)
+		clock_poll(&(struct pollfd){ vigil.fd, POLLIN, 0 }, 1, vigil_deadline(&vigil));
+	clock_poll(NULL, 0, started_at + SHORTEST_LIFE);
+	while (summon_recover(spool) < 0) {
+		if (spool_check(spool) < 0)
+			child_exit(-1);
+		log_error();
+		clock_poll(NULL, 0, clock_steady() + SECOND);
+	}
+	child_exit(0);
+}
+
+pid_t child_start_sentinel(struct spool *spool)
+{
+	pid_t runner = getpid(), pid = child_fork(spool);
+
+	if (pid == 0)
+		stand_guard(spool, runner);
+	return pid;
+}
+
+pid_t child_start_collector(struct spool *spool)
+{
+	if (!collect_is_due(spool))
+		return 0;
+
+	pid_t pid = child_fork(spool);
+
+	if (pid != 0)
+		return pid < 0 ? 0 : pid;
+
+	struct collection collection = { .older_than = spool->settings->spool.keep };
+
+	log_role("collector");
+
+	int status = collect_begin(&collection, spool) < 0 ? -1 : collect_all(&collection, spool);
+
+	collect_end(&collection);
+	child_exit(status);
+}

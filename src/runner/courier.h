@@ -1,0 +1,21 @@
+/* The process that makes one push and records how it went. It goes on if the runner dies. */
+#ifndef RUNNER_COURIER_H
+#define RUNNER_COURIER_H
+
+#include <signal.h>
+
+#include "job/ids.h"
+#include "spool/spool.h"
+
+#define COURIER_RECALL SIGTERM
+
+struct consignment {
+	const char *owner;
+	const struct ids *jobs; /* in order */
+	struct ids overdue;	/* those whose waiter has had its time, and is to be passed by */
+	int64_t remaining;
+};
+
+int courier_run(struct spool *spool, const struct consignment *consignment);
+
+#endif

@@ -1,0 +1,214 @@
+#include "runner/review.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "job/policy.h"
+#include "spool/family.h"
+#include "spool/journal.h"
+
+enum {
+	REVIEW_DELAY = 500 /* after one that failed */
+};
+
+/* A change that the review calls for. It is made afterwards, under the record's write lock. */
+struct finding {
+	struct stop stop;
+	enum job_reason failure; /* of a queued turn */
+	const char *error;
+	bool misplaced;
+	bool keep; /* on the board */
+};
+
+static void await(struct board *board, job_id awaited, job_id id)
+{
+	index_put(&board->interests, awaited, id, NULL);
+}
+
+/* Returns 1 if all that it is to run after have completed, else 0; or -1. */
+static int check_dependencies(struct board *board, struct job *job, struct finding *finding)
+{
+	int met = 1;
+
+	for (size_t i = 0;
+	     i < job->spec.after.count && job->attempt_count == 0 && !finding->failure; i++) {
+		job_id id = job->spec.after.items[i];
+		struct job other;
+
+		if (record_load(&other, board->spool, id, RECORD_READ) < 0 && errno != ENOENT &&
+		    errno != EBADMSG)
+			return -1;
+
+		enum job_state state = job_state(&other);
+
+		job_free(&other);
+		met = met && state == STATE_COMPLETED;
+		if (state == STATE_QUEUED || state == STATE_RUNNING) {
+			await(board, id, job->id);
+		} else if (state != STATE_COMPLETED) {
+			finding->failure = REASON_DEPENDENCY;
+			finding->error = arena_printf(
+				&job->arena, "it was to run after job " JOB_ID ", which %s%s", id,
+				state == STATE_FAILED ? "" : "was ",
+				state ? state_names[state] : "removed or damaged");
+		}
+	}
+	return met;
+}
+
+static int review_queued(struct scheduler *scheduler, struct entry *entry, struct job *job,
+			 struct finding *finding)
+{
+	struct board *board = scheduler->board;
+	msec wall = clock_wall(), now = clock_steady();
+	msec time_left = policy_time_left(job, wall), queue_left = policy_queue_left(job, wall);
+	msec left = clock_earlier(time_left, queue_left), delay = policy_delay_left(job, wall);
+	int ready = check_dependencies(board, job, finding);
+
+	if (ready < 0 || finding->failure)
+		return ready;
+	if (time_left <= 0) {
+		finding->failure = REASON_TIMEOUT;
+		finding->error = arena_printf(&job->arena, "it went past --timeout %s",
+					      units_duration(job->spec.timeout).text);
+	} else if (queue_left <= 0) {
+		finding->failure = REASON_EXPIRED;
+		finding->error = arena_printf(&job->arena, "it was queued for over %s",
+					      units_duration(job->spec.queue_timeout).text);
+	} else if (delay > 0) {
+		left = clock_earlier(left, delay);
+	} else if (ready) {
+		scheduler_enqueue(scheduler, entry, job);
+	}
+	if (left != NEVER && left > 0)
+		board_review_by(board, job->id, now + left);
+	return 0;
+}
+
+static int review_work(struct scheduler *scheduler, struct entry *entry, struct job *job,
+		       struct finding *finding)
+{
+	bool kept = scheduler_is_kept(scheduler, job);
+
+	finding->keep = kept || !job_settled(job);
+	if (job_settled(job))
+		return 0;
+	if (!job_cancelled(job) && family_doomed(scheduler->board->spool, job, &finding->stop))
+		return 0;
+	finding->stop.reason = REASON_NONE;
+	if (kept)
+		return 0;
+	if (job_state(job) == STATE_QUEUED)
+		return review_queued(scheduler, entry, job, finding);
+	scheduler_bury(scheduler, job);
+	return 0;
+}
+
+static uint64_t hash_with_end(uint64_t hash, const char *text)
+{
+	return text_hash(hash, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+static int review_notices(struct entry *entry, struct record *record, struct finding *finding)
+{
+	const struct turn *turn = NULL;
+	struct channel channel;
+
+	for (size_t i = record->job.turn_count; i > 0; i--)
+		if (job_turn(&record->job, i)->delivery.state == DELIVERY_PENDING)
+			turn = job_turn(&record->job, i);
+
+	int found = turn ? family_channel(record, &channel) : 0;
+
+	board_set_push(entry, found > 0 ? turn->ended_at : 0);
+	if (found <= 0)
+		return found;
+	finding->keep = true;
+	entry->push.channel =
+		hash_with_end(hash_with_end(TEXT_HASH_START, channel.command), channel.directory);
+	entry->push.due_at =
+		clock_steady() +
+		policy_push_left(&turn->delivery, record->spool->settings, clock_wall());
+	channel_free(&channel);
+	return 0;
+}
+
+static int examine(struct scheduler *scheduler, struct entry *entry, struct record *record,
+		   struct finding *finding)
+{
+	struct board *board = scheduler->board;
+	struct job *job = &record->job;
+
+	/* Before they are looked at, so that a change in an ancestor cannot slip by. */
+	for (size_t i = 0;
+	     i < job->spec.lineage.count && (!job_settled(job) || job_undelivered(job)); i++)
+		await(board, job->spec.lineage.items[i], job->id);
+	board_assign(board, entry, board_party(board, family_heir(board->spool, job)),
+		     !job_settled(job));
+	finding->misplaced = record_misplaced(record);
+	if (review_work(scheduler, entry, job, finding) < 0)
+		return -1;
+	return review_notices(entry, record, finding);
+}
+
+/* `seen` is the job as it was reviewed. If it has moved on since, so has the news of that. */
+static int act(struct spool *spool, const struct job *seen, const struct finding *finding)
+{
+	struct event event = { .type = EVENT_SETTLED, .ending = ending_for(finding->failure) };
+	struct record record;
+	int status = 0;
+
+	if (finding->stop.reason)
+		return family_stop(spool, seen->id, finding->stop, NULL);
+	if (!finding->failure && !finding->misplaced)
+		return 0;
+	if (record_open(&record, spool, seen->id, RECORD_WRITE) < 0)
+		return -1;
+	event.ending.outcome.error = finding->error;
+	if (finding->failure && job_state(&record.job) == STATE_QUEUED &&
+	    record.job.turn_count == seen->turn_count)
+		status = record_append(&record, event);
+	record_close(&record, NULL);
+	return status;
+}
+
+void review_job(struct scheduler *scheduler, job_id id)
+{
+	struct board *board = scheduler->board;
+	struct entry *entry = board_entry(board, id);
+	struct finding finding = { 0 };
+	struct record record;
+	struct job job = { 0 };
+
+	scheduler_dequeue(scheduler, entry);
+
+	int status = record_open(&record, board->spool, id, RECORD_READ);
+
+	if (status == 0) {
+		status = examine(scheduler, entry, &record, &finding);
+		record_close(&record, &job);
+	}
+	if (status >= 0)
+		status = act(board->spool, &job, &finding);
+
+	int cause = errno;
+
+	job_free(&job);
+	if (status < 0 && cause != ENOENT && cause != EAGAIN)
+		log_error();
+	if (status < 0 && cause != ENOENT && cause != EBADMSG) {
+		board_review_by(board, id, clock_steady() + REVIEW_DELAY);
+	} else if (status < 0) {
+		scheduler_poke(scheduler, id, false);
+		board_stir(board, id);
+		board_drop(board, entry);
+		if (cause == EBADMSG)
+			journal_announce(board->spool,
+					 (struct news){ .kind = NEWS_DAMAGED, .id = id });
+	} else if (!finding.keep) {
+		board_drop(board, entry);
+	}
+}

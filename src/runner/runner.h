@@ -1,0 +1,8 @@
+/* The process that schedules, pushes, recovers and collects. There is one for a spool at most. */
+#ifndef RUNNER_RUNNER_H
+#define RUNNER_RUNNER_H
+
+/* Its whole life, as spool/summon.h describes the start of it. Returns the exit status. */
+int runner_main(const char *path);
+
+#endif

@@ -1,0 +1,58 @@
+/* Starts keepers, oldest job first, as the limits have room; and keeps track of those that live. */
+#ifndef RUNNER_SCHEDULER_H
+#define RUNNER_SCHEDULER_H
+
+#include "job/slots.h"
+#include "runner/board.h"
+
+/*
+ * Ready jobs that come under the same limits. If the first cannot start then none can, so a long
+ * queue costs nothing to pass over.
+ */
+struct lane {
+	struct tenant tenant;
+	struct index jobs;
+};
+
+struct keeper_process {
+	pid_t child;	      /* or 0, if an earlier runner started it */
+	struct vigil adopted; /* in which case */
+	bool may_lend;
+};
+
+struct scheduler {
+	struct board *board;
+	struct limits limits;
+	struct lane **lanes;
+	size_t lane_count;
+
+	/* Side by side. A slot is a live keeper. */
+	struct tenant *running;
+	struct keeper_process *keepers;
+	size_t count;
+
+	msec start_at; /* no sooner, after a start that failed */
+};
+
+void scheduler_enqueue(struct scheduler *scheduler, struct entry *entry, const struct job *job);
+void scheduler_dequeue(struct scheduler *scheduler, struct entry *entry);
+
+/* Whether the job has a live keeper. One that an earlier runner started is adopted here. */
+bool scheduler_is_kept(struct scheduler *scheduler, const struct job *job);
+
+/* Starts a keeper for a running job that has none, whatever the limits. */
+void scheduler_bury(struct scheduler *scheduler, const struct job *job);
+
+/* Tells the job's keeper to look at the spool. Returns false if it has none. */
+bool scheduler_poke(struct scheduler *scheduler, job_id id, bool may_lend);
+
+/* Takes note of a child's end, and returns false if it was no keeper. */
+bool scheduler_reaped(struct scheduler *scheduler, pid_t pid, int status);
+
+/* Notices adopted keepers that have gone. Call it before reviews, for it asks for some. */
+void scheduler_check_adopted(struct scheduler *scheduler);
+
+/* Starts what can start, and returns when to try again if nothing else happens. */
+msec scheduler_start(struct scheduler *scheduler, msec now);
+
+#endif
