@@ -1,0 +1,31 @@
+liberrand_a_SOURCES += \
+	src/cmd/agents.c \
+	src/cmd/attend.c src/cmd/attend.h \
+	src/cmd/call.c src/cmd/call.h \
+	src/cmd/cancel.c \
+	src/cmd/cancelled.c src/cmd/cancelled.h \
+	src/cmd/command.c src/cmd/command.h \
+	src/cmd/gc.c \
+	src/cmd/help.c src/cmd/help.h \
+	src/cmd/history.c \
+	src/cmd/inbox.c \
+	src/cmd/input.c src/cmd/input.h \
+	src/cmd/interrupt.c \
+	src/cmd/jobs.c \
+	src/cmd/limit.c \
+	src/cmd/logs.c \
+	src/cmd/output.c src/cmd/output.h \
+	src/cmd/owner.c \
+	src/cmd/pause.c \
+	src/cmd/printer.c src/cmd/printer.h \
+	src/cmd/progress.c \
+	src/cmd/redeliver.c \
+	src/cmd/relay.c src/cmd/relay.h \
+	src/cmd/result.c \
+	src/cmd/run.c \
+	src/cmd/show.c \
+	src/cmd/shutdown.c \
+	src/cmd/status.c \
+	src/cmd/steer.c \
+	src/cmd/table.c src/cmd/table.h \
+	src/cmd/wait.c

@@ -1,0 +1,22 @@
+liberrand_a_SOURCES += \
+	src/ops/ancestry.c src/ops/ancestry.h \
+	src/ops/briefing.c src/ops/briefing.h \
+	src/ops/bundle.c src/ops/bundle.h \
+	src/ops/cancel.c src/ops/cancel.h \
+	src/ops/casting.c src/ops/casting.h \
+	src/ops/census.c src/ops/census.h \
+	src/ops/each.c src/ops/each.h \
+	src/ops/follow.c src/ops/follow.h \
+	src/ops/host.c src/ops/host.h \
+	src/ops/inbox.c src/ops/inbox.h \
+	src/ops/listing.c src/ops/listing.h \
+	src/ops/occupancy.c src/ops/occupancy.h \
+	src/ops/owners.c src/ops/owners.h \
+	src/ops/request.c src/ops/request.h \
+	src/ops/roster.c src/ops/roster.h \
+	src/ops/scope.c src/ops/scope.h \
+	src/ops/session.c src/ops/session.h \
+	src/ops/sleeper.c src/ops/sleeper.h \
+	src/ops/steer.c src/ops/steer.h \
+	src/ops/submit.c src/ops/submit.h \
+	src/ops/wait.c src/ops/wait.h

@@ -1,0 +1,75 @@
+#include <errno.h>
+
+#include "base/log.h"
+#include "cmd/cancelled.h"
+#include "cmd/table.h"
+
+/* One that is not found does not keep the others alive. */
+static void add_operands(struct cancellation *cancellation, struct call *call, struct list *unknown,
+			 bool *refused)
+{
+	struct ids seen = { 0 };
+
+	for (size_t i = 0; i < call->operands.count; i++) {
+		struct target target;
+		struct job job;
+
+		if (scope_find(&call->session, call->operands.items[i], PURPOSE_CONTROL, &target,
+			       &job) < 0) {
+			if (errno == ENOENT)
+				list_add(unknown, call->operands.items[i]);
+			log_error();
+			*refused = true;
+		} else if (target.turn < job.turn_count) {
+			log_say("turn %zu of job " JOB_ID
+				" is over; leave out the turn to cancel the present one",
+				target.turn, job.id);
+			*refused = true;
+		} else if (!ids_has(&seen, job.id)) {
+			ids_add(&seen, job.id);
+			cancel_add(cancellation, &call->session, &job);
+		}
+		job_free(&job);
+	}
+	ids_free(&seen);
+}
+
+static int run(struct call *call)
+{
+	struct cancellation cancellation = { .reason = REASON_CANCEL };
+	struct list unknown = { 0 };
+	bool all = call_has(call, "all"), refused = false;
+
+	if (all == (call->operands.count > 0))
+		return call_misuse(call, "give either ids or --all");
+	add_operands(&cancellation, call, &unknown, &refused);
+
+	int status = all ? cancel_add_all(&cancellation, &call->session) : 0;
+
+	if (status == 0)
+		status = cancel_run(&cancellation, &call->session);
+	if (status == 0)
+		status = cancelled_print(call, &cancellation);
+	for (size_t i = 0; i < unknown.count && status == 0; i++)
+		status = cancelled_print_unknown(call, unknown.items[i]);
+	list_free(&unknown);
+	cancel_free(&cancellation);
+	return status == 0 && refused ? EXIT_REFUSED : status;
+}
+
+static const struct flag flags[] = {
+	{ "all", 'a', VALUE_NONE, NULL, "all of your unsettled jobs" },
+	{ 0 },
+};
+
+const struct command cancel_command = {
+	.name = "cancel",
+	.synopsis = "[OPTION...] ID...\n[OPTION...] --all",
+	.summary = "Stop jobs, and the jobs that they started",
+	.flags = flags,
+	.most = OPERANDS_ANY,
+	.operand = VALUE_JOB,
+	.scoped = true,
+	.markdown = true,
+	.run = run,
+};

@@ -1,0 +1,125 @@
+#include "cmd/command.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "cmd/call.h"
+#include "cmd/help.h"
+#include "cmd/output.h"
+#include "spool/summon.h"
+
+static const struct command *find_command(const char *name)
+{
+	struct list known = { 0 };
+
+	for (const struct command *const *command = commands; *command; command++)
+		if (strcmp((*command)->name, name) == 0)
+			return *command;
+	for (const struct command *const *command = commands; *command; command++)
+		if (!(*command)->hidden)
+			list_add(&known, (*command)->name);
+
+	char *near = text_suggest(name, &known);
+
+	error_set("there is no %s '%s'%s", name[0] == '-' ? "option" : "command", name,
+		  *near ? near : "; see errand --help");
+	free(near);
+	list_free(&known);
+	return NULL;
+}
+
+static int run_in_session(struct call *call)
+{
+	const struct command *command = call->command;
+	struct session *session = &call->session;
+	int status = session_open(session, call_text(call, "owner"));
+
+	session->all = call_has(call, "all-owners");
+	if (status == 0 && session->all && session->inside.id && !command->lists)
+		status = error_set("inside a job, -A only lists; leave it out");
+
+	/* Whatever this command is, it may be the first since everything died. */
+	if (status == 0 && !command->no_recovery && summon_recover(&session->spool) < 0 &&
+	    !session->spool.unwritable)
+		log_error();
+	if (status == 0)
+		status = command->run(call);
+	session_close(session);
+	return status;
+}
+
+static int dispatch(const struct command *command, char **arguments)
+{
+	struct call call = { .command = command };
+	int status = call_parse(&call, arguments);
+
+	if (status == 0 && call_has(&call, "help"))
+		status = help_command(command);
+	else if (status == 0)
+		status = command->no_session ? command->run(&call) : run_in_session(&call);
+	call_free(&call);
+	return status;
+}
+
+/* How many of the arguments are common options, which may also come before the command. */
+static int count_leading(char **arguments)
+{
+	static const char *const bare[] = { "--json", "-A", "--all-owners" };
+	int count = 0;
+
+	for (const char *word; (word = arguments[count]); count++) {
+		if (strcmp(word, "--owner") == 0 && arguments[count + 1])
+			count++;
+		else if (!text_after(word, "--owner=") && text_find(bare, COUNT_OF(bare), word) < 0)
+			break;
+	}
+	return count;
+}
+
+static int route(char **arguments)
+{
+	int leading = count_leading(arguments);
+	const char *name = arguments[leading];
+	const struct command *command;
+
+	if (!name)
+		return error_set("no command was given; see errand --help");
+	if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0)
+		return output_text(PACKAGE_STRING "\n");
+	if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+		if (!arguments[leading + 1])
+			return help_overview();
+		return (command = find_command(arguments[leading + 1])) ? help_command(command)
+									: -1;
+	}
+	if (!(command = find_command(name)))
+		return -1;
+
+	/* A copy, so that the process's own arguments still read as they were typed. */
+	struct list rest = { 0 };
+
+	for (int i = 0; arguments[i]; i++)
+		if (i != leading)
+			list_add(&rest, arguments[i]);
+
+	int status = dispatch(command, rest.items ? rest.items : (char *[]){ NULL });
+
+	list_free(&rest);
+	return status;
+}
+
+int command_main(int argc, char **argv)
+{
+	int status = route(argv + (argc > 0));
+
+	if (output_is_broken())
+		signals_die(SIGPIPE);
+	if (status >= 0)
+		return status;
+	log_error();
+	return EXIT_REFUSED;
+}

@@ -1,0 +1,150 @@
+/* gc and rm, which differ in how they choose. */
+#include <errno.h>
+
+#include "base/log.h"
+#include "cmd/table.h"
+#include "ops/scope.h"
+#include "spool/collect.h"
+
+struct sweeping {
+	struct call *call;
+	struct collection collection;
+	struct list kept; /* the paths of worktrees */
+};
+
+static bool may_discard(void *context, const struct job *job)
+{
+	const struct sweeping *sweeping = context;
+
+	return sweeping->call->session.all || scope_owns(&sweeping->call->session, job);
+}
+
+static void note_kept(void *context, const struct job *job)
+{
+	struct sweeping *sweeping = context;
+
+	list_add(&sweeping->kept, job->spec.worktree.path);
+	log_say("kept the worktree of job " JOB_ID ", which holds work: %s", job->id,
+		job->spec.worktree.path);
+}
+
+static int begin(struct sweeping *sweeping, struct call *call, struct collection rules)
+{
+	*sweeping = (struct sweeping){ .call = call, .collection = rules };
+	sweeping->collection.kept = note_kept;
+	sweeping->collection.context = sweeping;
+	return collect_begin(&sweeping->collection, &call->session.spool);
+}
+
+static int report(const struct sweeping *sweeping)
+{
+	struct buffer out = { 0 };
+
+	if (sweeping->call->format == FORMAT_JSON) {
+		json_object *object = json_new_object();
+
+		json_set_count(object, "removed", (int64_t)sweeping->collection.removed);
+		json_set_list(object, "kept_worktrees", &sweeping->kept);
+		return output_json(object);
+	}
+	for (size_t i = 0; i < sweeping->kept.count; i++)
+		buffer_printf(&out, "%s\n", sweeping->kept.items[i]);
+	return output_finish(&out);
+}
+
+static int end(struct sweeping *sweeping, int status)
+{
+	if (status >= 0 && report(sweeping) < 0)
+		status = -1;
+	collect_end(&sweeping->collection);
+	list_free(&sweeping->kept);
+	return status;
+}
+
+static int run_gc(struct call *call)
+{
+	struct sweeping sweeping;
+	int status = begin(&sweeping, call,
+			   (struct collection){
+				   .older_than = call_number(call, "older-than",
+							     call->session.settings.spool.keep),
+				   .undelivered = call_has(call, "undelivered"),
+				   .may_discard = may_discard,
+			   });
+
+	if (status == 0)
+		status = collect_all(&sweeping.collection, &call->session.spool);
+	if (status == 0 && call->format == FORMAT_TEXT && sweeping.collection.removed)
+		log_say("removed %zu job%s", sweeping.collection.removed,
+			sweeping.collection.removed == 1 ? "" : "s");
+	return end(&sweeping, status);
+}
+
+static int remove_one(struct sweeping *sweeping, const char *text)
+{
+	struct session *session = &sweeping->call->session;
+	struct target target;
+
+	if (scope_find(session, text, PURPOSE_CONTROL, &target, NULL) < 0) {
+		if (errno != EBADMSG || collect_damaged(&session->spool, target.id) < 0)
+			return -1;
+		sweeping->collection.removed++;
+		return 0;
+	}
+	if (target.pinned)
+		return error_set("a turn cannot be removed by itself; name the job alone");
+	switch (collect_job(&sweeping->collection, &session->spool, target.id)) {
+	case COLLECT_REMOVED:
+		return 0;
+	case COLLECT_UNSETTLED:
+		return error_set("job " JOB_ID " has not settled; cancel it first", target.id);
+	case COLLECT_NEEDED:
+		return error_set("an unsettled job descends from job " JOB_ID
+				 " or runs after it; wait for that one, or cancel it",
+				 target.id);
+	default:
+		return -1;
+	}
+}
+
+static int run_rm(struct call *call)
+{
+	struct sweeping sweeping;
+	int status =
+		begin(&sweeping, call, (struct collection){ .undelivered = true, .abandon = true });
+
+	for (size_t i = 0; i < call->operands.count && status >= 0; i++) {
+		if (remove_one(&sweeping, call->operands.items[i]) < 0) {
+			log_error();
+			status = EXIT_REFUSED;
+		}
+	}
+	return end(&sweeping, status);
+}
+
+static const struct flag gc_flags[] = {
+	{ "older-than", 0, VALUE_DURATION, "D",
+	  "those settled this long ago; [spool] keep by default" },
+	{ "undelivered", 0, VALUE_NONE, NULL, "your undelivered ones too" },
+	{ 0 },
+};
+
+const struct command gc_command = {
+	.name = "gc",
+	.synopsis = "[OPTION...]",
+	.summary = "Remove old jobs whose results have been delivered",
+	.flags = gc_flags,
+	.scoped = true,
+	.run = run_gc,
+};
+
+const struct command rm_command = {
+	.name = "rm",
+	.synopsis = "[OPTION...] ID...",
+	.summary = "Remove settled jobs, delivered or not",
+	.least = 1,
+	.most = OPERANDS_ANY,
+	.operand = VALUE_JOB,
+	.scoped = true,
+	.run = run_rm,
+};

@@ -1,0 +1,131 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cmd/table.h"
+#include "ops/occupancy.h"
+#include "ops/request.h"
+#include "spool/limits.h"
+#include "view/table.h"
+
+#define DEFAULT "default"
+
+enum {
+	MOST_SLOTS = 1000000
+};
+
+static void add_name(struct list *names, const char *name)
+{
+	if (!list_has(names, name))
+		list_add(names, name);
+}
+
+/* Those that have been given a value, and those that running jobs come under. */
+static void add_known(struct list *names, const struct occupancy *occupancy)
+{
+	const struct limits *limits = &occupancy->limits;
+
+	add_name(names, LIMIT_GLOBAL);
+	for (size_t i = 0; i < limits->settings->named_limit_count; i++)
+		add_name(names, limits->settings->named_limits[i].name);
+	for (size_t i = 0; i < limits->set_count; i++)
+		add_name(names, limits->set[i].name);
+	for (size_t i = 0; i < occupancy->count; i++)
+		for (size_t j = 0; j < occupancy->running[i].limits.count; j++)
+			add_name(names, occupancy->running[i].limits.items[j]);
+}
+
+static int show(struct call *call, const char *only)
+{
+	static const struct column columns[] = {
+		{ .heading = "NAME" },
+		{ .heading = "LIMIT", .right = true },
+		{ .heading = "RUNNING", .right = true },
+	};
+	struct table *table = table_new(columns, COUNT_OF(columns));
+	struct style style = style_of(STDOUT_FILENO);
+	struct occupancy occupancy = { 0 };
+	struct list names = { 0 };
+	struct buffer out = { 0 };
+
+	occupancy_read(&occupancy, &call->session.spool);
+	if (only)
+		list_add(&names, only);
+	else
+		add_known(&names, &occupancy);
+	for (size_t i = 0; i < names.count; i++) {
+		int64_t allowed = slots_allowed(&occupancy.limits, names.items[i]);
+		int64_t used = slots_used(names.items[i], occupancy.running, occupancy.count, NULL);
+
+		if (call->format == FORMAT_JSON) {
+			json_object *object = json_new_object();
+
+			json_set_text(object, "name", names.items[i]);
+			json_set_count(object, "limit", allowed);
+			json_set_count(object, "running", used);
+			json_print_line(&out, object);
+		} else if (only) {
+			buffer_printf(&out, "%" PRId64 "\n", allowed);
+		} else {
+			table_add(table, COLOUR_NONE, names.items[i]);
+			table_add(table, COLOUR_NONE,
+				  allowed ? place_printf("%" PRId64, allowed).text : "none");
+			table_add(table, COLOUR_NONE, place_printf("%" PRId64, used).text);
+		}
+	}
+	table_finish(table, &out, &style);
+	list_free(&names);
+	occupancy_free(&occupancy);
+	return output_finish(&out);
+}
+
+static int check_name(const char *name)
+{
+	const char *rest = text_after(name, LIMIT_PROVIDER);
+
+	if (!rest)
+		rest = text_after(name, LIMIT_MODEL);
+	return (rest && *rest) || strcmp(name, LIMIT_GLOBAL) == 0 ? 0 : request_check_pool(name);
+}
+
+/* A slip in a number must not be taken for the name of a pool. */
+static bool looks_like_value(const char *text)
+{
+	return strcmp(text, DEFAULT) == 0 || !text[strspn(text, "0123456789.,+-")];
+}
+
+static int run(struct call *call)
+{
+	const struct list *operands = &call->operands;
+	struct spool *spool = &call->session.spool;
+
+	if (operands->count == 0)
+		return show(call, NULL);
+
+	const char *last = operands->items[operands->count - 1];
+	bool sets = operands->count == 2 || looks_like_value(last);
+	const char *name = operands->count == 1 && sets ? LIMIT_GLOBAL : operands->items[0];
+	int64_t slots = UNKNOWN;
+
+	if (check_name(name) < 0)
+		return -1;
+	if (!sets)
+		return show(call, name);
+	if (strcmp(last, DEFAULT) != 0 && units_parse_count(last, MOST_SLOTS, &slots) < 0)
+		return -1;
+
+	/* No job waits for a slot unless there is a runner, so none need be started. */
+	if (spool_check(spool) < 0 || limits_set(spool, name, slots) < 0)
+		return -1;
+	return call->format == FORMAT_JSON ? show(call, name) : 0;
+}
+
+const struct command limit_command = {
+	.name = "limit",
+	.synopsis = "[OPTION...] [POOL|provider:P|model:P/M] [N|default]",
+	.summary = "Show or set how many jobs may run at once; 0 is no limit",
+	.most = 2,
+	.operand = VALUE_POOL,
+	.run = run,
+};

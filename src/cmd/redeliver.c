@@ -1,0 +1,61 @@
+#include <errno.h>
+
+#include "base/log.h"
+#include "cmd/printer.h"
+#include "cmd/table.h"
+#include "ops/owners.h"
+#include "spool/sight.h"
+
+struct round {
+	struct call *call;
+	size_t jobs;
+};
+
+static int redeliver(struct round *round, struct target target)
+{
+	int count = owners_redeliver(&round->call->session, target);
+
+	round->jobs += count > 0;
+	return count <= 0 ? count : printer_job(round->call, target.id);
+}
+
+static int redeliver_if_listed(void *context, struct job *job)
+{
+	struct round *round = context;
+	const struct session *session = &round->call->session;
+
+	if (!job_undelivered(job) || (!session->all && !scope_owns(session, job)))
+		return 0;
+	return redeliver(round, (struct target){ .id = job->id }) < 0 && errno != ENOTCONN ? -1 : 0;
+}
+
+static int run(struct call *call)
+{
+	struct round round = { .call = call };
+	int status = 0;
+
+	if (call->operands.count == 0)
+		status = sight_each(&call->session.spool, SHELF_LIVE, SHELF_UNREAD,
+				    redeliver_if_listed, &round);
+	for (size_t i = 0; i < call->operands.count && status == 0; i++) {
+		struct target target;
+
+		status = scope_find(&call->session, call->operands.items[i], PURPOSE_CONTROL,
+				    &target, NULL);
+		if (status == 0)
+			status = redeliver(&round, target);
+	}
+	if (status == 0 && round.jobs == 0)
+		log_say("there is no undelivered notice to push");
+	return status;
+}
+
+const struct command redeliver_command = {
+	.name = "redeliver",
+	.synopsis = "[OPTION...] [ID...]",
+	.summary = "Push undelivered notices again, dead ones too",
+	.most = OPERANDS_ANY,
+	.operand = VALUE_JOB,
+	.scoped = true,
+	.run = run,
+};

@@ -1,0 +1,138 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cmd/printer.h"
+#include "cmd/table.h"
+#include "ops/listing.h"
+#include "spool/limits.h"
+#include "spool/lock.h"
+#include "view/json.h"
+#include "view/plain.h"
+
+enum {
+	ROWS = 20
+};
+
+struct status {
+	int64_t queued, running, stale, undelivered, dead;
+	struct limits limits;
+	pid_t runner;
+	bool has_runner;
+
+	/* The first jobs that want attention. */
+	size_t rows;
+	bool all;
+	struct style style;
+	struct table *table;
+	json_object *held_up;
+};
+
+static void add_held_up(struct status *status, const struct job *job)
+{
+	json_object_array_add(status->held_up, view_json_job(job, job->turn_count));
+	view_listing_add(status->table, job, &status->style, status->all);
+}
+
+static int count(void *context, struct job *job)
+{
+	struct status *status = context;
+
+	status->queued += job_state(job) == STATE_QUEUED;
+	status->running += job_state(job) == STATE_RUNNING;
+	status->stale += job->stale;
+	for (size_t i = 0; i < job->turn_count; i++) {
+		status->undelivered += turn_undelivered(&job->turns[i]);
+		status->dead += job->turns[i].delivery.state == DELIVERY_DEAD;
+	}
+	if ((job_undelivered(job) || job->stale || job->keeperless) && status->rows++ < ROWS)
+		add_held_up(status, job);
+	return 0;
+}
+
+static json_object *describe(const struct status *status, const struct session *session,
+			     size_t others)
+{
+	json_object *object = json_new_object();
+
+	json_set_text(object, "spool", session->spool.path);
+	json_set_text(object, "owner", session->owner);
+	json_set_count(object, "runner_pid", status->runner ? status->runner : UNKNOWN);
+	json_set_bool(object, "paused", status->limits.paused);
+	json_set_count(object, "limit", slots_allowed(&status->limits, LIMIT_GLOBAL));
+	json_set_count(object, "queued", status->queued);
+	json_set_count(object, "running", status->running);
+	json_set_count(object, "stale", status->stale);
+	json_set_count(object, "undelivered", status->undelivered);
+	json_set_count(object, "dead", status->dead);
+	json_set_count(object, "others", (int64_t)others);
+	json_set(object, "attention", json_object_get(status->held_up));
+	return object;
+}
+
+static void add_fact(struct buffer *out, const char *key, const char *text)
+{
+	char *clean = text_clean(text);
+
+	buffer_printf(out, "%-8s %s\n", key, clean);
+	free(clean);
+}
+
+static void add_text(struct buffer *out, const struct status *status, const struct session *session)
+{
+	int64_t limit = slots_allowed(&status->limits, LIMIT_GLOBAL);
+
+	add_fact(out, "spool", session->spool.path);
+	add_fact(out, "owner", session->owner ? session->owner : "nobody");
+	add_fact(out, "runner",
+		 status->runner	      ? place_printf("pid %ld", (long)status->runner).text
+		 : status->has_runner ? "in another PID namespace"
+				      : "none; one starts when needed");
+	add_fact(out, "limit", limit ? place_printf("%" PRId64, limit).text : "none");
+	buffer_printf(out, "jobs     %" PRId64 " running, %" PRId64 " queued%s\n", status->running,
+		      status->queued,
+		      status->limits.paused ? " (paused; errand unpause lets them start)" : "");
+	buffer_printf(out, "results  %" PRId64 " undelivered", status->undelivered);
+	if (status->dead)
+		buffer_printf(out, ", %" PRId64 " of them dead", status->dead);
+	buffer_add_text(out, status->undelivered ? "; errand inbox collects them\n" : "\n");
+	if (status->rows)
+		buffer_add_char(out, '\n');
+}
+
+static int run(struct call *call)
+{
+	struct session *session = &call->session;
+	struct status status = { .all = session->all,
+				 .style = style_of(STDOUT_FILENO),
+				 .table = view_listing_new(),
+				 .held_up = json_new_array() };
+	struct listing listing = { .extent = EXTENT_OPEN, .visit = count, .context = &status };
+	struct buffer out = { 0 };
+	int result = limits_load(&status.limits, &session->spool) < 0
+			     ? -1
+			     : listing_run(&listing, session);
+
+	status.has_runner = lock_held(&session->spool, LOCK_RUNNER, 0, &status.runner);
+	add_text(&out, &status, session);
+	table_finish(status.table, &out, &status.style);
+	if (result == 0)
+		result = call->format == FORMAT_JSON
+				 ? output_json(describe(&status, session, listing.others))
+				 : output_finish(&out);
+	if (result == 0)
+		printer_others(call, listing.others);
+	buffer_free(&out);
+	json_object_put(status.held_up);
+	limits_free(&status.limits);
+	return result;
+}
+
+const struct command status_command = {
+	.name = "status",
+	.synopsis = "[OPTION...]",
+	.summary = "Print counts, the runner, and the jobs that want attention",
+	.scoped = true,
+	.lists = true,
+	.run = run,
+};

@@ -1,0 +1,74 @@
+/* steer and resume, which differ only in what they accept. */
+#include "ops/steer.h"
+
+#include "base/log.h"
+#include "cmd/attend.h"
+#include "cmd/input.h"
+#include "cmd/printer.h"
+#include "cmd/table.h"
+
+static int report(struct call *call, const struct steering *steering)
+{
+	if (call->format == FORMAT_JSON)
+		return printer_job(call, steering->id);
+	if (steering->resume)
+		return output_text(place_printf(JOB_ID "\n", steering->id).text);
+	if (steering->new_turn)
+		log_say("job " JOB_ID " had settled; the message starts its turn %zu", steering->id,
+			steering->turn);
+	return 0;
+}
+
+static int run(struct call *call)
+{
+	struct buffer text = { 0 };
+	struct target target;
+	struct steering steering = { .resume = call->command == &resume_command,
+				     .text = call->operands.count > 1 ? &text : NULL,
+				     .hold = attend_wanted(call) };
+	enum purpose purpose = steering.resume || steering.hold ? PURPOSE_CONTROL : PURPOSE_STEER;
+	int signals = 0, status = -1;
+
+	if (scope_find(&call->session, call->operands.items[0], purpose, &target, NULL) == 0 &&
+	    input_message(&text, &call->operands, 1) == 0 &&
+	    (!steering.hold || (signals = attend_begin()) >= 0)) {
+		steering.id = target.id;
+		status = steer_send(&steering, &call->session);
+	}
+	buffer_free(&text);
+	if (status < 0)
+		return -1;
+	if (!steering.hold)
+		return report(call, &steering);
+	return attend_run(call, &(struct target){ steering.id, steering.turn, true }, 1, true,
+			  signals);
+}
+
+static const struct flag flags[] = {
+	ATTEND_FLAGS,
+	{ 0 },
+};
+
+const struct command steer_command = {
+	.name = "steer",
+	.synopsis = "[OPTION...] ID TEXT [-]",
+	.summary = "Give a job a message, in this turn or a new one",
+	.flags = flags,
+	.least = 2,
+	.most = OPERANDS_ANY,
+	.operand = VALUE_JOB,
+	.scoped = true,
+	.run = run,
+};
+
+const struct command resume_command = {
+	.name = "resume",
+	.synopsis = "[OPTION...] ID [TEXT] [-]",
+	.summary = "Start a new turn of a settled job",
+	.flags = flags,
+	.least = 1,
+	.most = OPERANDS_ANY,
+	.operand = VALUE_JOB,
+	.scoped = true,
+	.run = run,
+};

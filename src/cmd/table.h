@@ -1,0 +1,32 @@
+/* Every subcommand. Each is defined in the file of its name, or of its twin's. */
+#ifndef CMD_TABLE_H
+#define CMD_TABLE_H
+
+#include "cmd/call.h"
+#include "cmd/output.h"
+
+extern const struct command agents_command;
+extern const struct command cancel_command;
+extern const struct command gc_command;
+extern const struct command history_command;
+extern const struct command inbox_command;
+extern const struct command interrupt_command;
+extern const struct command jobs_command;
+extern const struct command limit_command;
+extern const struct command logs_command;
+extern const struct command owner_command;
+extern const struct command pause_command;
+extern const struct command progress_command;
+extern const struct command redeliver_command;
+extern const struct command result_command;
+extern const struct command resume_command;
+extern const struct command rm_command;
+extern const struct command run_command;
+extern const struct command show_command;
+extern const struct command shutdown_command;
+extern const struct command status_command;
+extern const struct command steer_command;
+extern const struct command unpause_command;
+extern const struct command wait_command;
+
+#endif

@@ -1,0 +1,46 @@
+#include "ops/ancestry.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "base/text.h"
+#include "ops/host.h"
+#include "spool/lock.h"
+
+enum {
+	GENERATIONS = 256
+};
+
+/* Returns whether it is one of errand's background processes, above which nothing counts. */
+static bool is_background(const struct process *process, const struct spool *spool, job_id *job)
+{
+	char *role = text_equal(process->name, "errand") ? process_role(process) : NULL;
+	const char *kept = role ? text_after(role, "keeper ") : NULL;
+	job_id id = kept ? id_parse(kept) : 0;
+	bool background = role != NULL;
+	pid_t keeper;
+
+	if (id && lock_held(spool, LOCK_KEEPER, id, &keeper) && keeper == process->pid)
+		*job = id;
+	free(role);
+	return background;
+}
+
+void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool want_owner,
+		    struct arena *arena)
+{
+	struct process process = { .parent = getppid() };
+
+	*ancestry = (struct ancestry){ 0 };
+	for (int above = 0; above < GENERATIONS && process.parent > 1; above++) {
+		if (!process_read(process.parent, &process))
+			break;
+		if (is_background(&process, spool, &ancestry->job))
+			return;
+		if (want_owner && !ancestry->owner)
+			ancestry->owner = host_owner(&process, arena);
+	}
+	if (want_owner && !ancestry->owner)
+		ancestry->owner = host_unseen_owner(arena);
+}

@@ -1,0 +1,277 @@
+#include "ops/cancel.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/index.h"
+#include "job/policy.h"
+#include "ops/sleeper.h"
+#include "spool/family.h"
+#include "spool/sight.h"
+#include "spool/summon.h"
+
+enum {
+	/* Work that arrives during a shutdown keeps the runner; it is not waited for. */
+	LEAVING_TIME = 10 * SECOND
+};
+
+const char *const cancel_outcome_names[CANCEL_OUTCOME_COUNT] = {
+	[CANCEL_CANCELLED] = "cancelled",
+	[CANCEL_ALREADY_COMPLETED] = "already_completed",
+	[CANCEL_NOT_FOUND] = "not_found",
+};
+
+struct cascade {
+	struct cancellation *cancellation;
+	struct session *session;
+	struct index positions; /* by id and position */
+};
+
+static void add(struct cancellation *cancellation, const struct job *job, bool quiet)
+{
+	*APPEND(cancellation->items, cancellation->count) =
+		(struct cancelled){ job->id, job->turn_count,
+				    job_settled(job) ? CANCEL_ALREADY_COMPLETED : CANCEL_CANCELLED,
+				    quiet };
+}
+
+void cancel_add(struct cancellation *cancellation, const struct session *session,
+		const struct job *job)
+{
+	add(cancellation, job, !cancellation->tell && scope_owns(session, job));
+}
+
+static int add_if_reached(void *context, struct job *job)
+{
+	struct cascade *cascade = context;
+
+	if (!job_settled(job) && scope_reaches(cascade->session, job))
+		cancel_add(cascade->cancellation, cascade->session, job);
+	return 0;
+}
+
+int cancel_add_all(struct cancellation *cancellation, struct session *session)
+{
+	return sight_each(&session->spool, SHELF_LIVE, SHELF_LIVE, add_if_reached,
+			  &(struct cascade){ .cancellation = cancellation, .session = session });
+}
+
+static const struct cancelled *find(struct cascade *cascade, job_id id)
+{
+	const struct index_item *item = index_from(&cascade->positions, id);
+
+	return item && item->major == id ? &cascade->cancellation->items[item->minor] : NULL;
+}
+
+/* The outermost ancestor decides whether the caller is the one who would have been told. */
+static int add_if_descendant(void *context, struct job *job)
+{
+	struct cascade *cascade = context;
+	const struct cancelled *elder = NULL;
+
+	for (size_t i = 0; i < job->spec.lineage.count && !elder; i++)
+		elder = find(cascade, job->spec.lineage.items[i]);
+	if (elder && !job_settled(job) && !find(cascade, job->id)) {
+		index_put(&cascade->positions, job->id, (int64_t)cascade->cancellation->count,
+			  NULL);
+		add(cascade->cancellation, job, elder->quiet);
+	}
+	return 0;
+}
+
+static int add_descendants(struct cascade *cascade, size_t from)
+{
+	struct spool *spool = &cascade->session->spool;
+	bool any = false;
+
+	for (size_t i = from; i < cascade->cancellation->count && !any; i++)
+		any = family_has_children(spool, cascade->cancellation->items[i].id);
+	return any ? sight_each(spool, SHELF_LIVE, SHELF_LIVE, add_if_descendant, cascade) : 0;
+}
+
+static int mark(struct cascade *cascade, struct cancelled *item, enum job_reason reason,
+		bool only_queued)
+{
+	struct stop stop = { reason, false, item->quiet,
+			     item->quiet ? cascade->session->owner : NULL };
+	struct record record;
+	struct event event;
+	int status = 0;
+
+	if (item->outcome != CANCEL_CANCELLED)
+		return 0;
+	if (record_open(&record, &cascade->session->spool, item->id, RECORD_WRITE) < 0) {
+		item->outcome = CANCEL_NOT_FOUND;
+		return errno == ENOENT ? 0 : -1;
+	}
+	item->turn = record.job.turn_count;
+	if (job_settled(&record.job) && job_state(&record.job) != STATE_CANCELLED)
+		item->outcome = CANCEL_ALREADY_COMPLETED;
+	if ((!only_queued || job_state(&record.job) == STATE_QUEUED) &&
+	    policy_stop(&record.job, stop, &event))
+		status = record_append(&record, event);
+	record_close(&record, NULL);
+	return status;
+}
+
+/*
+ * The queued go first, and latest first, or they would start in the slots that the others free or
+ * fail for want of them. Then parents go before children, whose end they might otherwise act on.
+ */
+static int mark_all(struct cascade *cascade, size_t from, size_t asked)
+{
+	struct cancellation *cancellation = cascade->cancellation;
+	enum job_reason reason = cancellation->reason;
+	enum job_reason inherited = reason == REASON_SHUTDOWN ? reason : REASON_OWNER;
+	int status = 0;
+
+	for (size_t i = asked; i-- > from && status == 0;)
+		status = mark(cascade, &cancellation->items[i], reason, true);
+	for (size_t i = from; i < cancellation->count && status == 0; i++)
+		status = mark(cascade, &cancellation->items[i], i < asked ? reason : inherited,
+			      false);
+	return status;
+}
+
+/* A job that is marked can start no more, so this ends. */
+static int mark_with_descendants(struct cascade *cascade)
+{
+	struct cancellation *cancellation = cascade->cancellation;
+	size_t asked = cancellation->count, marked = 0;
+	int status = add_descendants(cascade, 0);
+
+	while (status == 0 && marked < cancellation->count) {
+		size_t from = marked;
+
+		marked = cancellation->count;
+		status = mark_all(cascade, from, asked);
+		if (status == 0)
+			status = add_descendants(cascade, from);
+	}
+	return status;
+}
+
+/* Until that turn has settled, or that many of the job's attempts have ended. */
+static int await_end(struct sleeper *sleeper, struct target target, size_t attempts, msec deadline)
+{
+	for (bool over = false;;) {
+		struct news news;
+		struct job job;
+
+		while (sleeper_news(sleeper, &news))
+			;
+		if (record_load(&job, &sleeper->session->spool, target.id, RECORD_READ) < 0)
+			return errno == ENOENT ? 0 : -1;
+		over = turn_settled(job_turn(&job, target.turn)) ||
+		       (attempts && job.attempts[attempts - 1].ended_at);
+		job_free(&job);
+		if (over || clock_steady() >= deadline)
+			return 0;
+		if (sleeper_sleep(sleeper, deadline) < 0)
+			return -1;
+	}
+}
+
+static int await_all(struct cancellation *cancellation, struct session *session)
+{
+	struct sleeper sleeper;
+	int status = sleeper_open(&sleeper, session, JOURNAL_END);
+
+	for (size_t i = 0; i < cancellation->count && status == 0; i++) {
+		const struct cancelled *item = &cancellation->items[i];
+
+		if (item->outcome == CANCEL_CANCELLED)
+			status = await_end(&sleeper, (struct target){ item->id, item->turn, true },
+					   0,
+					   cancellation->deadline ? cancellation->deadline : NEVER);
+	}
+	sleeper_close(&sleeper);
+	return status;
+}
+
+int cancel_run(struct cancellation *cancellation, struct session *session)
+{
+	struct cascade cascade = { .cancellation = cancellation, .session = session };
+
+	if (cancellation->count == 0)
+		return 0;
+	if (summon_begin(&session->spool) < 0)
+		return -1;
+	for (size_t i = 0; i < cancellation->count; i++)
+		index_put(&cascade.positions, cancellation->items[i].id, (int64_t)i, NULL);
+
+	int status = mark_with_descendants(&cascade);
+
+	summon_end(&session->spool);
+	index_clear(&cascade.positions);
+	return status < 0 ? -1 : await_all(cancellation, session);
+}
+
+void cancel_free(struct cancellation *cancellation)
+{
+	free(cancellation->items);
+}
+
+static int request_interrupt(struct record *record, bool resume, bool *goes_on)
+{
+	struct event event;
+
+	*goes_on = resume && !job_cancelled(&record->job);
+	if (job_settled(&record->job))
+		return error_set("job " JOB_ID " has already settled; collect it with errand wait",
+				 record->job.id);
+	if (!policy_stop(&record->job,
+			 (struct stop){ .reason = REASON_INTERRUPT, .resume = resume }, &event))
+		return 0;
+	*goes_on = event.type == EVENT_STOP && event.stop.resume;
+	return record_append(record, event);
+}
+
+int cancel_interrupt(struct session *session, job_id id, bool resume, bool *goes_on)
+{
+	struct spool *spool = &session->spool;
+	struct sleeper sleeper;
+	struct record record;
+	struct job job = { 0 };
+	int status = sleeper_open(&sleeper, session, JOURNAL_END) < 0 ? -1 : summon_begin(spool);
+
+	if (status == 0 && (status = record_open(&record, spool, id, RECORD_WRITE)) == 0) {
+		status = request_interrupt(&record, resume, goes_on);
+		record_close(&record, &job);
+	}
+	summon_end(spool);
+	if (status == 0 && job_state(&job) == STATE_RUNNING)
+		status = await_end(&sleeper, (struct target){ id, job.turn_count, true },
+				   job.attempt_count, NEVER);
+	job_free(&job);
+	sleeper_close(&sleeper);
+	return status;
+}
+
+int cancel_shutdown(struct cancellation *cancellation, struct session *session)
+{
+	struct spool *spool = &session->spool;
+	struct vigil runner = VIGIL_NONE;
+
+	if (session->inside.id)
+		return error_set("job " JOB_ID
+				 " cannot shut down the spool that it runs in; use cancel --all",
+				 session->inside.id);
+	session->all = cancellation->tell = true;
+	cancellation->reason = REASON_SHUTDOWN;
+	if (cancel_add_all(cancellation, session) < 0 || cancel_run(cancellation, session) < 0)
+		return -1;
+
+	/* A runner that has died in the meantime has a successor, who must be told too. */
+	for (msec deadline = clock_steady() + LEAVING_TIME;
+	     summon_watch(spool, &runner) == 0 && runner.held && clock_steady() < deadline;) {
+		if (journal_announce(spool, (struct news){ .kind = NEWS_SHUTDOWN }) < 0) {
+			vigil_end(&runner);
+			return -1;
+		}
+		clock_poll(&(struct pollfd){ runner.fd, POLLIN, 0 }, 1,
+			   clock_earlier(deadline, vigil_deadline(&runner)));
+	}
+	vigil_end(&runner);
+	return 0;
+}

@@ -1,0 +1,50 @@
+/* Stopping jobs. Each of these returns only when what it stopped is dead. */
+#ifndef OPS_CANCEL_H
+#define OPS_CANCEL_H
+
+#include "ops/scope.h"
+
+enum cancel_outcome {
+	CANCEL_CANCELLED,
+	CANCEL_ALREADY_COMPLETED,
+	CANCEL_NOT_FOUND,
+	CANCEL_OUTCOME_COUNT
+};
+
+extern const char *const cancel_outcome_names[CANCEL_OUTCOME_COUNT];
+
+struct cancelled {
+	job_id id;
+	size_t turn;
+	enum cancel_outcome outcome;
+	bool quiet;
+};
+
+/* Zeroed, but for the reason. */
+struct cancellation {
+	enum job_reason reason;
+	bool tell;     /* the owners get notices even if they are the caller, who has no one to read
+			  this */
+	msec deadline; /* to stop waiting for their death; 0 is never */
+
+	struct cancelled *items; /* those asked for, in order, and then their descendants */
+	size_t count;
+};
+
+/* The job must have been through sight_fill(). */
+void cancel_add(struct cancellation *cancellation, const struct session *session,
+		const struct job *job);
+
+/* Adds every unsettled job that the caller reaches. */
+int cancel_add_all(struct cancellation *cancellation, struct session *session);
+
+int cancel_run(struct cancellation *cancellation, struct session *session);
+void cancel_free(struct cancellation *cancellation);
+
+/* Stops the present attempt. Sets *goes_on to whether the turn does, with a waiting message. */
+int cancel_interrupt(struct session *session, job_id id, bool resume, bool *goes_on);
+
+/* Cancels every job of every owner, and waits for the runner to leave. */
+int cancel_shutdown(struct cancellation *cancellation, struct session *session);
+
+#endif

@@ -1,0 +1,121 @@
+#include "ops/follow.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "ops/sleeper.h"
+#include "spool/record.h"
+
+enum {
+	CHUNK = 128 * 1024
+};
+
+struct following {
+	const struct follow *follow;
+	struct spool *spool;
+	struct job job;
+	size_t attempt; /* all before it have been read */
+	int fds[FILE_STDERR + 1];
+};
+
+/* Reads one piece, and returns its length. */
+static ssize_t pump(struct following *following, const struct attempt *attempt,
+		    enum attempt_file file)
+{
+	static char chunk[CHUNK];
+	const struct follow *follow = following->follow;
+	struct place place = files_of_attempt(follow->id, attempt, file);
+	int *fd = &following->fds[file];
+
+	if (!follow->files[file])
+		return 0;
+	if (*fd < 0 && (*fd = files_open(following->spool, place)) < 0)
+		return errno == ENOENT ? 0 : -1;
+
+	ssize_t got = read(*fd, chunk, sizeof(chunk));
+
+	if (got < 0)
+		return spool_fail(following->spool, "read", place.text);
+	if (got > 0 &&
+	    follow->take(follow->context, &following->job, attempt, file, chunk, (size_t)got) < 0)
+		return -1;
+	return got;
+}
+
+static int read_attempt(struct following *following, const struct attempt *attempt, bool last_look)
+{
+	const struct follow *follow = following->follow;
+
+	for (ssize_t out = 1, err = 1; out || err;)
+		if ((out = pump(following, attempt, FILE_STDOUT)) < 0 ||
+		    (err = pump(following, attempt, FILE_STDERR)) < 0)
+			return -1;
+	for (enum attempt_file file = FILE_STDOUT; file <= FILE_STDERR && last_look; file++) {
+		file_close(&following->fds[file]);
+		if (follow->files[file] &&
+		    follow->take(follow->context, &following->job, attempt, file, "", 0) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* Returns 1 when there is no more to come. The record is read first: what it calls ended is whole.
+ */
+static int catch_up(struct following *following, bool changed)
+{
+	const struct follow *follow = following->follow;
+	struct job *job = &following->job;
+
+	if (changed) {
+		job_free(job);
+		if (record_load(job, following->spool, follow->id, RECORD_READ) < 0)
+			return -1;
+	}
+	for (; following->attempt < job->attempt_count; following->attempt++) {
+		const struct attempt *attempt = &job->attempts[following->attempt];
+		bool last_look = attempt->ended_at || !follow->to_the_end;
+
+		if ((size_t)attempt->turn < follow->first_turn ||
+		    (size_t)attempt->turn > follow->last_turn)
+			continue;
+		if (read_attempt(following, attempt, last_look) < 0)
+			return -1;
+		if (!last_look)
+			return 0;
+	}
+	return !follow->to_the_end || turn_settled(job_turn(job, follow->last_turn));
+}
+
+static bool has_changed(struct sleeper *sleeper, job_id id)
+{
+	struct news news;
+	bool changed = false;
+
+	while (sleeper_news(sleeper, &news))
+		changed = changed || news.id == id || news.kind == NEWS_LOST;
+	return changed;
+}
+
+int follow_run(const struct follow *follow, struct session *session)
+{
+	struct following following = { .follow = follow,
+				       .spool = &session->spool,
+				       .fds = { -1, -1 } };
+	struct sleeper sleeper;
+	int status = sleeper_open(&sleeper, session, JOURNAL_END);
+
+	sleeper.followed = follow->id;
+	sleeper.lends = follow->id != session->inside.id;
+	sleeper.interrupt = follow->interrupt;
+	for (bool changed = true; status == 0 && (status = catch_up(&following, changed)) == 0;) {
+		status = sleeper_sleep(&sleeper, NEVER);
+		changed = has_changed(&sleeper, follow->id);
+	}
+	file_close(&following.fds[FILE_STDOUT]);
+	file_close(&following.fds[FILE_STDERR]);
+	job_free(&following.job);
+	sleeper_close(&sleeper);
+	return status < 0 ? -1 : 0;
+}

@@ -1,0 +1,155 @@
+#include "ops/listing.h"
+
+#include "ops/occupancy.h"
+#include "spool/counter.h"
+#include "spool/history.h"
+#include "spool/sight.h"
+
+enum {
+	/* With this many ids missing among the latest, history is short and can be listed instead.
+	 */
+	GAPS_PROBED = 200
+};
+
+static int add_latest_of_all(struct spool *spool, struct ids *ids)
+{
+	struct ids done = { 0 };
+	job_id id = counter_peek(spool).next;
+	size_t found = 0;
+
+	for (size_t gaps = 0; --id > 0 && found < LISTING_LATEST && gaps < GAPS_PROBED;) {
+		bool exists = record_exists(spool, id);
+
+		if (exists)
+			ids_add(ids, id);
+		found += exists;
+		gaps += !exists;
+	}
+
+	int status = id > 0 && found < LISTING_LATEST
+			     ? record_list(spool, SHELF_DONE, SHELF_DONE, &done)
+			     : 0;
+
+	for (size_t i = done.count; i-- > 0 && found < LISTING_LATEST;) {
+		if (done.items[i] <= id) {
+			ids_add(ids, done.items[i]);
+			found++;
+		}
+	}
+	ids_free(&done);
+	return status;
+}
+
+static int add_latest(struct session *session, struct ids *ids)
+{
+	struct history history;
+	size_t found = 0;
+
+	if (session->all)
+		return add_latest_of_all(&session->spool, ids);
+	history_load(&history, &session->spool, session->owner);
+	for (size_t i = history.count; i-- > 0 && found < LISTING_LATEST;) {
+		if (!history.items[i].collected) {
+			ids_add(ids, history.items[i].id);
+			found++;
+		}
+	}
+	history_free(&history);
+	return 0;
+}
+
+struct walk {
+	struct listing *listing;
+	struct session *session;
+	struct occupancy occupancy;
+};
+
+static int visit(void *context, struct job *job)
+{
+	struct walk *walk = context;
+	struct listing *listing = walk->listing;
+	struct session *session = walk->session;
+
+	if (!scope_lists(session, job)) {
+		/* To a job, it and those above it are not news. */
+		if (job_settled(job) || job->id == session->inside.id ||
+		    ids_has(&session->inside.spec.lineage, job->id))
+			return 0;
+		listing->others++;
+		return listing->visit_other ? listing->visit_other(listing->context, job) : 0;
+	}
+	if (listing->extent == EXTENT_OPEN && job_settled(job) && !job_undelivered(job))
+		return 0;
+	occupancy_explain(&walk->occupancy, &session->spool, job);
+	return listing->visit(listing->context, job);
+}
+
+int listing_run(struct listing *listing, struct session *session)
+{
+	struct walk walk = { .listing = listing, .session = session };
+	struct ids ids = { 0 };
+	int status = listing->extent == EXTENT_RECENT ? add_latest(session, &ids) : 0;
+
+	listing->others = 0;
+	if (status == 0)
+		status = record_list(&session->spool, SHELF_LIVE,
+				     listing->extent == EXTENT_ALL ? SHELF_DONE : SHELF_UNREAD,
+				     &ids);
+	if (status == 0)
+		status = sight_these(&session->spool, &ids, visit, &walk);
+	occupancy_free(&walk.occupancy);
+	ids_free(&ids);
+	return status;
+}
+
+static int add_id(void *context, struct job *job)
+{
+	ids_add(context, job->id);
+	return 0;
+}
+
+static struct summary copy_summary(struct summary summary, struct arena *arena)
+{
+	const char **texts[] = { &summary.name,	  &summary.key,	     &summary.title,
+				 &summary.intent, &summary.category, &summary.agent,
+				 &summary.session };
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		*texts[i] = arena_strdup(arena, *texts[i]);
+	return summary;
+}
+
+int listing_history(struct session *session, struct summary **summaries, size_t *count,
+		    struct arena *arena)
+{
+	struct history history;
+	struct ids ids = { 0 };
+
+	/* Jobs that were passed up to it are its own too, and in no file of its yet. */
+	int status = listing_run(
+		&(struct listing){ .extent = EXTENT_OPEN, .visit = add_id, .context = &ids },
+		session);
+
+	history_load(&history, &session->spool, session->owner);
+	for (size_t i = 0; i < history.count; i++)
+		ids_add(&ids, history.items[i].id);
+	ids_sort(&ids);
+	*summaries = NULL;
+	*count = 0;
+	for (size_t i = ids.count > HISTORY_LENGTH ? ids.count - HISTORY_LENGTH : 0, past = 0;
+	     i < ids.count; i++) {
+		struct job job;
+
+		while (past < history.count && history.items[past].id < ids.items[i])
+			past++;
+		if (record_load(&job, &session->spool, ids.items[i], RECORD_GLANCE) == 0)
+			*APPEND(*summaries, *count) = job_summarize(&job, arena);
+		else if (past < history.count && history.items[past].id == ids.items[i] &&
+			 history.items[past].collected)
+			*APPEND(*summaries, *count) = copy_summary(history.items[past], arena);
+		job_free(&job);
+	}
+	history_free(&history);
+	ids_free(&ids);
+	return status;
+}

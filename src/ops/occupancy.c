@@ -1,0 +1,92 @@
+#include "ops/occupancy.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "job/policy.h"
+#include "spool/limits.h"
+#include "spool/lock.h"
+#include "spool/record.h"
+
+void occupancy_read(struct occupancy *occupancy, struct spool *spool)
+{
+	struct ids kept = { 0 };
+
+	if (occupancy->read)
+		return;
+	occupancy->read = true;
+	if (limits_load(&occupancy->limits, spool) < 0)
+		log_error();
+	lock_list(spool, LOCK_KEEPER, &kept);
+	for (size_t i = 0; i < kept.count; i++) {
+		struct job job;
+
+		if (record_load(&job, spool, kept.items[i], RECORD_GLANCE) == 0 &&
+		    job_state(&job) == STATE_RUNNING) {
+			struct tenant *tenant = APPEND(occupancy->running, occupancy->count);
+
+			*tenant = tenant_of(&job);
+			tenant->lending = lock_held(spool, LOCK_LEND, job.id, NULL);
+		}
+		job_free(&job);
+	}
+	ids_free(&kept);
+}
+
+void occupancy_free(struct occupancy *occupancy)
+{
+	for (size_t i = 0; i < occupancy->count; i++)
+		tenant_free(&occupancy->running[i]);
+	free(occupancy->running);
+	limits_free(&occupancy->limits);
+}
+
+static const char *awaited_dependency(struct spool *spool, struct job *job)
+{
+	for (size_t i = 0; i < job->spec.after.count && job->attempt_count == 0; i++) {
+		struct job other;
+		bool met =
+			record_load(&other, spool, job->spec.after.items[i], RECORD_GLANCE) == 0 &&
+			job_state(&other) == STATE_COMPLETED;
+
+		job_free(&other);
+		if (!met)
+			return arena_printf(&job->arena, "job " JOB_ID, job->spec.after.items[i]);
+	}
+	return NULL;
+}
+
+static const char *awaited_slot(struct occupancy *occupancy, struct job *job)
+{
+	struct tenant tenant = tenant_of(job);
+	const char *name =
+		slots_blocker(&occupancy->limits, occupancy->running, occupancy->count, &tenant);
+	const char *text = NULL;
+
+	if (name)
+		text = arena_printf(&job->arena, "%s%s (limit %" PRId64 ")",
+				    text_equal(name, job->spec.pool) ? "pool " : "",
+				    text_equal(name, LIMIT_GLOBAL) ? "a global slot" : name,
+				    slots_allowed(&occupancy->limits, name));
+	tenant_free(&tenant);
+	return text;
+}
+
+void occupancy_explain(struct occupancy *occupancy, struct spool *spool, struct job *job)
+{
+	if (job_state(job) != STATE_QUEUED)
+		return;
+	occupancy_read(occupancy, spool);
+
+	msec delay = policy_delay_left(job, clock_wall());
+
+	if (occupancy->limits.paused)
+		job->waits_for = "unpause (the queue is paused)";
+	else if (delay > 0)
+		job->waits_for =
+			arena_printf(&job->arena, "its retry in %s", units_duration(delay).text);
+	else if (!(job->waits_for = awaited_dependency(spool, job)))
+		job->waits_for = awaited_slot(occupancy, job);
+}

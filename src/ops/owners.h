@@ -1,0 +1,25 @@
+/* Opening and closing the caller as an owner, and sending its notices again. */
+#ifndef OPS_OWNERS_H
+#define OPS_OWNERS_H
+
+#include "ops/cancel.h"
+
+/* Replaces what an earlier call set. `notify` may be NULL. */
+int owners_open(struct session *session, const char *notify, bool team);
+
+/*
+ * Stops its pushes and, unless `keep_jobs`, cancels its jobs, which are listed in `cancellation`.
+ * Once the owner is on record as closed, the runner sees to them if the caller cannot.
+ */
+int owners_close(struct session *session, bool keep_jobs, struct cancellation *cancellation);
+
+/* An owner that asks for new work is closed no longer. */
+int owners_revive(struct session *session, const char *name);
+
+/*
+ * Starts the pushes of the job's undelivered notices over, and returns how many those are. Fails
+ * with ENOTCONN if it has some and no notify command.
+ */
+int owners_redeliver(struct session *session, struct target target);
+
+#endif

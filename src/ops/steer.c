@@ -1,0 +1,118 @@
+#include "ops/steer.h"
+
+#include <string.h>
+
+#include "base/units.h"
+#include "ops/owners.h"
+#include "spool/family.h"
+#include "spool/files.h"
+#include "spool/summon.h"
+
+#define GO_ON "Go on from where you were."
+
+static int check(const struct steering *steering, const struct job *job)
+{
+	if (steering->text && steering->text->length > MESSAGE_LIMIT)
+		return error_set("a message is limited to %s; put the text in a file and name that",
+				 units_size(MESSAGE_LIMIT).text);
+	if (steering->text && job->spec.agent && steering->text->length == 0)
+		return error_set("the message is empty; say what the agent is to do");
+	if (steering->resume && !job_settled(job))
+		return error_set("job " JOB_ID " has not settled; steer it, or wait for it first",
+				 job->id);
+	if (steering->resume)
+		return 0;
+	if (!job->spec.steerable)
+		return error_set(
+			"job " JOB_ID
+			" is a command with no prompt, and takes no message; start such jobs with -p",
+			job->id);
+	if (job->stop.reason != REASON_NONE && !job->stop.resume)
+		return error_set("job " JOB_ID
+				 " was cancelled; start a new turn with errand resume",
+				 job->id);
+	return 0;
+}
+
+static int post(struct record *record, const char *text, size_t length)
+{
+	const struct job *job = &record->job;
+
+	if (files_write(record->spool, job->id, files_message(job->id, job->messages + 1), text,
+			length, true) < 0)
+		return -1;
+	return files_commit(record->spool, job->id);
+}
+
+/* With nothing new to say, an agent is told to go on and a command gets its last input again. */
+static int post_default(struct record *record)
+{
+	const struct job *job = &record->job;
+	struct buffer text = { 0 };
+	int status = 0;
+
+	if (job->conversing)
+		buffer_add_text(&text, GO_ON);
+	else
+		status = files_read(record->spool, files_message(job->id, job->messages), &text);
+	if (status == 0)
+		status = post(record, text.data, text.length);
+	buffer_free(&text);
+	return status;
+}
+
+static int begin_turn(struct steering *steering, struct session *session, struct record *record)
+{
+	struct job *job = &record->job;
+	struct event event = { .type = EVENT_QUEUED };
+	struct list environment = { 0 };
+	int status = owners_revive(session, family_heir(record->spool, job));
+
+	event.mail.message = steering->text || (job->spec.steerable && job->taken == job->messages);
+	if (status == 0 && event.mail.message)
+		status = steering->text ? post(record, steering->text->data, steering->text->length)
+					: post_default(record);
+	if (job->erased)
+		session_environment(&environment);
+	if (status == 0)
+		status = record_append_with(record, event, job->erased ? &environment : NULL);
+	list_free(&environment);
+	return status;
+}
+
+static int send_locked(struct steering *steering, struct session *session, struct record *record)
+{
+	if (check(steering, &record->job) < 0)
+		return -1;
+	steering->new_turn = job_settled(&record->job);
+	steering->turn = record->job.turn_count + steering->new_turn;
+	if (steering->new_turn)
+		return begin_turn(steering, session, record);
+	if (post(record, steering->text->data, steering->text->length) < 0)
+		return -1;
+	return record_append(record, (struct event){ .type = EVENT_MESSAGE });
+}
+
+/* The record's lock is what decides a race with the end of the turn, one way or the other. */
+int steer_send(struct steering *steering, struct session *session)
+{
+	struct spool *spool = &session->spool;
+	struct record record;
+
+	if (job_cancelled(&session->inside))
+		return error_set("job " JOB_ID " is being cancelled, and can start no more",
+				 session->inside.id);
+	if (summon_begin(spool) < 0)
+		return -1;
+	if (steering->hold)
+		lock_share(spool, LOCK_HOLD, steering->id);
+
+	int status = record_open(&record, spool, steering->id, RECORD_WRITE);
+
+	if (status == 0) {
+		status = send_locked(steering, session, &record);
+		record_close(&record, NULL);
+	}
+	summon_end(spool);
+	return status;
+}

@@ -1,0 +1,20 @@
+/* Giving a job a message: within its turn, or as the start of a new one. */
+#ifndef OPS_STEER_H
+#define OPS_STEER_H
+
+#include "ops/scope.h"
+
+struct steering {
+	job_id id;
+	const struct buffer *text; /* only `resume` may leave it NULL */
+	bool resume;		   /* it must start a new turn, and may on any settled job */
+	bool hold;		   /* take LOCK_HOLD first, for a wait to follow */
+
+	/* Set. */
+	size_t turn;
+	bool new_turn;
+};
+
+int steer_send(struct steering *steering, struct session *session);
+
+#endif
