@@ -76,7 +76,10 @@ static enum standing judge(struct census *census, pid_t pid)
 
 	enum standing above = judge(census, process->parent);
 
-	if (above == SPARED) {
+	if (pid == census->sweep->group ||
+	    (census->sweep->leader_seen && pid == census->sweep->leader)) {
+		*standing = MEMBER; /* even before its exec, when it still has its keeper's title */
+	} else if (above == SPARED) {
 		*standing = SPARED;
 	} else if (above == MEMBER || matches(census->sweep, process)) {
 		char *role = process_role(process);

@@ -158,7 +158,7 @@ bool policy_stop(const struct job *job, struct stop stop, struct event *event)
 	return !stop.resume;
 }
 
-/* A clock that was stepped back cannot make a wait longer than it was to be. */
+/* No more than the span, even if the clock was stepped back. */
 static msec left_of(msec span, msec since, msec now)
 {
 	return now > since ? span - (now - since) : span;
@@ -176,7 +176,9 @@ msec policy_delay_left(const struct job *job, msec now)
 {
 	const struct attempt *last = job_last_attempt(job, job_last_turn(job));
 
-	return last ? left_of(job->plan.delay, last->ended_at, now) : 0;
+	/* Under a clock that was stepped back, the whole delay would be left each time that it was
+	 * asked. */
+	return last && now >= last->ended_at ? left_of(job->plan.delay, last->ended_at, now) : 0;
 }
 
 msec policy_queue_left(const struct job *job, msec now)

@@ -61,6 +61,7 @@ int burial_perform(struct spool *spool, struct job *job, pid_t runner)
 	verdict.ending.stdout_size = size_of(spool, out);
 	verdict.ending.stderr_size =
 		size_of(spool, files_of_attempt(job->id, attempt, FILE_STDERR));
+	verdict.wrote_files = verdict.ending.stdout_size || verdict.ending.stderr_size;
 	verdict.session = NULL;
 
 	int status = verdict_record(&verdict, spool, job->id);

@@ -129,7 +129,8 @@ void board_drop_idle_parties(struct board *board)
 	for (size_t i = board->party_count; i-- > 0;) {
 		struct party *party = board->parties[i];
 
-		if (party->entries || party->courier || party->lead.held || party->review_team)
+		if (party->entries || party->courier || party->crashed || party->lead.held ||
+		    party->review_team)
 			continue;
 		vigil_end(&party->other_courier);
 		ids_free(&party->batch);

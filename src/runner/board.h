@@ -21,6 +21,7 @@ struct party {
 	struct index pushes; /* entries, by when their notice was made and by id */
 	pid_t courier;	     /* if it is this runner's child */
 	struct vigil other_courier;
+	bool crashed;	  /* its last courier did, and what that had started may live */
 	struct ids batch; /* what the courier was given */
 	msec push_at;	  /* no sooner, after one that failed at its own work */
 };

@@ -42,7 +42,8 @@ static _Noreturn void stand_guard(struct spool *spool, pid_t runner)
 	msec started_at = clock_steady();
 
 	log_role("sentinel");
-	while (vigil_keep(&vigil, spool, LOCK_RUNNER, 0) && vigil.pid == runner)
+	while ((vigil_keep(&vigil, spool, LOCK_ELECTION, 0) && vigil.pid == runner) ||
+	       (vigil_keep(&vigil, spool, LOCK_RUNNER, 0) && vigil.pid == runner))
 		clock_poll(&(struct pollfd){ vigil.fd, POLLIN, 0 }, 1, vigil_deadline(&vigil));
 	clock_poll(NULL, 0, started_at + SHORTEST_LIFE);
 	while (summon_recover(spool) < 0) {

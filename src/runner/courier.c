@@ -138,7 +138,9 @@ static int write_receipts(struct trip *trip, const char *error)
 
 int courier_run(struct spool *spool, const struct consignment *consignment)
 {
-	struct trip trip = { .spool = spool, .consignment = consignment };
+	struct trip trip = { .spool = spool,
+			     .consignment = consignment,
+			     .after_crash = consignment->after_crash };
 	int status = 0;
 
 	log_role("courier");
@@ -146,9 +148,10 @@ int courier_run(struct spool *spool, const struct consignment *consignment)
 		return 0;
 	for (size_t i = 0; i < consignment->jobs->count && !trip.full && status == 0; i++)
 		status = pack(&trip, consignment->jobs->items[i]);
+	if (trip.after_crash)
+		push_end_leftovers(spool, consignment->owner);
 	if (trip.count) {
-		char *error = push_make(spool, consignment->owner, &trip.channel, &trip.lines,
-					trip.after_crash);
+		char *error = push_make(spool, consignment->owner, &trip.channel, &trip.lines);
 
 		status = write_receipts(&trip, error);
 		free(error);

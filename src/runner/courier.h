@@ -14,6 +14,8 @@ struct consignment {
 	const struct ids *jobs; /* in order */
 	struct ids overdue;	/* those whose waiter has had its time, and is to be passed by */
 	int64_t remaining;
+	bool after_crash; /* the last courier is known to have died, so there is work even with no
+			     jobs */
 };
 
 int courier_run(struct spool *spool, const struct consignment *consignment);

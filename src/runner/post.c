@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 
 #include "base/memory.h"
 #include "base/process.h"
@@ -105,6 +106,7 @@ static void dispatch(struct round *round, struct party *party)
 	struct spool *spool = round->post->board->spool;
 	struct consignment consignment = { .owner = party->name,
 					   .jobs = &party->batch,
+					   .after_crash = party->crashed,
 					   .remaining = (int64_t)party->unsettled };
 
 	if (party->courier ||
@@ -113,7 +115,8 @@ static void dispatch(struct round *round, struct party *party)
 	ids_free(&party->batch);
 	if (round->now >= party->push_at && !round->post->recalled)
 		choose_batch(round, party, &consignment.overdue);
-	if (party->batch.count) {
+	if (party->batch.count || (party->crashed && round->now >= party->push_at)) {
+		party->crashed = false;
 		party->courier = child_fork(spool);
 		if (party->courier == 0)
 			child_exit(courier_run(spool, &consignment));
@@ -137,7 +140,7 @@ msec post_dispatch(struct post *post, msec now)
 	for (size_t i = 0; i < post->board->party_count; i++) {
 		struct party *party = post->board->parties[i];
 
-		if (index_from(&party->pushes, 0)) {
+		if (index_from(&party->pushes, 0) || party->crashed) {
 			post->pending++;
 			dispatch(&round, party);
 		} else {
@@ -156,6 +159,7 @@ bool post_reaped(struct post *post, pid_t pid, int status)
 		if (party->courier != pid)
 			continue;
 		party->courier = 0;
+		party->crashed = WIFSIGNALED(status);
 		if (status != 0)
 			rest_party(post, party);
 		for (size_t j = 0; j < party->batch.count; j++)

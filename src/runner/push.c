@@ -35,6 +35,11 @@ bool push_recalled(void)
 	return signals_pending(COURIER_RECALL);
 }
 
+static msec grace_of(const struct settings *settings)
+{
+	return clock_earlier(settings->watchdog.grace, LONGEST_GRACE);
+}
+
 static int start(struct push *push, const struct channel *channel)
 {
 	int input[2] = { -1, -1 }, errors[2] = { -1, -1 };
@@ -87,15 +92,14 @@ static void attend(struct push *push, msec deadline)
 }
 
 /* What a push that has exited leaves running is its own affair: it may be waking the owner. */
-static char *run(struct push *push, const struct channel *channel, const struct settings *settings,
-		 msec grace)
+static char *run(struct push *push, const struct channel *channel, const struct settings *settings)
 {
 	if (start(push, channel) < 0)
 		return xstrdup(error_message());
 	attend(push, clock_steady() + settings->delivery.timeout);
 	if (push->pid) {
-		sweep_finish(
-			&(struct sweep){ .reaper = getpid(), .group = push->pid, .grace = grace });
+		sweep_finish(&(struct sweep){
+			.reaper = getpid(), .group = push->pid, .grace = grace_of(settings) });
 		if (push_recalled())
 			return xstrdup("the notify command was stopped by a shutdown");
 		return xasprintf("the notify command timed out after %s",
@@ -111,30 +115,39 @@ static char *run(struct push *push, const struct channel *channel, const struct 
 	return error;
 }
 
+static struct place token_of(const struct spool *spool, const char *owner)
+{
+	return place_printf("%" PRIx64,
+			    text_hash((uint64_t)lock_key(owner), spool->path, strlen(spool->path)));
+}
+
+void push_end_leftovers(const struct spool *spool, const char *owner)
+{
+	struct place token = token_of(spool, owner);
+
+	sweep_finish(&(struct sweep){ .variable = SWEEP_PUSH_TOKEN,
+				      .token = token.text,
+				      .grace = grace_of(spool->settings) });
+}
+
 char *push_make(const struct spool *spool, const char *owner, struct channel *channel,
-		const struct buffer *lines, bool after_crash)
+		const struct buffer *lines)
 {
 	struct push push = { .lines = lines };
 	struct list *environment = &channel->environment;
-	msec grace = clock_earlier(spool->settings->watchdog.grace, LONGEST_GRACE);
-	char *token = xasprintf(
-		"%" PRIx64, text_hash((uint64_t)lock_key(owner), spool->path, strlen(spool->path)));
 
-	if (after_crash)
-		sweep_finish(&(struct sweep){
-			.variable = SWEEP_PUSH_TOKEN, .token = token, .grace = grace });
 	process_adopt_orphans();
-	list_setenv(environment, SWEEP_PUSH_TOKEN, token);
+	list_setenv(environment, SWEEP_PUSH_TOKEN, token_of(spool, owner).text);
 	list_setenv(environment, SWEEP_JOB_TOKEN, NULL);
 	list_setenv(environment, "ERRAND_JOB", NULL);
 	list_setenv(environment, "ERRAND_OWNER", owner ? owner : "");
 	list_setenv(environment, "ERRAND_SPOOL", spool->path);
 
-	char *error = run(&push, channel, spool->settings, grace);
+	char *error = run(&push, channel, spool->settings);
 
 	file_close(&push.input);
 	file_close(&push.errors);
 	buffer_free(&push.complaints);
-	free(token);
+
 	return error;
 }

@@ -4,12 +4,13 @@
 
 #include "spool/family.h"
 
-/*
- * Gives it `lines` on stdin. Returns NULL if it exits 0 in time, and else what went wrong,
- * allocated. With `after_crash`, whatever is left of the owner's last push is ended first.
+/* Gives it `lines` on stdin. Returns NULL if it exits 0 in time, else what went wrong, allocated.
  */
 char *push_make(const struct spool *spool, const char *owner, struct channel *channel,
-		const struct buffer *lines, bool after_crash);
+		const struct buffer *lines);
+
+/* Ends whatever the owner's earlier pushes have left running. */
+void push_end_leftovers(const struct spool *spool, const char *owner);
 
 /* Whether the courier has been told to give up. */
 bool push_recalled(void);

@@ -213,7 +213,31 @@ static void serve(struct runner *runner)
 	}
 }
 
-/* Returns 1 if it is now the runner, and 0 if another is. */
+static int get_ready(struct runner *runner)
+{
+	struct spool *spool = &runner->spool;
+
+	/* A keeper is poked from the moment that it is forked, and so must be born with a handler.
+	 */
+	runner->signals = signals_catch((int[]){ SIGCHLD, KEEPER_POKE, 0 });
+	process_adopt_orphans();
+	spool->patience = PATIENCE;
+	runner->board.spool = spool;
+	runner->scheduler.board = runner->post.board = &runner->board;
+	runner->scheduler.limits.settings = &runner->settings;
+	runner->tidings =
+		(struct tidings){ .scheduler = &runner->scheduler, .post = &runner->post };
+	if (runner->signals < 0 || tidings_open(&runner->tidings) < 0)
+		return -1;
+	runner->tidings.survey = summon_clear_rest(spool) != REST_IDLE;
+	runner->sentinel = child_start_sentinel(spool);
+	return 0;
+}
+
+/*
+ * Returns 1 if it is now the runner, and 0 if another is. LOCK_RUNNER comes last, since whoever
+ * sees it held counts on a runner that listens and whose death would be mended.
+ */
 static int take_office(struct runner *runner, const char *path)
 {
 	struct spool *spool = &runner->spool;
@@ -223,27 +247,15 @@ static int take_office(struct runner *runner, const char *path)
 		log_error();
 	if (spool_reopen(spool, path, &runner->settings) < 0)
 		return -1;
-	runner->board.spool = spool;
-	runner->scheduler.board = runner->post.board = &runner->board;
-	runner->scheduler.limits.settings = &runner->settings;
-	runner->tidings =
-		(struct tidings){ .scheduler = &runner->scheduler, .post = &runner->post };
-
-	/* It listens first, since a command that sees the lock held takes it to be listening. */
-	if (tidings_open(&runner->tidings) < 0)
+	if (!lock_await(spool, LOCK_ELECTION, 0))
+		return spool_fail(spool, "lock", "locks");
+	if (lock_held(spool, LOCK_RUNNER, 0, NULL))
+		return 0;
+	if (get_ready(runner) < 0)
 		return -1;
 	if (!lock_take(spool, LOCK_RUNNER, 0))
-		return errno == EAGAIN || errno == EACCES ? 0 : spool_fail(spool, "lock", "locks");
-
-	/* A keeper is poked from the moment that it is forked, and so must be born with a handler.
-	 */
-	runner->signals = signals_catch((int[]){ SIGCHLD, KEEPER_POKE, 0 });
-	process_adopt_orphans();
-	spool->patience = PATIENCE;
-	if (runner->signals < 0)
-		return -1;
-	runner->tidings.survey = summon_clear_rest(spool) != REST_IDLE;
-	runner->sentinel = child_start_sentinel(spool);
+		return spool_fail(spool, "lock", "locks");
+	lock_drop(spool, LOCK_ELECTION, 0);
 	return 1;
 }
 

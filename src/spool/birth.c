@@ -39,31 +39,48 @@ static int undo_batch(struct counter *counter, struct spool *spool)
 	return counter_write(counter, spool, true);
 }
 
-/* Also makes up for a counter whose last writes a power cut has lost. */
+/* Once a boot, this makes up for any writes to the counter that a power cut has lost. */
+static int catch_up(struct counter *counter, const struct spool *spool)
+{
+	struct ids ids = { 0 };
+	int status = record_list(spool, SHELF_LIVE, SHELF_DONE, &ids);
+
+	if (ids.count && ids.items[ids.count - 1] >= counter->next)
+		counter->next = ids.items[ids.count - 1] + 1;
+	ids_free(&ids);
+	return status;
+}
+
 static int lock_counter(struct counter *counter, struct spool *spool)
 {
 	if (counter_lock(counter, spool) < 0)
 		return -1;
-	if (counter->uncommitted && undo_batch(counter, spool) < 0) {
+	if ((!counter->trusted && catch_up(counter, spool) < 0) ||
+	    (counter->uncommitted && undo_batch(counter, spool) < 0)) {
 		counter_unlock(counter);
 		return -1;
 	}
-	while (record_exists(spool, counter->next))
-		counter->next++;
 	return 0;
 }
 
-job_id birth_find_key(struct spool *spool, const char *owner, const char *key)
+/* Returns the job that the owner has started with that key, or 0; or -1. */
+static job_id find_key(struct spool *spool, const char *owner, const char *key)
 {
 	job_id id = key ? owner_find_link(spool, owner, LINK_KEY, key) : 0;
-	struct job job;
+	struct record record;
 
 	/* The link is made first, so it may lead to nothing, or to a later job with that id. */
-	if (!id || record_load(&job, spool, id, RECORD_READ) < 0)
-		return 0;
-	if (!text_equal(job.spec.key, key) || !text_equal(job.spec.owner, owner))
+	if (!id || record_open(&record, spool, id, RECORD_READ) < 0)
+		return !id || errno == ENOENT || errno == EBADMSG ? 0 : -1;
+	if (!text_equal(record.job.spec.key, key) || !text_equal(record.job.spec.owner, owner))
 		id = 0;
-	job_free(&job);
+
+	/* Its submitter may have died before it could sync, and now its id is to be printed. */
+	if (id && record.shelf == SHELF_LIVE &&
+	    (spool_sync(spool, record.fd, record_place(SHELF_LIVE, id).text) < 0 ||
+	     spool_sync_directory(spool, shelf_names[SHELF_LIVE]) < 0))
+		id = -1;
+	record_close(&record, NULL);
 	return id;
 }
 
@@ -138,24 +155,26 @@ static int begin(struct spool *spool, job_id id, const struct draft *draft, bool
 				 O_WRONLY | O_CREAT | O_EXCL, LOCK_EX);
 }
 
-static bool is_known(struct birth *birth, struct spool *spool, const struct draft *draft)
+/* Returns 1 if the draft's key stands for an earlier job, else 0; or -1. */
+static int reuse(struct birth *birth, struct spool *spool, const struct draft *draft)
 {
-	job_id id = birth_find_key(spool, draft->spec.owner, draft->spec.key);
+	job_id id = find_key(spool, draft->spec.owner, draft->spec.key);
 
-	if (id) {
-		ids_add(&birth->ids, id);
-		birth->known++;
-	}
-	return id != 0;
+	if (id <= 0)
+		return (int)id;
+	ids_add(&birth->ids, id);
+	birth->known++;
+	return 1;
 }
 
 static int commit_one(struct birth *birth, struct spool *spool, struct counter *counter)
 {
 	const struct draft *draft = birth->draft(birth->context, 0);
 	const struct job_spec *spec = &draft->spec;
+	int known = reuse(birth, spool, draft);
 
-	if (is_known(birth, spool, draft))
-		return 0;
+	if (known)
+		return known < 0 ? -1 : 0;
 
 	job_id id = counter->next++;
 	int fd = begin(spool, id, draft, birth->hold, true);
@@ -184,9 +203,12 @@ static int write_batch(struct birth *birth, struct spool *spool, job_id *id, con
 {
 	for (size_t i = 0; i < birth->count; i++) {
 		const struct draft *draft = birth->draft(birth->context, i);
+		int known = reuse(birth, spool, draft);
 
 		*owner = draft->spec.owner;
-		if (is_known(birth, spool, draft))
+		if (known < 0)
+			return -1;
+		if (known)
 			continue;
 
 		int fd = begin(spool, *id, draft, birth->hold, false);

@@ -29,9 +29,6 @@ struct birth {
 int birth_commit(struct birth *birth, struct spool *spool);
 int birth_one(struct spool *spool, const struct draft *draft, job_id *id);
 
-/* The job that this owner has started with that key, or 0. */
-job_id birth_find_key(struct spool *spool, const char *owner, const char *key);
-
 /* Waits for a batch in progress, and undoes one whose writer died. */
 int birth_await(struct spool *spool);
 

@@ -8,20 +8,24 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
 
 #define PLACE "next"
 
 /* It is of one size, and so is overwritten in place by one write that needs no new block. */
-#define FORMAT "%013" PRId64 " %013" PRId64 "\n"
+#define FORMAT "%013" PRId64 " %013" PRId64 " %-8.8s\n"
 
 static int read_counter(struct counter *counter)
 {
-	char text[32], *end;
+	char text[48], *end;
 	ssize_t got = pread(counter->fd, text, sizeof(text) - 1, 0);
 
 	text[got > 0 ? got : 0] = '\0';
 	counter->next = strtoll(text, &end, 10);
-	counter->uncommitted = strtoll(end, NULL, 10);
+	counter->uncommitted = strtoll(end, &end, 10);
+	counter->trusted =
+		*end == ' ' && process_boot().text[0] && text_after(end + 1, process_boot().text);
 	if (counter->next < 1 || counter->next > JOB_ID_MAX)
 		counter->next = 1;
 	if (counter->uncommitted < 0)
@@ -50,7 +54,8 @@ int counter_lock(struct counter *counter, const struct spool *spool)
 
 int counter_write(const struct counter *counter, const struct spool *spool, bool sync)
 {
-	struct place text = place_printf(FORMAT, counter->next, counter->uncommitted);
+	struct place text =
+		place_printf(FORMAT, counter->next, counter->uncommitted, process_boot().text);
 	size_t length = strlen(text.text);
 
 	errno = ENOSPC;

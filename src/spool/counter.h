@@ -8,6 +8,7 @@
 struct counter {
 	job_id next;
 	job_id uncommitted; /* from this id up, records belong to an unfinished batch; or 0 */
+	bool trusted; /* it was written since the machine last started, so no write to it is lost */
 	int fd;
 };
 

@@ -42,6 +42,11 @@ bool lock_take(const struct spool *spool, enum lock lock, int64_t key)
 	return set(spool, F_SETLK, byte_of(lock, key, F_WRLCK));
 }
 
+bool lock_await(const struct spool *spool, enum lock lock, int64_t key)
+{
+	return set(spool, F_SETLKW, byte_of(lock, key, F_WRLCK));
+}
+
 bool lock_share(const struct spool *spool, enum lock lock, int64_t key)
 {
 	return set(spool, F_SETLKW, byte_of(lock, key, F_RDLCK));

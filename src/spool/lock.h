@@ -18,13 +18,15 @@ enum lock {
 	LOCK_CLAIM,   /* its notices are being handed over */
 	LOCK_LEND,    /* shared: the job is blocked in `errand wait` */
 	LOCK_LEAD,    /* key lock_key(owner); shared: that owner is */
-	LOCK_FOLLOW   /* shared: someone wants to hear of the job's output */
+	LOCK_FOLLOW,  /* shared: someone wants to hear of the job's output */
+	LOCK_ELECTION /* key 0; a runner is getting ready to take LOCK_RUNNER */
 };
 
 int64_t lock_key(const char *owner);
 
-/* Neither waits, but for lock_share() of LOCK_STAY while a runner leaves. */
+/* The first never waits. The third does only for LOCK_STAY, while a runner leaves. */
 bool lock_take(const struct spool *spool, enum lock lock, int64_t key);
+bool lock_await(const struct spool *spool, enum lock lock, int64_t key);
 bool lock_share(const struct spool *spool, enum lock lock, int64_t key);
 void lock_drop(const struct spool *spool, enum lock lock, int64_t key);
 
