@@ -1,0 +1,162 @@
+#!/usr/bin/env bats
+# --worktree: a checkout for each job, which is removed only when it holds no work.
+# shellcheck disable=SC2016 # jobs expand their own variables
+
+load helper
+load notices
+
+setup() {
+	common_setup
+	printf '[user]\nname = test\nemail = test@example.invalid\n' >"$HOME/.gitconfig"
+	git init -q -b main 'my repo'
+	cd 'my repo' || return
+	mkdir sub
+	echo original | tee file >sub/inner
+	echo '*.log' >.gitignore
+	git add .
+	git commit -qm first
+}
+
+no_worktrees() {
+	[[ $(git worktree list | wc -l) == 1 && $(git branch) == '* main' ]]
+}
+
+@test "two jobs change one file in two worktrees, and the person's checkout is untouched" {
+	echo unsaved >>file
+	for word in one two; do
+		errand run --worktree -- sh -c 'echo "$0" >>file; gate go cat file' "$word"
+	done
+	await at_gate go 2
+	open_gate go
+	assert_json_lines "$(errand wait --json)" '
+		map(.result) == ["original\none\n", "original\ntwo\n"] and (map(.worktree) |
+		.[0].path != .[1].path and .[0].branch != .[1].branch and all(.diffstat | test("file +\\| 1")))'
+	assert_prints $'original\nunsaved' cat file
+	assert_prints $'## main\n M file' git status -sb
+}
+
+@test "the result names the path, the branch and the changes" {
+	errand run --worktree -- sh -c 'echo more >>file; git commit -qam second; echo >new'
+	run -0 errand wait
+	path=$(field 1 .worktree.path)
+	branch=$(field 1 .worktree.branch)
+	assert_output --partial "$path"
+	assert_output --partial "$branch"
+	assert_output --regexp 'new.*file'
+	assert_prints "$branch" git -C "$path" branch --show-current
+	assert_prints second git log --format=%s "main..$branch"
+}
+
+@test "a worktree with no change goes, with its branch" {
+	assert_prints original errand run -w --worktree -- cat file
+	await no_worktrees
+}
+
+@test "no kind of work is removed, by gc or by rm, and its path is printed" {
+	errand run --each --worktree -- sh -c <<-'END'
+		echo >untracked
+		echo >ignored.log
+		rm file
+		echo >>file; git add file; git show HEAD:file >file
+		git commit -q --allow-empty -m empty
+		git checkout -q --detach; git commit -q --allow-empty -m detached
+	END
+	errand wait --json | jq -r .worktree.path >../paths
+	errand gc --older-than 0 --undelivered >../gc
+	errand rm 1 2 3 4 5 6 >../rm
+	assert_equal "$(wc -l <../paths)" 6
+	while read -r path; do
+		assert [ -e "$path/sub/inner" ]
+		assert grep -qxF "$path" ../gc
+		assert grep -qxF "$path" ../rm
+	done <../paths
+}
+
+@test "the work of a job that was cancelled or lost is kept" {
+	seq 2 | errand run --each --worktree -- sh -c 'echo draft >new; gate never'
+	await at_gate never 2
+	errand cancel 1
+	kill -KILL "$(field 2 .keeper_pid)"
+	await_settled 2
+	for id in 1 2; do
+		assert_prints draft cat "$(field "$id" .worktree.path)/new"
+		assert_job "$id" '.worktree.diffstat | test("new")'
+	done
+}
+
+@test "gc removes a worktree once its work is gone" {
+	errand run -w --worktree -- touch new
+	rm "$(field 1 .worktree.path)/new"
+	errand gc --older-than 0
+	assert no_worktrees
+}
+
+@test "a worktree stays while a descendant lives in it" {
+	errand run -w --worktree -- errand run -- gate go cat file
+	await at_gate go
+	errand gc --older-than 0
+	open_gate go
+	assert_prints original errand wait 2
+	errand gc --older-than 0
+	assert no_worktrees
+}
+
+@test "a job that is cancelled in the queue leaves no worktree" {
+	errand pause
+	errand run --worktree -- true
+	errand cancel 1
+	errand gc --older-than 0
+	assert no_worktrees
+}
+
+@test "a job starts at the same place in its worktree, also with -C" {
+	mkdir untracked
+	assert_prints sub/ errand run -w --worktree -C sub -- git rev-parse --show-prefix
+	cd untracked
+	assert_prints untracked/ errand run -w --worktree -- git rev-parse --show-prefix
+	assert_prints '' errand run -w --worktree -- touch new
+	assert [ ! -e new ]
+}
+
+@test "PWD and git's variables do not lead a job back to the person's checkout" {
+	GIT_DIR=$PWD/.git GIT_WORK_TREE=$PWD errand run -w --worktree -- \
+		sh -c 'echo >>file; git commit -qam second'
+	assert_prints first git log --format=%s
+	assert_prints '' git status -s
+	run -0 --separate-stderr env PWD="$PWD" errand run -w --worktree -- printenv PWD
+	assert_output "$(field 2 .worktree.path)"
+}
+
+@test "a later turn runs in the worktree, whether or not the last one left work there" {
+	errand run -w --worktree -p true -- sh
+	errand resume 1 'echo draft >new'
+	errand wait
+	errand resume 1 'cat new'
+	assert_prints draft errand wait
+	assert [ ! -e new ]
+}
+
+@test "a worktree that cannot be made refuses the job" {
+	mkdir ../plain
+	refused 'git checkout' errand run --worktree -C ../plain -- touch ran
+	git init -q ../plain
+	refused commit errand run --worktree -C ../plain -- touch ran
+	refused git env PATH="$BUILD_DIR" errand run --worktree -- /bin/touch ran
+	git branch errand
+	refused worktree errand run --worktree -- touch ran
+	assert_prints '' errand jobs --json
+	assert_prints '' find .. -name ran
+}
+
+@test "a submit that makes no job leaves no worktree" {
+	errand run --worktree --key once -- gate never
+	assert_prints 1 errand run --worktree --key once -- gate never
+	refused 99 errand run --worktree --after 99 -- true
+	assert_equal "$(git worktree list | wc -l)" 2
+}
+
+@test "worktrees can be made and removed side by side" {
+	seq 8 | xargs -P 8 -I{} errand run -w --worktree -- cat file >../out
+	assert_equal "$(uniq -c ../out | xargs)" '8 original'
+	await no_worktrees
+}
