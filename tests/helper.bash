@@ -56,6 +56,7 @@ clear_environment() {
 # Stops $TEST_DIR/spool*, so name further spools that way.
 common_teardown() {
 	local spool result=0
+	trap - DEBUG # bats traces each command, which would double the cost of a short test
 	cd / || return
 	end_spawned
 	for spool in "$TEST_DIR"/spool*; do
@@ -134,14 +135,20 @@ assert_job() {
 	assert_json "$(errand show -A --json "$1")" "$2"
 }
 
+# state_is ID PATTERN: without jq, which is too slow to start to be polled with.
+state_is() {
+	# shellcheck disable=SC2053 # a pattern
+	[[ $(errand show -A --json "$1") =~ \"state\":\ *\"([a-z]+) && ${BASH_REMATCH[1]} == $2 ]]
+}
+
 # await_state ID STATE
 await_state() {
-	await job_is "$1" ".state == \"$2\"" || fail "$(errand show -A --json "$1")"
+	await state_is "$1" "$2" || fail "$(errand show -A --json "$1")"
 }
 
 # await_settled ID: consumes nothing.
 await_settled() {
-	await job_is "$1" '.state != "queued" and .state != "running"'
+	await state_is "$1" '!(queued|running)'
 }
 
 # assert_ending ID STATE [REASON]
