@@ -17,6 +17,11 @@ if [[ -z ${BUILD_DIR-} ]]; then
 	[[ -x $BUILD_DIR/errand ]] || BUILD_DIR+=/build
 fi
 
+# Teardown runs even if setup did not, and picks the processes to end by this path.
+TEST_DIR=$(cd "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}" && pwd -P)
+readonly TEST_DIR
+spawned=()
+
 setup() {
 	common_setup
 }
@@ -27,8 +32,6 @@ teardown() {
 
 common_setup() {
 	[[ -x $BUILD_DIR/errand ]] || fail "no errand in $BUILD_DIR; run make, or set BUILD_DIR"
-	TEST_DIR=$(cd "$BATS_TEST_TMPDIR" && pwd -P)
-	spawned=()
 	mkdir "$TEST_DIR"/{home,work,gates,bin}
 
 	# with-agent-env has made a clean environment already, with a HOME that points at the mock.
@@ -226,6 +229,7 @@ pids_linking() {
 
 # errand_pids [ROLE]: this spool's runner, keeper, sentinel or courier processes; else all that
 # have it open. Unlike a command, this wakes nothing.
+# shellcheck disable=SC2120 # the tests pass one
 errand_pids() {
 	local pid title
 	for pid in $(pids_linking "$ERRAND_SPOOL/locks" /proc/[0-9]*/fd); do
@@ -240,6 +244,7 @@ no_errand_runs() {
 
 # A job is known by its directory, which it keeps even under `env -i`.
 leftovers() {
+	[[ $TEST_DIR == /?*/?* ]] || return 0
 	find /proc/[0-9]*/{fd,cwd} -maxdepth 1 \( -lname "$TEST_DIR/*/locks" -o \
 		-name cwd -lname "$TEST_DIR/*" \) 2>/dev/null | cut -d/ -f3 | sort -u
 }
