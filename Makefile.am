@@ -22,6 +22,7 @@ include src/view/local.mk
 include src/keeper/local.mk
 include src/runner/local.mk
 include src/ops/local.mk
+include src/mcp/local.mk
 include src/cmd/local.mk
 include man/local.mk
 include tests/local.mk

@@ -56,9 +56,16 @@ clear_environment() {
 	export -n $names
 }
 
+# Teardown runs even if setup did not, and under any other directory it would find, and end,
+# processes that are not the test's.
+has_test_dir() {
+	[[ -n ${TEST_DIR-} && -n ${BATS_TEST_TMPDIR-} && $TEST_DIR -ef $BATS_TEST_TMPDIR ]]
+}
+
 # Stops $TEST_DIR/spool*, so name further spools that way.
 common_teardown() {
 	local spool result=0
+	has_test_dir || return 0
 	trap - DEBUG # bats traces each command, which would double the cost of a short test
 	cd / || return
 	end_spawned
@@ -244,6 +251,7 @@ no_errand_runs() {
 
 # A job is known by its directory, which it keeps even under `env -i`.
 leftovers() {
+	has_test_dir || return 0
 	[[ $TEST_DIR == /?*/?* ]] || return 0
 	find /proc/[0-9]*/{fd,cwd} -maxdepth 1 \( -lname "$TEST_DIR/*/locks" -o \
 		-name cwd -lname "$TEST_DIR/*" \) 2>/dev/null | cut -d/ -f3 | sort -u

@@ -14,6 +14,7 @@ liberrand_a_SOURCES += \
 	src/cmd/jobs.c \
 	src/cmd/limit.c \
 	src/cmd/logs.c \
+	src/cmd/mcp.c \
 	src/cmd/output.c src/cmd/output.h \
 	src/cmd/owner.c \
 	src/cmd/pause.c \

@@ -25,6 +25,7 @@ const struct command *const commands[] = {
 	&gc_command,
 	&rm_command,
 	&shutdown_command,
+	&mcp_command,
 	NULL,
 };
 /* clang-format on */

@@ -14,6 +14,7 @@ extern const struct command interrupt_command;
 extern const struct command jobs_command;
 extern const struct command limit_command;
 extern const struct command logs_command;
+extern const struct command mcp_command;
 extern const struct command owner_command;
 extern const struct command pause_command;
 extern const struct command progress_command;
