@@ -452,3 +452,33 @@ three_generations() {
 	assert_gives '.id + .state' "$(seq -s' ' -f %gcompleted 6 105)" errand history --json
 	assert_gives .id 1 as bob errand history --json
 }
+
+@test "the name nobody, as owner show prints it, is nobody" {
+	id=$(ERRAND_OWNER=$(errand owner show) errand run -- echo hi)
+	assert_job "$id" '.owner == null'
+}
+
+@test "opening an owner again keeps what is not given" {
+	export ERRAND_OWNER=lead
+	errand owner open --team
+	assert_json "$(errand owner open --json --notify cat)" '.team and .notify == "cat"'
+	assert_json "$(errand owner open --json --team)" '.team and .notify == "cat"'
+	assert_json "$(errand owner open --json --notify '')" '.team and .notify == null'
+}
+
+@test "gc forgets an owner that has long had no job, unless it has a push" {
+	errand run --owner gone -w -- true
+	errand run --owner unread -- true
+	errand owner open editor --notify cat
+	await_settled 2
+	errand gc --older-than 0
+	touch -d '40 days ago' "$ERRAND_SPOOL"/owners/*/* "$ERRAND_SPOOL"/owners/*
+	errand gc
+	assert_equal "$(cd "$ERRAND_SPOOL/owners" && echo *)" 'editor unread'
+}
+
+@test "nobody cannot be closed, which would cancel other terminals' jobs" {
+	setsid -w errand run -- gate held
+	refused 'cancel --all' errand owner close
+	await_state 1 running
+}

@@ -12,8 +12,6 @@
 #include "spool/sight.h"
 #include "view/table.h"
 
-#define NOBODY "nobody"
-
 struct tally {
 	char *name;
 	int64_t unsettled, undelivered;
@@ -72,7 +70,7 @@ static json_object *describe(const struct owner *owner, const struct tally *tall
 
 static void add_row(struct table *table, const struct owner *owner, const struct tally *tally)
 {
-	table_add(table, COLOUR_NONE, tally->name ? tally->name : NOBODY);
+	table_add(table, COLOUR_NONE, tally->name ? tally->name : OWNER_NOBODY);
 	table_add(table, owner->stalled ? COLOUR_BAD : COLOUR_NONE, standing(owner));
 	table_add(table, COLOUR_NONE, place_printf("%" PRId64, tally->unsettled).text);
 	table_add(table, tally->undelivered ? COLOUR_WARN : COLOUR_NONE,
@@ -117,7 +115,7 @@ static int show(struct call *call)
 
 	if (call->format == FORMAT_TEXT) {
 		struct buffer out = { 0 };
-		const char *name = call->session.owner ? call->session.owner : NOBODY;
+		const char *name = call->session.owner ? call->session.owner : OWNER_NOBODY;
 
 		text_add_clean(&out, name, strlen(name), false);
 		buffer_add_char(&out, '\n');
@@ -167,7 +165,11 @@ static int open_owner(struct call *call)
 static int close_owner(struct call *call)
 {
 	struct cancellation cancellation = { 0 };
-	int status = owners_close(&call->session, call_has(call, "keep-jobs"), &cancellation);
+
+if (!call->session.owner)
+return error_set("nobody stands for every terminal, and cannot be closed; use cancel --all, or name an owner");
+
+int status = owners_close(&call->session, call_has(call, "keep-jobs"), &cancellation);
 
 	if (status == 0)
 		status = cancelled_print(call, &cancellation);

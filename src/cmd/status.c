@@ -83,7 +83,7 @@ static void add_text(struct buffer *out, const struct status *status, const stru
 	int64_t limit = slots_allowed(&status->limits, LIMIT_GLOBAL);
 
 	add_fact(out, "spool", session->spool.path);
-	add_fact(out, "owner", session->owner ? session->owner : "nobody");
+	add_fact(out, "owner", session->owner ? session->owner : OWNER_NOBODY);
 	add_fact(out, "runner",
 		 status->runner	      ? place_printf("pid %ld", (long)status->runner).text
 		 : status->has_runner ? "in another PID namespace"

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "spool/family.h"
@@ -40,15 +41,14 @@ static int is_at_work(void *context, struct job *job)
 
 int owners_open(struct session *session, const char *notify, bool team)
 {
+	bool pushes = notify && notify[strspn(notify, " \t\r\n")];
 	char *directory = NULL;
 	struct list environment = { 0 };
 	struct owner owner;
 
-	if (notify && (session_check_may_execute(session, "--notify") < 0 ||
+	if (pushes && (session_check_may_execute(session, "--notify") < 0 ||
 		       !(directory = file_absolute("."))))
 		return -1;
-	if (notify)
-		session_environment(&environment);
 
 	bool working = team &&
 		       sight_each(&session->spool, SHELF_LIVE, SHELF_LIVE, is_at_work, session) > 0;
@@ -56,12 +56,17 @@ int owners_open(struct session *session, const char *notify, bool team)
 
 	owner.opened = true;
 	owner.closed = owner.keep_jobs = owner.knows = false;
-	owner.worked = team && (owner.worked || working);
-	owner.team = team;
-	owner.notify = notify;
-	owner.directory = directory;
-	owner.environment = environment;
-	owner.umask = session->umask;
+	owner.worked = owner.worked || working;
+	owner.team = owner.team || team;
+	if (notify)
+		forget_notify(&owner);
+	if (pushes) {
+		session_environment(&environment);
+		owner.notify = notify;
+		owner.directory = directory;
+		owner.environment = environment;
+		owner.umask = session->umask;
+	}
 	status = end_edit(&owner, session, status);
 	list_free(&environment);
 	free(directory);

@@ -4,7 +4,7 @@
 
 #include "ops/cancel.h"
 
-/* Replaces what an earlier call set. `notify` may be NULL. */
+/* A NULL `notify` leaves the default as it is, and "" removes it. A team stays one until closed. */
 int owners_open(struct session *session, const char *notify, bool team);
 
 /*

@@ -35,7 +35,9 @@ static int set_owner(struct session *session, const char *name)
 	if (name && strlen(name) > OWNER_NAME_LIMIT)
 		return error_set("an owner's name is limited to %d bytes; use a shorter one",
 				 OWNER_NAME_LIMIT);
-	session->owner = name && *name ? arena_strdup(&session->arena, name) : NULL;
+	session->owner = name && *name && strcmp(name, OWNER_NOBODY) != 0
+				 ? arena_strdup(&session->arena, name)
+				 : NULL;
 	return 0;
 }
 

@@ -7,6 +7,8 @@
 #include "job/job.h"
 #include "spool/spool.h"
 
+#define OWNER_NOBODY "nobody"
+
 enum {
 	OWNER_NAME_LIMIT = 1024
 };

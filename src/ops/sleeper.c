@@ -35,6 +35,9 @@ static int get_ready(struct sleeper *sleeper)
 
 	if (spool_check(spool) < 0 || bell_open(&sleeper->bell, spool, sleeper->followed) < 0)
 		return -1;
+	/* `errand watch` stops its session's clock for as long as this one holds LOCK_LEAD. */
+	if (sleeper->lends && !inside && sleeper->session->owner)
+		bell_ring_all(spool);
 	if (!sleeper->lends || !inside)
 		return 0;
 	lock_share(spool, LOCK_LEND, inside);

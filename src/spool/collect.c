@@ -17,6 +17,8 @@
 #include "spool/sight.h"
 #include "spool/worktree.h"
 
+#define OWNER_MEMORY (30 * DAY)
+
 enum {
 	LOG_LIMIT = 4 * 1024 * 1024
 };
@@ -42,6 +44,7 @@ int collect_begin(struct collection *collection, struct spool *spool)
 void collect_end(struct collection *collection)
 {
 	ids_free(&collection->needed);
+	index_clear(&collection->owners);
 }
 
 static bool is_older(const struct job *job, msec age)
@@ -121,6 +124,9 @@ int collect_job(struct collection *collection, struct spool *spool, job_id id)
 	else if (verdict != COLLECT_UNSETTLED && !record.job.erased &&
 		 is_older(&record.job, spool->settings->spool.keep))
 		status = record_erase_environment(&record);
+	if (verdict != COLLECT_REMOVED)
+		index_put(&collection->owners, lock_key(owner_slug(record.job.spec.owner).text), 0,
+			  collection);
 	record_close(&record, NULL);
 	collection->removed += status == 0 && verdict == COLLECT_REMOVED;
 	return status < 0 ? -1 : (int)verdict;
@@ -139,6 +145,18 @@ static void sweep_files(struct spool *spool)
 			file_remove_tree(spool->directory, files_directory(id).text);
 	}
 	list_free(&names);
+}
+
+/* Every session of an agent CLI is an owner, and most are never heard from again. */
+static void sweep_owners(struct collection *collection, struct spool *spool)
+{
+	struct list slugs = { 0 };
+
+	owner_list(spool, &slugs);
+	for (size_t i = 0; i < slugs.count; i++)
+		if (!index_get(&collection->owners, lock_key(slugs.items[i]), 0))
+			owner_expire(spool, slugs.items[i], OWNER_MEMORY);
+	list_free(&slugs);
 }
 
 static void trim_log(const struct spool *spool)
@@ -168,6 +186,8 @@ int collect_all(struct collection *collection, struct spool *spool)
 			log_error();
 	}
 	ids_free(&ids);
+	if (status == 0)
+		sweep_owners(collection, spool);
 	sweep_files(spool);
 	bell_sweep(spool);
 	trim_log(spool);

@@ -2,6 +2,7 @@
 #ifndef SPOOL_COLLECT_H
 #define SPOOL_COLLECT_H
 
+#include "base/index.h"
 #include "job/job.h"
 #include "spool/spool.h"
 
@@ -27,6 +28,7 @@ struct collection {
 	void *context;
 
 	struct ids needed;
+	struct index owners; /* by lock_key() of their slug: those that have a job left */
 	size_t removed;
 };
 

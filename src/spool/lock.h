@@ -10,16 +10,17 @@
 
 /* The order is part of the format. The key is a job's id unless it says otherwise. */
 enum lock {
-	LOCK_RUNNER,  /* key 0 */
-	LOCK_STAY,    /* key 0; shared by commands that are making work */
-	LOCK_KEEPER,  /* of that job */
-	LOCK_COURIER, /* key lock_key(owner): a push is under way */
-	LOCK_HOLD,    /* shared by the job's waiters, to hold back its push */
-	LOCK_CLAIM,   /* its notices are being handed over */
-	LOCK_LEND,    /* shared: the job is blocked in `errand wait` */
-	LOCK_LEAD,    /* key lock_key(owner); shared: that owner is */
-	LOCK_FOLLOW,  /* shared: someone wants to hear of the job's output */
-	LOCK_ELECTION /* key 0; a runner is getting ready to take LOCK_RUNNER */
+	LOCK_RUNNER,   /* key 0 */
+	LOCK_STAY,     /* key 0; shared by commands that are making work */
+	LOCK_KEEPER,   /* of that job */
+	LOCK_COURIER,  /* key lock_key(owner): a push is under way */
+	LOCK_HOLD,     /* shared by the job's waiters, to hold back its push */
+	LOCK_CLAIM,    /* its notices are being handed over */
+	LOCK_LEND,     /* shared: the job is blocked in `errand wait` */
+	LOCK_LEAD,     /* key lock_key(owner); shared: that owner is */
+	LOCK_FOLLOW,   /* shared: someone wants to hear of the job's output */
+	LOCK_ELECTION, /* key 0; a runner is getting ready to take LOCK_RUNNER */
+	LOCK_WAKER     /* key lock_key(owner): a hook waits to wake that owner */
 };
 
 int64_t lock_key(const char *owner);

@@ -177,6 +177,19 @@ void owner_forget(const struct spool *spool, const char *name)
 	file_remove_tree(spool->directory, place_printf("owners/%s", owner_slug(name).text).text);
 }
 
+void owner_expire(const struct spool *spool, const char *slug, msec age)
+{
+	struct place directory = place_printf("owners/%s", slug);
+	struct owner owner;
+
+	if (spool_age(spool, directory.text) < age ||
+	    spool_age(spool, place_printf("owners/%s/history", slug).text) < age)
+		return;
+	if (owner_load_slug(&owner, spool, slug) == 0 && !owner.notify && !owner.team)
+		file_remove_tree(spool->directory, directory.text);
+	owner_free(&owner);
+}
+
 static struct place link_place(const char *name, enum owner_link kind, const char *text)
 {
 	struct place file = kind == LINK_NAME ? place_printf("name.%s", text)

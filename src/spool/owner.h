@@ -59,6 +59,9 @@ int owner_lock(const struct spool *spool, const char *name, int operation);
 /* Removes all that is kept for it. */
 void owner_forget(const struct spool *spool, const char *name);
 
+/* The same, unless it has a notify command or a team, or has been heard from within `age`. */
+void owner_expire(const struct spool *spool, const char *slug, msec age);
+
 enum owner_link {
 	LINK_NAME,
 	LINK_KEY
