@@ -23,6 +23,7 @@ include src/keeper/local.mk
 include src/runner/local.mk
 include src/ops/local.mk
 include src/mcp/local.mk
+include src/parent/local.mk
 include src/cmd/local.mk
 include man/local.mk
 include tests/local.mk

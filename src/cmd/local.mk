@@ -29,4 +29,5 @@ liberrand_a_SOURCES += \
 	src/cmd/status.c \
 	src/cmd/steer.c \
 	src/cmd/table.c src/cmd/table.h \
-	src/cmd/wait.c
+	src/cmd/wait.c \
+	src/cmd/watch.c

@@ -20,6 +20,7 @@ const struct command *const commands[] = {
 	&limit_command,
 	&pause_command,
 	&unpause_command,
+	&watch_command,
 	&agents_command,
 	&status_command,
 	&gc_command,

@@ -29,5 +29,6 @@ extern const struct command status_command;
 extern const struct command steer_command;
 extern const struct command unpause_command;
 extern const struct command wait_command;
+extern const struct command watch_command;
 
 #endif

@@ -1,0 +1,114 @@
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "cmd/table.h"
+#include "ops/owners.h"
+#include "parent/overseer.h"
+
+/* An owner that it merely inherits is someone else's, and not for it to close. */
+static int become_owner(struct call *call)
+{
+	struct session *session = &call->session;
+	const char *notify = call_text(call, "notify");
+	bool team = call_has(call, "team");
+
+	if (!session->inside.id && (!call_has(call, "owner") || !session->owner) &&
+	    session_become(session, place_printf("watch:%ld-%s", (long)getpid(),
+						 process_stamp(getpid()).text)
+					    .text) < 0)
+		return -1;
+	return notify || team ? owners_open(session, notify, team) : 0;
+}
+
+/* As in --json, -o stream-json and --format=json. */
+static bool asks_for_events(const struct list *argv)
+{
+	static const char *const words[] = { "--json", "json", "stream-json" };
+
+	for (size_t i = 1; i < argv->count; i++) {
+		const char *word = argv->items[i], *value = strchr(word, '=');
+
+		if (text_find(words, COUNT_OF(words), word[0] == '-' && value ? value + 1 : word) >=
+		    0)
+			return true;
+	}
+	return false;
+}
+
+/* Returns the name of its driver, or NULL. */
+static const char *size_up(struct oversight *oversight, const struct call *call)
+{
+	const char *program = basename(call->operands.items[0]);
+	struct list drivers = { 0 };
+
+	if (call_has(call, "driver"))
+		return call_text(call, "driver");
+	driver_names(&drivers);
+
+	bool known = list_has(&drivers, program);
+
+	list_free(&drivers);
+	oversight->interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) &&
+				 !(known && asks_for_events(&call->operands));
+	oversight->guessed = known && !oversight->interactive;
+	return oversight->guessed ? program : NULL;
+}
+
+static int end_likewise(const struct oversight *oversight)
+{
+	if (WIFSIGNALED(oversight->status)) {
+		/* Or this core would replace the one that matters. */
+		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+		signals_die(WTERMSIG(oversight->status));
+	}
+	if (WEXITSTATUS(oversight->status))
+		return WEXITSTATUS(oversight->status);
+	return oversight->incomplete ? EXIT_REFUSED : oversight->killed;
+}
+
+static int run(struct call *call)
+{
+	struct oversight oversight = { .argv = call->operands.items,
+				       .stall = call->session.settings.watchdog.session,
+				       .kill = call_has(call, "kill") };
+	const char *stall = call_text(call, "stall"), *name = size_up(&oversight, call);
+	struct driver *driver = NULL;
+
+	if (stall && settings_parse_stall(stall, &oversight.stall) < 0)
+		return error_wrap("--stall");
+	if (name && !(oversight.driver = driver = driver_load(name)))
+		return -1;
+
+	int status = become_owner(call) < 0 ? -1 : overseer_run(&oversight, &call->session);
+
+	if (driver)
+		driver_free(driver);
+	return status < 0 ? -1 : end_likewise(&oversight);
+}
+
+static const struct flag flags[] = {
+	{ "driver", 0, VALUE_DRIVER, "NAME", "read its output as that CLI's events" },
+	{ "stall", 0, VALUE_TEXT, "[NOTE,OFFER,]STALLED", "how long it may make no progress" },
+	{ "kill", 0, VALUE_NONE, NULL, "stop it once it has stalled" },
+	{ "notify", 0, VALUE_TEXT, "CMD", "push all its notices to this shell command" },
+	{ "team", 0, VALUE_NONE, NULL, "make it the lead of a team" },
+	{ 0 },
+};
+
+const struct command watch_command = {
+	.name = "watch",
+	.synopsis = "[OPTION...] [--] CMD [ARG...]",
+	.summary = "Run a main session in the foreground, as the owner of its jobs",
+	.flags = flags,
+	.least = 1,
+	.most = OPERANDS_ANY,
+	.operand = VALUE_PROGRAM,
+	.runs_program = true,
+	.run = run,
+};
