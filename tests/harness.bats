@@ -7,6 +7,6 @@ load helper
 	spawn sleep 600
 	await alive $!
 	assert_equal "$(leftovers | grep -cx $!)" 1
-	assert_equal "$(TEST_DIR='' leftovers)" ''
-	assert_equal "$(TEST_DIR=$BATS_RUN_TMPDIR leftovers)" ''
+	assert_equal "$(BATS_TEST_TMPDIR='' leftovers)" ''
+	assert_equal "$(BATS_TEST_TMPDIR=$BATS_RUN_TMPDIR leftovers)" ''
 }

@@ -42,3 +42,8 @@ installcheck-local:
 		errand() { env -i PATH="$$PATH" HOME="$$scratch" ERRAND_OWNER= \
 			'$(DESTDIR)$(bindir)/errand' "$$@"; } && \
 		answer=$$(errand run -w -- echo hello) && errand shutdown && test "$$answer" = hello
+
+# Ratios to other job queues, in one run. It takes some minutes, and wants an idle machine.
+.PHONY: bench
+bench: errand$(EXEEXT)
+	$(AM_V_at)BUILD_DIR='$(abs_builddir)' '$(tests_dir)/bench'

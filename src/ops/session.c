@@ -11,6 +11,7 @@
 #include "ops/ancestry.h"
 #include "spool/owner.h"
 #include "spool/sight.h"
+#include "spool/summon.h"
 
 static bool has_token(const struct job *job, const char *token)
 {
@@ -70,8 +71,13 @@ int session_open(struct session *session, const char *owner)
 {
 	*session = (struct session){ .spool = { .directory = -1, .locks = -1, .journal = -1 },
 				     .umask = umask(077) };
-	if (settings_load(&session->settings) < 0 ||
-	    spool_open(&session->spool, &session->settings) < 0 || identify(session) < 0)
+	if (settings_load(&session->settings) < 0)
+		return -1;
+	if (spool_open(&session->spool, &session->settings) < 0) {
+		summon_check_sandbox(); /* which is then the cause to give */
+		return -1;
+	}
+	if (identify(session) < 0)
 		return -1;
 	return owner ? session_become(session, owner) : 0;
 }

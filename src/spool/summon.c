@@ -47,10 +47,14 @@ int summon_mark_rest(const struct spool *spool, enum rest rest)
 }
 
 /* By the variables that agent CLIs set for the commands that they confine. */
-static bool is_sandboxed(void)
+int summon_check_sandbox(void)
 {
-	return getenv("CODEX_SANDBOX") || getenv("CODEX_SANDBOX_NETWORK_DISABLED") ||
-	       getenv("SANDBOX_RUNTIME") || (getenv("SANDBOX") && getenv("GEMINI_CLI"));
+	if (getenv("CODEX_SANDBOX") || getenv("CODEX_SANDBOX_NETWORK_DISABLED") ||
+	    getenv("SANDBOX_RUNTIME") || (getenv("SANDBOX") && getenv("GEMINI_CLI")))
+		return error_set(
+			"this is an agent's sandbox, which a runner started here would pass on to "
+			"everyone's jobs; use the tools of errand mcp (see errand setup)");
+	return 0;
 }
 
 /* With a token in it, the runner would be taken for part of the job that happened to start it. */
@@ -111,11 +115,8 @@ static int ensure(struct spool *spool)
 	for (int tries = 0;; tries++) {
 		bool present = lock_held(spool, LOCK_RUNNER, 0, NULL);
 
-		if (is_sandboxed() && (!present || spool->unwritable))
-			return error_set(
-				"this is an agent's sandbox, which a runner started here would "
-				"pass on to everyone's jobs; use the tools of errand mcp "
-				"(see errand setup)");
+		if ((!present || spool->unwritable) && summon_check_sandbox() < 0)
+			return -1;
 		if (spool_check(spool) < 0)
 			return -1;
 		if (present)

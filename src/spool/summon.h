@@ -24,6 +24,9 @@ int summon_recover(struct spool *spool);
 /* The same, for one that sleeps: the vigil is left on whichever runner there now is. */
 int summon_watch(struct spool *spool, struct vigil *vigil);
 
+/* Fails, with the remedy, if an agent CLI has marked the caller as confined. */
+int summon_check_sandbox(void);
+
 /* How the last runner left. */
 enum rest {
 	REST_NONE,   /* it died, or is still here */
