@@ -27,10 +27,13 @@ check-local: errand$(EXEEXT) $(check_PROGRAMS)
 .PHONY: check-agents check-slurm
 
 # The real CLIs, against a mock model. Installing them needs npm and the network.
+# OMP=1 adds omp, which is 1.3 GB.
+agent_clis = claude codex opencode gemini pi $(if $(OMP),omp)
+agent_tests = $(filter-out $(if $(OMP),,%/omp.bats),$(wildcard $(tests_dir)/agents/*.bats))
 check-agents: errand$(EXEEXT)
-	'$(tests_dir)/agents/install-agents' "$(agents_dir)"
+	'$(tests_dir)/agents/install-agents' "$(agents_dir)" $(agent_clis)
 	$(AM_V_at)AGENT_PATH="$(agents_dir)/bin:$$PATH" $(run_tests) \
-		--within '$(tests_dir)/agents/with-agent-env' '$(tests_dir)'/agents/*.bats
+		--within '$(tests_dir)/agents/with-agent-env' $(agent_tests)
 
 # A throwaway cluster; needs root.
 check-slurm: errand$(EXEEXT)
