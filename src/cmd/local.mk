@@ -5,6 +5,7 @@ liberrand_a_SOURCES += \
 	src/cmd/cancel.c \
 	src/cmd/cancelled.c src/cmd/cancelled.h \
 	src/cmd/command.c src/cmd/command.h \
+	src/cmd/doctor.c \
 	src/cmd/gc.c \
 	src/cmd/help.c src/cmd/help.h \
 	src/cmd/history.c \

@@ -23,6 +23,7 @@ const struct command *const commands[] = {
 	&watch_command,
 	&agents_command,
 	&status_command,
+	&doctor_command,
 	&gc_command,
 	&rm_command,
 	&shutdown_command,

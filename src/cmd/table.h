@@ -7,6 +7,7 @@
 
 extern const struct command agents_command;
 extern const struct command cancel_command;
+extern const struct command doctor_command;
 extern const struct command gc_command;
 extern const struct command history_command;
 extern const struct command inbox_command;

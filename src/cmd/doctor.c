@@ -1,0 +1,324 @@
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/spawn.h"
+#include "base/text.h"
+#include "cmd/table.h"
+#include "ops/casting.h"
+#include "spool/sight.h"
+#include "spool/summon.h"
+#include "view/table.h"
+
+#define DIGITS "0123456789"
+
+enum {
+	VERSION_TIME = 20 * SECOND
+};
+
+enum health {
+	HEALTH_OK,
+	HEALTH_ABSENT,
+	HEALTH_WARNING,
+	HEALTH_BROKEN
+};
+
+static const struct {
+	const char *name;
+	enum colour colour;
+} healths[] = {
+	[HEALTH_OK] = { "ok", COLOUR_GOOD },
+	[HEALTH_ABSENT] = { "absent", COLOUR_DIM },
+	[HEALTH_WARNING] = { "warning", COLOUR_WARN },
+	[HEALTH_BROKEN] = { "broken", COLOUR_BAD },
+};
+
+struct finding {
+	const char *check;
+	enum health health;
+	const char *name, *path, *version, *tested; /* each may be NULL */
+};
+
+struct report {
+	enum format format;
+	struct table *table;
+	struct buffer out;
+	bool broken;
+};
+
+static void tell(struct report *report, struct finding finding, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+
+static void tell(struct report *report, struct finding finding, const char *format, ...)
+{
+	struct buffer message = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	buffer_vprintf(&message, format, arguments);
+	va_end(arguments);
+	report->broken = report->broken || finding.health == HEALTH_BROKEN;
+	if (report->format == FORMAT_JSON) {
+		json_object *object = json_new_object();
+
+		json_set_text(object, "check", finding.check);
+		json_set_text(object, "name", finding.name);
+		json_set_text(object, "status", healths[finding.health].name);
+		json_set_text(object, "message", message.data);
+		json_set_text(object, "path", finding.path);
+		json_set_text(object, "version", finding.version);
+		json_set_text(object, "tested", finding.tested);
+		json_print_line(&report->out, object);
+	} else {
+		table_add(report->table, COLOUR_NONE, finding.check);
+		table_add(report->table, COLOUR_BOLD, finding.name);
+		table_add(report->table, healths[finding.health].colour,
+			  healths[finding.health].name);
+		table_add(report->table, COLOUR_NONE, message.data);
+	}
+	buffer_free(&message);
+}
+
+static void tell_error(struct report *report, struct finding finding)
+{
+	finding.health = HEALTH_BROKEN;
+	tell(report, finding, "%s", error_message());
+}
+
+static int check_default_driver(const struct settings *settings)
+{
+	if (!settings->agent.driver)
+		return 0;
+
+	struct driver *driver = driver_load(settings->agent.driver);
+
+	if (!driver)
+		return error_wrap("[agent] driver");
+	driver_free(driver);
+	return 0;
+}
+
+/* Returns whether they could be read; if not, they are the defaults. */
+static bool check_settings(struct report *report, struct settings *settings)
+{
+	bool read = settings_load(settings) == 0;
+	struct finding finding = { .check = "settings", .path = settings->path };
+
+	if (!read || check_default_driver(settings) < 0)
+		tell_error(report, finding);
+	else if (settings->path && access(settings->path, F_OK) == 0)
+		tell(report, finding, "%s", settings->path);
+	else
+		tell(report, finding, "the defaults");
+	return read;
+}
+
+static void check_job(struct report *report, struct spool *spool, job_id id)
+{
+	struct place name = place_printf(JOB_ID, id);
+	struct finding finding = { .check = "job", .health = HEALTH_WARNING, .name = name.text };
+	struct job job;
+
+	if (sight_load(&job, spool, id, RECORD_GLANCE) < 0) {
+		if (errno != ENOENT)
+			tell_error(report, finding);
+	} else if (job.keeperless) {
+		tell(report, finding, "its keeper has died; the runner will settle it as lost");
+	}
+	job_free(&job);
+}
+
+static void check_runner(struct report *report, struct spool *spool, bool may_start)
+{
+	struct finding finding = { .check = "runner" };
+	pid_t pid = 0;
+
+	if (may_start && summon_recover(spool) < 0)
+		tell_error(report, finding);
+	else if (!lock_held(spool, LOCK_RUNNER, 0, &pid))
+		tell(report, finding, "none; one starts when needed");
+	else if (pid)
+		tell(report, finding, "pid %ld", (long)pid);
+	else
+		tell(report, finding, "in another PID namespace");
+}
+
+/* The jobs come before the runner, whose recovery would hide what had happened to them. */
+static void check_spool(struct report *report, const struct settings *settings, bool may_start)
+{
+	struct spool spool = { .directory = -1, .locks = -1, .journal = -1 };
+	struct ids ids = { 0 };
+	bool readable = spool_open(&spool, settings) == 0 &&
+			record_list(&spool, SHELF_LIVE, SHELF_DONE, &ids) == 0;
+	bool sound = readable && spool_check(&spool) == 0;
+	struct finding finding = { .check = "spool", .path = spool.path };
+
+	if (sound)
+		tell(report, finding, "%s, with %zu job%s", spool.path, ids.count,
+		     ids.count == 1 ? "" : "s");
+	else
+		tell_error(report, finding);
+	for (size_t i = 0; i < ids.count; i++)
+		check_job(report, &spool, ids.items[i]);
+	if (readable)
+		check_runner(report, &spool, sound && may_start);
+	ids_free(&ids);
+	spool_close(&spool);
+}
+
+static void check_agent(void *report, const struct definition *agent)
+{
+	struct finding finding = { .check = "agent", .name = agent->name, .path = agent->path };
+	struct list drivers = { 0 };
+
+	driver_names(&drivers);
+	finding.health = HEALTH_BROKEN;
+	if (agent->error)
+		tell(report, finding, "%s", agent->error);
+	else if (agent->driver && !list_has(&drivers, agent->driver))
+		tell(report, finding, "%s: there is no driver '%s'; see errand-driver(5)",
+		     agent->path, agent->driver);
+	list_free(&drivers);
+}
+
+static bool is_program(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+/* Allocated, or NULL. */
+static char *locate(const char *program)
+{
+	struct list directories = { 0 };
+	const char *search = getenv("PATH");
+	char *found = NULL;
+
+	if (strchr(program, '/'))
+		return is_program(program) ? xstrdup(program) : NULL;
+	list_split(&directories, search ? search : "", ":");
+	for (size_t i = 0; i < directories.count && !found; i++) {
+		char *path = xasprintf("%s/%s", directories.items[i], program);
+
+		found = locate(path);
+		free(path);
+	}
+	list_free(&directories);
+	return found;
+}
+
+/* The first dotted number, with any suffix such as -rc1. Allocated, or NULL. */
+static char *find_version(const char *text)
+{
+	while ((text = strpbrk(text, DIGITS))) {
+		const char *end = text + strspn(text, DIGITS);
+
+		if (*end == '.' && isdigit((unsigned char)end[1]))
+			return xstrndup(text, strcspn(text, " \t\r\n,()\033"));
+		text = end;
+	}
+	return NULL;
+}
+
+static void check_version(struct report *report, struct finding finding,
+			  const struct driver_traits *traits, msec timeout)
+{
+	struct buffer said = { 0 };
+	int status =
+		spawn_run(&(struct spawn){ .argv = traits->version_argv.items }, &said, timeout);
+	char *version = status < 0 ? NULL : find_version(buffer_text(&said));
+	const char *shown = version ? version : "unknown version";
+
+	finding.version = version;
+	if (finding.tested && !text_equal(version, finding.tested))
+		finding.health = HEALTH_WARNING;
+	if (status < 0)
+		tell_error(report, finding);
+	else if (finding.tested)
+		tell(report, finding, "%s, tested with %s: %s", shown, finding.tested,
+		     finding.path);
+	else
+		tell(report, finding, "%s: %s", shown, finding.path);
+	free(version);
+	buffer_free(&said);
+}
+
+static void check_cli(struct report *report, const char *name, msec timeout)
+{
+	struct driver *driver = driver_load(name);
+
+	/* One that does not load has been told of with the agents. */
+	if (!driver)
+		return;
+
+	const struct driver_traits *traits = driver_traits(driver);
+	char *path = locate(traits->program);
+	struct finding finding = { .check = "cli",
+				   .health = path ? HEALTH_OK : HEALTH_ABSENT,
+				   .name = name,
+				   .path = path,
+				   .tested = traits->version };
+
+	if (path)
+		check_version(report, finding, traits, timeout);
+	else
+		tell(report, finding, "%s is not on PATH", traits->program);
+	free(path);
+	driver_free(driver);
+}
+
+static void check_agents(struct report *report, msec timeout)
+{
+	char *directory = file_absolute(".");
+	struct list names = { 0 };
+
+	casting_each(directory ? directory : "/", check_agent, report);
+	driver_names(&names);
+	for (size_t i = 0; i < names.count; i++)
+		check_cli(report, names.items[i], timeout);
+	list_free(&names);
+	free(directory);
+}
+
+static int run(struct call *call)
+{
+	static const struct column columns[] = {
+		{ .heading = "CHECK" },
+		{ .heading = "NAME" },
+		{ .heading = "STATUS" },
+		{ .heading = "DETAIL" },
+	};
+	struct report report = { .format = call->format,
+				 .table = table_new(columns, COUNT_OF(columns)) };
+	struct style style = style_of(STDOUT_FILENO);
+	struct settings settings;
+	mode_t mask = umask(077);
+	bool read = check_settings(&report, &settings);
+
+	check_spool(&report, &settings, read);
+	settings_free(&settings);
+	umask(mask);
+	check_agents(&report, call_number(call, "timeout", VERSION_TIME));
+	table_finish(report.table, &report.out, &style);
+	return output_finish(&report.out) < 0 ? -1 : report.broken;
+}
+
+static const struct flag flags[] = {
+	{ "timeout", 0, VALUE_DURATION, "D", "how long each CLI has to print its version" },
+	{ 0 },
+};
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.synopsis = "[OPTION...]",
+	.summary = "Check the settings, the spool, the agents and their CLIs",
+	.flags = flags,
+	.no_session = true,
+	.run = run,
+};
