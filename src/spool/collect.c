@@ -88,12 +88,17 @@ static enum collect_verdict judge(struct collection *collection, struct record *
 	return gone || collection->abandon ? COLLECT_REMOVED : COLLECT_HAS_WORK;
 }
 
-int collect_damaged(struct spool *spool, job_id id)
+static int remove_traces(struct spool *spool, job_id id, const char *slug)
 {
-	if (record_remove(spool, id) < 0)
+	if (record_remove(spool, id, slug) < 0)
 		return -1;
 	owner_forget(spool, owner_of_job(id).text);
 	return file_remove_tree(spool->directory, files_directory(id).text);
+}
+
+int collect_damaged(struct spool *spool, job_id id)
+{
+	return remove_traces(spool, id, NULL);
 }
 
 static int remove_job(struct record *record)
@@ -105,7 +110,7 @@ static int remove_job(struct record *record)
 		history_note_collected(record->spool, job->owner, job);
 	owner_drop_links(record->spool, job);
 	record->writable = false;
-	return collect_damaged(record->spool, job->id);
+	return remove_traces(record->spool, job->id, owner_slug(job->owner).text);
 }
 
 int collect_job(struct collection *collection, struct spool *spool, job_id id)

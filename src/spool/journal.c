@@ -149,6 +149,16 @@ static int64_t segment_size(const struct spool *spool, int64_t segment)
 		       : status.st_size;
 }
 
+static bool starts_line(const struct spool *spool, int64_t segment, int64_t offset)
+{
+	int fd = openat(spool->directory, segment_place(segment).text, O_RDONLY | O_CLOEXEC);
+	char before = '\0';
+	bool starts = offset == 0 || (pread(fd, &before, 1, offset - 1) == 1 && before == '\n');
+
+	file_close(&fd);
+	return starts;
+}
+
 int journal_open(struct journal_reader *reader, const struct spool *spool, int64_t cursor)
 {
 	struct span span = segments(spool);
@@ -163,7 +173,7 @@ int journal_open(struct journal_reader *reader, const struct spool *spool, int64
 		errno = ENOENT;
 		return error_set(
 			"what followed that cursor has been collected; start again without it");
-	} else if (segment < 1 || segment > span.last || offset > segment_size(spool, segment)) {
+	} else if (segment < 1 || segment > span.last || !starts_line(spool, segment, offset)) {
 		errno = EINVAL;
 		return error_set("that is no cursor of this spool's; start again without it");
 	} else {

@@ -11,7 +11,7 @@
 enum news_kind {
 	NEWS_EVENT,    /* `event` is about to be written at `offset` in the job's record */
 	NEWS_BATCH,    /* jobs `id` to `last` are about to be committed */
-	NEWS_REMOVED,  /* the job */
+	NEWS_REMOVED,  /* the job, of the owner with that `slug` if there is one */
 	NEWS_DAMAGED,  /* the runner has found its record so */
 	NEWS_REPORT,   /* the job has run `errand progress` */
 	NEWS_LEND,     /* the job has entered `errand wait` */

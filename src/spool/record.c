@@ -306,7 +306,7 @@ bool record_misplaced(const struct record *record)
 	return record->shelf != shelf_for(&record->job);
 }
 
-int record_remove(struct spool *spool, job_id id)
+int record_remove(struct spool *spool, job_id id, const char *slug)
 {
 	int shelf = locate(spool, id);
 
@@ -317,8 +317,7 @@ int record_remove(struct spool *spool, job_id id)
 
 	/* Removing is how a full disk is mended, so it goes ahead even if it cannot be announced.
 	 */
-	if (shelf != SHELF_DONE)
-		journal_announce(spool, (struct news){ .kind = NEWS_REMOVED, .id = id });
+	journal_announce(spool, (struct news){ .kind = NEWS_REMOVED, .id = id, .slug = slug });
 	if (unlinkat(spool->directory, place.text, 0) < 0)
 		return spool_fail(spool, "remove", place.text);
 	return 0;

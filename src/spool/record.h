@@ -64,8 +64,11 @@ bool record_holds(const struct record *record, int64_t offset, msec at, enum eve
 
 bool record_misplaced(const struct record *record);
 
-/* Removes it even if it is damaged. Call birth_seal() first. The lock is the caller's concern. */
-int record_remove(struct spool *spool, job_id id);
+/*
+ * Removes it even if it is damaged. Call birth_seal() first. The lock is the caller's concern.
+ * `slug` is its owner's, for readers of the journal, or NULL if that is not known.
+ */
+int record_remove(struct spool *spool, job_id id, const char *slug);
 
 /* Shelves it where it now belongs, and unlocks it. The job moves to `keep`, unless that is NULL. */
 void record_close(struct record *record, struct job *keep);

@@ -256,6 +256,16 @@ int spool_open(struct spool *spool, const struct settings *settings)
 	return open_at(spool, choose_path(), settings, true);
 }
 
+bool spool_exists(void)
+{
+	char *path = choose_path(), *format = path ? xasprintf("%s/format", path) : NULL;
+	bool exists = format && access(format, F_OK) == 0;
+
+	free(format);
+	free(path);
+	return exists;
+}
+
 int spool_reopen(struct spool *spool, const char *path, const struct settings *settings)
 {
 	return open_at(spool, xstrdup(path), settings, false);

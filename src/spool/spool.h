@@ -32,6 +32,9 @@ struct place place_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Opens $ERRAND_SPOOL or the default, making it if need be. The settings must outlive it. */
 int spool_open(struct spool *spool, const struct settings *settings);
 
+/* Whether spool_open() would find one, and so make nothing. */
+bool spool_exists(void);
+
 /* Opens one that exists. */
 int spool_reopen(struct spool *spool, const char *path, const struct settings *settings);
 void spool_close(struct spool *spool);
