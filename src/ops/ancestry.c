@@ -33,7 +33,7 @@ void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool w
 	struct process process = { .parent = getppid() };
 
 	*ancestry = (struct ancestry){ 0 };
-	for (int above = 0; above < GENERATIONS && process.parent > 1; above++) {
+	for (int above = 0; above < GENERATIONS && process.parent > 0; above++) {
 		if (!process_read(process.parent, &process))
 			break;
 		if (is_background(&process, spool, &ancestry->job))

@@ -34,6 +34,7 @@ static const struct field owner_fields[] = {
 	OF("busy", FLAG, busy),
 	OF("active_at", NUMBER, active_at),
 	OF("stalled", FLAG, stalled),
+	OF("compacted", FLAG, compacted),
 	OF("notify", TEXT, notify),
 	OF("directory", TEXT, directory),
 	OF("umask", NUMBER, umask),

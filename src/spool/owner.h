@@ -27,6 +27,7 @@ struct owner {
 	bool busy; /* in a turn */
 	msec active_at;
 	bool stalled;
+	bool compacted; /* its context was, and it has yet to be given its history */
 
 	int lock;
 	struct arena arena;
