@@ -21,6 +21,7 @@ enum key {
 	KEY_VERSION,
 	KEY_LIVE,
 	KEY_SILENT,
+	KEY_ABRUPT,
 	KEY_ESCAPE,
 	KEY_GREETING,
 	KEY_MESSAGE,
@@ -36,6 +37,7 @@ static const char *const key_names[KEY_COUNT] = {
 	[KEY_LIVE] = "live",	     [KEY_SILENT] = "silent",	[KEY_ESCAPE] = "escape",
 	[KEY_GREETING] = "greeting", [KEY_MESSAGE] = "message", [KEY_TOOLS] = "tools",
 	[KEY_COMMAND] = "command",   [KEY_EVENTS] = "events",	[KEY_FAULTS] = "faults",
+	[KEY_ABRUPT] = "abrupt",
 };
 
 static int read_text(const struct outline *node, const char **text)
@@ -105,6 +107,8 @@ static int read_member(struct driver *driver, const struct outline *node)
 		return outline_bool(node, &driver->traits.live);
 	case KEY_SILENT:
 		return outline_bool(node, &driver->traits.silent);
+	case KEY_ABRUPT:
+		return outline_bool(node, &driver->traits.abrupt);
 	case KEY_ESCAPE:
 		return read_text(node, &driver->escape);
 	case KEY_GREETING:

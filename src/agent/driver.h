@@ -36,6 +36,7 @@ struct driver_traits {
 	struct list version_argv; /* prints the installed one */
 	bool live;		  /* its stdin stays open, and takes messages during a turn */
 	bool silent;		  /* it prints nothing while the model thinks */
+	bool abrupt;		  /* it must be stopped with KILL, or its session suffers */
 	bool reports_cost, reports_tools;
 };
 

@@ -2,6 +2,8 @@
 program: gemini
 tested: 0.72.0
 silent: yes
+# Given TERM while the model is replying, it erases the whole turn from its session.
+abrupt: yes
 escape: /
 
 tools:
@@ -76,7 +78,9 @@ events:
     model: $model
   - when: {type: message, role: assistant}
     text_delta: $content
+  # A prompt whose first reply breaks off is taken out of the session again.
   - when: {type: tool_use}
+    taken: yes
     tool_start: {id: $tool_id, name: $tool_name, input: $parameters}
   - when: {type: tool_result}
     rules:
