@@ -147,6 +147,7 @@ static int read_driver(struct driver *driver, const char *text, size_t length)
 	if (!rule_has_verb(driver->events, "final"))
 		return outline_error(root,
 				     "no run could succeed; add 'final' to a rule in 'events'");
+	rule_want(driver->events, &driver->sieve, &driver->arena);
 	driver->confirms = rule_has_verb(driver->events, "taken");
 	if (traits->live && (!driver->message || !driver->confirms))
 		return outline_error(root,

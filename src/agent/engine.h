@@ -22,6 +22,7 @@ struct driver {
 	size_t tool_count;
 	bool confirms; /* its rules say when a message is taken */
 	struct rule *command, *events, *faults;
+	struct sieve sieve; /* what `events` can look at */
 };
 
 extern const struct grammar command_grammar, stream_grammar, diagnosis_grammar;

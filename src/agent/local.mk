@@ -16,6 +16,7 @@ liberrand_a_SOURCES += \
 	src/agent/pattern.c src/agent/pattern.h \
 	src/agent/rule.c src/agent/rule.h \
 	src/agent/schema.c src/agent/schema.h \
+	src/agent/sieve.c src/agent/sieve.h \
 	src/agent/stream.c src/agent/stream.h \
 	src/agent/template.c src/agent/template.h \
 	src/agent/toolset.c src/agent/toolset.h

@@ -285,6 +285,24 @@ bool rule_reads(const struct rule *rules, const char *name)
 	return false;
 }
 
+void rule_want(const struct rule *rules, struct sieve *sieve, struct arena *arena)
+{
+	for (const struct rule *rule = rules; rule; rule = rule->next) {
+		struct sieve *inner = path_want(rule->each, sieve, arena);
+
+		for (const struct condition *test = rule->conditions; test; test = test->next)
+			path_want(test->path, sieve, arena);
+		for (const struct action *action = rule->actions; action; action = action->next)
+			for (const struct argument *one = action->arguments; one; one = one->next)
+				template_want(one->value, sieve, arena);
+		rule_want(rule->children, inner, arena);
+
+		/* Both of these can be the value itself: see descend(). */
+		if (rule->each && (rule_reads(rule->children, "item") || inner->every))
+			inner->whole = true;
+	}
+}
+
 const struct template *rule_member(const struct argument *map, int word)
 {
 	for (; map; map = map->next)

@@ -50,6 +50,9 @@ bool rule_has_verb(const struct rule *rules, const char *name);
 /* Whether any of their paths starts with `name`. */
 bool rule_reads(const struct rule *rules, const char *name);
 
+/* Has the sieve keep all of a subject that they could look at. */
+void rule_want(const struct rule *rules, struct sieve *sieve, struct arena *arena);
+
 /* The value of the map's member whose key is that word, or NULL. */
 const struct template *rule_member(const struct argument *map, int word);
 

@@ -85,6 +85,13 @@ bool path_visit(const struct path *path, json_object *root,
 	return false;
 }
 
+struct sieve *path_want(const struct path *path, struct sieve *sieve, struct arena *arena)
+{
+	for (; path; path = path->next)
+		sieve = sieve_below(sieve, arena, path->name);
+	return sieve;
+}
+
 /* Reads "a.b" or "{a.b|filter}", and returns what follows it. */
 static const char *compile_reference(struct arena *arena, const struct outline *node,
 				     const char *at, struct scope scope, struct template *piece)
@@ -187,6 +194,13 @@ bool template_uses(const struct template *template, const char *name)
 		if (path_starts(template->path, name))
 			return true;
 	return false;
+}
+
+void template_want(const struct template *template, struct sieve *sieve, struct arena *arena)
+{
+	for (; template; template = template->next)
+		if (template->path)
+			path_want(template->path, sieve, arena)->whole = true;
 }
 
 bool template_is_sum(const struct template *template)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "agent/outline.h"
+#include "agent/sieve.h"
 #include "base/buffer.h"
 #include "base/json.h"
 
@@ -29,6 +30,9 @@ bool path_starts(const struct path *path, const char *name);
 bool path_visit(const struct path *path, json_object *root,
 		bool (*visit)(void *context, json_object *value), void *context);
 
+/* Has the sieve keep the values that the path leads to, and returns what is wanted of those. */
+struct sieve *path_want(const struct path *path, struct sieve *sieve, struct arena *arena);
+
 struct template *template_compile(struct arena *arena, const struct outline *node,
 				  struct scope scope);
 
@@ -37,6 +41,9 @@ void template_expand(const struct template *template, json_object *root, struct 
 
 /* Whether it has a path that starts with `name`. */
 bool template_uses(const struct template *template, const char *name);
+
+/* Has the sieve keep all that it is made from. */
+void template_want(const struct template *template, struct sieve *sieve, struct arena *arena);
 
 /* Whether it has the form "$a + $b + ...". */
 bool template_is_sum(const struct template *template);

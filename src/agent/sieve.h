@@ -1,0 +1,31 @@
+/*
+ * Takes out of an event the members that no rule can look at. json-c spends its time building
+ * values, and most of those in an event are never read.
+ */
+#ifndef AGENT_SIEVE_H
+#define AGENT_SIEVE_H
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+/* What is wanted of one JSON value. Zeroed, it asks only that the value be there. */
+struct sieve {
+	const char *name;
+	size_t length;
+	bool whole;
+	struct sieve *members, *next;
+	struct sieve *every; /* member or element */
+};
+
+/* What is wanted of that member, or with a NULL name of each; made if need be. */
+struct sieve *sieve_below(struct sieve *sieve, struct arena *arena, const char *name);
+
+/*
+ * Appends what is wanted of the text. Returns false unless it is sure that all of it is JSON: what
+ * it appended is then useless, and the text is for json-c to judge.
+ */
+bool sieve_sift(const struct sieve *sieve, const char *text, size_t length, struct buffer *out);
+
+#endif

@@ -1,0 +1,90 @@
+#include "agent/sieve.h"
+
+#include <string.h>
+
+#include "agent/engine.h"
+#include "base/json.h"
+#include "check.h"
+
+static struct driver *load(void)
+{
+	return driver_restore("test", "program: test\n"
+				      "events:\n"
+				      "  - {when: a.b, text: $whole, final: yes}\n"
+				      "  - {each: list.*, rules: [{text: $x}]}\n"
+				      "  - {each: items.*, rules: [{text: $item}]}\n"
+				      "  - {when: both.*.x, text: $both.one.y}\n");
+}
+
+/* ' stands for " in both. */
+static void check_sifted(const struct driver *driver, const char *text, const char *want)
+{
+	struct buffer in = { 0 }, out = { 0 };
+
+	for (; *text; text++)
+		buffer_add_char(&in, (char)(*text == '\'' ? '"' : *text));
+
+	bool sure = sieve_sift(&driver->sieve, in.data, in.length, &out);
+
+	for (char *quote = out.data; (quote = strchr(quote, '"'));)
+		*quote = '\'';
+	CHECK_TEXT(sure ? out.data : NULL, want);
+	buffer_free(&in);
+	buffer_free(&out);
+}
+
+TEST(sieve_keeps_what_rules_can_see)
+{
+	static const char *const cases[][2] = {
+		{ "{'z':[1,{'a':'}\\''}],'a':{'c':1,'b':{'d':2}},'y':null}", "{'a':{'b':{}}}" },
+		{ "{'a':{'b':[{'c':1},0]}}", "{'a':{'b':[{},0]}}" },
+		{ "{'whole':{'p':[1, 2]},'z':-0.5e+3} \r", "{'whole':{'p':[1, 2]}}" },
+		{ "{'list':[{'x':1,'y':2},'s',{}]}", "{'list':[{'x':1},'s',{}]}" },
+		{ "{'list':{'k':{'x':1,'y':2}}}", "{'list':{'k':{'x':1}}}" },
+		{ "{'items':[[{'p':1}]]}", "{'items':[[{'p':1}]]}" },
+		{ "{'both':{'one':{'x':1,'y':2}}}", "{'both':{'one':{'x':1,'y':2}}}" },
+		{ "{'\\u0061':1}", NULL },
+		{ "{'z':01}", NULL },
+		{ "{'z':[1,]}", NULL },
+		{ "{'z':'\\u12'}", NULL },
+		{ "{'z':1}x", NULL },
+		{ "{'z':'open", NULL },
+	};
+	struct driver *driver = load();
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		check_sifted(driver, cases[i][0], cases[i][1]);
+	driver_free(driver);
+}
+
+/* Whatever it is sure of, json-c reads too, and finds the same in what was wanted. */
+TEST(sieve_agrees_with_json_c)
+{
+	static const char sample[] =
+		"{\"z\":[1.5e3,-0,true,null,{\"k\":\"\\ud83d\\n\xff\"}], \"whole\":{\"p\":[false,10]}}";
+	static const char bytes[] = "{}[]\",:\\ \t01-+.eEu\0x";
+	struct driver *driver = load();
+	int accepted = 0;
+
+	for (int round = 0; round < 20000; round++) {
+		char text[sizeof(sample)];
+		struct buffer out = { 0 };
+		json_object *all, *part;
+
+		memcpy(text, sample, sizeof(sample));
+		for (uint64_t changes = check_random(3); changes > 0; changes--)
+			text[1 + check_random(sizeof(text) - 2)] =
+				bytes[check_random(sizeof(bytes))];
+		if (sieve_sift(&driver->sieve, text, sizeof(text) - 1, &out)) {
+			accepted++;
+			CHECK(json_parse(text, sizeof(text) - 1, &all) == 0);
+			CHECK(json_parse(out.data, out.length, &part) == 0);
+			CHECK(json_object_equal(json_get(all, "whole"), json_get(part, "whole")));
+			json_object_put(all);
+			json_object_put(part);
+		}
+		buffer_free(&out);
+	}
+	CHECK(accepted > 5000 && accepted < 15000);
+	driver_free(driver);
+}
