@@ -107,6 +107,7 @@ int follow_run(const struct follow *follow, struct session *session)
 	int status = sleeper_open(&sleeper, session, JOURNAL_END);
 
 	sleeper.followed = follow->id;
+	sleeper.drowsy = true;
 	sleeper.lends = follow->id != session->inside.id;
 	sleeper.interrupt = follow->interrupt;
 	for (bool changed = true; status == 0 && (status = catch_up(&following, changed)) == 0;) {

@@ -33,7 +33,8 @@ static int get_ready(struct sleeper *sleeper)
 	struct spool *spool = &sleeper->session->spool;
 	job_id inside = sleeper->session->inside.id;
 
-	if (spool_check(spool) < 0 || bell_open(&sleeper->bell, spool, sleeper->followed) < 0)
+	if (spool_check(spool) < 0 ||
+	    bell_open(&sleeper->bell, spool, sleeper->followed, sleeper->drowsy) < 0)
 		return -1;
 	/* `errand watch` stops its session's clock for as long as this one holds LOCK_LEAD. */
 	if (sleeper->lends && !inside && sleeper->session->owner)

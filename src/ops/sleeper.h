@@ -16,6 +16,7 @@ struct sleeper {
 	/* These may be set before the first sleep. */
 	job_id followed; /* wake for its output too */
 	bool lends;	 /* a job that sleeps so lends its slot, and its watchdog stands still */
+	bool drowsy;	 /* wake only for what can end an attempt, or for that output */
 	int interrupt;	 /* a descriptor that ends the sleep when readable, or -1 */
 	int also;	 /* another */
 };

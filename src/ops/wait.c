@@ -236,7 +236,7 @@ int wait_run(struct wait *wait, struct session *session)
 
 	wait->result = WAIT_DONE;
 	wait->exit_status = 0;
-	waiting.sleeper.lends = true;
+	waiting.sleeper.lends = waiting.sleeper.drowsy = true;
 	waiting.sleeper.interrupt = wait->interrupt;
 	lock_share(&session->spool, LOCK_LEAD, lock_key(session->owner));
 	if (status == 0 && wait->count == 0)

@@ -195,7 +195,7 @@ int overseer_run(struct oversight *oversight, struct session *session)
 		guard_dismiss(&guard);
 		return -1;
 	}
-	if (bell_open(&overseer.bell, &session->spool, 0) == 0 && start(&overseer) == 0) {
+	if (bell_open(&overseer.bell, &session->spool, 0, false) == 0 && start(&overseer) == 0) {
 		guard_introduce(guard, overseer.ward.pid);
 		oversee(&overseer);
 		status = 0;

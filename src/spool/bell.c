@@ -13,6 +13,7 @@
 #include "spool/lock.h"
 
 #define RUNNERS "runner"
+#define DROWSY ".drowsy"
 
 /* Held open for writing too, so that it never reads as ended. */
 static int make(const struct spool *spool, const char *place)
@@ -30,9 +31,10 @@ int bell_open_runners(struct bell *bell, const struct spool *spool)
 	return bell->fd < 0 ? -1 : 0;
 }
 
-int bell_open(struct bell *bell, const struct spool *spool, job_id followed)
+int bell_open(struct bell *bell, const struct spool *spool, job_id followed, bool drowsy)
 {
-	struct place name = place_printf(JOB_ID ".%08x%08x", followed, arc4random(), arc4random());
+	struct place name = place_printf(JOB_ID ".%08x%08x%s", followed, arc4random(), arc4random(),
+					 drowsy ? DROWSY : "");
 	struct place aside = place_printf("bells/.%s", name.text);
 
 	/* Until it is open it must stay out of sight, or a ringer would take it for debris. */
@@ -80,26 +82,32 @@ static void ring(const struct spool *spool, const char *name)
 	file_close(&fd);
 }
 
-static void ring_those(const struct spool *spool, const char *prefix)
+static void ring_those(const struct spool *spool, const char *prefix, bool minor)
 {
 	struct list names = { 0 };
 
 	file_list(spool->directory, "bells", &names);
 	for (size_t i = 0; i < names.count; i++)
-		if (text_after(names.items[i], prefix))
+		if (text_after(names.items[i], prefix) &&
+		    !(minor && strstr(names.items[i], DROWSY)))
 			ring(spool, names.items[i]);
 	list_free(&names);
 }
 
 void bell_ring_all(const struct spool *spool)
 {
-	ring_those(spool, "");
+	ring_those(spool, "", false);
+}
+
+void bell_ring_minor(const struct spool *spool)
+{
+	ring_those(spool, "", true);
 }
 
 void bell_ring_followers(const struct spool *spool, job_id id)
 {
 	if (lock_held(spool, LOCK_FOLLOW, id, NULL))
-		ring_those(spool, place_printf(JOB_ID ".", id).text);
+		ring_those(spool, place_printf(JOB_ID ".", id).text, false);
 }
 
 void bell_sweep(const struct spool *spool)

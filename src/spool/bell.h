@@ -12,12 +12,16 @@ struct bell {
 
 int bell_open_runners(struct bell *bell, const struct spool *spool);
 
-/* Also rings for the output of job `followed`, unless that is 0. */
-int bell_open(struct bell *bell, const struct spool *spool, job_id followed);
+/*
+ * It also rings for the output of job `followed`, unless that is 0. One that is `drowsy` does not
+ * ring for minor news.
+ */
+int bell_open(struct bell *bell, const struct spool *spool, job_id followed, bool drowsy);
 void bell_drain(const struct bell *bell);
 void bell_close(struct bell *bell, const struct spool *spool);
 
 void bell_ring_all(const struct spool *spool);
+void bell_ring_minor(const struct spool *spool);
 void bell_ring_followers(const struct spool *spool, job_id id);
 
 /* Removes those that a process died while making. */

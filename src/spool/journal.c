@@ -115,6 +115,14 @@ static int append(struct spool *spool, const struct buffer *line)
 	}
 }
 
+/* Whether it is the kind that ends no attempt, and so no wait. */
+static bool is_minor(const struct news *news)
+{
+	if (news->kind == NEWS_EVENT)
+		return news->event != EVENT_SETTLED && news->event != EVENT_REQUEUED;
+	return news->kind == NEWS_REPORT || news->kind == NEWS_HOLD;
+}
+
 int journal_announce(struct spool *spool, struct news news)
 {
 	struct buffer line = { 0 };
@@ -127,7 +135,7 @@ int journal_announce(struct spool *spool, struct news news)
 
 	buffer_free(&line);
 	if (status == 0)
-		bell_ring_all(spool);
+		(is_minor(&news) ? bell_ring_minor : bell_ring_all)(spool);
 	return status;
 }
 

@@ -14,6 +14,7 @@
 #include "spool/journal.h"
 
 enum {
+	FIRST_READ = 16 * 1024,
 	RECORD_LIMIT = 256 * 1024 * 1024
 };
 
@@ -86,14 +87,17 @@ static struct place place_of(const struct record *record)
 
 static int find(struct record *record, int flags)
 {
-	for (int look = 0; look < 2 * SHELF_COUNT; look++) {
-		record->shelf = look % SHELF_COUNT;
-		record->fd =
-			openat(record->spool->directory, place_of(record).text, flags | O_CLOEXEC);
-		if (record->fd >= 0)
+	struct spool *spool = record->spool;
+
+	for (int look = -1; look < 2 * SHELF_COUNT; look++) {
+		record->shelf = look < 0 ? spool->last_shelf : look % SHELF_COUNT;
+		record->fd = openat(spool->directory, place_of(record).text, flags | O_CLOEXEC);
+		if (record->fd >= 0) {
+			spool->last_shelf = (int)record->shelf;
 			return 0;
+		}
 		if (errno != ENOENT)
-			return spool_fail(record->spool, "open", place_of(record).text);
+			return spool_fail(spool, "open", place_of(record).text);
 	}
 	return no_such_job(record->job.id);
 }
@@ -114,11 +118,22 @@ static int lock(struct record *record, int operation)
 	return 0;
 }
 
+/* A short read of a regular file is its end, and most records take only one. */
+static int read_text(struct record *record)
+{
+	ssize_t got = read(record->fd, buffer_reserve(&record->text, FIRST_READ), FIRST_READ);
+
+	buffer_truncate(&record->text, got > 0 ? (size_t)got : 0);
+	if (got == FIRST_READ)
+		return file_read_all(record->fd, &record->text, RECORD_LIMIT);
+	return got < 0 ? -1 : 0;
+}
+
 static int read_and_fold(struct record *record)
 {
 	size_t whole;
 
-	if (file_read_all(record->fd, &record->text, RECORD_LIMIT) < 0)
+	if (read_text(record) < 0)
 		return spool_fail(record->spool, "read", place_of(record).text);
 	if (record->text.length == 0)
 		return no_such_job(record->job.id);

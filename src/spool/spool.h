@@ -20,6 +20,8 @@ struct spool {
 
 	/* The runner will look anyway when this process exits, and need not be woken before. */
 	bool runners_child;
+
+	int last_shelf; /* where a record was last found, and the next is first looked for */
 };
 
 /* A path within the spool. None holds more of a user's text than a bounded, tamed name. */
