@@ -134,6 +134,16 @@ ECHO='[[ $run != 1.1 ]] || gate first; answer "re: ${message//$'\''\n'\''/ }"'
 	notices 'map([.notice, .result]) == [["1.2", "re: more"], ["2.2", "re: second"]]'
 }
 
+@test "an abrupt driver's CLI is given no TERM, and another is" {
+	{ cat "$DRIVERS/stub.yaml" && echo 'abrupt: yes'; } >"$DRIVERS/stub-abrupt.yaml"
+	script='trap "touch term.$ERRAND_JOB; exit" TERM; gate first & wait'
+	agent "$script" -a stub-abrupt
+	agent "$script"
+	await at_gate first 2
+	errand cancel 1 2
+	assert_equal "$(ls)" term.2
+}
+
 @test "resume with no text tells an agent to go on, and runs a command again" {
 	agent 'answer "re: $message"'
 	errand run -p a -- cat

@@ -208,12 +208,22 @@ static bool reap(struct watch *watch)
 	return pid == 0;
 }
 
+/* Only if the CLI itself leads the group: a launcher needs its chance to pass the stop on. */
+static bool is_abrupt(const struct watch *watch)
+{
+	const struct job_spec *spec = &watch->job.spec;
+
+	return spec->agent && !spec->launcher.count && driver_traits(watch->launch.driver)->abrupt;
+}
+
 /* Returns when to take the next step in stopping it, or NEVER; or 0 once nothing is left. */
 static msec stop(struct watch *watch, msec now)
 {
 	if (!watch->sweep_at && (watch->told_to_stop || watch->monitor.verdict != REASON_NONE)) {
 		bool asked = slurm_cancel(&watch->slurm, &watch->launch.environment);
 
+		if (watch->leader && is_abrupt(watch))
+			kill(-watch->leader, SIGKILL);
 		watch->sweep_at = asked ? now + watch->sweep.grace : now;
 	}
 	if (!watch->sweep_at)
