@@ -25,6 +25,7 @@ include src/ops/local.mk
 include src/mcp/local.mk
 include src/parent/local.mk
 include src/cmd/local.mk
+include completions/local.mk
 include man/local.mk
 include tests/local.mk
 

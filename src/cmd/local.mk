@@ -4,8 +4,12 @@ liberrand_a_SOURCES += \
 	src/cmd/call.c src/cmd/call.h \
 	src/cmd/cancel.c \
 	src/cmd/cancelled.c src/cmd/cancelled.h \
+	src/cmd/candidates.c src/cmd/candidates.h \
 	src/cmd/command.c src/cmd/command.h \
+	src/cmd/complete.c \
+	src/cmd/console.c src/cmd/console.h \
 	src/cmd/doctor.c \
+	src/cmd/events.c \
 	src/cmd/gc.c \
 	src/cmd/help.c src/cmd/help.h \
 	src/cmd/history.c \
@@ -30,5 +34,6 @@ liberrand_a_SOURCES += \
 	src/cmd/status.c \
 	src/cmd/steer.c \
 	src/cmd/table.c src/cmd/table.h \
+	src/cmd/top.c \
 	src/cmd/wait.c \
 	src/cmd/watch.c

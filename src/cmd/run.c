@@ -8,6 +8,7 @@
 #include "cmd/input.h"
 #include "cmd/printer.h"
 #include "cmd/table.h"
+#include "keeper/pane.h"
 #include "ops/each.h"
 #include "ops/submit.h"
 
@@ -65,6 +66,8 @@ static int read_options(struct asking *asking, const struct call *call)
 	call_list(call, "context", NULL, &spec->context);
 	if (read_list(call, "model", &spec->models) < 0 ||
 	    read_list(call, "after", &request->after) < 0)
+		return -1;
+	if (call_has(call, "tmux") && !(spec->pane = pane_of_caller()))
 		return -1;
 	if (call_has(call, "access") && access_parse(call_text(call, "access"), &spec->access) < 0)
 		return -1;
@@ -213,6 +216,7 @@ static const struct flag flags[] = {
 	{ "null", '0', VALUE_NONE, NULL, "with --each, items end in NUL" },
 	{ "via", 0, VALUE_LAUNCHER, "NAME", "start it through a launcher, such as slurm" },
 	{ "notify", 0, VALUE_TEXT, "CMD", "push its notices to this shell command" },
+	{ "tmux", 0, VALUE_NONE, NULL, "show its output in a pane while it runs" },
 	{ 0 },
 };
 

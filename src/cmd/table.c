@@ -9,6 +9,8 @@ const struct command *const commands[] = {
 	&show_command,
 	&result_command,
 	&logs_command,
+	&top_command,
+	&events_command,
 	&cancel_command,
 	&steer_command,
 	&interrupt_command,
@@ -28,6 +30,7 @@ const struct command *const commands[] = {
 	&rm_command,
 	&shutdown_command,
 	&mcp_command,
+	&complete_command,
 	NULL,
 };
 /* clang-format on */

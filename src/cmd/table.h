@@ -7,7 +7,9 @@
 
 extern const struct command agents_command;
 extern const struct command cancel_command;
+extern const struct command complete_command;
 extern const struct command doctor_command;
+extern const struct command events_command;
 extern const struct command gc_command;
 extern const struct command history_command;
 extern const struct command inbox_command;
@@ -28,6 +30,7 @@ extern const struct command show_command;
 extern const struct command shutdown_command;
 extern const struct command status_command;
 extern const struct command steer_command;
+extern const struct command top_command;
 extern const struct command unpause_command;
 extern const struct command wait_command;
 extern const struct command watch_command;

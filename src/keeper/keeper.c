@@ -10,6 +10,7 @@
 #include "base/signals.h"
 #include "base/spawn.h"
 #include "keeper/burial.h"
+#include "keeper/pane.h"
 #include "keeper/watch.h"
 #include "spool/files.h"
 
@@ -113,6 +114,7 @@ static int see_through(struct watch *watch, struct start *start)
 		watch->leader = start->child.pid;
 		watch->out.place = files_of_attempt(job->id, attempt, FILE_STDOUT);
 		watch->err.place = files_of_attempt(job->id, attempt, FILE_STDERR);
+		pane_open(watch->spool, job, &watch->launch.environment);
 		watch_attempt(watch, &verdict);
 	}
 

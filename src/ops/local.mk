@@ -5,8 +5,10 @@ liberrand_a_SOURCES += \
 	src/ops/cancel.c src/ops/cancel.h \
 	src/ops/casting.c src/ops/casting.h \
 	src/ops/census.c src/ops/census.h \
+	src/ops/changes.c src/ops/changes.h \
 	src/ops/each.c src/ops/each.h \
 	src/ops/follow.c src/ops/follow.h \
+	src/ops/glimpse.c src/ops/glimpse.h \
 	src/ops/host.c src/ops/host.h \
 	src/ops/inbox.c src/ops/inbox.h \
 	src/ops/listing.c src/ops/listing.h \

@@ -14,6 +14,7 @@ liberrand_a_SOURCES += \
 	src/spool/owner.c src/spool/owner.h \
 	src/spool/progress.c src/spool/progress.h \
 	src/spool/record.c src/spool/record.h \
+	src/spool/replay.c src/spool/replay.h \
 	src/spool/sight.c src/spool/sight.h \
 	src/spool/spool.c src/spool/spool.h \
 	src/spool/summon.c src/spool/summon.h \

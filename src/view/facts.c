@@ -38,6 +38,15 @@ msec facts_duration(const struct turn *turn, msec now)
 	return end > start ? end - start : 0;
 }
 
+size_t facts_turn_to_deliver(const struct job *job)
+{
+	size_t turn = 1;
+
+	while (turn < job->turn_count && !turn_undelivered(job_turn(job, turn)))
+		turn++;
+	return turn;
+}
+
 bool facts_truncated(const struct notice *notice)
 {
 	return notice->result_size > (int64_t)notice->result.length;

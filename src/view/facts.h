@@ -14,6 +14,9 @@ const struct attempt *facts_live_attempt(const struct job *job, size_t turn);
 /* How long the turn ran or has run, or has been queued; UNKNOWN if it settled without starting. */
 msec facts_duration(const struct turn *turn, msec now);
 
+/* The oldest undelivered turn, which holds up the pushes of the rest; else the last. */
+size_t facts_turn_to_deliver(const struct job *job);
+
 bool facts_truncated(const struct notice *notice);
 
 #endif

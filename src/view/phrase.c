@@ -136,6 +136,13 @@ void phrase_standing(struct buffer *out, const struct job *job, size_t turn)
 		buffer_add_text(out, " (stale)");
 }
 
+enum colour phrase_standing_colour(const struct job *job)
+{
+	bool amiss = !job_settled(job) && (job->stale || job->keeperless);
+
+	return amiss ? COLOUR_WARN : phrase_state_colour(job_state(job));
+}
+
 void phrase_ending(struct buffer *out, enum voice voice, const struct job *job, size_t turn)
 {
 	const struct turn *record = job_turn(job, turn);

@@ -34,6 +34,7 @@ enum colour phrase_state_colour(enum job_state state);
 
 /* The outcome of a turn, or while it is unsettled its state and what is amiss: running (stale). */
 void phrase_standing(struct buffer *out, const struct job *job, size_t turn);
+enum colour phrase_standing_colour(const struct job *job);
 
 /* job 3 (NAME) failed (exit 2) after 1.5s, 3 attempts, $0.12 */
 void phrase_ending(struct buffer *out, enum voice voice, const struct job *job, size_t turn);

@@ -31,13 +31,6 @@ static const struct column history_columns[] = {
 	{ .heading = "TITLE", .elastic = true },
 };
 
-/* Empties `cell` for the next. */
-static void move_cell(struct table *table, enum colour colour, struct buffer *cell)
-{
-	table_add(table, colour, cell->data);
-	buffer_truncate(cell, 0);
-}
-
 static enum colour describe_delivery(struct buffer *cell, enum delivery_state state)
 {
 	if (state == DELIVERY_PENDING || state == DELIVERY_DEAD) {
@@ -49,21 +42,11 @@ static enum colour describe_delivery(struct buffer *cell, enum delivery_state st
 	return COLOUR_DIM;
 }
 
-/* Pushes go in order, so the oldest undelivered turn is the one that tells what holds them up. */
-static size_t turn_to_deliver(const struct job *job)
-{
-	size_t turn = 1;
-
-	while (turn < job->turn_count && !turn_undelivered(job_turn(job, turn)))
-		turn++;
-	return turn;
-}
-
 /* A terminal has no room for an error in a cell; anything else is best served by one line a job. */
 static void add_delivery(struct table *table, struct buffer *cell, const struct job *job,
 			 const struct style *style)
 {
-	size_t turn = turn_to_deliver(job);
+	size_t turn = facts_turn_to_deliver(job);
 	const struct delivery *delivery = &job_turn(job, turn)->delivery;
 	enum colour colour = describe_delivery(cell, delivery->state);
 	struct buffer trouble = { 0 };
@@ -75,7 +58,7 @@ static void add_delivery(struct table *table, struct buffer *cell, const struct 
 		table_note(table, colour, trouble.data);
 	else if (trouble.length > 0)
 		buffer_printf(cell, ": %s", trouble.data);
-	move_cell(table, colour, cell);
+	table_move(table, colour, cell);
 	buffer_free(&trouble);
 }
 
@@ -102,25 +85,24 @@ void view_listing_add(struct table *table, const struct job *job, const struct s
 		      bool with_owner)
 {
 	const struct turn *turn = job_last_turn(job);
-	bool amiss = !turn_settled(turn) && (job->stale || job->keeperless);
 	msec duration = facts_duration(turn, style->now);
 	struct buffer cell = { 0 };
 	char *title = job_title(job);
 
 	phrase_id(&cell, job->id, 1);
-	move_cell(table, COLOUR_NONE, &cell);
+	table_move(table, COLOUR_NONE, &cell);
 	table_add(table, COLOUR_NONE, job->spec.name);
 	table_add(table, COLOUR_NONE, with_owner ? job->owner : NULL);
 	phrase_standing(&cell, job, job->turn_count);
-	move_cell(table, amiss ? COLOUR_WARN : phrase_state_colour(turn->outcome.state), &cell);
+	table_move(table, phrase_standing_colour(job), &cell);
 	if (duration != UNKNOWN)
 		buffer_add_text(&cell, units_duration(duration).text);
-	move_cell(table, COLOUR_NONE, &cell);
+	table_move(table, COLOUR_NONE, &cell);
 	if (turn_settled(turn))
 		phrase_relative(&cell, turn->ended_at, style->now);
-	move_cell(table, COLOUR_DIM, &cell);
+	table_move(table, COLOUR_DIM, &cell);
 	describe_progress(&cell, job);
-	move_cell(table, COLOUR_NONE, &cell);
+	table_move(table, COLOUR_NONE, &cell);
 	add_delivery(table, &cell, job, style);
 	table_add(table, COLOUR_NONE, title);
 	free(title);
@@ -157,13 +139,13 @@ void view_history(struct buffer *out, const struct summary *summaries, size_t co
 		const struct summary *summary = &summaries[i];
 
 		phrase_id(&cell, summary->id, 1);
-		move_cell(table, COLOUR_NONE, &cell);
+		table_move(table, COLOUR_NONE, &cell);
 		table_add(table, COLOUR_NONE, summary->name);
 		phrase_state(&cell, summary->state, summary->reason);
-		move_cell(table, phrase_state_colour(summary->state), &cell);
+		table_move(table, phrase_state_colour(summary->state), &cell);
 		phrase_relative(&cell, summary->created_at, style->now);
-		move_cell(table, COLOUR_NONE, &cell);
-		move_cell(table, describe_delivery(&cell, summary->delivery), &cell);
+		table_move(table, COLOUR_NONE, &cell);
+		table_move(table, describe_delivery(&cell, summary->delivery), &cell);
 		table_add(table, COLOUR_DIM, summary->collected ? "removed" : NULL);
 		table_add(table, COLOUR_NONE, summary->key);
 		table_add(table, COLOUR_NONE, summary->category);

@@ -13,7 +13,8 @@ enum colour {
 	COLOUR_BOLD,
 	COLOUR_GOOD,
 	COLOUR_WARN,
-	COLOUR_BAD
+	COLOUR_BAD,
+	COLOUR_COUNT
 };
 
 struct style {
@@ -28,5 +29,11 @@ struct style style_of(int fd);
 /* Appends text that is already clean, in colour if the style has any. */
 void style_add(struct buffer *out, const struct style *style, enum colour colour, const char *text,
 	       size_t length);
+
+/*
+ * Reads such text back. Moves *text past any colours, leaving the last in *colour, and returns the
+ * length of the run that follows them.
+ */
+size_t style_next(const char **text, const char *end, enum colour *colour);
 
 #endif

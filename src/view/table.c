@@ -72,6 +72,12 @@ void table_add(struct table *table, enum colour colour, const char *text)
 	*APPEND(table->cells, table->cell_count) = store(table, colour, text);
 }
 
+void table_move(struct table *table, enum colour colour, struct buffer *cell)
+{
+	table_add(table, colour, cell->data);
+	buffer_truncate(cell, 0);
+}
+
 void table_note(struct table *table, enum colour colour, const char *text)
 {
 	*APPEND(table->notes, table->note_count) = (struct note){

@@ -21,6 +21,9 @@ struct table *table_new(const struct column *columns, size_t count);
 /* Fills the next cell, left to right and row by row. NULL is an empty one. */
 void table_add(struct table *table, enum colour colour, const char *text);
 
+/* The same, and empties `cell` for the next. */
+void table_move(struct table *table, enum colour colour, struct buffer *cell);
+
 /* Puts a line of its own under the row of the last cell. */
 void table_note(struct table *table, enum colour colour, const char *text);
 

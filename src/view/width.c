@@ -56,6 +56,11 @@ size_t width_of(const char *text, size_t length)
 	return measure(text, length, SIZE_MAX).width;
 }
 
+size_t width_fit(const char *text, size_t length, size_t columns)
+{
+	return measure(text, length, columns).length;
+}
+
 size_t width_add(struct buffer *out, const char *text, size_t length, size_t columns)
 {
 	struct span span = measure(text, length, columns);

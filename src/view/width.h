@@ -6,6 +6,9 @@
 
 size_t width_of(const char *text, size_t length);
 
+/* The length of the longest start of the text that fits. */
+size_t width_fit(const char *text, size_t length, size_t columns);
+
 /* Appends the text, cut with an ellipsis if it is wider than `columns`. Returns the width added. */
 size_t width_add(struct buffer *out, const char *text, size_t length, size_t columns);
 

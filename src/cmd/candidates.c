@@ -1,0 +1,167 @@
+#include "cmd/candidates.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cmd/call.h"
+#include "keeper/slurm.h"
+#include "ops/casting.h"
+#include "ops/listing.h"
+#include "spool/limits.h"
+#include "spool/owner.h"
+#include "view/width.h"
+
+enum {
+	NOTE_COLUMNS = 64
+};
+
+void candidates_add(struct candidates *candidates, const char *text, const char *note)
+{
+	struct buffer *out = &candidates->out;
+	char *clean = text_clean(text), *clean_note = text_clean(note ? note : "");
+
+	if (text_after(text, candidates->word + candidates->settled) && strcmp(clean, text) == 0) {
+		buffer_printf(out, "%.*s%s\t", (int)candidates->settled, candidates->word, text);
+		width_add(out, clean_note, strlen(clean_note), NOTE_COLUMNS);
+		buffer_add_char(out, '\n');
+	}
+	free(clean);
+	free(clean_note);
+}
+
+void candidates_add_choices(struct candidates *candidates, const char *text)
+{
+	struct list words = { 0 }, choices = { 0 };
+
+	list_split(&words, text, " []\n");
+	for (size_t i = 0; i < words.count && !choices.count; i++)
+		if (strchr(words.items[i], '|'))
+			list_split(&choices, words.items[i], "|");
+	for (size_t i = 0; i < choices.count; i++)
+		candidates_add(candidates, choices.items[i], NULL);
+	list_free(&words);
+	list_free(&choices);
+}
+
+static void add_agent(void *context, const struct definition *agent)
+{
+	if (!agent->error)
+		candidates_add(context, agent->name, agent->description);
+}
+
+static void add_agents(struct candidates *candidates, const struct call *call)
+{
+	const char *chosen = call_text(call, "directory");
+	char *directory = file_absolute(chosen ? chosen : ".");
+
+	if (directory)
+		casting_each(directory, add_agent, candidates);
+	free(directory);
+}
+
+struct search {
+	struct candidates *candidates;
+	struct list names; /* to be added, each once */
+};
+
+static void find(struct search *search, const char *name)
+{
+	if (name && !list_has(&search->names, name))
+		list_add(&search->names, name);
+}
+
+static int find_job(void *context, struct job *job)
+{
+	struct search *search = context;
+	char *title = job_title(job);
+	char *note = xasprintf("%s: %s", state_names[job_state(job)], title);
+
+	candidates_add(search->candidates, place_printf(JOB_ID, job->id).text, note);
+	find(search, job->spec.name);
+	free(note);
+	free(title);
+	return 0;
+}
+
+static int find_pool(void *context, struct job *job)
+{
+	find(context, job->spec.pool);
+	return 0;
+}
+
+static int find_owner(void *context, struct job *job)
+{
+	if (!owner_job(job->owner))
+		find(context, job->owner);
+	return 0;
+}
+
+/* Those of a provider or a model, and the global one, are no pools. */
+static void find_limits(struct search *search, const struct named_limit *limits, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strchr(limits[i].name, ':') && strcmp(limits[i].name, LIMIT_GLOBAL) != 0)
+			find(search, limits[i].name);
+}
+
+static void search_settings(struct search *search, enum value value)
+{
+	struct settings settings;
+
+	settings_load(&settings);
+	if (value == VALUE_POOL) {
+		find_limits(search, settings.named_limits, settings.named_limit_count);
+	} else {
+		for (size_t i = 0; i < settings.launcher_count; i++)
+			find(search, settings.launchers[i].name);
+		find(search, SLURM_NAME);
+	}
+	settings_free(&settings);
+}
+
+static void search_session(struct search *search, struct session *session, enum value value)
+{
+	struct listing listing = { .extent = EXTENT_RECENT, .visit = find_job, .context = search };
+	struct limits limits;
+
+	if (value != VALUE_JOB)
+		listing.visit = value == VALUE_POOL ? find_pool : find_owner;
+	listing_run(&listing, session);
+	if (value != VALUE_POOL)
+		return;
+	limits_load(&limits, &session->spool);
+	find_limits(search, limits.set, limits.set_count);
+	limits_free(&limits);
+}
+
+static void search_spool(struct search *search, struct call *call, enum value value)
+{
+	struct session *session = &call->session;
+
+	if (!spool_exists())
+		return;
+	if (session_open(session, call_text(call, "owner")) == 0) {
+		session->all = value != VALUE_JOB || call_has(call, "all-owners");
+		search_session(search, session, value);
+	}
+	session_close(session);
+}
+
+void candidates_add_known(struct candidates *candidates, struct call *call, enum value value)
+{
+	struct search search = { .candidates = candidates };
+
+	if (value == VALUE_AGENT)
+		add_agents(candidates, call);
+	if (value == VALUE_DRIVER)
+		driver_names(&search.names);
+	if (value == VALUE_POOL || value == VALUE_LAUNCHER)
+		search_settings(&search, value);
+	if (value == VALUE_POOL || value == VALUE_JOB || value == VALUE_OWNER)
+		search_spool(&search, call, value);
+	for (size_t i = 0; i < search.names.count; i++)
+		candidates_add(candidates, search.names.items[i], NULL);
+	list_free(&search.names);
+}

@@ -1,0 +1,206 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/process.h"
+#include "base/signals.h"
+#include "base/spawn.h"
+#include "base/text.h"
+#include "cmd/console.h"
+#include "cmd/table.h"
+#include "ops/listing.h"
+#include "ops/sleeper.h"
+#include "view/screen.h"
+
+enum {
+	/* Clocks, output and progress move with no news, but only while a job is unsettled. */
+	TICK = 500,
+
+	/* News comes before its change, and a listing waits for no lock: so ticks go on a while. */
+	AFTERGLOW = 2 * SECOND,
+
+	/* Between readings of the spool: this long, and this many times what the last took. */
+	LEAST_REST = 50,
+	REST_FACTOR = 10,
+
+	TALK_LIMIT = 4096
+};
+
+struct top {
+	struct session *session;
+	struct console console;
+	struct sleeper sleeper;
+	msec due, rested; /* when the spool should next be read, and when it may be */
+	msec heard_at;
+
+	/* Stderr is this pipe meanwhile, and its last line goes to the foot of the screen. */
+	int talk[2];
+	int true_stderr;
+};
+
+/* Stopping a job can take seconds, so it is left to another errand, which may outlive this one. */
+static void act(void *context, const char *command, job_id id, const char *text)
+{
+	const struct top *top = context;
+	struct list argv = { 0 };
+
+	list_add(&argv, "errand");
+	list_add(&argv, command);
+	list_printf(&argv, "--owner=%s", top->session->owner ? top->session->owner : "");
+	list_split(&argv, "--all-owners --", " ");
+	list_printf(&argv, JOB_ID, id);
+	if (text)
+		list_add(&argv, text);
+	if (spawn_start(&(struct spawn){ .argv = argv.items,
+					 .program = process_self(),
+					 .out = top->talk[1],
+					 .err = top->talk[1] }) < 0)
+		log_error();
+	list_free(&argv);
+}
+
+static int divert_stderr(struct top *top)
+{
+	if (spawn_pipe(top->talk, 0) < 0)
+		return -1;
+
+	/* This process is also the reader, and must not wait for itself. */
+	fcntl(top->talk[1], F_SETFL, O_NONBLOCK);
+	top->true_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO);
+	dup2(top->talk[1], STDERR_FILENO);
+	return 0;
+}
+
+static void restore_stderr(struct top *top)
+{
+	dup2(top->true_stderr, STDERR_FILENO);
+	file_close(&top->true_stderr);
+	file_close(&top->talk[0]);
+	file_close(&top->talk[1]);
+}
+
+static void hear_talk(struct top *top)
+{
+	struct buffer talk = { 0 }, *message = &top->console.message;
+	struct list lines = { 0 };
+
+	spawn_collect(&top->talk[0], &talk, TALK_LIMIT);
+	list_split(&lines, talk.length ? talk.data : "", "\n");
+	if (lines.count > 0) {
+		const char *last = lines.items[lines.count - 1];
+
+		buffer_truncate(message, 0);
+		text_add_clean(message, last, strlen(last), false);
+	}
+	list_free(&lines);
+	buffer_free(&talk);
+}
+
+static int plant(void *forest, struct job *job)
+{
+	forest_add(forest, job);
+	return 0;
+}
+
+static int read_spool(struct top *top)
+{
+	struct forest forest = { 0 };
+	struct listing listing = { .extent = EXTENT_RECENT, .visit = plant, .context = &forest };
+	msec began = clock_steady();
+	int status = listing_run(&listing, top->session);
+	msec now = clock_steady();
+	bool lively = forest.running || forest.queued || began < top->heard_at + AFTERGLOW;
+
+	top->rested = now + LEAST_REST + REST_FACTOR * (now - began);
+	top->due = lively ? began + TICK : NEVER;
+	forest_arrange(&forest);
+	console_update(&top->console, &forest);
+	return status;
+}
+
+static msec next_reading(const struct top *top)
+{
+	return top->due > top->rested ? top->due : top->rested;
+}
+
+static void hear_news(struct top *top)
+{
+	struct news news;
+
+	while (sleeper_news(&top->sleeper, &news)) {
+		top->due = 0;
+		top->heard_at = clock_steady();
+	}
+}
+
+static void take_input(struct top *top)
+{
+	signals_drain();
+	while (waitpid(-1, NULL, WNOHANG) > 0)
+		;
+	if (signals_take(SIGWINCH))
+		screen_resize();
+	for (int key; !top->console.done && (key = screen_key()) != PRESS_NONE;)
+		console_press(&top->console, key);
+
+	/* A terminal that has been hung up on is readable for ever, and no longer a terminal. */
+	if (signals_take(SIGINT) || signals_take(SIGTERM) || signals_take(SIGHUP) ||
+	    !isatty(STDIN_FILENO))
+		top->console.done = true;
+}
+
+static int show(struct top *top)
+{
+	while (!top->console.done) {
+		hear_news(top);
+		if (clock_steady() >= next_reading(top) && read_spool(top) < 0)
+			return -1;
+		hear_talk(top);
+		console_draw(&top->console);
+		if (sleeper_sleep(&top->sleeper, next_reading(top)) < 0 && errno != EINTR)
+			return -1;
+		take_input(top);
+	}
+	return 0;
+}
+
+static int run(struct call *call)
+{
+	struct top top = { .session = &call->session,
+			   .console = {
+				   .spool = &call->session.spool, .act = act, .context = &top } };
+
+	if (call->format != FORMAT_TEXT || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+		return error_set(
+			"top only draws on a terminal; use errand jobs -A, or errand events -A -f");
+
+	int signals = signals_catch((int[]){ SIGWINCH, SIGCHLD, SIGINT, SIGTERM, SIGHUP, 0 });
+
+	if (signals < 0 || divert_stderr(&top) < 0)
+		return -1;
+
+	int status = sleeper_open(&top.sleeper, top.session, JOURNAL_END);
+
+	top.session->all = true;
+	top.sleeper.interrupt = signals;
+	top.sleeper.also = STDIN_FILENO;
+	if (status == 0 && (status = screen_open()) == 0)
+		status = show(&top);
+	screen_close();
+	sleeper_close(&top.sleeper);
+	console_free(&top.console);
+	restore_stderr(&top);
+	return status;
+}
+
+const struct command top_command = {
+	.name = "top",
+	.synopsis = "[OPTION...]",
+	.summary = "Watch, steer and cancel every owner's jobs on one screen",
+	.run = run,
+};

@@ -1,0 +1,29 @@
+/* The end of what a job has to show, as the rows of a screen. It consumes nothing. */
+#ifndef OPS_GLIMPSE_H
+#define OPS_GLIMPSE_H
+
+#include "job/job.h"
+#include "spool/spool.h"
+#include "view/style.h"
+
+enum page {
+	PAGE_OUTPUT, /* of its last attempt: a transcript, else stdout, else stderr */
+	PAGE_STDERR,
+	PAGE_RECORD,
+	PAGE_COUNT
+};
+
+extern const char *const page_names[PAGE_COUNT];
+
+/* Zeroed, it is empty. */
+struct glimpse {
+	struct list rows;
+	struct place source; /* what they were made from */
+};
+
+/* Costs little if nothing has changed. */
+void glimpse_take(struct glimpse *glimpse, const struct spool *spool, const struct job *job,
+		  enum page page, const struct style *style);
+void glimpse_free(struct glimpse *glimpse);
+
+#endif

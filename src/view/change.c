@@ -1,0 +1,80 @@
+#include "view/change.h"
+
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "job/notice.h"
+#include "view/phrase.h"
+
+static bool is_quiescent(const struct change *change)
+{
+	return change->job && change->job->spec.quiescent;
+}
+
+static void set_notice(json_object *object, const struct change *change)
+{
+	char *notice = NULL;
+
+	if (is_quiescent(change))
+		notice = xasprintf("q" JOB_ID, change->id);
+	else if (change->job && turn_settled(job_turn(change->job, change->turn)))
+		notice = xasprintf(JOB_ID ".%zu", change->id, change->turn);
+	json_set_text(object, "notice", notice);
+	free(notice);
+}
+
+json_object *view_change_json(const struct change *change)
+{
+	static const struct turn unknown = { .outcome.exit_code = UNKNOWN };
+	const struct job *job = change->job;
+	const struct turn *turn = job ? job_turn(job, change->turn) : &unknown;
+	const struct outcome *outcome = &turn->outcome;
+	char *title = job && !is_quiescent(change) ? job_title(job) : NULL;
+	json_object *object = json_new_object();
+
+	json_set_text(object, "cursor", change->cursor);
+	json_set_id(object, "id", is_quiescent(change) ? 0 : change->id);
+	json_set_text(object, "event", change->event);
+	json_set_time(object, "at", change->at);
+	json_set_count(object, "turn", job ? (int64_t)change->turn : UNKNOWN);
+	json_set_text(object, "state", state_names[outcome->state]);
+	json_set_text(object, "reason", reason_names[outcome->reason]);
+	json_set_count(object, "exit_code", turn_settled(turn) ? outcome->exit_code : UNKNOWN);
+	json_set_text(object, "error", outcome->error);
+	set_notice(object, change);
+	json_set_text(object, "delivery", job ? delivery_names[turn->delivery.state] : NULL);
+	json_set_text(object, "owner", job ? job->owner : NULL);
+	json_set_id(object, "parent", job ? job_parent(job) : 0);
+	json_set_text(object, "name", job ? job->spec.name : NULL);
+	json_set_text(object, "title", title);
+	free(title);
+	return object;
+}
+
+static void add_job(struct buffer *out, const struct job *job, size_t turn, bool with_owner)
+{
+	char *title = job->spec.quiescent ? xstrdup(PHRASE_QUIESCENT) : job_title(job);
+
+	phrase_outcome(out, &job_turn(job, turn)->outcome);
+	if (with_owner && job->owner) {
+		buffer_add_text(out, ", for ");
+		phrase_quote(out, VOICE_PLAIN, job->owner);
+	}
+	buffer_add_text(out, ": ");
+	phrase_quote(out, VOICE_PLAIN, title);
+	free(title);
+}
+
+void view_change(struct buffer *out, const struct change *change, bool with_owner)
+{
+	buffer_printf(out, "%s  %s  %s", change->cursor, units_time(change->at).text,
+		      is_quiescent(change) ? "q" : "");
+	phrase_id(out, change->id, change->turn);
+	if (change->job) {
+		buffer_printf(out, "  %-9s  ", change->event);
+		add_job(out, change->job, change->turn, with_owner);
+	} else {
+		buffer_printf(out, "  %s", change->event);
+	}
+	buffer_add_char(out, '\n');
+}

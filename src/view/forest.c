@@ -1,0 +1,178 @@
+#include "view/forest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "job/notice.h"
+#include "view/facts.h"
+#include "view/phrase.h"
+#include "view/table.h"
+
+static const struct column columns[] = {
+	{ .heading = "ID", .right = true },
+	{ .heading = "OWNER", .elastic = true, .optional = true },
+	{ .heading = "STATE" },
+	{ .heading = "TIME", .right = true },
+	{ .heading = "QUIET", .right = true, .optional = true },
+	{ .heading = "COST", .right = true, .optional = true },
+	{ .heading = "DELIVERY", .optional = true },
+	{ .heading = "TITLE", .elastic = true },
+	{ .heading = "PROGRESS", .elastic = true, .optional = true, .spare = true },
+};
+
+void forest_add(struct forest *forest, struct job *job)
+{
+	bool queued = job_state(job) == STATE_QUEUED;
+
+	forest->queued += queued;
+	forest->running += job_state(job) == STATE_RUNNING;
+	forest->undelivered += job_undelivered(job);
+	if (queued && forest->queued > FOREST_QUEUED_LIMIT)
+		job_free(job);
+	else
+		*APPEND(forest->jobs, forest->count) = *job;
+	*job = (struct job){ 0 };
+}
+
+static const char *first_owner(const struct job *job)
+{
+	const char *owner = job_parent(job) ? job->spec.first_owner : job->spec.owner;
+
+	return owner ? owner : "";
+}
+
+/* One step of the way down to the job; 0 past its end. */
+static job_id step(const struct job *job, size_t depth)
+{
+	const struct ids *lineage = &job->spec.lineage;
+
+	if (depth < lineage->count)
+		return lineage->items[depth];
+	return depth == lineage->count ? job->id : 0;
+}
+
+static int by_descent(const void *a, const void *b)
+{
+	int order = strcmp(first_owner(a), first_owner(b));
+
+	for (size_t depth = 0; order == 0 && (step(a, depth) || step(b, depth)); depth++)
+		order = (step(a, depth) > step(b, depth)) - (step(a, depth) < step(b, depth));
+	return order;
+}
+
+void forest_arrange(struct forest *forest)
+{
+	if (forest->count)
+		qsort(forest->jobs, forest->count, sizeof(*forest->jobs), by_descent);
+}
+
+void forest_free(struct forest *forest)
+{
+	for (size_t i = 0; i < forest->count; i++)
+		job_free(&forest->jobs[i]);
+	free(forest->jobs);
+	*forest = (struct forest){ 0 };
+}
+
+size_t forest_find(const struct forest *forest, job_id id)
+{
+	size_t position = 0;
+
+	while (position < forest->count && forest->jobs[position].id != id)
+		position++;
+	return position;
+}
+
+/* How many of its ancestors are shown. */
+static int depth_of(const struct forest *forest, const struct job *job)
+{
+	int depth = 0;
+
+	for (size_t i = 0; i < job->spec.lineage.count; i++)
+		depth += forest_find(forest, job->spec.lineage.items[i]) < forest->count;
+	return depth;
+}
+
+static void add_title(struct buffer *cell, const struct job *job, int depth)
+{
+	char *title = job_title(job);
+
+	if (depth > 0)
+		buffer_printf(cell, "%*s`- ", 3 * (depth - 1), "");
+	if (job->spec.name)
+		buffer_printf(cell, "%s: ", job->spec.name);
+	buffer_add_text(cell, title);
+	free(title);
+}
+
+/* A clock that runs shows whole seconds. */
+static void add_times(struct table *table, const struct job *job, msec last_at, msec now)
+{
+	const struct turn *turn = job_last_turn(job);
+	const struct attempt *attempt = facts_live_attempt(job, job->turn_count);
+	msec duration = facts_duration(turn, now);
+
+	if (!turn_settled(turn))
+		duration -= duration % SECOND;
+	table_add(table, COLOUR_NONE, duration == UNKNOWN ? NULL : units_duration(duration).text);
+	if (attempt && last_at < attempt->started_at)
+		last_at = attempt->started_at;
+
+	msec quiet = now > last_at ? (now - last_at) / SECOND * SECOND : 0;
+
+	table_add(table, job->stale ? COLOUR_WARN : COLOUR_NONE,
+		  attempt ? units_duration(quiet).text : NULL);
+}
+
+static void add_delivery(struct table *table, const struct job *job)
+{
+	enum delivery_state state = job_turn(job, facts_turn_to_deliver(job))->delivery.state;
+	enum colour colour = state == DELIVERY_PENDING ? COLOUR_WARN : COLOUR_DIM;
+
+	table_add(table, state == DELIVERY_DEAD ? COLOUR_BAD : colour,
+		  state == DELIVERY_NONE ? NULL : delivery_names[state]);
+}
+
+static void add_progress(struct buffer *cell, const struct job *job, struct progress progress)
+{
+	progress.usage = USAGE_UNKNOWN;
+	if (job->waits_for)
+		buffer_printf(cell, "waits for %s", job->waits_for);
+	if (job_state(job) != STATE_RUNNING)
+		return;
+	phrase_progress(cell, VOICE_PLAIN, &progress);
+	if (cell->length == 0 && job->spec.driver && progress.activity)
+		buffer_add_text(cell, progress.activity);
+}
+
+static void add_row(struct table *table, const struct job *job, int depth, msec now)
+{
+	struct progress progress = job_progress(job, 1, job->turn_count);
+	int64_t cost = progress.usage.cost;
+	struct buffer cell = { 0 };
+
+	phrase_id(&cell, job->id, 1);
+	table_move(table, COLOUR_NONE, &cell);
+	table_add(table, COLOUR_NONE, depth ? NULL : first_owner(job));
+	phrase_standing(&cell, job, job->turn_count);
+	table_move(table, phrase_standing_colour(job), &cell);
+	add_times(table, job, progress.last_at, now);
+	table_add(table, COLOUR_NONE, cost == UNKNOWN ? NULL : units_cost(cost).text);
+	add_delivery(table, job);
+	add_title(&cell, job, depth);
+	table_move(table, COLOUR_NONE, &cell);
+	add_progress(&cell, job, progress);
+	table_move(table, COLOUR_DIM, &cell);
+	buffer_free(&cell);
+}
+
+void forest_table(struct buffer *out, const struct forest *forest, size_t first, size_t count,
+		  const struct style *style)
+{
+	struct table *table = table_new(columns, COUNT_OF(columns));
+
+	for (size_t i = first; i < forest->count && i < first + count; i++)
+		add_row(table, &forest->jobs[i], depth_of(forest, &forest->jobs[i]), style->now);
+	table_finish(table, out, style);
+}
