@@ -13,6 +13,7 @@ liberrand_a_SOURCES += \
 	src/cmd/gc.c \
 	src/cmd/help.c src/cmd/help.h \
 	src/cmd/history.c \
+	src/cmd/hook.c \
 	src/cmd/inbox.c \
 	src/cmd/input.c src/cmd/input.h \
 	src/cmd/interrupt.c \
@@ -29,6 +30,7 @@ liberrand_a_SOURCES += \
 	src/cmd/relay.c src/cmd/relay.h \
 	src/cmd/result.c \
 	src/cmd/run.c \
+	src/cmd/setup.c \
 	src/cmd/show.c \
 	src/cmd/shutdown.c \
 	src/cmd/status.c \

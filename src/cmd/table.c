@@ -23,6 +23,8 @@ const struct command *const commands[] = {
 	&pause_command,
 	&unpause_command,
 	&watch_command,
+	&setup_command,
+	&hook_command,
 	&agents_command,
 	&status_command,
 	&doctor_command,

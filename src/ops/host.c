@@ -2,21 +2,55 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/json.h"
 #include "base/text.h"
+#include "base/textfile.h"
+
+enum {
+	GENERATIONS = 256,
+	REGISTRY_LIMIT = 64 * 1024
+};
 
 struct host {
 	const char *name;
 	const char *variable; /* holds the session's id in what it starts, if anything does */
+
+	/* Asks the process itself, where that variable may be out of date. */
+	const char *(*ask)(pid_t pid, const struct list *environment, struct arena *arena);
 };
 
+/* An MCP server outlives /clear and /resume, and keeps the id that it was started with. */
+static const char *ask_claude(pid_t pid, const struct list *environment, struct arena *arena)
+{
+	const char *directory = list_getenv(environment, "CLAUDE_CONFIG_DIR");
+	const char *home = list_getenv(environment, "HOME");
+	json_object *entry = NULL;
+
+	if (!directory || !*directory)
+		directory = arena_printf(arena, "%s/.claude", home ? home : "");
+
+	char *text = textfile_read(
+		arena_printf(arena, "%s/sessions/%ld.json", directory, (long)pid), REGISTRY_LIMIT);
+
+	if (text)
+		json_parse(text, strlen(text), &entry);
+
+	const char *session = arena_strdup(arena, json_get_text(entry, "sessionId"));
+
+	json_object_put(entry);
+	free(text);
+	return session;
+}
+
 static const struct host hosts[] = {
-	{ "claude", "CLAUDE_CODE_SESSION_ID" },
-	{ "codex", "CODEX_THREAD_ID" },
-	{ "gemini", NULL },
-	{ "omp", NULL },
-	{ "opencode", NULL },
-	{ "pi", NULL },
+	{ "claude", "CLAUDE_CODE_SESSION_ID", ask_claude },
+	{ "codex", "CODEX_THREAD_ID", NULL },
+	{ .name = "gemini" },
+	{ .name = "omp" },
+	{ .name = "opencode" },
+	{ .name = "pi" },
 };
 
 static const struct host *named(const char *name)
@@ -65,21 +99,61 @@ const char *host_owner(const struct process *process, struct arena *arena)
 	process_environment(process->pid, &environment);
 
 	const char *owner = arena_strdup(arena, list_getenv(&environment, "ERRAND_OWNER"));
+	const char *session =
+		!owner && host->ask ? host->ask(process->pid, &environment, arena) : NULL;
 
 	list_free(&environment);
 	if (!owner)
-		owner = by_variable(host, arena);
+		owner = session ? arena_printf(arena, "%s:%s", host->name, session)
+				: by_variable(host, arena);
 	if (!owner)
 		owner = arena_printf(arena, "%s:%ld-%s", host->name, (long)process->pid,
 				     process_stamp(process->pid).text);
 	return owner;
 }
 
+/* With one CLI inside the other both variables are set, and the sandbox is the inner one's. */
 const char *host_unseen_owner(struct arena *arena)
 {
-	const char *owner = NULL;
+	const char *claude = by_variable(named("claude"), arena);
+	const char *codex = by_variable(named("codex"), arena);
 
-	for (size_t i = 0; i < COUNT_OF(hosts) && !owner; i++)
-		owner = by_variable(&hosts[i], arena);
-	return owner;
+	return claude && (!codex || getenv("SANDBOX_RUNTIME")) ? claude : codex;
+}
+
+static bool is_given(const struct process *process, const char *owner)
+{
+	struct list environment = { 0 };
+
+	process_environment(process->pid, &environment);
+
+	bool given = text_equal(list_getenv(&environment, "ERRAND_OWNER"), owner);
+
+	list_free(&environment);
+	return given;
+}
+
+struct host_sighting host_locate(const char *owner)
+{
+	struct host_sighting sighting = { 0 };
+	struct process process = { .parent = getppid() };
+	const struct host *below = NULL;
+
+	for (int above = 0; above < GENERATIONS && process_read(process.parent, &process);
+	     above++) {
+		const struct host *host = recognize(&process);
+
+		if (host && !sighting.name) {
+			sighting = (struct host_sighting){ .name = host->name,
+							   .pid = process.pid,
+							   .by_process = !host->variable };
+			if (!owner || !is_given(&process, owner))
+				break;
+		} else if (host && host != below) { /* and so not the launcher of that one */
+			sighting.guest = is_given(&process, owner);
+			break;
+		}
+		below = host;
+	}
+	return sighting;
 }

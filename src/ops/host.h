@@ -11,4 +11,14 @@ const char *host_owner(const struct process *process, struct arena *arena);
 /* The same for a CLI whose sandbox hides it from its own commands; or NULL. */
 const char *host_unseen_owner(struct arena *arena);
 
+/* The nearest agent CLI above the caller. */
+struct host_sighting {
+	const char *name; /* NULL if there is none */
+	pid_t pid;
+	bool by_process; /* it does not tell its commands which session they are in */
+	bool guest;	 /* it has inherited `owner` from another CLI, whose notices those are */
+};
+
+struct host_sighting host_locate(const char *owner);
+
 #endif

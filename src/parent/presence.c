@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "ops/owners.h"
 #include "spool/owner.h"
+#include "spool/sight.h"
 #include "spool/summon.h"
 
 /* None of these facts means anything after the machine has been down. */
@@ -62,6 +63,40 @@ int presence_report(struct session *session, bool busy)
 	if (may_be_quiet)
 		summon_end(spool);
 	return status;
+}
+
+bool presence_swap_compacted(struct session *session, bool compacted)
+{
+	struct owner owner;
+	bool was = owner_load(&owner, &session->spool, session->owner) == 0 && owner.compacted;
+
+	owner_free(&owner);
+	if (was != compacted) {
+		int status = owner_edit(&owner, &session->spool, session->owner);
+
+		owner.compacted = compacted;
+		save_unsynced(&owner, session, status);
+	}
+	return was;
+}
+
+static int is_outstanding(void *context, struct job *job)
+{
+	return scope_owns(context, job) && (!job_settled(job) || job_undelivered(job));
+}
+
+/* The owner is read first, since a team's notice is there before `worked` is cleared. */
+int presence_expects(struct session *session)
+{
+	struct owner owner;
+	int status = owner_load(&owner, &session->spool, session->owner);
+
+	if (status == 0)
+		status = owner.team && owner.worked;
+	owner_free(&owner);
+	return status ? status
+		      : sight_each(&session->spool, SHELF_LIVE, SHELF_UNREAD, is_outstanding,
+				   session);
 }
 
 int presence_end(struct session *session, msec deadline)

@@ -11,6 +11,12 @@ int presence_mark_stalled(struct session *session, bool stalled);
 /* A sign of life. It is written down only for a watched owner or a lead, and never synced. */
 int presence_report(struct session *session, bool busy);
 
+/* Sets whether the caller is owed its history, and returns whether it was. */
+bool presence_swap_compacted(struct session *session, bool compacted);
+
+/* 1 if a notice is pending for the caller or may yet come, 0 if not, or -1. */
+int presence_expects(struct session *session);
+
 /* Closes the caller as [owner] keep_jobs says, and names on stderr the jobs that this cancels. */
 int presence_end(struct session *session, msec deadline);
 

@@ -1,0 +1,262 @@
+# errand hook, with the events that the CLIs would send.
+# shellcheck disable=SC2016,SC2154 # quoted scripts; run sets stderr
+
+load helper
+
+setup() {
+	common_setup
+	export ERRAND_OWNER=parent
+}
+
+# event NAME [MEMBERS]
+event() {
+	printf '{"session_id":"s1","hook_event_name":"%s"%s}\n' "$1" "${2:+,$2}"
+}
+
+# hook CLI NAME [MEMBERS]
+hook() {
+	event "${@:2}" | errand hook "$1"
+}
+
+settled_job() {
+	await_settled "$(errand run -- "$@")"
+}
+
+start_waker() {
+	event Stop >stop
+	spawn sh -c 'exec errand hook claude --wake <stop 2>woken'
+	waker=$!
+	await holds_a_bell "$waker"
+}
+
+holds_a_bell() {
+	[[ -n $(pids_linking "$ERRAND_SPOOL/bells/[0-9]*" "/proc/$1/fd") ]]
+}
+
+# A shell under that name stands in for the CLI.
+fake_cli() {
+	ln -s "$(command -v bash)" "$TEST_DIR/bin/$1"
+}
+
+@test "a result comes once, after a tool or with a prompt" {
+	local pair id=0
+	for pair in claude:PostToolUse claude:PostToolUseFailure claude:UserPromptSubmit \
+		codex:PostToolUse gemini:AfterTool gemini:BeforeAgent; do
+		settled_job printf 'answer\377 %s' $((++id))
+		run -0 hook "${pair%:*}" "${pair#*:}"
+		assert_json "$output" ".hookSpecificOutput | .hookEventName == \"${pair#*:}\" and
+			(.additionalContext | contains(\"answer\\ufffd $id\"))"
+		assert_job "$id" '.delivery.state == "delivered"'
+		run -0 hook "${pair%:*}" "${pair#*:}"
+		assert_output ''
+	done
+}
+
+@test "a result keeps the turn from stopping, once" {
+	local pair
+	for pair in claude:Stop codex:Stop gemini:AfterAgent; do
+		settled_job seq 41 42
+		run -0 hook "${pair%:*}" "${pair#*:}"
+		assert_json "$output" '.decision == "block" and (.reason | contains("41\n42"))'
+		run -0 hook "${pair%:*}" "${pair#*:}" '"stop_hook_active":true'
+		assert_output ''
+	done
+}
+
+@test "a result that is not written, or would go to a subagent, stays pending" {
+	settled_job echo hi
+	event Stop | errand hook claude >/dev/full
+	run -0 hook claude PostToolUse '"agent_id":"a1"'
+	assert_output ''
+	assert_job 1 '.delivery.state == "pending"'
+}
+
+@test "with nothing to say it is silent, starts nothing and syncs nothing" {
+	local name
+	setting spool sync yes
+	errand run -w -- true
+	errand shutdown
+	for name in SessionStart UserPromptSubmit PostToolUse Notification Stop SessionEnd Unheard; do
+		event "$name" >in
+		run -0 strace -o trace -e trace=fsync,fdatasync,syncfs,clone,clone3,fork,vfork \
+			env ASAN_OPTIONS=detect_leaks=0 errand hook claude <in
+		assert_output ''
+		run ! grep -E 'sync|clone|fork' trace
+	done
+	run -0 errand hook claude --wake <in
+	assert_output ''
+	no_errand_runs
+}
+
+@test "a failing hook says why on stderr, and blocks nothing" {
+	local input
+	for input in '' 'nonsense' '[]' '{"hook_event_name":7}' "$(event Stop)x"; do
+		run -0 --separate-stderr errand hook claude <<<"$input"
+		assert_output ''
+		assert_regex "$stderr" 'the event'
+	done
+	echo 'nonsense' >broken
+	ERRAND_CONFIG=broken run -0 --separate-stderr hook codex Stop
+	assert_output ''
+	assert_regex "$stderr" broken
+	ERRAND_SPOOL=/dev/null/spool run -0 --separate-stderr hook gemini AfterAgent
+	assert_output ''
+	assert_regex "$stderr" /dev/null
+	refused 'claude, codex or gemini' errand hook pi
+	refused 'cannot wake' errand hook codex --wake
+}
+
+@test "history comes after compaction" {
+	run -0 hook claude SessionStart '"source":"compact"'
+	assert_output ''
+	errand run -w --label 'count the beans' -- true
+	run -0 hook claude SessionStart '"source":"compact"'
+	assert_json "$output" '.hookSpecificOutput.additionalContext | contains("count the beans")'
+
+	hook gemini PreCompress '"trigger":"auto"'
+	assert_equal "$(hook gemini BeforeAgent)" ''
+	hook gemini PreCompress '"trigger":"manual"'
+	assert_regex "$(hook gemini BeforeAgent)" 'count the beans'
+	assert_equal "$(hook gemini AfterTool)" ''
+}
+
+@test "the end of a session cancels its jobs, and a resume hears of that" {
+	unset ERRAND_OWNER
+	errand --owner codex:s1 run -- gate mine
+	errand --owner codex:s2 run -- gate other
+	await at_gate other
+	hook codex SessionEnd
+	await_state 1 cancelled
+	assert_ending 1 cancelled owner
+	assert_ending 2 running
+	hook codex SessionStart '"source":"resume"'
+	assert_regex "$(hook codex UserPromptSubmit)" cancelled
+}
+
+@test "jobs go on with keep_jobs, under watch, and when the owner outlives /clear" {
+	errand run -- gate job
+	await at_gate job
+	hook gemini SessionEnd '"reason":"clear"'
+	assert_json "$(errand owner show --json)" '.state == "open"'
+	event SessionEnd >end
+	run -0 errand watch -- sh -c 'errand run -- true; errand hook claude <end; errand owner show --json'
+	assert_line --partial '"state":"open"'
+	setting owner keep_jobs yes
+	hook claude SessionEnd
+	assert_json "$(errand owner show --json)" '.state == "closed"'
+	open_gate job
+	await_state 1 completed
+}
+
+@test "a CLI that is a job is neither closed nor kept waiting" {
+	event SessionEnd >end
+	errand run -w -- sh -c 'errand run -- gate child; errand hook claude --wake <end; errand hook claude <end'
+	open_gate child
+	await_state 2 completed
+}
+
+@test "one waker waits, and wakes the session with the result" {
+	errand run -- gate job seq 41 42
+	start_waker
+	run -0 errand hook claude --wake <stop
+	assert_output ''
+	open_gate job
+	reap "$waker"
+	assert_equal "$status" 2
+	assert_regex "$(cat woken)" $'41\n42'
+	assert_job 1 '.delivery.state == "delivered"'
+}
+
+@test "a waker leaves to a wait what that is waiting for" {
+	errand run -- gate job echo hi
+	start_waker
+	spawn errand wait --json >waited
+	await holds_a_bell $!
+	open_gate job
+	reap "$waker"
+	assert_equal "$status" 0
+	assert_json "$(cat waited)" '.handover == "waited"'
+}
+
+@test "a waker swallows nothing when its session has ended or died" {
+	errand run -- gate first
+	start_waker
+	hook claude SessionEnd
+	reap "$waker"
+	assert_equal "$status" 0
+	await_state 1 cancelled
+	assert_job 1 '.delivery.state == "pending"'
+
+	fake_cli claude
+	export ERRAND_OWNER=second
+	errand run -- gate second
+	spawn claude -c 'errand hook claude --wake <stop 2>woken & echo $! >pid; wait'
+	await test -s pid
+	await holds_a_bell "$(cat pid)"
+	kill -KILL $!
+	await dead "$(cat pid)"
+	open_gate second
+	await_settled 2
+	assert_job 2 '.delivery.state == "pending"'
+}
+
+@test "a lead hears that its team is quiet only once it is idle, through its waker" {
+	errand owner open --team
+	hook claude UserPromptSubmit
+	errand run -w -- true
+	await no_errand_runs
+	assert_equal "$(errand inbox --json)" ''
+	start_waker
+	hook claude Notification
+	reap "$waker"
+	assert_equal "$status" 2
+	assert_regex "$(cat woken)" '[Tt]eam'
+}
+
+@test "shell commands and hooks are one owner, and a CLI inside another is its own" {
+	unset ERRAND_OWNER
+	fake_cli gemini
+	fake_cli claude
+	event AfterTool >after
+	export CLAUDE_CODE_SESSION_ID=outer
+	run -0 claude -c 'gemini -c "errand run -- echo hi; until errand hook gemini <after | grep .; do sleep 0.05; done"; errand owner show; :'
+	assert_line claude:outer
+	assert_job 1 '.delivery.state == "delivered" and (.owner | startswith("gemini:"))'
+}
+
+@test "claude's present session counts, not the one that a server was started in" {
+	unset ERRAND_OWNER
+	fake_cli claude
+	mkdir -p ~/.claude/sessions
+	echo '{"sessionId":"new"}' >entry
+	CLAUDE_CODE_SESSION_ID=old run -0 claude -c 'cp entry ~/.claude/sessions/$$.json; errand owner show; :'
+	assert_output claude:new
+}
+
+@test "a CLI that inherits another's owner takes none of its results" {
+	fake_cli claude
+	fake_cli codex
+	settled_job echo hi
+	event Stop >stop
+	run -0 claude -c 'codex -c "errand hook codex <stop; :"; :'
+	assert_output ''
+	run -0 claude -c 'errand hook claude <stop; :'
+	assert_output --partial block
+}
+
+@test "on a terminal, watch goes by the hooks: a prompt is no stall, and a spinner no progress" {
+	event UserPromptSubmit >prompt
+	event Stop >stop
+	cat >session <<-'END'
+		errand hook claude <prompt; errand hook claude <stop
+		sleep 3
+		errand owner show --json >idle
+		errand hook claude <prompt
+		while printf .; do sleep 0.05; done
+	END
+	tmux -S "$TEST_DIR/tmux" -f /dev/null new-session -d \
+		'errand watch --kill --stall 2s -- sh session; echo $? >code' 3>&-
+	await test -s code
+	assert_equal "$(cat code)" 143
+	assert_json "$(cat idle)" '.state == "open"'
+}
