@@ -249,7 +249,12 @@ static void draw_title(int row, const struct job *job, enum page page, const str
 	struct buffer text = { 0 }, line = { 0 };
 	char *title = job_title(job);
 
-	buffer_printf(&text, "-- %s of job " JOB_ID ": ", page_names[page], job->id);
+	buffer_printf(&text, "-- %s of job " JOB_ID, page_names[page], job->id);
+	forest_progress(&line, job);
+	if (line.length > 0)
+		buffer_printf(&text, " (%s)", line.data);
+	buffer_truncate(&line, 0);
+	buffer_add_text(&text, ": ");
 	phrase_quote(&text, VOICE_PLAIN, title);
 	buffer_add_char(&text, ' ');
 	for (size_t width = width_add(&line, text.data, text.length, (size_t)style->columns);

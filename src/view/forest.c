@@ -3,11 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "job/notice.h"
 #include "view/facts.h"
 #include "view/phrase.h"
 #include "view/table.h"
+#include "view/width.h"
+
+enum {
+	OWNER_SHARE = 7, /* an owner takes no more than one column in so many */
+	ROOMY = 110	 /* columns, from which there is room for reasons and progress */
+};
 
 static const struct column columns[] = {
 	{ .heading = "ID", .right = true },
@@ -18,7 +25,7 @@ static const struct column columns[] = {
 	{ .heading = "COST", .right = true, .optional = true },
 	{ .heading = "DELIVERY", .optional = true },
 	{ .heading = "TITLE", .elastic = true },
-	{ .heading = "PROGRESS", .elastic = true, .optional = true, .spare = true },
+	{ .heading = "PROGRESS", .elastic = true, .optional = true },
 };
 
 void forest_add(struct forest *forest, struct job *job)
@@ -134,35 +141,55 @@ static void add_delivery(struct table *table, const struct job *job)
 		  state == DELIVERY_NONE ? NULL : delivery_names[state]);
 }
 
-static void add_progress(struct buffer *cell, const struct job *job, struct progress progress)
+void forest_progress(struct buffer *out, const struct job *job)
 {
+	struct progress progress = job_progress(job, job->turn_count, job->turn_count);
+
 	progress.usage = USAGE_UNKNOWN;
-	if (job->waits_for)
-		buffer_printf(cell, "waits for %s", job->waits_for);
+	if (job->waits_for) {
+		buffer_add_text(out, "waits for ");
+		phrase_quote(out, VOICE_PLAIN, job->waits_for);
+	}
 	if (job_state(job) != STATE_RUNNING)
 		return;
-	phrase_progress(cell, VOICE_PLAIN, &progress);
-	if (cell->length == 0 && job->spec.driver && progress.activity)
-		buffer_add_text(cell, progress.activity);
+	if (!progress.stage && job->spec.driver)
+		progress.stage = progress.activity;
+	phrase_progress(out, VOICE_PLAIN, &progress);
 }
 
-static void add_row(struct table *table, const struct job *job, int depth, msec now)
+static void add_owner(struct buffer *cell, const struct job *job, const struct style *style)
+{
+	char *owner = text_clean(first_owner(job));
+
+	width_add(cell, owner, strlen(owner), (size_t)style->columns / OWNER_SHARE);
+	free(owner);
+}
+
+static void add_row(struct table *table, const struct job *job, int depth,
+		    const struct style *style)
 {
 	struct progress progress = job_progress(job, 1, job->turn_count);
 	int64_t cost = progress.usage.cost;
+	bool roomy = style->columns >= ROOMY;
 	struct buffer cell = { 0 };
 
 	phrase_id(&cell, job->id, 1);
 	table_move(table, COLOUR_NONE, &cell);
-	table_add(table, COLOUR_NONE, depth ? NULL : first_owner(job));
-	phrase_standing(&cell, job, job->turn_count);
+	if (depth == 0)
+		add_owner(&cell, job, style);
+	table_move(table, COLOUR_NONE, &cell);
+	if (roomy || !job_settled(job))
+		phrase_standing(&cell, job, job->turn_count);
+	else
+		phrase_state(&cell, job_state(job), REASON_NONE);
 	table_move(table, phrase_standing_colour(job), &cell);
-	add_times(table, job, progress.last_at, now);
+	add_times(table, job, progress.last_at, style->now);
 	table_add(table, COLOUR_NONE, cost == UNKNOWN ? NULL : units_cost(cost).text);
 	add_delivery(table, job);
 	add_title(&cell, job, depth);
 	table_move(table, COLOUR_NONE, &cell);
-	add_progress(&cell, job, progress);
+	if (roomy)
+		forest_progress(&cell, job);
 	table_move(table, COLOUR_DIM, &cell);
 	buffer_free(&cell);
 }
@@ -173,6 +200,6 @@ void forest_table(struct buffer *out, const struct forest *forest, size_t first,
 	struct table *table = table_new(columns, COUNT_OF(columns));
 
 	for (size_t i = first; i < forest->count && i < first + count; i++)
-		add_row(table, &forest->jobs[i], depth_of(forest, &forest->jobs[i]), style->now);
+		add_row(table, &forest->jobs[i], depth_of(forest, &forest->jobs[i]), style);
 	table_finish(table, out, style);
 }

@@ -24,6 +24,9 @@ void forest_free(struct forest *forest);
 /* The position of that job, or `count`. */
 size_t forest_find(const struct forest *forest, job_id id);
 
+/* Appends, clean, what the job is doing or waits for; or nothing. */
+void forest_progress(struct buffer *out, const struct job *job);
+
 /* A line of headings, and one for each of `count` jobs from `first` on. */
 void forest_table(struct buffer *out, const struct forest *forest, size_t first, size_t count,
 		  const struct style *style);

@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# --help, the manual and the completions agree with the table of commands, and the examples work.
+
+load helper
+load screen
+
+TOP=$TESTS_DIR/..
+
+helped_commands() {
+	errand --help | awk '/^  [a-z]/ { print $1 }' | sort
+}
+
+# As "COMMAND -x" and "COMMAND --name".
+helped_options() {
+	errand "$1" --help | awk -v command="$1" '/^ +-/ {
+		for (i = 1; i <= 2 && $i ~ /^-/; i++) { sub(/,/, "", $i); print command, $i }
+	}'
+}
+
+# The same of the manual's entries, with "common" for the options that come before them.
+documented_options() {
+	awk '/^\.Sh/ { within = $2 == "COMMANDS"; command = "common" }
+		within && /^\.It Ic/ { command = $3 }
+		within && /^\.It/ {
+			for (i = 2; i < NF; i++)
+				if (($i == "Fl" || $i == "|" && $(i - 2) == "Fl") &&
+				    $(i + 1) ~ /^(-[a-z-]+|[A-Za-z0-9])$/)
+					print command, "-" $(i + 1)
+		}' "$TOP/man/errand.1" | sort -u
+}
+
+# example PAGE N: its Nth literal block.
+example() {
+	awk -v wanted="$2" '/^\.Ed/ { within = 0 }
+		within && count == wanted { sub(/^\\&/, ""); gsub(/\\e/, "\\"); print }
+		/^\.Bd -literal/ { within = 1; count++ }' "$TOP/man/$1"
+}
+
+# Runs each "$ " line of stdin, and compares what it prints with the lines below it, if any.
+replay_session() {
+	local line command='' expected='' actual
+	while IFS= read -r line; do
+		if [[ $line != '$ '* ]]; then
+			expected+=${expected:+$'\n'}$line
+			continue
+		fi
+		if [[ $command ]]; then
+			actual=$(bash -c "$command" </dev/null) || fail "failed: $command"
+			[[ -z $expected ]] || assert_equal "$actual" "$expected"
+		fi
+		command=${line#'$ '} expected=''
+	done < <(cat && echo '$ ')
+}
+
+@test "--help, the manual and the completions have every command of the table, and no other" {
+	local table
+	table=$(sed -n 's/^\t&\(.*\)_command,$/\1/p' "$TOP/src/cmd/table.c" | grep -vx complete | sort)
+	assert_equal "$(helped_commands)" "$table"
+	assert_equal "$(errand complete -- '' | tail -n +2 | cut -f 1 | sort)" "$table"
+	assert_equal "$(sed -n '/^\.Sh COMMANDS/,/^\.Sh/p' "$TOP/man/errand.1" |
+		awk '/^\.It Ic/ { print $3 }' | sort -u)" "$table"
+}
+
+@test "they agree on each command's options" {
+	local command common
+	documented_options >documented
+	for command in $(helped_commands); do
+		helped_options "$command" | sort >own
+		assert_equal "$(errand complete -- "$command" - | sed "1d; s/\t.*//; s/^/$command /" | sort)" \
+			"$(grep -e ' --' own)"
+		cat own >>helped
+	done
+	common=$(sed -n 's/^common //p' documented | paste -sd '|')
+	assert_equal "$(grep -Ev " ($common)\$" helped | sort)" \
+		"$(grep -Ev " ($common)\$" documented)"
+	assert_equal "$(grep -Eo " ($common)\$" helped | sort -u | wc -l)" "$(grep -c ^common documented)"
+}
+
+@test "the README's sessions are true" {
+	codex_runs cat
+	replays claude plain
+	sed -n '/^    \$ /,/^$/s/^    //p' "$TOP/README" >session
+	grep -q 'errand run' session
+	replay_session <session
+}
+
+@test "the manual's sessions are true" {
+	local page number sessions=0
+	codex_runs cat
+	replays claude plain
+	for page in "$TOP"/man/*.[1-8]; do
+		for number in $(seq "$(grep -c '^\.Bd -literal' "$page")"); do
+			example "${page##*/}" "$number" >session
+			[[ $(<session) == '$ '* ]] || continue
+			ERRAND_SPOOL=$TEST_DIR/spool$((++sessions)) replay_session <session
+		done
+	done
+	((sessions >= 2))
+}
+
+@test "the example of settings is in force" {
+	example errand-config.5 1 >"$ERRAND_CONFIG"
+	assert_equal "$(errand limit global) $(errand limit gpu)" '8 1'
+	assert_equal "$(errand run -w --via gentle -- nice)" 19
+}
+
+@test "the example of a definition is an agent" {
+	mkdir -p .errand/agents
+	example errand-agent.5 1 >.errand/agents/any.md
+	codex_runs 'echo reviewed'
+	assert_json "$(errand agents --json | grep reviewer)" \
+		'.access == "read" and .description == "Use when: a change needs a second look"'
+	replays claude plain
+	errand run -w -a reviewer --driver claude look
+	assert_job 1 '.agent == "reviewer" and .access == "read" and .state == "completed"'
+}
+
+@test "the example of a driver drives its CLI" {
+	mkdir -p "$HOME/.config/errand/drivers"
+	example errand-driver.5 1 >events
+	example errand-driver.5 2 >"$HOME/.config/errand/drivers/scribe.yaml"
+	printf '#!/bin/sh\necho "$*" >arguments; cat events\n' >"$TEST_DIR/bin/scribe"
+	chmod +x "$TEST_DIR/bin/scribe"
+	assert_equal "$(errand run -w -a scribe --access read look)" 'It leaks.'
+	assert_job 1 '.session_id == "c7" and .progress.tokens == 150 and .progress.tool_calls == 1'
+	errand resume -w 1 again
+	assert_regex "$(<arguments)" '--continue=c7'
+	refused 'scribe writes anywhere' errand run -a scribe look
+}

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# A terminal for a test: a tmux server of its own, with one window of 80 by 24.
+
+needs() {
+	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+teardown() {
+	[[ ! -S $TEST_DIR/tmux ]] || term kill-server 2>/dev/null || true
+	common_teardown
+}
+
+term() {
+	tmux -u -S "$TEST_DIR/tmux" -f /dev/null "$@" 3>&-
+}
+
+# open_screen CMD: for sh. The screen stays when it has ended, and then says "status N".
+open_screen() {
+	needs tmux
+	term new-session -d -x 80 -y 24 sh -c "$1; echo status \$?; exec cat"
+}
+
+press() {
+	term send-keys -t %0 "$@"
+}
+
+# captured [PANE]
+captured() {
+	term capture-pane -p -t "${1:-%0}"
+}
+
+shows() {
+	captured "${2-}" | grep -Eq -e "$1"
+}
+
+# await_screen PATTERN [PANE]: a line of it matches.
+await_screen() {
+	await shows "$@" || fail "$(captured "${2-}")"
+}
+
+# replays CLI RECORDING: that CLI is a stand-in that plays it.
+replays() {
+	ln -sf "$TESTS_DIR/programs/replay" "$TEST_DIR/bin/$1"
+	export RECORDING=$TESTS_DIR/agents/recordings/$1/$2
+}
+
+# codex_runs CODE: codex is a stand-in that answers with what this shell code makes of its prompt.
+codex_runs() {
+	cat >"$TEST_DIR/bin/codex" <<-EOF
+		#!/bin/sh
+		echo '{"type":"thread.started","thread_id":"t"}'
+		{ $1; } | jq -Rsc '{type: "item.completed", item: {id: "i", type: "agent_message", text: .}}'
+		echo '{"type":"turn.completed","usage":{"input_tokens":1,"output_tokens":1}}'
+	EOF
+	chmod +x "$TEST_DIR/bin/codex"
+}
