@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # errand complete, and each script in its own shell.
-
+# shellcheck disable=SC2016 # text that looks like code is for a job, or must stay text
 load helper
 load screen
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # events, and an editor on top of errand.
-
+# shellcheck disable=SC2016 # text that looks like code is for a job, or must stay text
 load helper
 load screen
 

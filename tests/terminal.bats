@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What a person sees, in a real terminal: tables, top and panes.
-
+# shellcheck disable=SC2016 # text that looks like code is for a job, or must stay text
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 load helper
 load screen
 

@@ -14,9 +14,9 @@ function __errand_complete
         case directories
             complete -C "__errand_no_such_program $typed" | string match -- '*/'
         case 'program *'
-            set -l count (string split ' ' -- $lines[1])[2]
+            set -l first (string replace 'program ' - -- $lines[1])
             set -l line (string escape -- $words) "$typed"
-            complete -C "$line[-$count..]"
+            complete -C "$line[$first..-1]"
     end
 end
 
