@@ -386,3 +386,13 @@ queue_is() {
 	assert_output --partial no-such-launcher
 	assert [ ! -e ran ]
 }
+
+@test "two parents that each hold the pool that the other's child needs both complete" {
+	errand limit a 1
+	errand limit b 1
+	errand run --pool a -- gate both errand run -w --pool b -- echo one
+	errand run --pool b -- gate both errand run -w --pool a -- echo two
+	await at_gate both 2
+	open_gate both
+	assert_equal "$(errand wait --timeout 30 1 2)" $'one\ntwo'
+}

@@ -60,21 +60,38 @@ int64_t slots_allowed(const struct limits *limits, const char *name)
 	return text_after(name, LIMIT_MODEL) ? settings->limits.model : settings->limits.pool;
 }
 
+static bool has_lending_ancestor(const struct tenant *candidate, const struct tenant *running,
+				 size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (running[i].lending && ids_has(&candidate->lineage, running[i].id))
+			return true;
+	return false;
+}
+
 /*
- * A slot is lent only to the lender's own descendants. It is then free again by the time that they
- * have ended and the lender goes on, so lending need not put a limit over.
+ * A slot is lent to the lender's own descendants. It is then free again by the time that they have
+ * ended and the lender goes on, so lending need not put a limit over. But two lenders could each
+ * hold the slot that the other's child needs, so one that is stuck lends to such a child as well.
  */
 static bool is_lent(const struct tenant *lender, const char *name, const struct tenant *running,
 		    size_t count, const struct tenant *candidate)
 {
+	bool busy = false;
+
 	if (!lender->lending)
 		return false;
 	if (candidate && ids_has(&candidate->lineage, lender->id))
 		return true;
-	for (size_t i = 0; i < count; i++)
-		if (ids_has(&running[i].lineage, lender->id) && list_has(&running[i].limits, name))
+	for (size_t i = 0; i < count; i++) {
+		if (!ids_has(&running[i].lineage, lender->id))
+			continue;
+		if (list_has(&running[i].limits, name))
 			return true;
-	return false;
+		busy = busy || !running[i].lending;
+	}
+	return candidate && lender->stuck && !busy &&
+	       has_lending_ancestor(candidate, running, count);
 }
 
 int64_t slots_used(const char *name, const struct tenant *running, size_t count,

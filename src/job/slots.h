@@ -25,6 +25,7 @@ struct tenant {
 	struct list limits; /* the names of those that it comes under */
 	struct ids lineage;
 	bool lending; /* it is blocked in `errand wait` */
+	bool stuck;   /* and a descendant is waiting for a slot */
 };
 
 /* For the job's running attempt, or else its next. */

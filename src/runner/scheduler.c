@@ -192,16 +192,27 @@ static struct entry *oldest_with_room(struct scheduler *scheduler)
 	return oldest;
 }
 
+static void find_lenders(struct scheduler *scheduler)
+{
+	for (size_t i = 0; i < scheduler->count; i++) {
+		struct tenant *tenant = &scheduler->running[i];
+
+		tenant->lending = scheduler->keepers[i].may_lend &&
+				  lock_held(scheduler->board->spool, LOCK_LEND, tenant->id, NULL);
+		tenant->stuck = false;
+		for (size_t j = 0; j < scheduler->lane_count && tenant->lending; j++)
+			tenant->stuck = tenant->stuck ||
+					ids_has(&scheduler->lanes[j]->tenant.lineage, tenant->id);
+	}
+}
+
 msec scheduler_start(struct scheduler *scheduler, msec now)
 {
 	struct entry *entry;
 
 	if (scheduler->limits.paused || scheduler->lane_count == 0)
 		return NEVER;
-	for (size_t i = 0; i < scheduler->count; i++)
-		scheduler->running[i].lending = scheduler->keepers[i].may_lend &&
-						lock_held(scheduler->board->spool, LOCK_LEND,
-							  scheduler->running[i].id, NULL);
+	find_lenders(scheduler);
 
 	while (now >= scheduler->start_at && (entry = oldest_with_room(scheduler))) {
 		if (team_note_work(scheduler->board, entry->party) < 0) {

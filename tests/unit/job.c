@@ -410,9 +410,9 @@ TEST(job_slot_is_lent_only_to_descendants)
 	static job_id parent[] = { 1 };
 	const struct settings settings = { .limits.global = 1 };
 	const struct limits limits = { .settings = &settings };
-	const struct tenant child = { 2, { global, 1 }, { parent, 1 }, false };
-	const struct tenant stranger = { 3, { global, 1 }, { 0 }, false };
-	struct tenant running[] = { { 1, { global, 1 }, { 0 }, false }, child };
+	const struct tenant child = { .id = 2, .limits = { global, 1 }, .lineage = { parent, 1 } };
+	const struct tenant stranger = { .id = 3, .limits = { global, 1 } };
+	struct tenant running[] = { { .id = 1, .limits = { global, 1 } }, child };
 
 	CHECK_TEXT(slots_blocker(&limits, running, 1, &child), LIMIT_GLOBAL);
 	running[0].lending = true;
