@@ -37,9 +37,11 @@ check-agents: errand$(EXEEXT)
 	$(AM_V_at)AGENT_PATH="$(agents_dir)/bin:$$PATH" $(run_tests) \
 		--within '$(tests_dir)/agents/with-agent-env' $(agent_tests)
 
-# A throwaway cluster; needs root.
+# A throwaway cluster, and one real CLI; needs root, npm and the network.
 check-slurm: errand$(EXEEXT)
-	$(AM_V_at)$(run_tests) --within '$(tests_dir)/slurm/with-slurm' '$(tests_dir)'/slurm/*.bats
+	'$(tests_dir)/agents/install-agents' "$(agents_dir)" claude
+	$(AM_V_at)AGENT_PATH="$(agents_dir)/bin:$$PATH" $(run_tests) \
+		--within '$(tests_dir)/slurm/with-slurm' '$(tests_dir)'/slurm/*.bats
 
 # The installed program runs a job with no help from the source or build tree.
 installcheck-local:

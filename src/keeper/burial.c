@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/sweep.h"
+#include "base/text.h"
 #include "keeper/launch.h"
+#include "keeper/slurm.h"
 #include "keeper/verdict.h"
 #include "spool/files.h"
 
@@ -31,6 +34,26 @@ static void replay(struct monitor *monitor, const struct spool *spool, struct pl
 	file_close(&fd);
 }
 
+/* No sweep reaches another node. srun ends when its job has, and is given the time for that. */
+static void recall_from_slurm(struct spool *spool, job_id id, const struct attempt *attempt)
+{
+	struct list environment = { 0 };
+	struct record record;
+
+	if (record_open(&record, spool, id, RECORD_READ) < 0)
+		return;
+	record_environment(&record, &environment);
+	record_close(&record, NULL);
+
+	struct pollfd srun = { process_open((pid_t)attempt->pid), POLLIN, 0 };
+	bool lives = text_equal(process_stamp((pid_t)attempt->pid).text, attempt->stamp);
+
+	if (slurm_cancel(attempt->token, &environment) && srun.fd >= 0 && lives)
+		clock_poll(&srun, 1, clock_steady() + spool->settings->watchdog.grace);
+	file_close(&srun.fd);
+	list_free(&environment);
+}
+
 int burial_perform(struct spool *spool, struct job *job, pid_t runner)
 {
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
@@ -38,6 +61,9 @@ int burial_perform(struct spool *spool, struct job *job, pid_t runner)
 	struct driver *driver = job->spec.driver ? launch_driver(spool, job) : NULL;
 	struct verdict verdict = { 0 };
 	struct monitor monitor;
+
+	if (slurm_is_launcher(&job->spec))
+		recall_from_slurm(spool, job->id, attempt);
 
 	/* The orphans are the runner's only if it was the dead keeper's parent; the token finds the
 	 * rest. */

@@ -129,7 +129,6 @@ static void release(struct watch *watch)
 	monitor_free(&watch->monitor);
 	feed_free(&watch->feed);
 	launch_free(&watch->launch);
-	slurm_free(&watch->slurm);
 	sweep_free(&watch->sweep);
 	buffer_free(&watch->stderr_tail);
 	free(watch->session);

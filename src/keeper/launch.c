@@ -136,11 +136,14 @@ int launch_prepare(struct launch *launch, const struct spool *spool, const struc
 	if (worktree_restore(spec, &launch->environment) < 0)
 		return -1;
 	introduce(launch, spool, job);
-	list_add_all(&launch->argv, &spec->launcher);
-	if (slurm_is_launcher(spec))
-		slurm_add_herald(&launch->argv);
+	if (!slurm_is_launcher(spec))
+		list_add_all(&launch->argv, &spec->launcher);
 	list_add_all(&launch->argv, &spec->argv);
-	return spec->agent ? add_agent(launch, spool, job) : 0;
+	if (spec->agent && add_agent(launch, spool, job) < 0)
+		return -1;
+	if (slurm_is_launcher(spec))
+		slurm_wrap(&launch->argv, spec, launch->token);
+	return 0;
 }
 
 void launch_free(struct launch *launch)

@@ -1,85 +1,126 @@
 #include "keeper/slurm.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "base/log.h"
 #include "base/spawn.h"
 #include "base/text.h"
 
-#define HERALD "errand-herald "
+#define HERALD "@errand-started"
+#define NAME_PREFIX "errand-"
 
 enum {
-	LINE_LIMIT = 256,
-	SCANCEL_TIME = 10 * SECOND
+	COMMAND_TIME = 10 * SECOND,
+	SIGNALLED = 128
 };
 
+/*
+ * On a node that lacks the job's directory, Slurm would run it in /tmp instead. And srun takes a
+ * lone colon for the start of another job, so a leading colon travels doubled.
+ */
 static const char script[] =
-	"command -v -- \"$1\" >/dev/null || { printf 'no such program: %s\\n' \"$1\" >&2; exit 127; };"
-	"echo \"" HERALD "$SLURM_JOB_ID $SLURM_STEP_ID\"; exec \"$@\"";
+	"fail() { printf '%s\\n' \"$2\" >&2; exit \"$1\"; }; "
+	"[ . -ef \"$1\" ] || fail 126 \"no such directory on $SLURMD_NODENAME: $1\"; shift; "
+	"case \" $*\" in *' ::'*) for errand_word; do set -- \"$@\" \"${errand_word#:}\"; shift; done; esac; "
+	"command -v -- \"$1\" >/dev/null || fail 127 \"no such program on $SLURMD_NODENAME: $1\"; "
+	"echo " HERALD "; exec \"$@\"";
 
 bool slurm_is_launcher(const struct job_spec *spec)
 {
 	return spec->launcher.count && strcmp(basename(spec->launcher.items[0]), "srun") == 0;
 }
 
-void slurm_add_herald(struct list *argv)
+void slurm_wrap(struct list *argv, const struct job_spec *spec, const char *token)
 {
+	struct list own = *argv;
+
+	*argv = (struct list){ 0 };
+	list_add(argv, spec->launcher.items[0]);
+	list_printf(argv, "--job-name=" NAME_PREFIX "%s", token);
+	for (size_t i = 1; i < spec->launcher.count; i++)
+		list_add(argv, spec->launcher.items[i]);
 	list_split(argv, "/bin/sh -c", " ");
 	list_add(argv, script);
 	list_add(argv, "errand");
+	list_add(argv, spec->directory);
+	for (size_t i = 0; i < own.count; i++)
+		list_printf(argv, "%s%s", own.items[i][0] == ':' ? ":" : "", own.items[i]);
+	list_free(&own);
 }
 
+/* A site's prolog may print first, and that is not the job's output either. */
 void slurm_hear(struct slurm *slurm, const char **bytes, size_t *length)
 {
-	/* A site's prolog may print first. That is not the job's output either. */
-	while (slurm->queued && *length) {
-		char byte = *(*bytes)++;
-		struct list words = { 0 };
+	static const char line[] = HERALD "\n"; /* its first byte does not come again in it */
 
-		--*length;
-		if (byte != '\n') {
-			buffer_add(&slurm->line, &byte, slurm->line.length < LINE_LIMIT);
-			continue;
-		}
-
-		const char *found = strstr(buffer_text(&slurm->line), HERALD);
-
-		slurm->queued = !found;
-		list_split(&words, found ? found : "", " \r");
-		if (words.count == 3) {
-			slurm->job = xstrdup(words.items[1]);
-			slurm->step = xasprintf("%s.%s", words.items[1], words.items[2]);
-		}
-		list_free(&words);
-		buffer_free(&slurm->line);
+	for (; slurm->queued && *length; ++*bytes, --*length) {
+		slurm->matched =
+			**bytes == line[slurm->matched] ? slurm->matched + 1 : **bytes == line[0];
+		slurm->queued = line[slurm->matched] != '\0';
 	}
 }
 
-bool slurm_cancel(const struct slurm *slurm, const struct list *environment)
+static int ask(char *const *argv, const struct list *environment, struct buffer *output)
 {
+	return spawn_run(&(struct spawn){ .argv = argv, .environment = environment->items }, output,
+			 COMMAND_TIME);
+}
+
+/* Within the submitter's own allocation only the step is errand's to end, and it goes by number. */
+static int cancel_step(const char *name, const struct list *environment)
+{
+	char *job = xasprintf("--jobs=%s", list_getenv(environment, "SLURM_JOB_ID"));
 	struct buffer output = { 0 };
+	struct list words = { 0 };
+	int status =
+		ask((char *[]){ "squeue", "--noheader", "--steps", job, "--format=%i %j", NULL },
+		    environment, &output);
 
-	if (!slurm->job)
-		return false;
+	list_split(&words, buffer_text(&output), " \n");
+	for (size_t i = 1; i < words.count && status == 0; i++)
+		if (text_equal(words.items[i], name))
+			status = ask(
+				(char *[]){ "scancel", "--signal=TERM", words.items[i - 1], NULL },
+				environment, &output);
+	list_free(&words);
+	buffer_free(&output);
+	free(job);
+	return status;
+}
 
-	/* Within the submitter's own allocation, only the step is errand's to end. */
-	bool step_only = text_equal(list_getenv(environment, "SLURM_JOB_ID"), slurm->job);
-	char *whole[] = { "scancel", slurm->job, NULL };
-	char *step[] = { "scancel", "--signal=TERM", slurm->step, NULL };
-	int status = spawn_run(&(struct spawn){ .argv = step_only ? step : whole,
-						.environment = environment->items },
-			       &output, SCANCEL_TIME);
+bool slurm_cancel(const char *token, const struct list *environment)
+{
+	char *name = xasprintf(NAME_PREFIX "%s", token);
+	struct buffer output = { 0 };
+	int status =
+		list_getenv(environment, "SLURM_JOB_ID")
+			? cancel_step(name, environment)
+			: ask((char *[]){ "scancel", "--name", name, NULL }, environment, &output);
 
 	if (status < 0)
 		log_error();
 	buffer_free(&output);
+	free(name);
 	return status == 0;
 }
 
-void slurm_free(struct slurm *slurm)
+/* Only its last line tells 128+N for a signal from the same as an exit code. */
+int slurm_status(int status, struct buffer *stderr_tail)
 {
-	buffer_free(&slurm->line);
-	free(slurm->job);
-	free(slurm->step);
+	const char *text = buffer_text(stderr_tail), *end = text + stderr_tail->length;
+	const char *newline = end > text ? memrchr(text, '\n', stderr_tail->length - 1) : NULL;
+	const char *remark = strstr(newline ? newline : text, "srun: error: ");
+	const char *ending = remark ? strstr(remark, ": task 0: ") : NULL;
+
+	if (!ending || !WIFEXITED(status))
+		return status;
+
+	int signal = WEXITSTATUS(status) - SIGNALLED;
+	bool killed = signal > 0 && signal < NSIG && !strstr(ending, "Exited with");
+
+	buffer_truncate(stderr_tail, (size_t)(remark - text));
+	return killed ? W_EXITCODE(0, signal) : status;
 }

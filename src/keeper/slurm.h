@@ -1,33 +1,37 @@
 /*
  * Jobs that are launched by srun. A herald goes before the job on its node and prints one line,
- * which says that the wait in Slurm's queue is over and what to give scancel.
+ * which says that the wait in Slurm's queue is over. Slurm knows an attempt by a name made of its
+ * token, so that it can be cancelled while it is pending, and by someone other than its keeper.
  */
 #ifndef KEEPER_SLURM_H
 #define KEEPER_SLURM_H
 
 #include "job/job.h"
 
-/* The built-in launcher. Without -u, srun holds back a line until it is whole. */
+/* The built-in launcher. With -u the job's stdout would be a terminal, and `git log` would page. */
 #define SLURM_NAME "slurm"
-#define SLURM_COMMAND "srun -u --quiet --ntasks=1"
+#define SLURM_COMMAND "srun --quiet --ntasks=1 --export=ALL"
 
 struct slurm {
-	bool queued; /* the herald has yet to be heard */
-	struct buffer line;
-	char *job, *step;
+	bool queued;	/* the herald has yet to be heard */
+	size_t matched; /* how much of its line has been */
 };
 
 bool slurm_is_launcher(const struct job_spec *spec);
-void slurm_add_herald(struct list *argv);
+
+/* Turns the job's own arguments into srun's. */
+void slurm_wrap(struct list *argv, const struct job_spec *spec, const char *token);
 
 /* Takes the herald's line off the front of stdout, and leaves what is the job's own. */
 void slurm_hear(struct slurm *slurm, const char **bytes, size_t *length);
 
 /*
- * Has Slurm send the job TERM, which srun would turn into KILL. Returns false if that could not be
- * asked, or the job has not started.
+ * Has Slurm send the attempt TERM, which srun would turn into KILL, or take it out of the queue.
+ * `environment` is the job's. Returns false if that could not be asked.
  */
-bool slurm_cancel(const struct slurm *slurm, const struct list *environment);
-void slurm_free(struct slurm *slurm);
+bool slurm_cancel(const char *token, const struct list *environment);
+
+/* Returns the job's wait status, given srun's; and takes what srun said of it off the tail. */
+int slurm_status(int status, struct buffer *stderr_tail);
 
 #endif

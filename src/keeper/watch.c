@@ -220,7 +220,8 @@ static bool is_abrupt(const struct watch *watch)
 static msec stop(struct watch *watch, msec now)
 {
 	if (!watch->sweep_at && (watch->told_to_stop || watch->monitor.verdict != REASON_NONE)) {
-		bool asked = slurm_cancel(&watch->slurm, &watch->launch.environment);
+		bool asked = slurm_is_launcher(&watch->job.spec) && !watch->slurm.queued &&
+			     slurm_cancel(watch->launch.token, &watch->launch.environment);
 
 		if (watch->leader && is_abrupt(watch))
 			kill(-watch->leader, SIGKILL);
@@ -331,6 +332,16 @@ static void read_the_rest(struct watch *watch)
 		monitor_condemn(&watch->monitor, REASON_OUTPUT, "%s", error_message());
 }
 
+/* An srun that was killed may have left its job in the queue, or on a node. */
+static void finish_slurm(struct watch *watch)
+{
+	if (!slurm_is_launcher(&watch->job.spec))
+		return;
+	if (watch->slurm.queued || WIFSIGNALED(watch->status))
+		slurm_cancel(watch->launch.token, &watch->launch.environment);
+	watch->status = slurm_status(watch->status, &watch->stderr_tail);
+}
+
 /* srun's own failures are not the job's. */
 static void judge_slurm(const struct watch *watch, struct verdict *verdict)
 {
@@ -365,6 +376,7 @@ void watch_attempt(struct watch *watch, struct verdict *verdict)
 	if (watch->sweep.survivors)
 		log_say("%zu of its processes outlived KILL", watch->sweep.survivors);
 	read_the_rest(watch);
+	finish_slurm(watch);
 
 	verdict_judge(verdict, monitor, watch->status, &watch->stderr_tail);
 	judge_slurm(watch, verdict);
