@@ -40,6 +40,15 @@ enter_tmux() {
 	assert_line --regexp '語\.\.\.$'
 	(($(wc -L <<<"$output") <= 80))
 	assert_equal "$(errand jobs | grep -o 語 | wc -l)" 90
+
+	errand run --name a-name-that-is-long --owner an-owner-that-is-long -- no-such-program
+	errand run --intent 'an intent that is long' -- sh -c 'errand progress --stage long-stage; gate end'
+	await at_gate end
+	await_settled 4
+	for command in 'jobs -A' 'history --owner an-owner-that-is-long' history agents; do
+		NO_COLOR=1 run on_terminal "errand $command"
+		(($(wc -L <<<"$output") <= 80)) || fail "$output"
+	done
 }
 
 @test "colour is only for a terminal that wants it" {

@@ -87,7 +87,7 @@ static void offer_operand(struct candidates *candidates, struct call *call)
 /* The option whose value comes next. A word that is itself a value only looks like one. */
 static const struct flag *pending_flag(const struct call *call, const struct list *words)
 {
-	const char *last = words->count ? words->items[words->count - 1] : "";
+	const char *last = words->items ? words->items[words->count - 1] : "";
 
 	if (last[0] != '-' || strchr(last, '=') ||
 	    (call->given_count && call->given[call->given_count - 1].text == last))

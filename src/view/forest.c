@@ -18,14 +18,14 @@ enum {
 
 static const struct column columns[] = {
 	{ .heading = "ID", .right = true },
-	{ .heading = "OWNER", .elastic = true, .optional = true },
+	{ .heading = "OWNER", .elastic = true, .optional = true, .minor = true },
 	{ .heading = "STATE" },
 	{ .heading = "TIME", .right = true },
-	{ .heading = "QUIET", .right = true, .optional = true },
-	{ .heading = "COST", .right = true, .optional = true },
+	{ .heading = "QUIET", .right = true, .optional = true, .minor = true },
+	{ .heading = "COST", .right = true, .optional = true, .minor = true },
 	{ .heading = "DELIVERY", .optional = true },
 	{ .heading = "TITLE", .elastic = true },
-	{ .heading = "PROGRESS", .elastic = true, .optional = true },
+	{ .heading = "PROGRESS", .elastic = true, .optional = true, .minor = true },
 };
 
 void forest_add(struct forest *forest, struct job *job)

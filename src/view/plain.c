@@ -8,26 +8,26 @@
 
 static const struct column listing_columns[] = {
 	{ .heading = "ID", .right = true },
-	{ .heading = "NAME", .elastic = true, .optional = true },
+	{ .heading = "NAME", .elastic = true, .optional = true, .minor = true },
 	{ .heading = "OWNER", .elastic = true, .optional = true },
 	{ .heading = "STATE" },
-	{ .heading = "TIME", .right = true, .optional = true },
+	{ .heading = "TIME", .right = true, .optional = true, .minor = true },
 	{ .heading = "ENDED", .right = true, .optional = true, .spare = true },
-	{ .heading = "PROGRESS", .elastic = true, .optional = true },
+	{ .heading = "PROGRESS", .elastic = true, .optional = true, .minor = true },
 	{ .heading = "DELIVERY", .optional = true },
 	{ .heading = "TITLE", .elastic = true },
 };
 
 static const struct column history_columns[] = {
 	{ .heading = "ID", .right = true },
-	{ .heading = "NAME", .elastic = true, .optional = true },
+	{ .heading = "NAME", .elastic = true, .optional = true, .minor = true },
 	{ .heading = "STATE" },
-	{ .heading = "CREATED", .right = true },
+	{ .heading = "CREATED", .right = true, .minor = true },
 	{ .heading = "DELIVERY", .optional = true },
 	{ .heading = "RECORD", .optional = true },
 	{ .heading = "KEY", .optional = true, .spare = true },
 	{ .heading = "CATEGORY", .optional = true, .spare = true },
-	{ .heading = "INTENT", .elastic = true, .optional = true },
+	{ .heading = "INTENT", .elastic = true, .optional = true, .minor = true },
 	{ .heading = "TITLE", .elastic = true },
 };
 

@@ -117,13 +117,16 @@ static size_t row_width(const struct table *table, size_t cap)
 	return total;
 }
 
-/* The widest columns give way first. Past NARROWEST, lines are left to wrap. */
+/* Columns go from the right, and the widest are cut first. If that is not enough, lines wrap. */
 static void fit(struct table *table, size_t columns)
 {
 	size_t cap = columns;
 
 	for (size_t i = table->column_count; i-- > 0;)
 		if (table->columns[i].spare && row_width(table, SIZE_MAX) > columns)
+			table->widths[i] = 0;
+	for (size_t i = table->column_count; i-- > 0;)
+		if (table->columns[i].minor && row_width(table, NARROWEST) > columns)
 			table->widths[i] = 0;
 	while (cap > NARROWEST && row_width(table, cap) > columns)
 		cap--;

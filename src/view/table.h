@@ -11,6 +11,7 @@ struct column {
 	bool elastic;  /* may be cut to fit */
 	bool optional; /* left out if all its cells are empty */
 	bool spare;    /* left out before anything is cut */
+	bool minor;    /* left out if cutting is not enough */
 };
 
 struct table;
