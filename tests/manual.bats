@@ -10,18 +10,21 @@ helped_commands() {
 	errand --help | awk '/^  [a-z]/ { print $1 }' | sort
 }
 
-# As "COMMAND -x" and "COMMAND --name".
-helped_options() {
-	errand "$1" --help | awk -v command="$1" '/^ +-/ {
-		for (i = 1; i <= 2 && $i ~ /^-/; i++) { sub(/,/, "", $i); print command, $i }
-	}'
+# options_in FILE: those that begin its lines, as "COMMAND -x" and "COMMAND --name".
+options_in() {
+	awk '/^command / { command = $2 }
+		/^ *-/ {
+			for (i = 1; i <= 2 && $i ~ /^-[-A-Za-z0-9]/; i++) { sub(/,/, "", $i); print command, $i }
+		}' "$1" | sort
 }
 
-# The same of the manual's entries, with "common" for the options that come before them.
+# documented_options MACROS: the same of those lines of the manual's entries. The options that come
+# before any command are "common".
 documented_options() {
-	awk '/^\.Sh/ { within = $2 == "COMMANDS"; command = "common" }
+	awk -v macros="^[.]($1) " '/^\.Sh/ { within = $2 == "COMMANDS"; command = "common" }
 		within && /^\.It Ic/ { command = $3 }
-		within && /^\.It/ {
+		within && $0 ~ macros {
+			sub(/^\./, ". ")
 			for (i = 2; i < NF; i++)
 				if (($i == "Fl" || $i == "|" && $(i - 2) == "Fl") &&
 				    $(i + 1) ~ /^(-[a-z-]+|[A-Za-z0-9])$/)
@@ -63,17 +66,19 @@ replay_session() {
 
 @test "they agree on each command's options" {
 	local command common
-	documented_options >documented
+	documented_options It >documented
 	for command in $(helped_commands); do
-		helped_options "$command" | sort >own
-		assert_equal "$(errand complete -- "$command" - | sed "1d; s/\t.*//; s/^/$command /" | sort)" \
-			"$(grep -e ' --' own)"
-		cat own >>helped
+		echo "command $command" | tee -a help >>completion
+		errand "$command" --help >>help
+		errand complete -- "$command" - >>completion
 	done
-	common=$(sed -n 's/^common //p' documented | paste -sd '|')
-	assert_equal "$(grep -Ev " ($common)\$" helped | sort)" \
-		"$(grep -Ev " ($common)\$" documented)"
-	assert_equal "$(grep -Eo " ($common)\$" helped | sort -u | wc -l)" "$(grep -c ^common documented)"
+	options_in help >helped
+	diff <(grep -e ' --' helped) <(options_in completion)
+
+	common=" ($(sed -n 's/^common //p' documented | paste -sd '|'))\$"
+	assert_equal "$(documented_options 'It|Fl' | comm -13 - helped | grep -Ev "$common")" ''
+	assert_equal "$(comm -13 helped documented | grep -v ^common)" ''
+	diff <(grep -Eo "$common" helped | sort -u) <(sed -n 's/^common//p' documented)
 }
 
 @test "the README's sessions are true" {
