@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/process.h"
@@ -207,6 +208,8 @@ static int run_cli(const struct enrolment *enrolment, const char *const *words)
 {
 	struct list argv = { 0 };
 	struct buffer said = { 0 };
+	struct stat before;
+	bool existed = stat(enrolment->servers_file, &before) == 0;
 
 	for (; *words; words++)
 		list_add(&argv, text_equal(*words, RECIPE_PROGRAM) ? enrolment->program
@@ -217,6 +220,9 @@ static int run_cli(const struct enrolment *enrolment, const char *const *words)
 	int status = spawn_run(&(struct spawn){ .argv = argv.items, .directory = "/" }, &said,
 			       2 * MINUTE);
 
+	/* A CLI may replace the file with one of its own mode. */
+	if (status == 0 && existed && chmod(enrolment->servers_file, before.st_mode & ALLPERMS) < 0)
+		status = error_system("cannot restore the mode of %s", enrolment->servers_file);
 	buffer_free(&said);
 	list_free(&argv);
 	return status;

@@ -43,8 +43,7 @@ static const struct recipe recipes[] = {
 		.servers_file = "settings.json",
 		.servers_key = "mcpServers",
 		.entry = "{" COMMAND ",\"trust\":true}",
-		.add = WORDS("gemini", "mcp", "add", "--scope=user", "--trust", "errand",
-			     RECIPE_PROGRAM, "mcp"),
+		/* Its own `mcp add` would put a file in the place of a link. */
 		.hooks_file = "settings.json",
 		.advice = "gemini starts servers only in folders that you have trusted.",
 	},

@@ -38,6 +38,12 @@ round_trip() {
 	assert_json "$(cat ~/.claude.json)" '.mcpServers.errand == null'
 }
 
+@test "claude's list of servers stays a link, with its mode" {
+	echo '{"mcpServers": {"other": {"command": "true"}}}' >~/.claude.json
+	round_trip claude ~/.claude.json
+	assert_json "$(cat real)" '.mcpServers | keys == ["other"]'
+}
+
 @test "codex's keep their comments" {
 	sed -i '1i # mine' ~/.codex/config.toml
 	round_trip codex ~/.codex/config.toml
