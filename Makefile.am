@@ -33,14 +33,17 @@ include tests/local.mk
 c_files = $(wildcard $(addprefix $(srcdir)/,src/*.[ch] src/*/*.[ch] tests/*/*.[ch]))
 tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(filter %.c,$(c_files)))
 
-.PHONY: lint lint-format lint-man lint-shell lint-tidy
-lint: lint-format lint-man lint-shell lint-tidy
+.PHONY: lint lint-format lint-man lint-python lint-shell lint-tidy
+lint: lint-format lint-man lint-python lint-shell lint-tidy
 
 lint-format:
 	$(AM_V_at)clang-format --dry-run --Werror $(c_files)
 
 lint-man:
 	$(AM_V_at)mandoc -T lint -W warning $(srcdir)/man/*.[1-8]
+
+lint-python:
+	$(AM_V_at)mypy --strict --cache-dir=/dev/null $(srcdir)/tests/*/*.py
 
 lint-shell:
 	$(AM_V_at)cd $(srcdir) && { \

@@ -5,6 +5,7 @@ tests_bin_unit_SOURCES += tests/unit/definition.c tests/unit/schema.c
 tests_bin_unit_SOURCES += tests/unit/settings.c tests/unit/units.c
 EXTRA_DIST += tests/inputs
 tests_bin_unit_SOURCES += tests/unit/job.c tests/unit/text.c
+tests_bin_unit_SOURCES += tests/unit/record.c
 tests_bin_unit_SOURCES += tests/unit/sample.h tests/unit/view_json.c
 tests_bin_unit_SOURCES += tests/unit/view_markdown.c tests/unit/view_plain.c
 tests_bin_unit_SOURCES += tests/unit/view_transcript.c
@@ -23,7 +24,7 @@ tests_dir = $(abs_srcdir)/tests
 run_tests = env BUILD_DIR='$(abs_builddir)' '$(tests_dir)/run'
 agents_dir = $${XDG_CACHE_HOME:-$$HOME/.cache}/errand/agents
 
-check-local: errand$(EXEEXT) $(check_PROGRAMS)
+check-local: errand$(EXEEXT) $(check_PROGRAMS) $(check_DATA)
 	$(AM_V_at)$(run_tests) tests/bin/unit '$(tests_dir)'/*.bats
 
 .PHONY: check-agents check-slurm
@@ -54,3 +55,36 @@ installcheck-local:
 .PHONY: bench
 bench: errand$(EXEEXT)
 	$(AM_V_at)BUILD_DIR='$(abs_builddir)' '$(tests_dir)/bench'
+
+# The sanitizers' runtime must not come into the jobs that inherit it, so it has flags of its own.
+check_DATA = tests/bin/shim.so
+CLEANFILES += tests/bin/shim.so
+tests/bin/shim.so: tests/proof/shim.c
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && \
+		$(CC) $(DEFS) -D_GNU_SOURCE $(AM_CFLAGS) -O1 -g -fPIC -shared -o $@ $< -ldl
+
+.PHONY: check-chaos
+check-chaos: errand$(EXEEXT) $(check_DATA)
+	env BUILD_DIR='$(abs_builddir)' python3 -B '$(tests_dir)/proof/steps.py'
+	env BUILD_DIR='$(abs_builddir)' python3 -B '$(tests_dir)/proof/chaos.py' 2000
+
+# Built apart, with clang. An object follows the ordinary one, whose headers make knows.
+FUZZ_CC = clang
+fuzz_flags = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+fuzz_compile = $(FUZZ_CC) $(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS) $(fuzz_flags)
+fuzz_objects = $(addprefix tests/bin/fuzz/,$(liberrand_a_OBJECTS))
+fuzz_targets = definition driver events mcp record schema settings units
+fuzz_programs = $(addprefix tests/bin/fuzz/,$(fuzz_targets))
+
+$(fuzz_objects): tests/bin/fuzz/%.o: %.c %.o
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(fuzz_compile) -c -o $@ $<
+
+$(fuzz_programs): tests/bin/fuzz/%: tests/fuzz/%.c tests/fuzz/fuzz.c tests/fuzz/fuzz.h $(fuzz_objects)
+	$(AM_V_CCLD)$(fuzz_compile) -o $@ $(filter-out %.h,$^) $(DEPS_LIBS)
+
+clean-local:
+	rm -rf tests/bin/fuzz
+
+.PHONY: check-fuzz
+check-fuzz: $(fuzz_programs)
+	$(AM_V_at)'$(tests_dir)/fuzz/run' $(fuzz_programs)

@@ -1,0 +1,35 @@
+/* A line from an MCP client, as far as the point at which a tool would run. */
+#include "fuzz.h"
+
+#include "mcp/method.h"
+
+static void answer(const struct message *message)
+{
+	struct buffer response = { 0 };
+	const struct tool *tool = method_answer(message, &response);
+	json_object *arguments = json_get(message->params, "arguments");
+
+	if (!tool)
+		fuzz_require_json(&response);
+	else if (!arguments || json_object_is_type(arguments, json_type_object))
+		tool_check(tool, arguments);
+	buffer_free(&response);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct buffer line = { 0 };
+	struct parcel parcel;
+
+	buffer_add(&line, data, size);
+	message_parse(&parcel, buffer_text(&line), size);
+	for (size_t i = 0; i < parcel.count; i++) {
+		if (parcel.messages[i].kind == MESSAGE_NOTIFICATION)
+			method_cancelled(&parcel.messages[i]);
+		else if (parcel.messages[i].kind != MESSAGE_RESPONSE)
+			answer(&parcel.messages[i]);
+	}
+	parcel_free(&parcel);
+	buffer_free(&line);
+	return 0;
+}
