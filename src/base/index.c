@@ -38,10 +38,19 @@ void index_remove(struct index *index, int64_t major, int64_t minor)
 		free(RB_REMOVE(index, index, item));
 }
 
+static void free_items(struct index_item *item)
+{
+	if (!item)
+		return;
+	free_items(RB_LEFT(item, links));
+	free_items(RB_RIGHT(item, links));
+	free(item);
+}
+
 void index_clear(struct index *index)
 {
-	while (RB_ROOT(index))
-		free(RB_REMOVE(index, index, RB_ROOT(index)));
+	free_items(RB_ROOT(index));
+	RB_INIT(index);
 }
 
 void *index_get(struct index *index, int64_t major, int64_t minor)

@@ -140,7 +140,7 @@ int spawn_release(const struct spawn *spawn, struct child *child)
 
 pid_t spawn_start(const struct spawn *spawn)
 {
-	struct child child;
+	struct child child = { .gate = -1 };
 
 	if (spawn_prepare(spawn, &child) < 0 || spawn_release(spawn, &child) != 0)
 		return -1;

@@ -166,10 +166,11 @@ static int close_owner(struct call *call)
 {
 	struct cancellation cancellation = { 0 };
 
-if (!call->session.owner)
-return error_set("nobody stands for every terminal, and cannot be closed; use cancel --all, or name an owner");
+	if (!call->session.owner)
+		return error_set(
+			"nobody stands for every terminal, and cannot be closed; use cancel --all, or name an owner");
 
-int status = owners_close(&call->session, call_has(call, "keep-jobs"), &cancellation);
+	int status = owners_close(&call->session, call_has(call, "keep-jobs"), &cancellation);
 
 	if (status == 0)
 		status = cancelled_print(call, &cancellation);

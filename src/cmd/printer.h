@@ -19,8 +19,8 @@ struct printer {
 
 struct receiver printer_receiver(struct printer *printer);
 
-/* Prints them, as the receiver would. */
-int printer_take(void *printer, const struct notice *notices, size_t count);
+/* Prints them, as the receiver would. The context is a printer. */
+int printer_take(void *context, const struct notice *notices, size_t count);
 
 /* Runs the wait, with a line of progress if it is long and stderr is a terminal. Returns the exit
  * status. */
