@@ -45,6 +45,14 @@ assert_told_once() {
 	[[ $(times_told) == 1 ]] || fail "$(jq -c .tail "$MOCK_LOG")"
 }
 
+# assert_one_owner CLI [OPTION...]: for those whose owner is NAME:PID-STAMP.
+assert_one_owner() {
+	echo 'pgrep -P "$(errand owner show | sed "s/.*://; s/-.*//")" -f "errand mcp" >server' >check
+	errand setup "$1"
+	say "$1" 'MOCK:sh <<sh check>>' "${@:2}"
+	assert [ -s server ]
+}
+
 # Prints the Nth example of the manual.
 recipe() {
 	awk -v n="$1" '/^\.Ed/ { on = 0 } on; /^\.Bd -literal/ { on = ++seen == n }' \
@@ -157,14 +165,14 @@ send() {
 	reap $!
 }
 
-@test "the shell commands of gemini, opencode and pi belong to the process that has their server" {
-	local cli
-	echo 'pid=$(errand owner show | sed "s/.*://; s/-.*//"); pgrep -P "$pid" -f "errand mcp" >server' >check
-	for cli in opencode pi 'gemini --approval-mode=yolo'; do
-		rm -f server
-		errand setup "${cli%% *}"
-		# shellcheck disable=SC2046 # no word, or one
-		say "${cli%% *}" 'MOCK:sh <<sh check>>' $(cut -sd ' ' -f 2 <<<"$cli")
-		assert [ -s server ]
-	done
+@test "gemini's shell commands belong to the process that has its server" {
+	assert_one_owner gemini --approval-mode=yolo
+}
+
+@test "opencode's shell commands belong to the process that has its server" {
+	assert_one_owner opencode
+}
+
+@test "pi's shell commands belong to the process that has its server" {
+	assert_one_owner pi
 }
