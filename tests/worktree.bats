@@ -160,3 +160,9 @@ no_worktrees() {
 	assert_equal "$(uniq -c ../out | xargs)" '8 original'
 	await no_worktrees
 }
+
+@test "a worktree that was removed as unchanged is not named in the status line" {
+	run errand run -w --worktree -- true
+	assert_output --partial 'worktree unchanged'
+	refute_output --partial "$ERRAND_SPOOL"
+}

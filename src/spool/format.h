@@ -8,6 +8,7 @@
 #define FORMAT_ENVIRONMENT "env"
 
 /* The fields of a struct progress that is `member` of `type`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): offsetof() takes none */
 #define PROGRESS_FIELDS(type, member)                                                              \
 	FIELD("progress_at", NUMBER, type, member.last_at),                                        \
 		FIELD("requests", MAYBE, type, member.usage.requests),                             \
@@ -19,6 +20,7 @@
 		FIELD("stage", TEXT, type, member.stage),                                          \
 		FIELD("percent", MAYBE, type, member.percent),                                     \
 		FIELD("activity", TEXT, type, member.activity)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void format_event(struct buffer *out, const struct event *event);
 void format_environment(struct buffer *out, msec at, const struct list *environment);

@@ -291,7 +291,9 @@ void phrase_remarks(struct list *remarks, enum voice voice, const struct job *jo
 			    PLURAL(record->unread_count));
 	if (outcome->structured > STRUCTURED_VALID)
 		list_add_owned(remarks, structured_remark(voice, outcome));
-	if (job->spec.worktree.path)
+	if (job->spec.worktree.path && turn_settled(record) && !outcome->diffstat)
+		list_add(remarks, "worktree unchanged"); /* and so gone, or soon to be */
+	else if (job->spec.worktree.path)
 		list_add_owned(remarks,
 			       worktree_remark(voice, &job->spec.worktree, outcome->diffstat));
 	if (turn == job->turn_count &&

@@ -28,6 +28,10 @@ command:
            --permission-prompts=none, --disallowedTools=AskUserQuestion]
     # A command in the background would keep the CLI alive after its answer.
     env: {CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: 1}
+  # A project's settings can name commands. Without them, its CLAUDE.md has to be asked for.
+  - unless: {access: full}
+    args: [--setting-sources=user, --add-dir=$directory]
+    env: {CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: 1}
   - when: {access: read}
     args: [--permission-mode=dontAsk, "--tools=${tools.*|commas}", --strict-mcp-config,
            '--settings={"disableAllHooks":true}']
