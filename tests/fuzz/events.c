@@ -1,4 +1,4 @@
-/* What an agent CLI prints, as each built-in driver reads it. */
+/* The name of a built-in driver on one line, and then what its CLI prints. */
 #include "fuzz.h"
 
 #include "agent/driver.h"
@@ -6,19 +6,20 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static struct list names;
 	static struct driver **drivers;
 	static size_t count;
 
 	if (!drivers) {
-		struct list names = { 0 };
-
 		driver_names(&names);
 		for (size_t i = 0; i < names.count; i++)
-			REQUIRE((*APPEND(drivers, count) = driver_load(names.items[i])));
-		list_free(&names);
+			*APPEND(drivers, count) = memory_check(driver_load(names.items[i]));
 	}
-	REQUIRE(count > 0);
-	for (size_t i = 0; i < count; i++)
-		fuzz_events(drivers[i], (const char *)data, size);
+	for (size_t i = 0; i < count; i++) {
+		size_t length = strlen(names.items[i]);
+
+		if (size > length && memcmp(data, names.items[i], length) == 0)
+			fuzz_events(drivers[i], (const char *)data + length, size - length);
+	}
 	return 0;
 }

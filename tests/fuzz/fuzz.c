@@ -1,6 +1,7 @@
 #include "fuzz.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "agent/stream.h"
 #include "base/file.h"
@@ -14,6 +15,9 @@ const char *fuzz_file(const uint8_t *data, size_t size)
 
 	if (!path)
 		path = xasprintf("%s/input.md", getenv("HOME"));
+
+	/* Some file systems flush a file that is truncated and written again. */
+	unlink(path);
 	REQUIRE(file_write(AT_FDCWD, path, data, size, false) == 0);
 	return path;
 }

@@ -18,7 +18,8 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from world import BUILD, JOB, RECEIVER, Broken, World, descendants, require, title, until
+from world import BUILD, JOB, RECEIVER, Broken, World
+from world import all_reaped, descendants, read, require, title, until
 
 SLOTS = 4
 BACKLOG = 24
@@ -96,6 +97,11 @@ def storm(chance: random.Random, strikes: Counter[str]) -> Iterator[None]:
         thread.join()
 
 
+def backlog(world: World) -> int:
+    """A submitter that is killed can leave an empty record, until the next collection."""
+    return sum(bool(read(path)) for path in world.spool.glob("live/*"))
+
+
 class User:
     def __init__(self, world: World, chance: random.Random) -> None:
         self.world = world
@@ -126,13 +132,14 @@ class User:
 
     def has_room(self) -> bool:
         """Only a command can mend a spool whose processes have all been killed."""
-        if len(list(self.world.spool.glob("live/*"))) < BACKLOG:
+        if backlog(self.world) < BACKLOG:
             return True
         self.world.errand("status")
         return False
 
     def work(self, until_jobs: int) -> None:
         while len(self.owners) + len(self.world.ledger("printed")) < until_jobs:
+            all_reaped()  # or the storm would have ever more zombies to look through
             until(self.has_room, "the queue moves")
             self.submit()
             if self.owners and self.chance.random() < 0.3:
@@ -171,10 +178,7 @@ def play(world: World, jobs: int, seed: str) -> str:
 
     # The last runner lives long enough to show what it leaks.
     user.work(jobs)
-    until(
-        lambda: all(record.state == "settled" for record in world.records().values()),
-        "all have settled",
-    )
+    until(lambda: backlog(world) == 0, "all have settled")
     fill_the_slots(world)
     until(lambda: runners_descriptors(world) <= descriptors, "the runner's descriptors are closed")
     world.open_gate()
