@@ -7,8 +7,23 @@
 # Give `wait` a pid: bats keeps its timer as a background job of the test's shell.
 
 bats_require_minimum_version 1.8.0
-bats_load_library bats-support
-bats_load_library bats-assert
+
+# bats_load_library would start a dirname for each of their files, in every test.
+load_assertions() {
+	local directories directory file
+	IFS=: read -ra directories <<<"$BATS_LIB_PATH"
+	for directory in "${directories[@]}"; do
+		[[ -d $directory/bats-assert/src ]] || continue
+		for file in "$directory"/bats-{support,assert}/src/*.bash; do
+			# shellcheck source=/dev/null
+			source "$file"
+		done
+		return
+	done
+	echo "bats-assert is not in $BATS_LIB_PATH; run ./bootstrap" >&2
+	return 1
+}
+load_assertions
 
 : "${BATS_TEST_TIMEOUT:=60}" "${AWAIT_SECONDS:=20}"
 TESTS_DIR=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
