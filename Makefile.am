@@ -30,7 +30,8 @@ include man/local.mk
 include tests/local.mk
 
 # Each C file is a target of its own, so that `make -j lint` spreads clang-tidy over the cores.
-c_files = $(wildcard $(addprefix $(srcdir)/,src/*.[ch] src/*/*.[ch] tests/*/*.[ch]))
+c_files = $(filter-out $(addprefix %/,$(nodist_liberrand_a_SOURCES)), \
+	$(wildcard $(addprefix $(srcdir)/,src/*.[ch] src/*/*.[ch] tests/*/*.[ch])))
 tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(filter %.c,$(c_files)))
 
 .PHONY: lint lint-format lint-man lint-python lint-shell lint-tidy
