@@ -321,6 +321,9 @@ cut_the_power() {
 	await_settled 1
 	set_clock $((30 * 86400))
 	errand gc
+
+	# The shim leaves files' times alone, so `rest` would look a month old for ever.
+	set_clock 0
 	refused 'not found' errand show 2
 	run -0 --separate-stderr errand wait 1
 	assert_output kept
