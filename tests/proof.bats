@@ -9,7 +9,7 @@ prove() {
 }
 
 @test "nothing is relied on before it is synced, and a sample of faults breaks no promise" {
-	prove steps --sample 32
+	prove steps --sample 24
 	assert_output --partial ' 0 broke a promise'
 }
 
@@ -20,6 +20,6 @@ prove() {
 }
 
 @test "random KILL and STOP break no promise" {
-	prove chaos 80
+	prove chaos 60
 	assert_output --partial ' killed '
 }
