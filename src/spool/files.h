@@ -48,14 +48,14 @@ int files_open(const struct spool *spool, struct place place);
 int files_read(const struct spool *spool, struct place place, struct buffer *into);
 
 /*
- * Where a turn's result is: an agent's last answer, or a command's stdout. The size is 0 if it is
- * empty.
+ * Where the result of that turn is: an agent's last answer, or a command's stdout. The size is 0 if
+ * it is empty.
  */
-struct place files_result(const struct spool *spool, const struct job *job, size_t turn,
+struct place files_result(const struct spool *spool, const struct job *job, size_t number,
 			  int64_t *size);
 
 /* Fills in all of a notice but `remaining` and `handover`. The job must outlive it. */
-int files_load_notice(const struct spool *spool, const struct job *job, size_t turn,
+int files_load_notice(const struct spool *spool, const struct job *job, size_t number,
 		      struct notice *notice);
 
 #endif
