@@ -68,8 +68,8 @@ fail_one_push() {
 	errand run --notify 'test -e up || { setsid gate never & gate never; }; cat >>got' -- echo hi
 	await at_gate never 2
 	await job_is 1 '.delivery.last_error // "" | test("time|200ms")'
-	setting delivery timeout 30s
 	touch up
+	setting delivery timeout 30s
 	await_delivery 1 delivered
 	assert_gives .notice 1.1 tail -n 1 got
 	while read -r pid; do
@@ -81,8 +81,8 @@ fail_one_push() {
 	setting delivery timeout 200ms
 	errand run --notify 'test -e up || gate never; cat >got' -- head -c 60000 /dev/zero
 	await job_is 1 '.delivery.state == "pending" and .delivery.last_error != null'
-	setting delivery timeout 30s
 	touch up
+	setting delivery timeout 30s
 	await_delivery 1 delivered
 	assert_gives '.result | length' 60000 cat got
 }

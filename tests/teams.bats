@@ -36,6 +36,7 @@ setup() {
 	errand run -- true
 	errand run -- false
 	errand wait 1
+	await_settled 2
 	round_trip
 	assert_gives .notice 2.1 errand inbox --peek --json
 	run -1 errand wait 2
