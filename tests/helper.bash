@@ -54,6 +54,7 @@ common_setup() {
 		clear_environment
 		# An empty owner is nobody, even when the tests run under an agent CLI or in a job.
 		export HOME=$TEST_DIR/home ERRAND_OWNER='' LANG=C.UTF-8 TZ=UTC GIT_CONFIG_NOSYSTEM=1
+		export SHELL=$BASH # tmux and Vim would use the login shell, which may be nologin
 	fi
 	export PATH=$BUILD_DIR:$TEST_DIR/bin:$TESTS_DIR/programs:$PATH
 	export ERRAND_SPOOL=$TEST_DIR/spool ERRAND_CONFIG=$TEST_DIR/config GATES=$TEST_DIR/gates

@@ -54,7 +54,7 @@ unprivileged() {
 
 @test "another user's spool is refused untouched" {
 	mkdir "$ERRAND_SPOOL"
-	chown 65534 "$ERRAND_SPOOL" 2>/dev/null || skip 'cannot give a directory away'
+	chown $((EUID + 1)) "$ERRAND_SPOOL" 2>/dev/null || skip 'cannot give a directory away'
 	refused 'another user.*; ' errand run -- true
 	refused 'another user.*; ' errand jobs
 	assert_equal "$(ls -A "$ERRAND_SPOOL")" ''
