@@ -11,7 +11,6 @@ tests_bin_unit_SOURCES += tests/unit/view_markdown.c tests/unit/view_plain.c
 tests_bin_unit_SOURCES += tests/unit/view_transcript.c
 tests_bin_unit_SOURCES += tests/unit/driver.c tests/unit/stream.c tests/unit/sieve.c
 tests_bin_unit_SOURCES += tests/unit/mcp.c
-tests_bin_unit_SOURCES += tests/unit/driver.c tests/unit/stream.c
 EXTRA_DIST += tests/agents/recordings tests/agents/with-agent-env
 EXTRA_DIST += tests/agents/install-agents tests/agents/mock_model.py
 
@@ -62,6 +61,10 @@ CLEANFILES += tests/bin/shim.so
 tests/bin/shim.so: tests/proof/shim.c
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && \
 		$(CC) $(DEFS) -D_GNU_SOURCE $(AM_CFLAGS) -O1 -g -fPIC -shared -o $@ $< -ldl
+
+leak_guard = $(if $(findstring sanitize=address,$(CFLAGS)),tests/sanitizer/leaks.$(OBJEXT))
+EXTRA_errand_SOURCES = tests/sanitizer/leaks.c
+errand_LDADD = $(leak_guard) $(LDADD)
 
 .PHONY: check-chaos
 check-chaos: errand$(EXEEXT) $(check_DATA)
