@@ -387,6 +387,20 @@ queue_is() {
 	assert [ ! -e ran ]
 }
 
+@test "srun's word of a signal counts however much of the job's stderr follows it" {
+	cat >"$TEST_DIR/bin/srun" <<-'END'
+		#!/bin/sh
+		echo @errand-started
+		{ printf 'unfinished'; echo "srun: error: node: task 0: $ENDING"; seq 50000; } >&2
+		exit 137
+	END
+	chmod +x "$TEST_DIR/bin/srun"
+	ENDING=Killed errand run --via slurm -- true
+	ENDING='Exited with exit code 137' errand run --via slurm -- true
+	assert_gives '"\(.reason):\(.signal // .exit_code)"' 'signal:9' errand wait --json 1
+	assert_gives '"\(.reason):\(.signal // .exit_code)"' 'exit:137' errand wait --json 2
+}
+
 @test "two parents that each hold the pool that the other's child needs both complete" {
 	errand limit a 1
 	errand limit b 1

@@ -1,6 +1,5 @@
 #include "keeper/slurm.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -11,6 +10,11 @@
 
 #define HERALD "@errand-started"
 #define NAME_PREFIX "errand-"
+
+/* The parts of srun's remark on a job that failed: "srun: error: NODE: task 0: Killed". */
+#define REMARK "srun: error: "
+#define TASK ": task 0: "
+#define EXITED "Exited with exit code "
 
 enum {
 	COMMAND_TIME = 10 * SECOND,
@@ -107,20 +111,51 @@ bool slurm_cancel(const char *token, const struct list *environment)
 	return status == 0;
 }
 
-/* Only its last line tells 128+N for a signal from the same as an exit code. */
-int slurm_status(int status, struct buffer *stderr_tail)
+/* `ending` is what follows TASK in a remark. */
+static void note_ending(struct slurm *slurm, const char *ending)
 {
-	const char *text = buffer_text(stderr_tail), *end = text + stderr_tail->length;
-	const char *newline = end > text ? memrchr(text, '\n', stderr_tail->length - 1) : NULL;
-	const char *remark = strstr(newline ? newline : text, "srun: error: ");
-	const char *ending = remark ? strstr(remark, ": task 0: ") : NULL;
+	if (strncmp(ending, EXITED, strlen(EXITED)) != 0) {
+		slurm->killed = true;
+		return;
+	}
 
-	if (!ending || !WIFEXITED(status))
-		return status;
+	long code = strtol(ending + strlen(EXITED), NULL, 10);
 
-	int signal = WEXITSTATUS(status) - SIGNALLED;
-	bool killed = signal > 0 && signal < NSIG && !strstr(ending, "Exited with");
+	if (code > SIGNALLED && code < SIGNALLED + NSIG)
+		slurm->feigned[code - SIGNALLED] = true;
+}
 
-	buffer_truncate(stderr_tail, (size_t)(remark - text));
+static char *find(const char *from, const char *end, const char *text)
+{
+	return memmem(from, (size_t)(end - from), text, strlen(text));
+}
+
+/* One thread of srun's writes the remark, whole, and another the job's stderr, in either order. */
+void slurm_overhear(struct slurm *slurm, struct buffer *tail)
+{
+	for (size_t at = 0; at < tail->length;) {
+		char *end = tail->data + tail->length, *remark = find(tail->data + at, end, REMARK);
+		char *newline = remark ? find(remark, end, "\n") : NULL;
+
+		if (!newline)
+			return;
+
+		const char *task = find(remark, newline, TASK);
+
+		at = (size_t)((task ? remark : newline) - tail->data);
+		if (task) {
+			note_ending(slurm, task + strlen(TASK));
+			memmove(remark, newline + 1, (size_t)(end - newline - 1));
+			buffer_truncate(tail, at + (size_t)(end - newline - 1));
+		}
+	}
+}
+
+/* The job may have run an srun of its own, whose remarks look the same. */
+int slurm_status(const struct slurm *slurm, int status)
+{
+	int signal = WIFEXITED(status) ? WEXITSTATUS(status) - SIGNALLED : 0;
+	bool killed = slurm->killed && signal > 0 && signal < NSIG && !slurm->feigned[signal];
+
 	return killed ? W_EXITCODE(0, signal) : status;
 }

@@ -68,13 +68,14 @@ static bool read_stderr(struct watch *watch)
 {
 	const char *bytes;
 	size_t length = sink_read(&watch->err, &bytes);
-	size_t kept = length < STDERR_TAIL ? length : STDERR_TAIL;
 
 	if (length == 0)
 		return false;
 	store(watch, &watch->err, bytes, length);
 	monitor_stderr(&watch->monitor);
-	buffer_add(&watch->stderr_tail, bytes + length - kept, kept);
+	buffer_add(&watch->stderr_tail, bytes, length);
+	if (slurm_is_launcher(&watch->job.spec))
+		slurm_overhear(&watch->slurm, &watch->stderr_tail);
 	if (watch->stderr_tail.length > STDERR_TAIL)
 		buffer_consume(&watch->stderr_tail, watch->stderr_tail.length - STDERR_TAIL);
 	return true;
@@ -339,7 +340,7 @@ static void finish_slurm(struct watch *watch)
 		return;
 	if (watch->slurm.queued || WIFSIGNALED(watch->status))
 		slurm_cancel(watch->launch.token, &watch->launch.environment);
-	watch->status = slurm_status(watch->status, &watch->stderr_tail);
+	watch->status = slurm_status(&watch->slurm, watch->status);
 }
 
 /* srun's own failures are not the job's. */
