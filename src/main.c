@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "cmd/command.h"
+#include "cmd/dispatch.h"
 #include "runner/runner.h"
 #include "spool/summon.h"
 
@@ -28,5 +28,5 @@ int main(int argc, char **argv, char **environment)
 		setproctitle_init(argc, argv, environment);
 		return runner_main(argv[1]);
 	}
-	return command_main(argc, argv);
+	return dispatch_main(argc, argv);
 }

@@ -1,5 +1,4 @@
-/* One descriptor for each subcommand, from which its parsing, its help and its completion follow.
- */
+/* One descriptor for each subcommand, from which its parsing, help and completion follow. */
 #ifndef CMD_COMMAND_H
 #define CMD_COMMAND_H
 
@@ -84,11 +83,5 @@ struct command {
 	/* Returns the exit status, or -1 to have the last error reported. */
 	int (*run)(struct call *call);
 };
-
-/* In the order of --help. It ends in NULL. */
-extern const struct command *const commands[];
-
-/* Takes the whole command line, and returns the exit status. */
-int command_main(int argc, char **argv);
 
 #endif

@@ -44,17 +44,17 @@ struct finding {
 	const char *name, *path, *version, *tested; /* each may be NULL */
 };
 
-struct report {
+struct checkup {
 	enum format format;
 	struct table *table;
 	struct buffer out;
 	bool broken;
 };
 
-static void tell(struct report *report, struct finding finding, const char *format, ...)
+static void tell(struct checkup *checkup, struct finding finding, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
-static void tell(struct report *report, struct finding finding, const char *format, ...)
+static void tell(struct checkup *checkup, struct finding finding, const char *format, ...)
 {
 	struct buffer message = { 0 };
 	va_list arguments;
@@ -62,8 +62,8 @@ static void tell(struct report *report, struct finding finding, const char *form
 	va_start(arguments, format);
 	buffer_vprintf(&message, format, arguments);
 	va_end(arguments);
-	report->broken = report->broken || finding.health == HEALTH_BROKEN;
-	if (report->format == FORMAT_JSON) {
+	checkup->broken = checkup->broken || finding.health == HEALTH_BROKEN;
+	if (checkup->format == FORMAT_JSON) {
 		json_object *object = json_new_object();
 
 		json_set_text(object, "check", finding.check);
@@ -73,21 +73,21 @@ static void tell(struct report *report, struct finding finding, const char *form
 		json_set_text(object, "path", finding.path);
 		json_set_text(object, "version", finding.version);
 		json_set_text(object, "tested", finding.tested);
-		json_print_line(&report->out, object);
+		json_print_line(&checkup->out, object);
 	} else {
-		table_add(report->table, COLOUR_NONE, finding.check);
-		table_add(report->table, COLOUR_BOLD, finding.name);
-		table_add(report->table, healths[finding.health].colour,
+		table_add(checkup->table, COLOUR_NONE, finding.check);
+		table_add(checkup->table, COLOUR_BOLD, finding.name);
+		table_add(checkup->table, healths[finding.health].colour,
 			  healths[finding.health].name);
-		table_add(report->table, COLOUR_NONE, message.data);
+		table_add(checkup->table, COLOUR_NONE, message.data);
 	}
 	buffer_free(&message);
 }
 
-static void tell_error(struct report *report, struct finding finding)
+static void tell_error(struct checkup *checkup, struct finding finding)
 {
 	finding.health = HEALTH_BROKEN;
-	tell(report, finding, "%s", error_message());
+	tell(checkup, finding, "%s", error_message());
 }
 
 static int check_default_driver(const struct settings *settings)
@@ -104,21 +104,21 @@ static int check_default_driver(const struct settings *settings)
 }
 
 /* Returns whether they could be read; if not, they are the defaults. */
-static bool check_settings(struct report *report, struct settings *settings)
+static bool check_settings(struct checkup *checkup, struct settings *settings)
 {
 	bool read = settings_load(settings) == 0;
 	struct finding finding = { .check = "settings", .path = settings->path };
 
 	if (!read || check_default_driver(settings) < 0)
-		tell_error(report, finding);
+		tell_error(checkup, finding);
 	else if (settings->path && access(settings->path, F_OK) == 0)
-		tell(report, finding, "%s", settings->path);
+		tell(checkup, finding, "%s", settings->path);
 	else
-		tell(report, finding, "the defaults");
+		tell(checkup, finding, "the defaults");
 	return read;
 }
 
-static void check_job(struct report *report, struct spool *spool, job_id id)
+static void check_job(struct checkup *checkup, struct spool *spool, job_id id)
 {
 	struct place name = place_printf(JOB_ID, id);
 	struct finding finding = { .check = "job", .health = HEALTH_WARNING, .name = name.text };
@@ -126,30 +126,30 @@ static void check_job(struct report *report, struct spool *spool, job_id id)
 
 	if (sight_load(&job, spool, id, RECORD_GLANCE) < 0) {
 		if (errno != ENOENT)
-			tell_error(report, finding);
+			tell_error(checkup, finding);
 	} else if (job.keeperless) {
-		tell(report, finding, "its keeper has died; the runner will settle it as lost");
+		tell(checkup, finding, "its keeper has died; the runner will settle it as lost");
 	}
 	job_free(&job);
 }
 
-static void check_runner(struct report *report, struct spool *spool, bool may_start)
+static void check_runner(struct checkup *checkup, struct spool *spool, bool may_start)
 {
 	struct finding finding = { .check = "runner" };
 	pid_t pid = 0;
 
 	if (may_start && summon_recover(spool) < 0)
-		tell_error(report, finding);
+		tell_error(checkup, finding);
 	else if (!lock_held(spool, LOCK_RUNNER, 0, &pid))
-		tell(report, finding, "none; one starts when needed");
+		tell(checkup, finding, "none; one starts when needed");
 	else if (pid)
-		tell(report, finding, "pid %ld", (long)pid);
+		tell(checkup, finding, "pid %ld", (long)pid);
 	else
-		tell(report, finding, "in another PID namespace");
+		tell(checkup, finding, "in another PID namespace");
 }
 
 /* The jobs come before the runner, whose recovery would hide what had happened to them. */
-static void check_spool(struct report *report, const struct settings *settings, bool may_start)
+static void check_spool(struct checkup *checkup, const struct settings *settings, bool may_start)
 {
 	struct spool spool = { .directory = -1, .locks = -1, .journal = -1 };
 	struct ids ids = { 0 };
@@ -159,19 +159,19 @@ static void check_spool(struct report *report, const struct settings *settings, 
 	struct finding finding = { .check = "spool", .path = spool.path };
 
 	if (sound)
-		tell(report, finding, "%s, with %zu job%s", spool.path, ids.count,
+		tell(checkup, finding, "%s, with %zu job%s", spool.path, ids.count,
 		     ids.count == 1 ? "" : "s");
 	else
-		tell_error(report, finding);
+		tell_error(checkup, finding);
 	for (size_t i = 0; i < ids.count; i++)
-		check_job(report, &spool, ids.items[i]);
+		check_job(checkup, &spool, ids.items[i]);
 	if (readable)
-		check_runner(report, &spool, sound && may_start);
+		check_runner(checkup, &spool, sound && may_start);
 	ids_free(&ids);
 	spool_close(&spool);
 }
 
-static void check_agent(void *report, const struct definition *agent)
+static void check_agent(void *checkup, const struct definition *agent)
 {
 	struct finding finding = { .check = "agent", .name = agent->name, .path = agent->path };
 	struct list drivers = { 0 };
@@ -179,9 +179,9 @@ static void check_agent(void *report, const struct definition *agent)
 	driver_names(&drivers);
 	finding.health = HEALTH_BROKEN;
 	if (agent->error)
-		tell(report, finding, "%s", agent->error);
+		tell(checkup, finding, "%s", agent->error);
 	else if (agent->driver && !list_has(&drivers, agent->driver))
-		tell(report, finding, "%s: there is no driver '%s'; see errand-driver(5)",
+		tell(checkup, finding, "%s: there is no driver '%s'; see errand-driver(5)",
 		     agent->path, agent->driver);
 	list_free(&drivers);
 }
@@ -226,7 +226,7 @@ static char *find_version(const char *text)
 	return NULL;
 }
 
-static void check_version(struct report *report, struct finding finding,
+static void check_version(struct checkup *checkup, struct finding finding,
 			  const struct driver_traits *traits, msec timeout)
 {
 	struct buffer said = { 0 };
@@ -239,17 +239,17 @@ static void check_version(struct report *report, struct finding finding,
 	if (finding.tested && !text_equal(version, finding.tested))
 		finding.health = HEALTH_WARNING;
 	if (status < 0)
-		tell_error(report, finding);
+		tell_error(checkup, finding);
 	else if (finding.tested)
-		tell(report, finding, "%s, tested with %s: %s", shown, finding.tested,
+		tell(checkup, finding, "%s, tested with %s: %s", shown, finding.tested,
 		     finding.path);
 	else
-		tell(report, finding, "%s: %s", shown, finding.path);
+		tell(checkup, finding, "%s: %s", shown, finding.path);
 	free(version);
 	buffer_free(&said);
 }
 
-static void check_cli(struct report *report, const char *name, msec timeout)
+static void check_cli(struct checkup *checkup, const char *name, msec timeout)
 {
 	struct driver *driver = driver_load(name);
 
@@ -266,22 +266,22 @@ static void check_cli(struct report *report, const char *name, msec timeout)
 				   .tested = traits->version };
 
 	if (path)
-		check_version(report, finding, traits, timeout);
+		check_version(checkup, finding, traits, timeout);
 	else
-		tell(report, finding, "%s is not on PATH", traits->program);
+		tell(checkup, finding, "%s is not on PATH", traits->program);
 	free(path);
 	driver_free(driver);
 }
 
-static void check_agents(struct report *report, msec timeout)
+static void check_agents(struct checkup *checkup, msec timeout)
 {
 	char *directory = file_absolute(".");
 	struct list names = { 0 };
 
-	casting_each(directory ? directory : "/", check_agent, report);
+	casting_each(directory ? directory : "/", check_agent, checkup);
 	driver_names(&names);
 	for (size_t i = 0; i < names.count; i++)
-		check_cli(report, names.items[i], timeout);
+		check_cli(checkup, names.items[i], timeout);
 	list_free(&names);
 	free(directory);
 }
@@ -294,19 +294,19 @@ static int run(struct call *call)
 		{ .heading = "STATUS" },
 		{ .heading = "DETAIL" },
 	};
-	struct report report = { .format = call->format,
-				 .table = table_new(columns, COUNT_OF(columns)) };
+	struct checkup checkup = { .format = call->format,
+				   .table = table_new(columns, COUNT_OF(columns)) };
 	struct style style = style_of(STDOUT_FILENO);
 	struct settings settings;
 	mode_t mask = umask(077);
-	bool read = check_settings(&report, &settings);
+	bool read = check_settings(&checkup, &settings);
 
-	check_spool(&report, &settings, read);
+	check_spool(&checkup, &settings, read);
 	settings_free(&settings);
 	umask(mask);
-	check_agents(&report, call_number(call, "timeout", VERSION_TIME));
-	table_finish(report.table, &report.out, &style);
-	return output_finish(&report.out) < 0 ? -1 : report.broken;
+	check_agents(&checkup, call_number(call, "timeout", VERSION_TIME));
+	table_finish(checkup.table, &checkup.out, &style);
+	return output_finish(&checkup.out) < 0 ? -1 : checkup.broken;
 }
 
 static const struct flag flags[] = {

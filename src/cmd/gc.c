@@ -6,7 +6,7 @@
 #include "ops/scope.h"
 #include "spool/collect.h"
 
-struct sweeping {
+struct removal {
 	struct call *call;
 	struct collection collection;
 	struct list kept; /* the paths of worktrees */
@@ -14,57 +14,57 @@ struct sweeping {
 
 static bool may_discard(void *context, const struct job *job)
 {
-	const struct sweeping *sweeping = context;
+	const struct removal *removal = context;
 
-	return sweeping->call->session.all || scope_owns(&sweeping->call->session, job);
+	return removal->call->session.all || scope_owns(&removal->call->session, job);
 }
 
 static void note_kept(void *context, const struct job *job)
 {
-	struct sweeping *sweeping = context;
+	struct removal *removal = context;
 
-	list_add(&sweeping->kept, job->spec.worktree.path);
+	list_add(&removal->kept, job->spec.worktree.path);
 	log_say("kept the worktree of job " JOB_ID ", which holds work: %s", job->id,
 		job->spec.worktree.path);
 }
 
-static int begin(struct sweeping *sweeping, struct call *call, struct collection rules)
+static int begin(struct removal *removal, struct call *call, struct collection rules)
 {
-	*sweeping = (struct sweeping){ .call = call, .collection = rules };
-	sweeping->collection.kept = note_kept;
-	sweeping->collection.context = sweeping;
-	return collect_begin(&sweeping->collection, &call->session.spool);
+	*removal = (struct removal){ .call = call, .collection = rules };
+	removal->collection.kept = note_kept;
+	removal->collection.context = removal;
+	return collect_begin(&removal->collection, &call->session.spool);
 }
 
-static int report(const struct sweeping *sweeping)
+static int report(const struct removal *removal)
 {
 	struct buffer out = { 0 };
 
-	if (sweeping->call->format == FORMAT_JSON) {
+	if (removal->call->format == FORMAT_JSON) {
 		json_object *object = json_new_object();
 
-		json_set_count(object, "removed", (int64_t)sweeping->collection.removed);
-		json_set_list(object, "kept_worktrees", &sweeping->kept);
+		json_set_count(object, "removed", (int64_t)removal->collection.removed);
+		json_set_list(object, "kept_worktrees", &removal->kept);
 		return output_json(object);
 	}
-	for (size_t i = 0; i < sweeping->kept.count; i++)
-		buffer_printf(&out, "%s\n", sweeping->kept.items[i]);
+	for (size_t i = 0; i < removal->kept.count; i++)
+		buffer_printf(&out, "%s\n", removal->kept.items[i]);
 	return output_finish(&out);
 }
 
-static int end(struct sweeping *sweeping, int status)
+static int end(struct removal *removal, int status)
 {
-	if (status >= 0 && report(sweeping) < 0)
+	if (status >= 0 && report(removal) < 0)
 		status = -1;
-	collect_end(&sweeping->collection);
-	list_free(&sweeping->kept);
+	collect_end(&removal->collection);
+	list_free(&removal->kept);
 	return status;
 }
 
 static int run_gc(struct call *call)
 {
-	struct sweeping sweeping;
-	int status = begin(&sweeping, call,
+	struct removal removal;
+	int status = begin(&removal, call,
 			   (struct collection){
 				   .older_than = call_number(call, "older-than",
 							     call->session.settings.spool.keep),
@@ -73,27 +73,27 @@ static int run_gc(struct call *call)
 			   });
 
 	if (status == 0)
-		status = collect_all(&sweeping.collection, &call->session.spool);
-	if (status == 0 && call->format == FORMAT_TEXT && sweeping.collection.removed)
-		log_say("removed %zu job%s", sweeping.collection.removed,
-			sweeping.collection.removed == 1 ? "" : "s");
-	return end(&sweeping, status);
+		status = collect_all(&removal.collection, &call->session.spool);
+	if (status == 0 && call->format == FORMAT_TEXT && removal.collection.removed)
+		log_say("removed %zu job%s", removal.collection.removed,
+			removal.collection.removed == 1 ? "" : "s");
+	return end(&removal, status);
 }
 
-static int remove_one(struct sweeping *sweeping, const char *text)
+static int remove_one(struct removal *removal, const char *text)
 {
-	struct session *session = &sweeping->call->session;
+	struct session *session = &removal->call->session;
 	struct target target;
 
 	if (scope_find(session, text, PURPOSE_CONTROL, &target, NULL) < 0) {
 		if (errno != EBADMSG || collect_damaged(&session->spool, target.id) < 0)
 			return -1;
-		sweeping->collection.removed++;
+		removal->collection.removed++;
 		return 0;
 	}
 	if (target.pinned)
 		return error_set("a turn cannot be removed by itself; name the job alone");
-	switch (collect_job(&sweeping->collection, &session->spool, target.id)) {
+	switch (collect_job(&removal->collection, &session->spool, target.id)) {
 	case COLLECT_REMOVED:
 		return 0;
 	case COLLECT_UNSETTLED:
@@ -109,17 +109,17 @@ static int remove_one(struct sweeping *sweeping, const char *text)
 
 static int run_rm(struct call *call)
 {
-	struct sweeping sweeping;
+	struct removal removal;
 	int status =
-		begin(&sweeping, call, (struct collection){ .undelivered = true, .abandon = true });
+		begin(&removal, call, (struct collection){ .undelivered = true, .abandon = true });
 
 	for (size_t i = 0; i < call->operands.count && status >= 0; i++) {
-		if (remove_one(&sweeping, call->operands.items[i]) < 0) {
+		if (remove_one(&removal, call->operands.items[i]) < 0) {
 			log_error();
 			status = EXIT_REFUSED;
 		}
 	}
-	return end(&sweeping, status);
+	return end(&removal, status);
 }
 
 static const struct flag gc_flags[] = {

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "cmd/call.h"
-#include "cmd/output.h"
+#include "cmd/table.h"
 
 enum {
 	HELP_COLUMN = 28

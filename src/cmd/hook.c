@@ -9,8 +9,8 @@
 #include "ops/host.h"
 #include "ops/owners.h"
 #include "parent/dialect.h"
+#include "parent/hookreply.h"
 #include "parent/presence.h"
-#include "parent/telling.h"
 #include "parent/waker.h"
 #include "spool/owner.h"
 
@@ -69,11 +69,11 @@ static int identify(struct hook *hook, const struct call *call)
 /* Returns whether it has said anything, or -1. */
 static int tell(const struct hook *hook, enum manner manner, bool history)
 {
-	struct telling telling = {
+	struct hookreply reply = {
 		.session = hook->session, .manner = manner, .event = hook->name, .history = history
 	};
 
-	return telling_run(&telling) < 0 ? -1 : telling.told;
+	return hookreply_send(&reply) < 0 ? -1 : reply.told;
 }
 
 static int on_start(const struct hook *hook)

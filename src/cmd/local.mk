@@ -5,9 +5,10 @@ liberrand_a_SOURCES += \
 	src/cmd/cancel.c \
 	src/cmd/cancelled.c src/cmd/cancelled.h \
 	src/cmd/candidates.c src/cmd/candidates.h \
-	src/cmd/command.c src/cmd/command.h \
+	src/cmd/command.h \
 	src/cmd/complete.c \
-	src/cmd/console.c src/cmd/console.h \
+	src/cmd/dashboard.c src/cmd/dashboard.h \
+	src/cmd/dispatch.c src/cmd/dispatch.h \
 	src/cmd/doctor.c \
 	src/cmd/events.c \
 	src/cmd/gc.c \

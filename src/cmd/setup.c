@@ -1,14 +1,14 @@
 #include <stdlib.h>
 
 #include "cmd/table.h"
-#include "parent/enrolment.h"
+#include "parent/registration.h"
 
-static int print_pieces(const struct call *call, const struct enrolment *enrolment)
+static int print_pieces(const struct call *call, const struct registration *registration)
 {
 	struct list pieces = { 0 };
 	struct buffer out = { 0 };
 
-	enrolment_describe(enrolment, &pieces);
+	registration_describe(registration, &pieces);
 	for (size_t i = 0; i < pieces.count; i += 2) {
 		if (call->format == FORMAT_JSON) {
 			json_object *piece = json_new_object();
@@ -25,9 +25,10 @@ static int print_pieces(const struct call *call, const struct enrolment *enrolme
 	return output_finish(&out);
 }
 
-static int print_outcome(const struct call *call, const struct enrolment *enrolment, bool remove)
+static int print_outcome(const struct call *call, const struct registration *registration,
+			 bool remove)
 {
-	const struct recipe *recipe = enrolment->recipe;
+	const struct recipe *recipe = registration->recipe;
 	const char *advice = remove ? NULL : recipe->advice;
 	struct buffer out = { 0 };
 
@@ -35,13 +36,13 @@ static int print_outcome(const struct call *call, const struct enrolment *enrolm
 		json_object *outcome = json_new_object();
 
 		json_set_text(outcome, "cli", recipe->name);
-		json_set_list(outcome, "changed", &enrolment->changed);
+		json_set_list(outcome, "changed", &registration->changed);
 		json_set_text(outcome, "advice", advice);
 		return output_json(outcome);
 	}
-	for (size_t i = 0; i < enrolment->changed.count; i++)
-		buffer_printf(&out, "Changed %s\n", enrolment->changed.items[i]);
-	if (!enrolment->changed.count)
+	for (size_t i = 0; i < registration->changed.count; i++)
+		buffer_printf(&out, "Changed %s\n", registration->changed.items[i]);
+	if (!registration->changed.count)
 		buffer_printf(&out, "%s %s set up.\n", recipe->name,
 			      remove ? "was not" : "is already");
 	else if (!remove)
@@ -53,14 +54,15 @@ static int print_outcome(const struct call *call, const struct enrolment *enrolm
 	return output_finish(&out);
 }
 
-static int leave_to_the_person(const struct call *call, const struct enrolment *enrolment,
+static int leave_to_the_person(const struct call *call, const struct registration *registration,
 			       bool remove)
 {
 	char *cause = xstrdup(error_message());
 
-	if (print_pieces(call, enrolment) == 0)
+	if (print_pieces(call, registration) == 0)
 		error_set("%s; %s, so %s what is shown by hand", cause,
-			  enrolment->changed.count ? "this is not finished" : "nothing was changed",
+			  registration->changed.count ? "this is not finished"
+						      : "nothing was changed",
 			  remove ? "remove" : "add");
 	free(cause);
 	return -1;
@@ -69,21 +71,21 @@ static int leave_to_the_person(const struct call *call, const struct enrolment *
 static int run(struct call *call)
 {
 	bool remove = call_has(call, "remove");
-	struct enrolment enrolment;
+	struct registration registration;
 
 	if (call_exclude(call, "print", "remove") < 0)
 		return -1;
 
-	int status = enrolment_open(&enrolment, call->operands.items[0]);
+	int status = registration_open(&registration, call->operands.items[0]);
 
 	if (status == 0 && call_has(call, "print"))
-		status = print_pieces(call, &enrolment);
-	else if (status == 0 && (enrolment_check(&enrolment, remove) < 0 ||
-				 enrolment_apply(&enrolment, remove) < 0))
-		status = leave_to_the_person(call, &enrolment, remove);
+		status = print_pieces(call, &registration);
+	else if (status == 0 && (registration_check(&registration, remove) < 0 ||
+				 registration_apply(&registration, remove) < 0))
+		status = leave_to_the_person(call, &registration, remove);
 	else if (status == 0)
-		status = print_outcome(call, &enrolment, remove);
-	enrolment_free(&enrolment);
+		status = print_outcome(call, &registration, remove);
+	registration_free(&registration);
 	return status;
 }
 

@@ -5,6 +5,9 @@
 #include "cmd/call.h"
 #include "cmd/output.h"
 
+/* In the order of --help. It ends in NULL. */
+extern const struct command *const commands[];
+
 extern const struct command agents_command;
 extern const struct command cancel_command;
 extern const struct command complete_command;

@@ -11,7 +11,7 @@
 #include "base/signals.h"
 #include "base/spawn.h"
 #include "base/text.h"
-#include "cmd/console.h"
+#include "cmd/dashboard.h"
 #include "cmd/table.h"
 #include "ops/listing.h"
 #include "ops/sleeper.h"
@@ -33,7 +33,7 @@ enum {
 
 struct top {
 	struct session *session;
-	struct console console;
+	struct dashboard dashboard;
 	struct sleeper sleeper;
 	msec due, rested; /* when the spool should next be read, and when it may be */
 	msec heard_at;
@@ -86,7 +86,7 @@ static void restore_stderr(struct top *top)
 
 static void hear_talk(struct top *top)
 {
-	struct buffer talk = { 0 }, *message = &top->console.message;
+	struct buffer talk = { 0 }, *message = &top->dashboard.message;
 	struct list lines = { 0 };
 
 	spawn_collect(&top->talk[0], &talk, TALK_LIMIT);
@@ -101,25 +101,25 @@ static void hear_talk(struct top *top)
 	buffer_free(&talk);
 }
 
-static int plant(void *forest, struct job *job)
+static int add_job(void *tree, struct job *job)
 {
-	forest_add(forest, job);
+	tree_add(tree, job);
 	return 0;
 }
 
 static int read_spool(struct top *top)
 {
-	struct forest forest = { 0 };
-	struct listing listing = { .extent = EXTENT_RECENT, .visit = plant, .context = &forest };
+	struct tree tree = { 0 };
+	struct listing listing = { .extent = EXTENT_RECENT, .visit = add_job, .context = &tree };
 	msec began = clock_steady();
 	int status = listing_run(&listing, top->session);
 	msec now = clock_steady();
-	bool lively = forest.running || forest.queued || began < top->heard_at + AFTERGLOW;
+	bool lively = tree.running || tree.queued || began < top->heard_at + AFTERGLOW;
 
 	top->rested = now + LEAST_REST + REST_FACTOR * (now - began);
 	top->due = lively ? began + TICK : NEVER;
-	forest_arrange(&forest);
-	console_update(&top->console, &forest);
+	tree_arrange(&tree);
+	dashboard_update(&top->dashboard, &tree);
 	return status;
 }
 
@@ -145,23 +145,23 @@ static void take_input(struct top *top)
 		;
 	if (signals_take(SIGWINCH))
 		screen_resize();
-	for (int key; !top->console.done && (key = screen_key()) != PRESS_NONE;)
-		console_press(&top->console, key);
+	for (int key; !top->dashboard.done && (key = screen_key()) != PRESS_NONE;)
+		dashboard_press(&top->dashboard, key);
 
 	/* A terminal that has been hung up on is readable for ever, and no longer a terminal. */
 	if (signals_take(SIGINT) || signals_take(SIGTERM) || signals_take(SIGHUP) ||
 	    !isatty(STDIN_FILENO))
-		top->console.done = true;
+		top->dashboard.done = true;
 }
 
 static int show(struct top *top)
 {
-	while (!top->console.done) {
+	while (!top->dashboard.done) {
 		hear_news(top);
 		if (clock_steady() >= next_reading(top) && read_spool(top) < 0)
 			return -1;
 		hear_talk(top);
-		console_draw(&top->console);
+		dashboard_draw(&top->dashboard);
 		if (sleeper_sleep(&top->sleeper, next_reading(top)) < 0 && errno != EINTR)
 			return -1;
 		take_input(top);
@@ -172,7 +172,7 @@ static int show(struct top *top)
 static int run(struct call *call)
 {
 	struct top top = { .session = &call->session,
-			   .console = {
+			   .dashboard = {
 				   .spool = &call->session.spool, .act = act, .context = &top } };
 
 	if (call->format != FORMAT_TEXT || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
@@ -193,7 +193,7 @@ static int run(struct call *call)
 		status = show(&top);
 	screen_close();
 	sleeper_close(&top.sleeper);
-	console_free(&top.console);
+	dashboard_free(&top.dashboard);
 	restore_stderr(&top);
 	return status;
 }

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cmd/table.h"
 #include "ops/owners.h"
-#include "parent/overseer.h"
+#include "parent/supervisor.h"
 
 /* An owner that it merely inherits is someone else's, and not for it to close. */
 static int become_owner(struct call *call)
@@ -42,7 +42,7 @@ static bool asks_for_events(const struct list *argv)
 }
 
 /* Returns the name of its driver, or NULL. */
-static const char *size_up(struct oversight *oversight, const struct call *call)
+static const char *size_up(struct supervision *supervision, const struct call *call)
 {
 	const char *program = basename(call->operands.items[0]);
 	struct list drivers = { 0 };
@@ -54,42 +54,42 @@ static const char *size_up(struct oversight *oversight, const struct call *call)
 	bool known = list_has(&drivers, program);
 
 	list_free(&drivers);
-	oversight->interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) &&
-				 !(known && asks_for_events(&call->operands));
-	oversight->guessed = known && !oversight->interactive;
-	return oversight->guessed ? program : NULL;
+	supervision->interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) &&
+				   !(known && asks_for_events(&call->operands));
+	supervision->guessed = known && !supervision->interactive;
+	return supervision->guessed ? program : NULL;
 }
 
-static int end_likewise(const struct oversight *oversight)
+static int end_likewise(const struct supervision *supervision)
 {
-	if (WIFSIGNALED(oversight->status)) {
+	if (WIFSIGNALED(supervision->status)) {
 		/* Or this core would replace the one that matters. */
 		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-		signals_die(WTERMSIG(oversight->status));
+		signals_die(WTERMSIG(supervision->status));
 	}
-	if (WEXITSTATUS(oversight->status))
-		return WEXITSTATUS(oversight->status);
-	return oversight->incomplete ? EXIT_REFUSED : oversight->killed;
+	if (WEXITSTATUS(supervision->status))
+		return WEXITSTATUS(supervision->status);
+	return supervision->incomplete ? EXIT_REFUSED : supervision->killed;
 }
 
 static int run(struct call *call)
 {
-	struct oversight oversight = { .argv = call->operands.items,
-				       .stall = call->session.settings.watchdog.session,
-				       .kill = call_has(call, "kill") };
-	const char *stall = call_text(call, "stall"), *name = size_up(&oversight, call);
+	struct supervision supervision = { .argv = call->operands.items,
+					   .stall = call->session.settings.watchdog.session,
+					   .kill = call_has(call, "kill") };
+	const char *stall = call_text(call, "stall"), *name = size_up(&supervision, call);
 	struct driver *driver = NULL;
 
-	if (stall && settings_parse_stall(stall, &oversight.stall) < 0)
+	if (stall && settings_parse_stall(stall, &supervision.stall) < 0)
 		return error_wrap("--stall");
-	if (name && !(oversight.driver = driver = driver_load(name)))
+	if (name && !(supervision.driver = driver = driver_load(name)))
 		return -1;
 
-	int status = become_owner(call) < 0 ? -1 : overseer_run(&oversight, &call->session);
+	int status = become_owner(call) < 0 ? -1 : supervisor_run(&supervision, &call->session);
 
 	if (driver)
 		driver_free(driver);
-	return status < 0 ? -1 : end_likewise(&oversight);
+	return status < 0 ? -1 : end_likewise(&supervision);
 }
 
 static const struct flag flags[] = {

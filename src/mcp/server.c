@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/signals.h"
-#include "mcp/intake.h"
+#include "mcp/linereader.h"
 #include "mcp/method.h"
 #include "mcp/task.h"
 
@@ -29,7 +29,7 @@ enum {
 struct server {
 	const char *owner;
 	int signals;
-	struct intake intake;
+	struct linereader reader;
 	uint64_t lines;
 	struct task *tasks; /* in the order of their requests */
 	size_t count;
@@ -88,7 +88,7 @@ static void take_requests(struct server *server)
 {
 	struct parcel parcel;
 
-	while (server->count < BACKLOG && intake_next(&server->intake, &parcel)) {
+	while (server->count < BACKLOG && linereader_next(&server->reader, &parcel)) {
 		server->lines++;
 		for (size_t i = 0; i < parcel.count; i++) {
 			const struct message *message = &parcel.messages[i];
@@ -119,7 +119,7 @@ static void send_line(struct server *server, struct task *first, struct task *en
 		task->state = TASK_SENDING;
 
 		/* Closing stdin is how a client says that it is leaving. */
-		task->doubted |= server->intake.ended;
+		task->doubted |= server->reader.ended;
 	}
 	if (out->length)
 		buffer_add_text(out, first->batched ? "]\n" : "\n");
@@ -197,7 +197,7 @@ static struct pollfd *sleep_on(const struct server *server)
 	struct pollfd *fds = xcalloc(SLOT_TASKS + server->count, sizeof(*fds));
 	size_t count = SLOT_TASKS;
 	bool confirming = is_confirming(server) && !server->out.length;
-	bool reads = !server->intake.ended && server->count < BACKLOG && !confirming;
+	bool reads = !server->reader.ended && server->count < BACKLOG && !confirming;
 	msec deadline = clock_earlier(server->hurry_at,
 				      confirming ? server->sent_at + CONFIRMING_TIME : NEVER);
 
@@ -215,9 +215,9 @@ static struct pollfd *sleep_on(const struct server *server)
 
 static int read_input(struct server *server)
 {
-	int status = intake_read(&server->intake, STDIN_FILENO);
+	int status = linereader_read(&server->reader, STDIN_FILENO);
 
-	if (server->intake.ended)
+	if (server->reader.ended)
 		server->hurry_at = clock_steady() + PARTING_TIME;
 	take_requests(server);
 	return status;
@@ -281,7 +281,7 @@ static void end_tasks(struct server *server)
 static bool is_done(const struct server *server)
 {
 	return server->deserted || ending_signal() ||
-	       (server->intake.ended && !server->count && !server->out.length);
+	       (server->reader.ended && !server->count && !server->out.length);
 }
 
 int server_run(const char *owner)
@@ -294,7 +294,7 @@ int server_run(const char *owner)
 	while (status == 0 && !is_done(&server))
 		status = step(&server);
 	end_tasks(&server);
-	intake_free(&server.intake);
+	linereader_free(&server.reader);
 	buffer_free(&server.out);
 	if (ending_signal())
 		signals_die(ending_signal());

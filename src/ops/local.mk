@@ -8,12 +8,12 @@ liberrand_a_SOURCES += \
 	src/ops/changes.c src/ops/changes.h \
 	src/ops/each.c src/ops/each.h \
 	src/ops/follow.c src/ops/follow.h \
-	src/ops/glimpse.c src/ops/glimpse.h \
 	src/ops/host.c src/ops/host.h \
 	src/ops/inbox.c src/ops/inbox.h \
 	src/ops/listing.c src/ops/listing.h \
 	src/ops/occupancy.c src/ops/occupancy.h \
 	src/ops/owners.c src/ops/owners.h \
+	src/ops/preview.c src/ops/preview.h \
 	src/ops/request.c src/ops/request.h \
 	src/ops/roster.c src/ops/roster.h \
 	src/ops/scope.c src/ops/scope.h \

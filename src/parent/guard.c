@@ -8,21 +8,21 @@
 #include "base/process.h"
 #include "parent/presence.h"
 
-/* Its stdin brings the ward's pid, and then 0 unless the caller dies. */
+/* Its stdin brings the program's pid, and then 0 unless the caller dies. */
 static _Noreturn void stand(struct session *session)
 {
-	int ward = -1;
+	int program = -1;
 
 	for (pid_t pid; read(STDIN_FILENO, &pid, sizeof(pid)) == sizeof(pid);) {
 		if (pid == 0)
 			_exit(0);
-		ward = process_open(pid);
+		program = process_open(pid);
 	}
 	presence_end(session, 0);
 
-	struct pollfd alive = { ward, POLLIN, 0 };
+	struct pollfd alive = { program, POLLIN, 0 };
 
-	if (ward >= 0) {
+	if (program >= 0) {
 		while (!alive.revents)
 			clock_poll(&alive, 1, NEVER);
 		if (spool_check(&session->spool) == 0)
@@ -59,10 +59,10 @@ int guard_post(struct session *session)
 	return error_set("cannot start a process; check the limit on their number");
 }
 
-void guard_introduce(int guard, pid_t ward)
+void guard_introduce(int guard, pid_t program)
 {
 	if (guard >= 0)
-		file_write_all(guard, &ward, sizeof(ward));
+		file_write_all(guard, &program, sizeof(program));
 }
 
 void guard_dismiss(int *guard)

@@ -7,8 +7,8 @@
 /* Returns the descriptor that the guard waits on, or -1. The guard is not the caller's child. */
 int guard_post(struct session *session);
 
-/* Names the ward, which may outlive the caller and start more jobs. */
-void guard_introduce(int guard, pid_t ward);
+/* Names the watched program, which may outlive the caller and start more jobs. */
+void guard_introduce(int guard, pid_t program);
 void guard_dismiss(int *guard);
 
 #endif

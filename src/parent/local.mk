@@ -1,14 +1,15 @@
 liberrand_a_SOURCES += \
-	src/parent/conduit.c src/parent/conduit.h \
+	src/parent/activity.c src/parent/activity.h \
 	src/parent/dialect.c src/parent/dialect.h \
-	src/parent/document.c src/parent/document.h \
-	src/parent/enrolment.c src/parent/enrolment.h \
+	src/parent/foreground.c src/parent/foreground.h \
 	src/parent/guard.c src/parent/guard.h \
-	src/parent/overseer.c src/parent/overseer.h \
+	src/parent/hookconfig.c src/parent/hookconfig.h \
+	src/parent/hookreply.c src/parent/hookreply.h \
+	src/parent/jsonedit.c src/parent/jsonedit.h \
+	src/parent/passthrough.c src/parent/passthrough.h \
 	src/parent/presence.c src/parent/presence.h \
-	src/parent/pulse.c src/parent/pulse.h \
 	src/parent/recipe.c src/parent/recipe.h \
-	src/parent/telling.c src/parent/telling.h \
-	src/parent/waker.c src/parent/waker.h \
-	src/parent/ward.c src/parent/ward.h \
-	src/parent/wiring.c src/parent/wiring.h
+	src/parent/registration.c src/parent/registration.h \
+	src/parent/supervisor.c src/parent/supervisor.h \
+	src/parent/userfile.c src/parent/userfile.h \
+	src/parent/waker.c src/parent/waker.h

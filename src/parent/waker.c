@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "ops/sleeper.h"
+#include "parent/hookreply.h"
 #include "parent/presence.h"
-#include "parent/telling.h"
 #include "spool/owner.h"
 
 struct waker {
@@ -63,7 +63,7 @@ static int sleep_until_news(struct waker *waker)
 static int wait_and_tell(struct waker *waker)
 {
 	struct session *session = waker->session;
-	struct telling telling = {
+	struct hookreply reply = {
 		.session = session, .manner = MANNER_WAKE, .has_left = has_left, .context = waker
 	};
 
@@ -71,9 +71,9 @@ static int wait_and_tell(struct waker *waker)
 		/* What the session is itself waiting for must reach it there, and only there. */
 		if (!vigil_keep(&waker->waiter, &session->spool, LOCK_LEAD,
 				lock_key(session->owner)) &&
-		    telling_run(&telling) < 0)
+		    hookreply_send(&reply) < 0)
 			return -1;
-		if (telling.told)
+		if (reply.told)
 			return 1;
 
 		int needed = is_still_needed(session);

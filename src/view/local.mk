@@ -1,9 +1,7 @@
 liberrand_a_SOURCES += \
 	src/view/change.c src/view/change.h \
 	src/view/facts.c src/view/facts.h \
-	src/view/forest.c src/view/forest.h \
 	src/view/json.c src/view/json.h \
-	src/view/lines.c src/view/lines.h \
 	src/view/markdown.c src/view/markdown.h \
 	src/view/phrase.c src/view/phrase.h \
 	src/view/plain.c src/view/plain.h \
@@ -12,4 +10,6 @@ liberrand_a_SOURCES += \
 	src/view/style.c src/view/style.h \
 	src/view/table.c src/view/table.h \
 	src/view/transcript.c src/view/transcript.h \
-	src/view/width.c src/view/width.h
+	src/view/tree.c src/view/tree.h \
+	src/view/width.c src/view/width.h \
+	src/view/wrap.c src/view/wrap.h

@@ -1,12 +1,12 @@
 /* Putting errand's MCP server and hooks in an agent CLI's user settings, and taking them out. */
-#ifndef PARENT_ENROLMENT_H
-#define PARENT_ENROLMENT_H
+#ifndef PARENT_REGISTRATION_H
+#define PARENT_REGISTRATION_H
 
 #include "base/list.h"
 #include "base/memory.h"
 #include "parent/recipe.h"
 
-struct enrolment {
+struct registration {
 	const struct recipe *recipe;
 	const char *program;		       /* errand's own path */
 	const char *servers_file, *hooks_file; /* they may be one; the second may be NULL */
@@ -16,14 +16,14 @@ struct enrolment {
 };
 
 /* Even on failure it can be freed. */
-int enrolment_open(struct enrolment *enrolment, const char *cli);
-void enrolment_free(struct enrolment *enrolment);
+int registration_open(struct registration *registration, const char *cli);
+void registration_free(struct registration *registration);
 
 /* Adds file, text, file, text...: what belongs in each. */
-void enrolment_describe(const struct enrolment *enrolment, struct list *pieces);
+void registration_describe(const struct registration *registration, struct list *pieces);
 
 /* Fails unless every file can be edited safely. It changes nothing. */
-int enrolment_check(const struct enrolment *enrolment, bool remove);
-int enrolment_apply(struct enrolment *enrolment, bool remove);
+int registration_check(const struct registration *registration, bool remove);
+int registration_apply(struct registration *registration, bool remove);
 
 #endif

@@ -1,4 +1,4 @@
-#include "view/forest.h"
+#include "view/tree.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,17 +28,17 @@ static const struct column columns[] = {
 	{ .heading = "PROGRESS", .elastic = true, .optional = true, .minor = true },
 };
 
-void forest_add(struct forest *forest, struct job *job)
+void tree_add(struct tree *tree, struct job *job)
 {
 	bool queued = job_state(job) == STATE_QUEUED;
 
-	forest->queued += queued;
-	forest->running += job_state(job) == STATE_RUNNING;
-	forest->undelivered += job_undelivered(job);
-	if (queued && forest->queued > FOREST_QUEUED_LIMIT)
+	tree->queued += queued;
+	tree->running += job_state(job) == STATE_RUNNING;
+	tree->undelivered += job_undelivered(job);
+	if (queued && tree->queued > TREE_QUEUED_LIMIT)
 		job_free(job);
 	else
-		*APPEND(forest->jobs, forest->count) = *job;
+		*APPEND(tree->jobs, tree->count) = *job;
 	*job = (struct job){ 0 };
 }
 
@@ -68,36 +68,36 @@ static int by_descent(const void *a, const void *b)
 	return order;
 }
 
-void forest_arrange(struct forest *forest)
+void tree_arrange(struct tree *tree)
 {
-	if (forest->count)
-		qsort(forest->jobs, forest->count, sizeof(*forest->jobs), by_descent);
+	if (tree->count)
+		qsort(tree->jobs, tree->count, sizeof(*tree->jobs), by_descent);
 }
 
-void forest_free(struct forest *forest)
+void tree_free(struct tree *tree)
 {
-	for (size_t i = 0; i < forest->count; i++)
-		job_free(&forest->jobs[i]);
-	free(forest->jobs);
-	*forest = (struct forest){ 0 };
+	for (size_t i = 0; i < tree->count; i++)
+		job_free(&tree->jobs[i]);
+	free(tree->jobs);
+	*tree = (struct tree){ 0 };
 }
 
-size_t forest_find(const struct forest *forest, job_id id)
+size_t tree_find(const struct tree *tree, job_id id)
 {
 	size_t position = 0;
 
-	while (position < forest->count && forest->jobs[position].id != id)
+	while (position < tree->count && tree->jobs[position].id != id)
 		position++;
 	return position;
 }
 
 /* How many of its ancestors are shown. */
-static int depth_of(const struct forest *forest, const struct job *job)
+static int depth_of(const struct tree *tree, const struct job *job)
 {
 	int depth = 0;
 
 	for (size_t i = 0; i < job->spec.lineage.count; i++)
-		depth += forest_find(forest, job->spec.lineage.items[i]) < forest->count;
+		depth += tree_find(tree, job->spec.lineage.items[i]) < tree->count;
 	return depth;
 }
 
@@ -141,7 +141,7 @@ static void add_delivery(struct table *table, const struct job *job)
 		  state == DELIVERY_NONE ? NULL : delivery_names[state]);
 }
 
-void forest_progress(struct buffer *out, const struct job *job)
+void tree_progress(struct buffer *out, const struct job *job)
 {
 	struct progress progress = job_progress(job, job->turn_count, job->turn_count);
 
@@ -189,17 +189,17 @@ static void add_row(struct table *table, const struct job *job, int depth,
 	add_title(&cell, job, depth);
 	table_move(table, COLOUR_NONE, &cell);
 	if (roomy)
-		forest_progress(&cell, job);
+		tree_progress(&cell, job);
 	table_move(table, COLOUR_DIM, &cell);
 	buffer_free(&cell);
 }
 
-void forest_table(struct buffer *out, const struct forest *forest, size_t first, size_t count,
-		  const struct style *style)
+void tree_table(struct buffer *out, const struct tree *tree, size_t first, size_t count,
+		const struct style *style)
 {
 	struct table *table = table_new(columns, COUNT_OF(columns));
 
-	for (size_t i = first; i < forest->count && i < first + count; i++)
-		add_row(table, &forest->jobs[i], depth_of(forest, &forest->jobs[i]), style);
+	for (size_t i = first; i < tree->count && i < first + count; i++)
+		add_row(table, &tree->jobs[i], depth_of(tree, &tree->jobs[i]), style);
 	table_finish(table, out, style);
 }

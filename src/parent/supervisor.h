@@ -1,11 +1,11 @@
 /* Running a main session in the foreground, as the caller's owner, under the watchdog. */
-#ifndef PARENT_OVERSEER_H
-#define PARENT_OVERSEER_H
+#ifndef PARENT_SUPERVISOR_H
+#define PARENT_SUPERVISOR_H
 
 #include "agent/driver.h"
 #include "ops/session.h"
 
-struct oversight {
+struct supervision {
 	char *const *argv;
 	const struct driver *driver; /* or NULL */
 	bool guessed;		     /* from the program's name */
@@ -20,6 +20,6 @@ struct oversight {
 };
 
 /* Returns when it has ended and its owner is closed. Inside a job, the job stays its owner. */
-int overseer_run(struct oversight *oversight, struct session *session);
+int supervisor_run(struct supervision *supervision, struct session *session);
 
 #endif

@@ -1,4 +1,4 @@
-#include "ops/glimpse.h"
+#include "ops/preview.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -6,10 +6,10 @@
 #include "base/file.h"
 #include "keeper/launch.h"
 #include "spool/files.h"
-#include "view/lines.h"
 #include "view/phrase.h"
 #include "view/plain.h"
 #include "view/transcript.h"
+#include "view/wrap.h"
 
 /* How much is read. Events are many times the size of their transcript. */
 enum {
@@ -100,7 +100,7 @@ static void add_tail(struct buffer *out, const struct spool *spool, const struct
 	if (tail->events && bytes.length > 0)
 		add_transcript(out, spool, job, &bytes, style);
 	else
-		lines_add_output(out, &bytes);
+		wrap_add_output(out, &bytes);
 	if (job_settled(job)) {
 		view_status_line(&ending, job, job->turn_count);
 		add_remark(out, style, phrase_state_colour(job_state(job)), ending.data);
@@ -109,7 +109,7 @@ static void add_tail(struct buffer *out, const struct spool *spool, const struct
 	buffer_free(&bytes);
 }
 
-void glimpse_take(struct glimpse *glimpse, const struct spool *spool, const struct job *job,
+void preview_take(struct preview *preview, const struct spool *spool, const struct job *job,
 		  enum page page, const struct style *style)
 {
 	struct tail tail = open_tail(spool, job, page == PAGE_OUTPUT ? FILE_STDOUT : FILE_STDERR);
@@ -124,21 +124,21 @@ void glimpse_take(struct glimpse *glimpse, const struct spool *spool, const stru
 					   job->turn_count, job->attempt_count, job_state(job),
 					   page, (long long)tail.size, style->columns);
 
-	if (page == PAGE_RECORD || strcmp(source.text, glimpse->source.text) != 0) {
+	if (page == PAGE_RECORD || strcmp(source.text, preview->source.text) != 0) {
 		if (page == PAGE_RECORD)
 			view_record(&text, job, job->turn_count, style);
 		else
 			add_tail(&text, spool, job, &tail, style);
-		glimpse_free(glimpse);
-		lines_wrap(&glimpse->rows, &text, style);
-		glimpse->source = source;
+		preview_free(preview);
+		wrap_text(&preview->rows, &text, style);
+		preview->source = source;
 	}
 	buffer_free(&text);
 	file_close(&tail.fd);
 }
 
-void glimpse_free(struct glimpse *glimpse)
+void preview_free(struct preview *preview)
 {
-	list_free(&glimpse->rows);
-	*glimpse = (struct glimpse){ 0 };
+	list_free(&preview->rows);
+	*preview = (struct preview){ 0 };
 }

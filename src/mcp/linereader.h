@@ -1,22 +1,22 @@
 /* The client's bytes, cut into lines. */
-#ifndef MCP_INTAKE_H
-#define MCP_INTAKE_H
+#ifndef MCP_LINEREADER_H
+#define MCP_LINEREADER_H
 
 #include "mcp/message.h"
 
 /* Zeroed at first. */
-struct intake {
+struct linereader {
 	struct buffer bytes;
 	size_t start, searched; /* where the next line begins, and how far it has no newline */
 	bool skipping;		/* the rest of a line that was refused as too long */
 	bool ended;
 };
 
-/* Reads once. Call it only after intake_next() has returned false. */
-int intake_read(struct intake *intake, int fd);
+/* Reads once. Call it only after linereader_next() has returned false. */
+int linereader_read(struct linereader *reader, int fd);
 
 /* Parses the next line, if it is all there. The last needs no newline. */
-bool intake_next(struct intake *intake, struct parcel *parcel);
-void intake_free(struct intake *intake);
+bool linereader_next(struct linereader *reader, struct parcel *parcel);
+void linereader_free(struct linereader *reader);
 
 #endif

@@ -1,4 +1,4 @@
-#include "view/lines.h"
+#include "view/wrap.h"
 
 #include <string.h>
 
@@ -58,7 +58,7 @@ static void add_words(struct wrapping *wrapping, const char *text, size_t length
 	}
 }
 
-void lines_wrap(struct list *rows, const struct buffer *text, const struct style *style)
+void wrap_text(struct list *rows, const struct buffer *text, const struct style *style)
 {
 	struct wrapping wrapping = { .rows = rows, .style = style };
 
@@ -82,7 +82,7 @@ void lines_wrap(struct list *rows, const struct buffer *text, const struct style
 	buffer_free(&wrapping.row);
 }
 
-void lines_add_output(struct buffer *out, const struct buffer *output)
+void wrap_add_output(struct buffer *out, const struct buffer *output)
 {
 	size_t next = 0;
 

@@ -1,13 +1,13 @@
 /* Whether a watched session is getting anywhere, by its output, its events and its hooks. */
-#ifndef PARENT_PULSE_H
-#define PARENT_PULSE_H
+#ifndef PARENT_ACTIVITY_H
+#define PARENT_ACTIVITY_H
 
 #include "agent/stream.h"
 #include "job/watchdog.h"
 #include "spool/owner.h"
 
 /* It is handed the time, by setting `now`. */
-struct pulse {
+struct activity {
 	struct watchdog watchdog;
 	struct stream *stream; /* NULL if any output is progress */
 	bool guessed;	       /* its driver was, and no output has borne that out yet */
@@ -18,14 +18,15 @@ struct pulse {
 	bool reported_busy;
 };
 
-void pulse_begin(struct pulse *pulse, struct stall stall, const struct driver *driver, msec now);
-void pulse_free(struct pulse *pulse);
+void activity_begin(struct activity *activity, struct stall stall, const struct driver *driver,
+		    msec now);
+void activity_free(struct activity *activity);
 
-void pulse_stdout(struct pulse *pulse, const char *bytes, size_t length);
-void pulse_stderr(struct pulse *pulse);
-void pulse_hooks(struct pulse *pulse, const struct owner *owner);
+void activity_stdout(struct activity *activity, const char *bytes, size_t length);
+void activity_stderr(struct activity *activity);
+void activity_hooks(struct activity *activity, const struct owner *owner);
 
 /* The tier that it has reached, and when it will reach the next. `excused` time does not count. */
-enum tier pulse_check(struct pulse *pulse, bool excused, msec *next);
+enum tier activity_check(struct activity *activity, bool excused, msec *next);
 
 #endif

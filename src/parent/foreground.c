@@ -1,4 +1,4 @@
-#include "parent/ward.h"
+#include "parent/foreground.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,38 +57,39 @@ static _Noreturn void become(char *const *argv, int out, int err)
 	_exit(126);
 }
 
-int ward_start(struct ward *ward, char *const *argv, int out, int err, mode_t mask)
+int foreground_start(struct foreground *program, char *const *argv, int out, int err, mode_t mask)
 {
+	static const int heard[] = { SIGCHLD, SIGCONT, 0 };
 	struct sigaction on_child;
 	sigset_t all, before;
 
-	*ward = (struct ward){ .signals = signals_catch((const int[]){ SIGCHLD, SIGCONT, 0 }) };
-	if (ward->signals < 0)
+	*program = (struct foreground){ .signals = signals_catch(heard) };
+	if (program->signals < 0)
 		return -1;
 	sigaction(SIGCHLD, NULL, &on_child);
 	on_child.sa_flags &= ~SA_NOCLDSTOP;
 	sigaction(SIGCHLD, &on_child, NULL);
 
-	/* Or one that came before its handler would end the caller and miss the ward. */
+	/* Or one that came before its handler would end the caller and miss the program. */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
-	ward->pid = fork();
-	if (ward->pid == 0) {
+	program->pid = fork();
+	if (program->pid == 0) {
 		umask(mask);
 		sigprocmask(SIG_SETMASK, &before, NULL);
 		become(argv, out, err);
 	}
-	if (ward->pid > 0) {
-		target = ward->pid;
+	if (program->pid > 0) {
+		target = program->pid;
 		handle_unless_ignored(
 			(struct sigaction){ .sa_sigaction = pass_on, .sa_flags = SA_SIGINFO });
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return ward->pid < 0 ? error_system("cannot start %s", argv[0]) : 0;
+	return program->pid < 0 ? error_system("cannot start %s", argv[0]) : 0;
 }
 
 /* The shell waits for its own child to stop. With no terminal, nobody would continue that one. */
-static bool suspend(const struct ward *ward, int number)
+static bool suspend(const struct foreground *program, int number)
 {
 	int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	bool wanted = terminal >= 0 || asked_to_suspend;
@@ -101,11 +102,11 @@ static bool suspend(const struct ward *ward, int number)
 	sigaction(SIGTSTP, &(struct sigaction){ .sa_handler = SIG_DFL }, &caught);
 	raise(number);
 	sigaction(SIGTSTP, &caught, NULL);
-	kill(ward->pid, SIGCONT);
+	kill(program->pid, SIGCONT);
 	return true;
 }
 
-bool ward_tend(struct ward *ward)
+bool foreground_tend(struct foreground *program)
 {
 	sigset_t all, before;
 	int status, stopped_by = 0;
@@ -121,15 +122,15 @@ bool ward_tend(struct ward *ward)
 		stopped_by = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
 		if (!stopped_by) {
 			target = 0;
-			ward->ended = true;
-			ward->status = status;
+			program->ended = true;
+			program->status = status;
 		}
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return (stopped_by && suspend(ward, stopped_by)) || signals_take(SIGCONT);
+	return (stopped_by && suspend(program, stopped_by)) || signals_take(SIGCONT);
 }
 
-void ward_restore_signals(void)
+void foreground_restore_signals(void)
 {
 	handle_unless_ignored((struct sigaction){ .sa_handler = SIG_DFL });
 }

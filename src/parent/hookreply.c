@@ -1,4 +1,4 @@
-#include "parent/telling.h"
+#include "parent/hookreply.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -26,34 +26,34 @@ static int add_history(struct buffer *text, struct session *session)
 	return status;
 }
 
-static void wrap(struct buffer *text, const struct telling *telling)
+static void wrap(struct buffer *text, const struct hookreply *reply)
 {
 	json_object *answer = json_new_object(), *body = json_new_bytes(text->data, text->length);
 
-	if (telling->manner == MANNER_BLOCK) {
+	if (reply->manner == MANNER_BLOCK) {
 		json_set_text(answer, "decision", "block");
 		json_set(answer, "reason", body);
 	} else {
 		json_object *specific = json_set(answer, "hookSpecificOutput", json_new_object());
 
-		json_set_text(specific, "hookEventName", telling->event);
+		json_set_text(specific, "hookEventName", reply->event);
 		json_set(specific, "additionalContext", body);
 	}
 	buffer_truncate(text, 0);
 	json_print_line(text, answer);
 }
 
-static int write_out(struct telling *telling, struct buffer *text)
+static int write_out(struct hookreply *reply, struct buffer *text)
 {
-	int fd = telling->manner == MANNER_WAKE ? STDERR_FILENO : STDOUT_FILENO;
+	int fd = reply->manner == MANNER_WAKE ? STDERR_FILENO : STDOUT_FILENO;
 
-	if (telling->manner != MANNER_WAKE)
-		wrap(text, telling);
-	if (telling->has_left && telling->has_left(telling->context))
+	if (reply->manner != MANNER_WAKE)
+		wrap(text, reply);
+	if (reply->has_left && reply->has_left(reply->context))
 		return error_set("the session has ended");
 	if (file_write_all(fd, text->data, text->length) < 0)
 		return error_system("cannot write to the session");
-	telling->told = true;
+	reply->told = true;
 	return 0;
 }
 
@@ -68,23 +68,23 @@ static int check_writable(struct session *session)
 
 static int take(void *context, const struct notice *notices, size_t count)
 {
-	struct telling *telling = context;
+	struct hookreply *reply = context;
 	struct report report = { .notices = notices, .notice_count = count, .tools = true };
 	struct buffer text = { 0 };
-	int status = telling->history ? add_history(&text, telling->session) : 0;
+	int status = reply->history ? add_history(&text, reply->session) : 0;
 
-	if (status == 0 && count && (status = check_writable(telling->session)) == 0)
-		status = briefing_write(&text, telling->session, report, EXTENT_OPEN);
+	if (status == 0 && count && (status = check_writable(reply->session)) == 0)
+		status = briefing_write(&text, reply->session, report, EXTENT_OPEN);
 	if (status == 0 && text.length)
-		status = write_out(telling, &text);
+		status = write_out(reply, &text);
 	buffer_free(&text);
 	return status;
 }
 
-int telling_run(struct telling *telling)
+int hookreply_send(struct hookreply *reply)
 {
-	return inbox_collect(telling->session, &(struct receiver){ .take = take,
-								   .context = telling,
-								   .counts = true,
-								   .together = true });
+	return inbox_collect(reply->session, &(struct receiver){ .take = take,
+								 .context = reply,
+								 .counts = true,
+								 .together = true });
 }

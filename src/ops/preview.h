@@ -1,6 +1,6 @@
 /* The end of what a job has to show, as the rows of a screen. It consumes nothing. */
-#ifndef OPS_GLIMPSE_H
-#define OPS_GLIMPSE_H
+#ifndef OPS_PREVIEW_H
+#define OPS_PREVIEW_H
 
 #include "job/job.h"
 #include "spool/spool.h"
@@ -16,14 +16,14 @@ enum page {
 extern const char *const page_names[PAGE_COUNT];
 
 /* Zeroed, it is empty. */
-struct glimpse {
+struct preview {
 	struct list rows;
 	struct place source; /* what they were made from */
 };
 
 /* Costs little if nothing has changed. */
-void glimpse_take(struct glimpse *glimpse, const struct spool *spool, const struct job *job,
+void preview_take(struct preview *preview, const struct spool *spool, const struct job *job,
 		  enum page page, const struct style *style);
-void glimpse_free(struct glimpse *glimpse);
+void preview_free(struct preview *preview);
 
 #endif

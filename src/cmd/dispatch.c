@@ -1,4 +1,4 @@
-#include "cmd/command.h"
+#include "cmd/dispatch.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -7,9 +7,8 @@
 #include "base/log.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "cmd/call.h"
 #include "cmd/help.h"
-#include "cmd/output.h"
+#include "cmd/table.h"
 #include "spool/summon.h"
 
 static const struct command *find_command(const char *name)
@@ -112,7 +111,7 @@ static int route(char **arguments)
 	return status;
 }
 
-int command_main(int argc, char **argv)
+int dispatch_main(int argc, char **argv)
 {
 	int status = route(argv + (argc > 0));
 

@@ -1,6 +1,6 @@
 /* Handing an owner's pending notices to its CLI, in the form that the moment calls for. */
-#ifndef PARENT_TELLING_H
-#define PARENT_TELLING_H
+#ifndef PARENT_HOOKREPLY_H
+#define PARENT_HOOKREPLY_H
 
 #include "ops/session.h"
 
@@ -10,7 +10,7 @@ enum manner {
 	MANNER_WAKE	/* on stderr */
 };
 
-struct telling {
+struct hookreply {
 	struct session *session;
 	enum manner manner;
 	const char *event;
@@ -24,6 +24,6 @@ struct telling {
 };
 
 /* With nothing to tell it writes nothing. Notices are confirmed only once written. */
-int telling_run(struct telling *telling);
+int hookreply_send(struct hookreply *reply);
 
 #endif

@@ -1,4 +1,4 @@
-#include "parent/wiring.h"
+#include "parent/hookconfig.h"
 
 #include <string.h>
 
@@ -12,8 +12,8 @@ enum {
 	WAKE_SECONDS = 7 * 24 * 60 * 60
 };
 
-struct wiring {
-	struct document *document;
+struct edit {
+	struct jsonedit *document;
 	const char *program; /* as a word for the shell; NULL to remove */
 	struct arena arena;
 };
@@ -51,10 +51,9 @@ static bool is_errands(const char *command, const char *arguments)
 }
 
 /* Removes those of an errand elsewhere, and returns whether the wanted one is there. */
-static bool weed(struct wiring *wiring, const char *event, const char *arguments,
-		 const char *wanted)
+static bool weed(struct edit *edit, const char *event, const char *arguments, const char *wanted)
 {
-	json_object *groups = json_object_get(document_get(wiring->document, PATH("hooks", event)));
+	json_object *groups = json_object_get(jsonedit_get(edit->document, PATH("hooks", event)));
 	bool present = false;
 
 	/* From the end, so that a removal moves none of those that are still to be looked at. */
@@ -68,26 +67,25 @@ static bool weed(struct wiring *wiring, const char *event, const char *arguments
 			if (wanted && text_equal(command, wanted))
 				present = true;
 			else if (command && is_errands(command, arguments))
-				document_remove(wiring->document,
+				jsonedit_remove(edit->document,
 						PATH("hooks", event,
-						     arena_printf(&wiring->arena, "%zu", group),
+						     arena_printf(&edit->arena, "%zu", group),
 						     "hooks",
-						     arena_printf(&wiring->arena, "%zu", hook)));
+						     arena_printf(&edit->arena, "%zu", hook)));
 		}
 	}
 	json_object_put(groups);
 	return present;
 }
 
-static int wire(struct wiring *wiring, const char *cli, const char *event, bool wake)
+static int wire(struct edit *edit, const char *cli, const char *event, bool wake)
 {
 	const char *arguments =
-		arena_printf(&wiring->arena, " hook %s%s", cli, wake ? " --wake" : "");
+		arena_printf(&edit->arena, " hook %s%s", cli, wake ? " --wake" : "");
 	const char *command =
-		wiring->program ? arena_printf(&wiring->arena, "%s%s", wiring->program, arguments)
-				: NULL;
+		edit->program ? arena_printf(&edit->arena, "%s%s", edit->program, arguments) : NULL;
 
-	if (weed(wiring, event, arguments, command) || !command)
+	if (weed(edit, event, arguments, command) || !command)
 		return 0;
 
 	json_object *group = json_new_object(), *hook = json_new_object();
@@ -99,42 +97,41 @@ static int wire(struct wiring *wiring, const char *cli, const char *event, bool 
 		json_set_bool(hook, "asyncRewake", true);
 		json_set_count(hook, "timeout", WAKE_SECONDS);
 	}
-	return document_append(wiring->document, PATH("hooks", event), group);
+	return jsonedit_append(edit->document, PATH("hooks", event), group);
 }
 
-static int permit(struct wiring *wiring, const char *rule)
+static int permit(struct edit *edit, const char *rule)
 {
-	json_object *rules = document_get(wiring->document, PATH("permissions", "allow"));
+	json_object *rules = jsonedit_get(edit->document, PATH("permissions", "allow"));
 
 	for (size_t i = 0; i < length_of(rules); i++) {
 		if (!text_equal(json_object_get_string(json_object_array_get_idx(rules, i)), rule))
 			continue;
-		if (!wiring->program)
-			document_remove(wiring->document,
-					PATH("permissions", "allow",
-					     arena_printf(&wiring->arena, "%zu", i)));
+		if (!edit->program)
+			jsonedit_remove(edit->document, PATH("permissions", "allow",
+							     arena_printf(&edit->arena, "%zu", i)));
 		return 0;
 	}
-	return wiring->program ? document_append(wiring->document, PATH("permissions", "allow"),
-						 json_new_text(rule))
-			       : 0;
+	return edit->program ? jsonedit_append(edit->document, PATH("permissions", "allow"),
+					       json_new_text(rule))
+			     : 0;
 }
 
-int wiring_apply(struct document *document, const struct recipe *recipe, const char *program)
+int hookconfig_apply(struct jsonedit *document, const struct recipe *recipe, const char *program)
 {
 	const struct dialect *dialect = dialect_find(recipe->name);
-	struct wiring wiring = { .document = document };
+	struct edit edit = { .document = document };
 	int status = 0;
 
-	wiring.program = quote(program, &wiring.arena);
+	edit.program = quote(program, &edit.arena);
 	for (const struct dialect_event *event = dialect->events; event->name && status == 0;
 	     event++) {
-		status = wire(&wiring, dialect->name, event->name, false);
+		status = wire(&edit, dialect->name, event->name, false);
 		if (status == 0 && event->moment == MOMENT_STOP && dialect->wakes)
-			status = wire(&wiring, dialect->name, event->name, true);
+			status = wire(&edit, dialect->name, event->name, true);
 	}
 	if (status == 0 && recipe->permission)
-		status = permit(&wiring, recipe->permission);
-	arena_free(&wiring.arena);
+		status = permit(&edit, recipe->permission);
+	arena_free(&edit.arena);
 	return status;
 }

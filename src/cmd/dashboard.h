@@ -1,9 +1,9 @@
 /* What `top` shows, and what its keys do. It never waits. */
-#ifndef CMD_CONSOLE_H
-#define CMD_CONSOLE_H
+#ifndef CMD_DASHBOARD_H
+#define CMD_DASHBOARD_H
 
-#include "ops/glimpse.h"
-#include "view/forest.h"
+#include "ops/preview.h"
+#include "view/tree.h"
 
 enum question {
 	QUESTION_NONE,
@@ -12,18 +12,18 @@ enum question {
 };
 
 /* Zeroed, but for the first three. */
-struct console {
+struct dashboard {
 	const struct spool *spool;
 
 	/* Sets errand's `command` going on a job. `text` may be NULL. */
 	void (*act)(void *context, const char *command, job_id id, const char *text);
 	void *context;
 
-	struct forest forest;
+	struct tree tree;
 	size_t selected, first; /* positions in it: of the bar, and of the top row */
 
 	enum page page;
-	struct glimpse glimpse;
+	struct preview preview;
 	bool zoomed;   /* the page has the whole screen */
 	size_t scroll; /* and starts at this row; SIZE_MAX keeps to its end */
 
@@ -35,10 +35,10 @@ struct console {
 	bool done;
 };
 
-/* Takes the forest over, and keeps the bar on its job. */
-void console_update(struct console *console, struct forest *forest);
-void console_press(struct console *console, int key);
-void console_draw(struct console *console);
-void console_free(struct console *console);
+/* Takes the tree over, and keeps the bar on its job. */
+void dashboard_update(struct dashboard *dashboard, struct tree *tree);
+void dashboard_press(struct dashboard *dashboard, int key);
+void dashboard_draw(struct dashboard *dashboard);
+void dashboard_free(struct dashboard *dashboard);
 
 #endif

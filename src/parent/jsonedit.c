@@ -1,24 +1,14 @@
-#include "parent/document.h"
+#include "parent/jsonedit.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/textfile.h"
+#include "parent/userfile.h"
 
 #define BLANKS " \t\r\n"
-
-enum {
-	SIZE_LIMIT = 64 * 1024 * 1024
-};
 
 /* A member or an element. The text has been parsed, so what finds these need check nothing. */
 struct item {
@@ -86,18 +76,18 @@ static struct item find_item(const char *holder, const char *key)
 	return found;
 }
 
-static const char *top(const struct document *document)
+static const char *top(const struct jsonedit *document)
 {
 	return skip_blanks(textfile_skip_mark(document->text.data, document->text.length));
 }
 
-static int parse(struct document *document)
+static int parse(struct jsonedit *document)
 {
 	json_object_put(document->root);
 	return json_parse(top(document), strlen(top(document)), &document->root);
 }
 
-static void splice_in(struct document *document, const char *from, const char *to,
+static void splice_in(struct jsonedit *document, const char *from, const char *to,
 		      const char *insert)
 {
 	struct buffer text = { 0 };
@@ -110,10 +100,10 @@ static void splice_in(struct document *document, const char *from, const char *t
 	parse(document);
 }
 
-int document_load(struct document *document, const char *file)
+int jsonedit_load(struct jsonedit *document, const char *file)
 {
-	*document = (struct document){ .file = file };
-	if (file && document_read_file(file, &document->text) < 0)
+	*document = (struct jsonedit){ .file = file };
+	if (file && userfile_read(file, &document->text) < 0)
 		return -1;
 	if (!document->text.length || !*top(document)) {
 		buffer_truncate(&document->text, 0);
@@ -125,14 +115,14 @@ int document_load(struct document *document, const char *file)
 	return *top(document) == '{' ? 0 : error_set("%s does not hold a JSON object", file);
 }
 
-void document_free(struct document *document)
+void jsonedit_free(struct jsonedit *document)
 {
 	buffer_free(&document->text);
 	json_object_put(document->root);
 	free(document->original);
 }
 
-json_object *document_get(const struct document *document, const char *const *path)
+json_object *jsonedit_get(const struct jsonedit *document, const char *const *path)
 {
 	json_object *value = document->root;
 
@@ -142,7 +132,7 @@ json_object *document_get(const struct document *document, const char *const *pa
 }
 
 /* Starts a line, in the way of the file's first indented one. */
-static void add_break(struct buffer *out, const struct document *document, size_t depth)
+static void add_break(struct buffer *out, const struct jsonedit *document, size_t depth)
 {
 	const char *first = top(document) + 1, *indent = first + strspn(first, "\r\n");
 	size_t width = indent > first ? strspn(indent, " \t") : 0;
@@ -152,7 +142,7 @@ static void add_break(struct buffer *out, const struct document *document, size_
 		buffer_add(out, width ? indent : "  ", width ? width : 2);
 }
 
-static void add_value(struct buffer *out, const struct document *document, json_object *value,
+static void add_value(struct buffer *out, const struct jsonedit *document, json_object *value,
 		      size_t depth)
 {
 	const char *line = json_object_to_json_string_ext(
@@ -170,7 +160,7 @@ static void add_value(struct buffer *out, const struct document *document, json_
 }
 
 /* As the last item. `key` is NULL in an array, and otherwise needs no escapes. */
-static void insert(struct document *document, const char *holder, size_t depth, const char *key,
+static void insert(struct jsonedit *document, const char *holder, size_t depth, const char *key,
 		   json_object *value)
 {
 	struct item last = { 0 };
@@ -192,7 +182,7 @@ static void insert(struct document *document, const char *holder, size_t depth, 
 }
 
 /* Follows the path, making what is missing of it. It ends in an array if `append` is set. */
-static int put(struct document *document, const char *const *path, json_object *value, bool append)
+static int put(struct jsonedit *document, const char *const *path, json_object *value, bool append)
 {
 	const char *holder = top(document);
 	size_t depth = 0;
@@ -222,17 +212,17 @@ static int put(struct document *document, const char *const *path, json_object *
 	return 0;
 }
 
-int document_add(struct document *document, const char *const *path, json_object *value)
+int jsonedit_add(struct jsonedit *document, const char *const *path, json_object *value)
 {
 	return put(document, path, value, false);
 }
 
-int document_append(struct document *document, const char *const *path, json_object *value)
+int jsonedit_append(struct jsonedit *document, const char *const *path, json_object *value)
 {
 	return put(document, path, value, true);
 }
 
-static void cut(struct document *document, const char *holder, struct item item)
+static void cut(struct jsonedit *document, const char *holder, struct item item)
 {
 	struct item before = { 0 }, after = item;
 
@@ -246,7 +236,7 @@ static void cut(struct document *document, const char *holder, struct item item)
 		splice_in(document, holder + 1, skip_blanks(item.end), "");
 }
 
-void document_remove(struct document *document, const char *const *path)
+void jsonedit_remove(struct jsonedit *document, const char *const *path)
 {
 	const char *holder = top(document), *keeper = holder;
 	struct item doomed = find_item(holder, *path), item = doomed;
@@ -264,56 +254,9 @@ void document_remove(struct document *document, const char *const *path)
 		cut(document, keeper, doomed);
 }
 
-int document_save(const struct document *document)
+int jsonedit_save(const struct jsonedit *document)
 {
 	if (strcmp(document->text.data, document->original) == 0)
 		return 0;
-	return document_write_file(document->file, &document->text) < 0 ? -1 : 1;
-}
-
-/* The first reading is for its checks; it also changes line endings, which have to be kept. */
-int document_read_file(const char *file, struct buffer *text)
-{
-	char *checked = textfile_read(file, SIZE_LIMIT);
-
-	if (!checked)
-		return errno == ENOENT ? 0 : -1;
-	free(checked);
-	return file_read(AT_FDCWD, file, text, SIZE_LIMIT);
-}
-
-static int replace(const char *file, const struct buffer *text)
-{
-	char *aside = xasprintf("%s.XXXXXX", file);
-	struct stat old;
-	int fd = mkostemp(aside, O_CLOEXEC), status = 0;
-
-	if (fd < 0 || file_write_all(fd, text->data, text->length) < 0 ||
-	    (stat(file, &old) == 0 &&
-	     (fchown(fd, old.st_uid, old.st_gid) < 0 || fchmod(fd, old.st_mode & ALLPERMS) < 0)) ||
-	    fsync(fd) < 0 || rename(aside, file) < 0)
-		status = error_system("cannot write %s", file);
-	if (status < 0 && fd >= 0)
-		unlink(aside);
-	file_close(&fd);
-	free(aside);
-	return status;
-}
-
-int document_write_file(const char *file, const struct buffer *text)
-{
-	char *real = realpath(file, NULL), *copy = xstrdup(file);
-	struct stat link;
-	int status;
-
-	if (real)
-		status = access(real, W_OK) < 0 ? error_system("cannot write %s", file)
-						: replace(real, text);
-	else if (lstat(file, &link) == 0)
-		status = error_set("%s is a link to nothing; mend or remove it", file);
-	else
-		status = file_make_directories(dirname(copy)) < 0 ? -1 : replace(file, text);
-	free(real);
-	free(copy);
-	return status;
+	return userfile_write(document->file, &document->text) < 0 ? -1 : 1;
 }
