@@ -5,9 +5,17 @@
 
 #include "base/access.h"
 
+/* One of the texts that a condition accepts. */
+struct choice {
+	const char *text;
+	bool glob;
+	struct choice *next;
+};
+
 struct condition {
 	const struct path *path;
-	const struct outline *patterns; /* a text or a list; NULL asks only for a value */
+	struct choice *choices;
+	bool bare; /* it asks only that a value be set */
 	bool negated;
 	struct condition *next;
 };
@@ -33,18 +41,22 @@ enum keyword {
 	KEY_COUNT
 };
 
-/* A misspelt level would quietly switch off the rule that enforces it. */
-static int check_patterns(const struct outline *node, struct scope scope)
+static int compile_choices(struct arena *arena, const struct outline *node, struct scope scope,
+			   struct choice **last)
 {
 	const struct outline *item;
 
 	if (outline_texts(node, &item) < 0)
 		return -1;
-	if (!scope.names || strcmp(node->key, "access") != 0)
-		return 0;
-	for (; item; item = outline_next(node, item))
-		if (outline_choose(item, "access", item->text, access_names, ACCESS_COUNT) < 0)
+	for (; item; item = outline_next(node, item), last = &(*last)->next) {
+		/* A misspelt level would quietly switch off the rule that enforces it. */
+		if (scope.names && strcmp(node->key, "access") == 0 &&
+		    outline_choose(item, "access", item->text, access_names, ACCESS_COUNT) < 0)
 			return -1;
+		*last = arena_alloc(arena, sizeof(**last));
+		(*last)->text = item->text;
+		(*last)->glob = strchr(item->text, '*');
+	}
 	return 0;
 }
 
@@ -60,11 +72,11 @@ static int compile_conditions(struct arena *arena, const struct outline *node, s
 	while (*last)
 		last = &(*last)->next;
 	for (; item; item = outline_next(node, item), last = &(*last)->next) {
-		if (map && check_patterns(item, scope) < 0)
-			return -1;
 		*last = arena_alloc(arena, sizeof(**last));
 		(*last)->negated = negated;
-		(*last)->patterns = map ? item : NULL;
+		(*last)->bare = !map;
+		if (map && compile_choices(arena, item, scope, &(*last)->choices) < 0)
+			return -1;
 		(*last)->path = path_compile(arena, item, map ? item->key : item->text, scope);
 		if (!(*last)->path)
 			return -1;
@@ -195,20 +207,19 @@ static bool is_set(json_object *value)
 
 static bool fits(void *context, json_object *value)
 {
-	const struct outline *patterns = ((struct condition *)context)->patterns;
+	const struct condition *test = context;
+	json_type type = json_object_get_type(value);
 
-	if (!patterns)
+	if (test->bare)
 		return is_set(value);
-	if (json_object_is_type(value, json_type_array) ||
-	    json_object_is_type(value, json_type_object))
+	if (type == json_type_array || type == json_type_object)
 		return false;
 
 	const char *text = json_object_get_string(value);
 
-	for (const struct outline *item = patterns->text ? patterns : patterns->first; item;
-	     item = outline_next(patterns, item))
-		if (strchr(item->text, '*') ? !fnmatch(item->text, text, 0)
-					    : !strcmp(item->text, text))
+	for (const struct choice *choice = test->choices; choice; choice = choice->next)
+		if (choice->glob ? fnmatch(choice->text, text, 0) == 0
+				 : *choice->text == *text && strcmp(choice->text, text) == 0)
 			return true;
 	return false;
 }

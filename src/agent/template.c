@@ -59,11 +59,26 @@ bool path_starts(const struct path *path, const char *name)
 	return path && text_equal(path->name, name);
 }
 
+/* A sifted object has so few members that to compare their names costs less than to hash one. */
+static json_object *find_member(json_object *object, const char *name)
+{
+	json_object_iter member;
+
+	if (!json_object_is_type(object, json_type_object))
+		return NULL;
+	json_object_object_foreachC(object, member)
+	{
+		if (*member.key == *name && strcmp(member.key, name) == 0)
+			return member.val;
+	}
+	return NULL;
+}
+
 bool path_visit(const struct path *path, json_object *root,
 		bool (*visit)(void *context, json_object *value), void *context)
 {
 	for (; root && path && path->name; path = path->next)
-		root = json_get(root, path->name);
+		root = find_member(root, path->name);
 	if (!root)
 		return false;
 	if (!path)
