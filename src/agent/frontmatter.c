@@ -41,7 +41,7 @@ static int read_items(yaml_parser_t *parser, int depth, json_object *array)
 			return -1;
 		if (ended)
 			return 0;
-		json_object_array_add(array, item);
+		json_append(array, item);
 	}
 }
 

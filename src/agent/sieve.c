@@ -1,15 +1,17 @@
 #include "agent/sieve.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
+enum {
+	COUNT_DIGITS = 18 /* fit in 63 bits */
+};
 
-/* `out` has room for all of the text, and is never ahead of `at`. */
 struct sifting {
 	const char *at, *end;
-	char *out;
 	int depth;
+	bool escaped; /* the last string had a backslash in it */
 };
 
 static struct sieve *find_member(const struct sieve *sieve, const char *name, size_t length)
@@ -110,72 +112,18 @@ static const char *escape_end(const char *at, const char *end)
 /* From after its opening quote. */
 static bool pass_string(struct sifting *sifting)
 {
+	sifting->escaped = false;
 	for (const char *at = sifting->at; at && at < sifting->end && *at;) {
 		if (*at == '"') {
 			sifting->at = at + 1;
 			return true;
 		}
-		at = *at == '\\' ? escape_end(at + 1, sifting->end) : at + 1;
+		if (*at++ == '\\') {
+			sifting->escaped = true;
+			at = escape_end(at, sifting->end);
+		}
 	}
 	return false;
-}
-
-static void keep(struct sifting *sifting, const char *start)
-{
-	memcpy(sifting->out, start, (size_t)(sifting->at - start));
-	sifting->out += sifting->at - start;
-}
-
-static bool sift_value(struct sifting *sifting, const struct sieve *sieve);
-
-/* Passes a member's name and colon, and sets *wanted to what is wanted of its value. */
-static bool pass_name(struct sifting *sifting, const struct sieve *sieve,
-		      const struct sieve **wanted)
-{
-	if (!pass_mark(sifting, '"'))
-		return false;
-
-	const char *name = sifting->at;
-
-	if (!pass_string(sifting))
-		return false;
-	if (sieve && !sieve->every) {
-		size_t length = (size_t)(sifting->at - 1 - name);
-
-		/* With an escape in it, it could be any name. */
-		if (memchr(name, '\\', length))
-			return false;
-		*wanted = find_member(sieve, name, length);
-	}
-	return pass_mark(sifting, ':');
-}
-
-/* From after the opening bracket. Elements all stay, since a rule can ask if there are any. */
-static bool sift_items(struct sifting *sifting, const struct sieve *sieve, char closer)
-{
-	static const struct sieve presence;
-	bool any = false;
-
-	if (pass_mark(sifting, closer))
-		return true;
-	do {
-		const struct sieve *wanted = !sieve	    ? NULL
-					     : sieve->every ? sieve->every
-							    : &presence;
-		const char *start = sifting->at;
-
-		if (closer == '}' && !pass_name(sifting, sieve, &wanted))
-			return false;
-		if (wanted) {
-			if (any)
-				*sifting->out++ = ',';
-			any = true;
-			keep(sifting, start);
-		}
-		if (!sift_value(sifting, wanted))
-			return false;
-	} while (pass_mark(sifting, ','));
-	return pass(sifting, closer);
 }
 
 static bool pass_scalar(struct sifting *sifting)
@@ -195,8 +143,98 @@ static bool pass_scalar(struct sifting *sifting)
 	}
 }
 
-/* With a NULL sieve, it is only passed. */
-static bool sift_value(struct sifting *sifting, const struct sieve *sieve)
+/* Of the scalar just passed. json-c's tokener is slow to start, so it gets only what is encoded. */
+static json_object *make_scalar(const struct sifting *sifting, const char *start)
+{
+	size_t length = (size_t)(sifting->at - start);
+	json_object *value = NULL;
+
+	if (*start == '"' && !sifting->escaped)
+		return json_new_bytes(start + 1, length - 2);
+	if (*start == 't' || *start == 'f')
+		return memory_check(json_object_new_boolean(*start == 't'));
+	if (length <= COUNT_DIGITS && isdigit((unsigned char)*start)) {
+		char digits[COUNT_DIGITS + 1] = "", *rest;
+		int64_t count = strtoll(memcpy(digits, start, length), &rest, 10);
+
+		if (!*rest)
+			return memory_check(json_object_new_int64(count));
+	}
+	if (*start != 'n')
+		(void)json_parse(start, length, &value);
+	return value;
+}
+
+static bool sift_value(struct sifting *sifting, const struct sieve *sieve, json_object **value);
+
+/* What is wanted of any member or element, whatever its name. */
+static const struct sieve *any_below(const struct sieve *sieve)
+{
+	return sieve->whole ? sieve : sieve->every;
+}
+
+static bool sift_member(struct sifting *sifting, const struct sieve *sieve, json_object *object)
+{
+	if (!pass_mark(sifting, '"'))
+		return false;
+
+	const char *name = sifting->at;
+
+	/* With an escape in it, it could be any name. */
+	if (!pass_string(sifting) || (sieve && sifting->escaped))
+		return false;
+
+	size_t length = (size_t)(sifting->at - 1 - name);
+	const struct sieve *any = sieve ? any_below(sieve) : NULL;
+	const struct sieve *wanted = sieve && !any ? find_member(sieve, name, length) : any;
+	json_object *value = NULL;
+	bool sound = pass_mark(sifting, ':') && sift_value(sifting, wanted, &value);
+
+	if (any) {
+		char *key = xstrndup(name, length);
+
+		json_set(object, key, value);
+		free(key);
+	} else if (wanted) {
+		json_set_borrowing(object, wanted->name, value);
+	}
+	return sound;
+}
+
+/* Elements all stay, since a rule can ask if there are any. */
+static bool sift_element(struct sifting *sifting, const struct sieve *sieve, json_object *array)
+{
+	static const struct sieve presence;
+	json_object *value = NULL;
+
+	if (!sieve)
+		return sift_value(sifting, NULL, NULL);
+
+	bool sound = sift_value(sifting, any_below(sieve) ? any_below(sieve) : &presence, &value);
+
+	json_append(array, value);
+	return sound;
+}
+
+/* From after the opening bracket. */
+static bool sift_items(struct sifting *sifting, const struct sieve *sieve, json_object **value,
+		       char closer)
+{
+	json_object *holder = NULL;
+
+	if (sieve)
+		*value = holder = closer == '}' ? json_new_object() : json_new_array();
+	if (pass_mark(sifting, closer))
+		return true;
+	do {
+		if (!(closer == '}' ? sift_member : sift_element)(sifting, sieve, holder))
+			return false;
+	} while (pass_mark(sifting, ','));
+	return pass(sifting, closer);
+}
+
+/* With a NULL sieve it is only passed. Otherwise *value is to be released, even after a failure. */
+static bool sift_value(struct sifting *sifting, const struct sieve *sieve, json_object **value)
 {
 	pass_blanks(sifting);
 	if (sifting->at == sifting->end || ++sifting->depth >= JSON_DEPTH_LIMIT)
@@ -204,24 +242,27 @@ static bool sift_value(struct sifting *sifting, const struct sieve *sieve)
 
 	const char *start = sifting->at;
 	char closer = (char)(pass(sifting, '{') ? '}' : pass(sifting, '[') ? ']' : '\0');
-	bool in_part = sieve && !sieve->whole && closer;
 
-	if (in_part)
-		keep(sifting, start);
-	if (!(closer ? sift_items(sifting, in_part ? sieve : NULL, closer) : pass_scalar(sifting)))
+	if (!(closer ? sift_items(sifting, sieve, value, closer) : pass_scalar(sifting)))
 		return false;
-	if (sieve)
-		keep(sifting, in_part ? sifting->at - 1 : start);
+	if (sieve && !closer)
+		*value = make_scalar(sifting, start);
 	sifting->depth--;
 	return true;
 }
 
-bool sieve_sift(const struct sieve *sieve, const char *text, size_t length, struct buffer *out)
+json_object *sieve_parse(const struct sieve *sieve, const char *text, size_t length)
 {
-	struct sifting sifting = { text, text + length, buffer_reserve(out, length), 0 };
-	bool sound = sift_value(&sifting, sieve);
+	struct sifting sifting = { .at = text, .end = text + length };
+	json_object *value = NULL;
+	bool sound = sift_value(&sifting, sieve, &value);
 
 	pass_blanks(&sifting);
-	buffer_truncate(out, (size_t)(sifting.out - out->data));
-	return sound && sifting.at == sifting.end;
+
+	/* json-c reads more than JSON, and has the last word on whatever was not passed. */
+	if (!sound || sifting.at != sifting.end) {
+		json_object_put(value);
+		(void)json_parse(text, length, &value);
+	}
+	return value;
 }

@@ -1,5 +1,5 @@
 /*
- * Takes out of an event the members that no rule can look at. json-c spends its time building
+ * Parses an event without the members that no rule can look at. json-c spends its time building
  * values, and most of those in an event are never read.
  */
 #ifndef AGENT_SIEVE_H
@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "base/buffer.h"
+#include "base/json.h"
 #include "base/memory.h"
 
 /* What is wanted of one JSON value. Zeroed, it asks only that the value be there. */
@@ -23,9 +23,9 @@ struct sieve {
 struct sieve *sieve_below(struct sieve *sieve, struct arena *arena, const char *name);
 
 /*
- * Appends what is wanted of the text. Returns false unless it is sure that all of it is JSON: what
- * it appended is then useless, and the text is for json-c to judge.
+ * What json_parse() gives, or NULL, but perhaps without what is not wanted. The sieve must outlive
+ * the value.
  */
-bool sieve_sift(const struct sieve *sieve, const char *text, size_t length, struct buffer *out);
+json_object *sieve_parse(const struct sieve *sieve, const char *text, size_t length);
 
 #endif

@@ -54,20 +54,6 @@ void stream_free(struct stream *stream)
 	free(stream);
 }
 
-/* A long line is mostly one string, which sifting would only copy. */
-static json_object *parse(struct stream *stream, const char *text, size_t length)
-{
-	struct buffer *sifted = &stream->value;
-	json_object *event;
-
-	buffer_truncate(sifted, 0);
-	if (length < KEPT_CAPACITY && sieve_sift(&stream->driver->sieve, text, length, sifted))
-		(void)json_parse(sifted->data, sifted->length, &event);
-	else
-		(void)json_parse(text, length, &event);
-	return event;
-}
-
 static void read_line(struct stream *stream, const char *line, size_t length)
 {
 	json_object *event = NULL;
@@ -76,7 +62,7 @@ static void read_line(struct stream *stream, const char *line, size_t length)
 	const char *start = length ? memchr(line, '{', length) : NULL;
 
 	if (start && (*line == '{' || strchr(" \t\r\033\357", *line)))
-		event = parse(stream, start, length - (size_t)(start - line));
+		event = sieve_parse(&stream->driver->sieve, start, length - (size_t)(start - line));
 	if (stream->line.capacity > KEPT_CAPACITY)
 		buffer_free(&stream->line);
 	else if (stream->line.length)

@@ -15,7 +15,9 @@ int json_parse(const char *text, size_t length, json_object **value)
 	if (length >= INT_MAX)
 		return error_set("too long to be read as JSON");
 
-	json_tokener *tokener = memory_check(json_tokener_new_ex(JSON_DEPTH_LIMIT));
+	/* The tokener clears room for every level, and a short text cannot have many. */
+	int depth = length < JSON_DEPTH_LIMIT ? (int)length + 1 : JSON_DEPTH_LIMIT;
+	json_tokener *tokener = memory_check(json_tokener_new_ex(depth));
 
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
 	*value = json_tokener_parse_ex(tokener, text, (int)length);
@@ -80,6 +82,18 @@ json_object *json_set(json_object *object, const char *key, json_object *value)
 	return value;
 }
 
+void json_set_borrowing(json_object *object, const char *key, json_object *value)
+{
+	if (json_object_object_add_ex(object, key, value, JSON_C_OBJECT_KEY_IS_CONSTANT) < 0)
+		memory_check(NULL);
+}
+
+void json_append(json_object *array, json_object *value)
+{
+	if (json_object_array_add(array, value) < 0)
+		memory_check(NULL);
+}
+
 void json_set_text(json_object *object, const char *key, const char *text)
 {
 	json_set(object, key, json_new_text(text));
@@ -115,7 +129,7 @@ void json_set_list(json_object *object, const char *key, const struct list *list
 	json_object *array = json_set(object, key, json_new_array());
 
 	for (size_t i = 0; i < list->count; i++)
-		json_object_array_add(array, json_new_text(list->items[i]));
+		json_append(array, json_new_text(list->items[i]));
 }
 
 json_object *json_get(json_object *object, const char *key)

@@ -34,6 +34,11 @@ json_object *json_new_text(const char *text);
 
 /* Takes over `value`, and returns it. */
 json_object *json_set(json_object *object, const char *key, json_object *value);
+
+/* These take it over too. The first does not copy `key`, which must outlive the object. */
+void json_set_borrowing(json_object *object, const char *key, json_object *value);
+void json_append(json_object *array, json_object *value);
+
 void json_set_text(json_object *object, const char *key, const char *text);
 void json_set_bool(json_object *object, const char *key, bool value);
 void json_set_count(json_object *object, const char *key, int64_t value); /* null if negative */
