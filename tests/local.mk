@@ -10,7 +10,7 @@ tests_bin_unit_SOURCES += tests/unit/sample.h tests/unit/view_json.c
 tests_bin_unit_SOURCES += tests/unit/view_markdown.c tests/unit/view_plain.c
 tests_bin_unit_SOURCES += tests/unit/view_transcript.c
 tests_bin_unit_SOURCES += tests/unit/driver.c tests/unit/stream.c tests/unit/sieve.c
-tests_bin_unit_SOURCES += tests/unit/mcp.c tests/unit/slurm.c
+tests_bin_unit_SOURCES += tests/unit/mcp.c tests/unit/parent.c tests/unit/slurm.c
 EXTRA_DIST += tests/agents/recordings tests/agents/with-agent-env
 EXTRA_DIST += tests/agents/install-agents tests/agents/mock_model.py
 

@@ -12,6 +12,7 @@ liberrand_a_SOURCES += \
 	src/base/memory.c src/base/memory.h \
 	src/base/process.c src/base/process.h \
 	src/base/settings.c src/base/settings.h \
+	src/base/shellword.c src/base/shellword.h \
 	src/base/signals.c src/base/signals.h \
 	src/base/spawn.c src/base/spawn.h \
 	src/base/sweep.c src/base/sweep.h \

@@ -80,8 +80,7 @@ static int run(struct call *call)
 
 	if (status == 0 && call_has(call, "print"))
 		status = print_pieces(call, &registration);
-	else if (status == 0 && (registration_check(&registration, remove) < 0 ||
-				 registration_apply(&registration, remove) < 0))
+	else if (status == 0 && registration_apply(&registration, remove) < 0)
 		status = leave_to_the_person(call, &registration, remove);
 	else if (status == 0)
 		status = print_outcome(call, &registration, remove);

@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/shellword.h"
 #include "base/text.h"
 #include "parent/dialect.h"
-
-#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
 
 enum {
 	WAKE_SECONDS = 7 * 24 * 60 * 60
@@ -14,21 +13,14 @@ enum {
 
 struct edit {
 	struct jsonedit *document;
-	const char *program; /* as a word for the shell; NULL to remove */
+	struct buffer program; /* as a word for the shell */
+	bool remove;
 	struct arena arena;
 };
 
-static const char *quote(const char *word, struct arena *arena)
+static const char *key_of(struct edit *edit, size_t index)
 {
-	struct buffer quoted = { 0 };
-
-	if (!word || !word[strspn(word, PLAIN)])
-		return word;
-	for (; *word; word++)
-		buffer_add(&quoted, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-	word = arena_printf(arena, "'%s'", quoted.data);
-	buffer_free(&quoted);
-	return word;
+	return arena_printf(&edit->arena, "%zu", index);
 }
 
 static size_t length_of(json_object *array)
@@ -47,11 +39,20 @@ static bool is_errands(const char *command, const char *arguments)
 	size_t length = (size_t)(end - command);
 	bool quoted = command[0] == '\'' && end[-1] == '\'';
 
-	return (quoted || strspn(command, PLAIN) == length) && memmem(command, length, "errand", 6);
+	return (quoted || shellword_span(command) == length) &&
+	       memmem(command, length, "errand", 6);
 }
 
-/* Removes those of an errand elsewhere, and returns whether the wanted one is there. */
-static bool weed(struct edit *edit, const char *event, const char *arguments, const char *wanted)
+/* A group's last hook takes the group along: a matcher with no hooks is not a valid setting. */
+static void remove_hook(struct edit *edit, const char *event, size_t group, size_t hook, bool last)
+{
+	jsonedit_remove(edit->document, PATH("hooks", event, key_of(edit, group),
+					     last ? NULL : "hooks", key_of(edit, hook)));
+}
+
+/* Removes those of errand's that are not wanted, and returns whether `own` is still there. */
+static bool remove_unwanted(struct edit *edit, const char *event, const char *arguments,
+			    const char *own)
 {
 	json_object *groups = json_object_get(jsonedit_get(edit->document, PATH("hooks", event)));
 	bool present = false;
@@ -60,32 +61,28 @@ static bool weed(struct edit *edit, const char *event, const char *arguments, co
 	for (size_t group = length_of(groups); group--;) {
 		json_object *hooks = json_get(json_object_array_get_idx(groups, group), "hooks");
 
-		for (size_t hook = length_of(hooks); hook--;) {
+		for (size_t hook = length_of(hooks), left = hook; hook--;) {
 			const char *command =
 				json_get_text(json_object_array_get_idx(hooks, hook), "command");
+			bool is_own = text_equal(command, own);
 
-			if (wanted && text_equal(command, wanted))
+			if (is_own && !edit->remove)
 				present = true;
-			else if (command && is_errands(command, arguments))
-				jsonedit_remove(edit->document,
-						PATH("hooks", event,
-						     arena_printf(&edit->arena, "%zu", group),
-						     "hooks",
-						     arena_printf(&edit->arena, "%zu", hook)));
+			else if (is_own || (command && is_errands(command, arguments)))
+				remove_hook(edit, event, group, hook, --left == 0);
 		}
 	}
 	json_object_put(groups);
 	return present;
 }
 
-static int wire(struct edit *edit, const char *cli, const char *event, bool wake)
+static int set_hook(struct edit *edit, const char *cli, const char *event, bool wake)
 {
 	const char *arguments =
 		arena_printf(&edit->arena, " hook %s%s", cli, wake ? " --wake" : "");
-	const char *command =
-		edit->program ? arena_printf(&edit->arena, "%s%s", edit->program, arguments) : NULL;
+	const char *command = arena_printf(&edit->arena, "%s%s", edit->program.data, arguments);
 
-	if (weed(edit, event, arguments, command) || !command)
+	if (remove_unwanted(edit, event, arguments, command) || edit->remove)
 		return 0;
 
 	json_object *group = json_new_object(), *hook = json_new_object();
@@ -100,38 +97,40 @@ static int wire(struct edit *edit, const char *cli, const char *event, bool wake
 	return jsonedit_append(edit->document, PATH("hooks", event), group);
 }
 
-static int permit(struct edit *edit, const char *rule)
+static int set_permission(struct edit *edit, const char *rule)
 {
 	json_object *rules = jsonedit_get(edit->document, PATH("permissions", "allow"));
 
 	for (size_t i = 0; i < length_of(rules); i++) {
 		if (!text_equal(json_object_get_string(json_object_array_get_idx(rules, i)), rule))
 			continue;
-		if (!edit->program)
-			jsonedit_remove(edit->document, PATH("permissions", "allow",
-							     arena_printf(&edit->arena, "%zu", i)));
+		if (edit->remove)
+			jsonedit_remove(edit->document,
+					PATH("permissions", "allow", key_of(edit, i)));
 		return 0;
 	}
-	return edit->program ? jsonedit_append(edit->document, PATH("permissions", "allow"),
-					       json_new_text(rule))
-			     : 0;
+	if (edit->remove)
+		return 0;
+	return jsonedit_append(edit->document, PATH("permissions", "allow"), json_new_text(rule));
 }
 
-int hookconfig_apply(struct jsonedit *document, const struct recipe *recipe, const char *program)
+int hookconfig_apply(struct jsonedit *document, const struct recipe *recipe, const char *program,
+		     bool remove)
 {
 	const struct dialect *dialect = dialect_find(recipe->name);
-	struct edit edit = { .document = document };
+	struct edit edit = { .document = document, .remove = remove };
 	int status = 0;
 
-	edit.program = quote(program, &edit.arena);
+	shellword_add(&edit.program, program);
 	for (const struct dialect_event *event = dialect->events; event->name && status == 0;
 	     event++) {
-		status = wire(&edit, dialect->name, event->name, false);
+		status = set_hook(&edit, dialect->name, event->name, false);
 		if (status == 0 && event->moment == MOMENT_STOP && dialect->wakes)
-			status = wire(&edit, dialect->name, event->name, true);
+			status = set_hook(&edit, dialect->name, event->name, true);
 	}
 	if (status == 0 && recipe->permission)
-		status = permit(&edit, recipe->permission);
+		status = set_permission(&edit, recipe->permission);
+	buffer_free(&edit.program);
 	arena_free(&edit.arena);
 	return status;
 }

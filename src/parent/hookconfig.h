@@ -5,8 +5,8 @@
 #include "parent/jsonedit.h"
 #include "parent/recipe.h"
 
-/* Leaves the hooks of errand at `program` in it, and none of another errand; with NULL, none at
- * all. */
-int hookconfig_apply(struct jsonedit *document, const struct recipe *recipe, const char *program);
+/* Leaves in it the hooks of the errand at `program` and of no other; or, with `remove`, of none. */
+int hookconfig_apply(struct jsonedit *document, const struct recipe *recipe, const char *program,
+		     bool remove);
 
 #endif

@@ -1,6 +1,7 @@
 #include "parent/jsonedit.h"
 
-#include <stdlib.h>
+#include <bsd/stdlib.h>
+#include <limits.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -65,13 +66,15 @@ static bool has_key(const struct item *item, const char *key)
 	return has;
 }
 
-/* Of a key that is repeated, the last counts. */
+/* Of a key that is repeated, the last counts. An array has only keys that are numbers. */
 static struct item find_item(const char *holder, const char *key)
 {
 	struct item item = { 0 }, found = { 0 };
+	const char *problem;
+	long long wanted = strtonum(key, 0, LLONG_MAX, &problem);
 
-	for (long index = 0; strchr("{[", *holder) && next_item(holder, &item); index++)
-		if (*holder == '{' ? has_key(&item, key) : index == strtol(key, NULL, 10))
+	for (long long index = 0; strchr("{[", *holder) && next_item(holder, &item); index++)
+		if (*holder == '{' ? has_key(&item, key) : !problem && index == wanted)
 			found = item;
 	return found;
 }

@@ -23,8 +23,7 @@ void jsonedit_free(struct jsonedit *document);
 /* NULL if there is none. Valid until the next change. */
 json_object *jsonedit_get(const struct jsonedit *document, const char *const *path);
 
-/* Adds a member that is not there, or an element to an array, and whatever has to hold it. Takes
- * over `value`. */
+/* Add a new member, or an element to an array, and whatever must hold it. They take `value`. */
 int jsonedit_add(struct jsonedit *document, const char *const *path, json_object *value);
 int jsonedit_append(struct jsonedit *document, const char *const *path, json_object *value);
 

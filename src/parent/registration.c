@@ -21,7 +21,7 @@ enum standing {
 	PRESENT
 };
 
-static const char *find_files(struct registration *registration)
+static int find_files(struct registration *registration)
 {
 	const struct recipe *recipe = registration->recipe;
 	struct arena *arena = &registration->arena;
@@ -29,8 +29,10 @@ static const char *find_files(struct registration *registration)
 	bool moved = given && *given;
 	const char *base = moved ? given : getenv("HOME");
 
-	if (!base || !*base)
-		return NULL;
+	/* The CLI's own commands are run in another directory, and must find the same files. */
+	if (!base || *base != '/')
+		return error_set("cannot tell where %s keeps its settings; set %s to a full path",
+				 recipe->name, moved ? recipe->variable : "HOME");
 
 	const char *directory = arena_printf(arena, "%s%s", base,
 					     moved ? recipe->below_variable : recipe->below_home);
@@ -47,7 +49,7 @@ static const char *find_files(struct registration *registration)
 	if (recipe->hooks_file)
 		registration->hooks_file =
 			arena_printf(arena, "%s/%s", directory, recipe->hooks_file);
-	return directory;
+	return 0;
 }
 
 /* A JSON string is a TOML string too. */
@@ -67,10 +69,8 @@ static const char *fill_entry(struct registration *registration)
 int registration_open(struct registration *registration, const char *cli)
 {
 	*registration = (struct registration){ .recipe = recipe_find(cli) };
-	if (!registration->recipe)
+	if (!registration->recipe || find_files(registration) < 0)
 		return -1;
-	if (!find_files(registration))
-		return error_set("there is no home directory to find its settings in; set HOME");
 
 	char *program = realpath(process_self(), NULL);
 
@@ -104,27 +104,26 @@ static int put_server(const struct registration *registration, struct jsonedit *
 
 void registration_describe(const struct registration *registration, struct list *pieces)
 {
-	struct jsonedit document;
+	const char *files[] = { registration->servers_file, registration->hooks_file };
+	size_t count = files[1] && !text_equal(files[0], files[1]) ? 2 : 1;
 
-	jsonedit_load(&document, NULL);
-	list_add(pieces, registration->servers_file);
-	if (!registration->recipe->servers_key) {
-		list_printf(pieces, TABLE "\n%s" APPROVAL, registration->entry);
-	} else {
-		put_server(registration, &document, false);
-		if (text_equal(registration->servers_file, registration->hooks_file))
-			hookconfig_apply(&document, registration->recipe, registration->program);
+	for (size_t i = 0; i < count; i++) {
+		struct jsonedit document;
+
+		list_add(pieces, files[i]);
+		if (i == 0 && !registration->recipe->servers_key) {
+			list_printf(pieces, TABLE "\n%s" APPROVAL, registration->entry);
+			continue;
+		}
+		jsonedit_load(&document, NULL);
+		if (i == 0)
+			put_server(registration, &document, false);
+		if (text_equal(files[i], registration->hooks_file))
+			hookconfig_apply(&document, registration->recipe, registration->program,
+					 false);
 		list_add(pieces, document.text.data);
+		jsonedit_free(&document);
 	}
-	jsonedit_free(&document);
-	if (!registration->hooks_file ||
-	    text_equal(registration->servers_file, registration->hooks_file))
-		return;
-	jsonedit_load(&document, NULL);
-	hookconfig_apply(&document, registration->recipe, registration->program);
-	list_add(pieces, registration->hooks_file);
-	list_add(pieces, document.text.data);
-	jsonedit_free(&document);
 }
 
 /* The keys of errand's table, as codex writes it; NULL if there is none. */
@@ -180,24 +179,6 @@ static int survey(const struct registration *registration)
 				 : ELSEWHERE;
 	if (status == ABSENT && put_server(registration, &document, false) < 0)
 		status = -1;
-	jsonedit_free(&document);
-	return status;
-}
-
-int registration_check(const struct registration *registration, bool remove)
-{
-	struct jsonedit document;
-
-	if (survey(registration) < 0)
-		return -1;
-	if (!registration->hooks_file)
-		return 0;
-
-	int status = jsonedit_load(&document, registration->hooks_file);
-
-	if (status == 0)
-		status = hookconfig_apply(&document, registration->recipe,
-					  remove ? NULL : registration->program);
 	jsonedit_free(&document);
 	return status;
 }
@@ -274,13 +255,19 @@ static int approve(struct registration *registration)
 	return note_change(registration, registration->servers_file, status);
 }
 
-static int change_hooks(struct registration *registration, bool remove)
+static int change_hooks(struct registration *registration, bool remove, bool save)
 {
 	struct jsonedit document;
+
+	if (!registration->hooks_file)
+		return 0;
+
 	int status = jsonedit_load(&document, registration->hooks_file);
 
-	if (status == 0 && (status = hookconfig_apply(&document, registration->recipe,
-						      remove ? NULL : registration->program)) == 0)
+	if (status == 0)
+		status = hookconfig_apply(&document, registration->recipe, registration->program,
+					  remove);
+	if (status == 0 && save)
 		status = jsonedit_save(&document);
 	jsonedit_free(&document);
 	return note_change(registration, registration->hooks_file, status);
@@ -290,11 +277,14 @@ int registration_apply(struct registration *registration, bool remove)
 {
 	int standing = survey(registration);
 
-	if (standing < 0 ||
-	    ((standing == ELSEWHERE || (remove && standing == PRESENT)) &&
-	     change_server(registration, true) < 0) ||
-	    (!remove && standing != PRESENT && change_server(registration, false) < 0) ||
-	    (!remove && !registration->recipe->servers_key && approve(registration) < 0))
+	if (standing < 0 || change_hooks(registration, remove, false) < 0)
 		return -1;
-	return registration->hooks_file ? change_hooks(registration, remove) : 0;
+	if ((standing == ELSEWHERE || (standing == PRESENT && remove)) &&
+	    change_server(registration, true) < 0)
+		return -1;
+	if (!remove && standing != PRESENT && change_server(registration, false) < 0)
+		return -1;
+	if (!remove && !registration->recipe->servers_key && approve(registration) < 0)
+		return -1;
+	return change_hooks(registration, remove, true);
 }

@@ -11,7 +11,7 @@ struct registration {
 	const char *program;		       /* errand's own path */
 	const char *servers_file, *hooks_file; /* they may be one; the second may be NULL */
 	const char *entry;
-	struct list changed; /* the files that have been */
+	struct list changed; /* the files that were */
 	struct arena arena;
 };
 
@@ -22,8 +22,7 @@ void registration_free(struct registration *registration);
 /* Adds file, text, file, text...: what belongs in each. */
 void registration_describe(const struct registration *registration, struct list *pieces);
 
-/* Fails unless every file can be edited safely. It changes nothing. */
-int registration_check(const struct registration *registration, bool remove);
+/* It changes nothing unless every file can be edited safely. */
 int registration_apply(struct registration *registration, bool remove);
 
 #endif

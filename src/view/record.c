@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/shellword.h"
 #include "base/units.h"
 #include "view/facts.h"
 #include "view/phrase.h"
@@ -63,14 +63,8 @@ static void put_command(struct sheet *sheet, const char *key, const struct list 
 	struct buffer line = { 0 };
 
 	for (size_t i = 0; i < argv->count; i++) {
-		const char *word = argv->items[i];
-		bool quoted = !*word || strpbrk(word, " \t\n\"#$&'()*;<>?[\\]`{|}~!");
-
 		buffer_add(&line, " ", i > 0);
-		buffer_add(&line, "'", quoted);
-		for (; *word; word++)
-			buffer_add(&line, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-		buffer_add(&line, "'", quoted);
+		shellword_add(&line, argv->items[i]);
 	}
 	put_text(sheet, key, line.data);
 	buffer_free(&line);

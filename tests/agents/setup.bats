@@ -94,3 +94,11 @@ round_trip() {
 	assert_output --partial 'no such program'
 	diff -r ~ before
 }
+
+@test "a list in the place of the servers is kept, and a relative home is refused" {
+	echo '{"mcpServers": [{"mine": 1}]}' | tee before >~/.gemini/settings.json
+	run -125 errand setup gemini
+	assert_output --partial 'is not an object; nothing was changed'
+	cmp before ~/.gemini/settings.json
+	GEMINI_CLI_HOME=here refused 'set GEMINI_CLI_HOME to a full path' errand setup gemini
+}
