@@ -444,3 +444,13 @@ block_on_response() {
 	assert_output --partial --sandbox=read-only
 	assert_job 2 '.parent == "1"'
 }
+
+@test "stopping a turn that is over leaves the next alone" {
+	serve
+	call run '{"agent":"codex","prompt":"true"}'
+	call steer '{"id":"1","message":"gate g","background":true}'
+	await at_gate g
+	call_refused 'turn 1 of job 1 is over' interrupt '{"id":"1.1"}'
+	call_refused 'turn 1 of job 1 is over' cancel '{"ids":["1.1"]}'
+	assert_job 1 '.state == "running"'
+}

@@ -197,3 +197,14 @@ ECHO='[[ $run != 1.1 ]] || gate first; answer "re: ${message//$'\''\n'\''/ }"'
 	notice '.state == "completed" and .result == "s1"'
 	assert_equal "$(heard 1.3.1)" second
 }
+
+@test "stopping a turn that is over leaves the next alone" {
+	errand run -w -p a -- sh -c '[ "$ERRAND_TURN" = 1 ] || gate second'
+	errand resume 1 b
+	await at_gate second
+	refused 'turn 1 of job 1 is over' errand interrupt 1.1
+	refused 'turn 1 of job 1 is over' errand cancel 1.1
+	assert_job 1 '.state == "running"'
+	errand interrupt 1.2
+	assert_ending 1 cancelled interrupt
+}

@@ -3,36 +3,7 @@
 #include "base/log.h"
 #include "cmd/cancelled.h"
 #include "cmd/table.h"
-
-/* One that is not found does not keep the others alive. */
-static void add_operands(struct cancellation *cancellation, struct call *call, struct list *unknown,
-			 bool *refused)
-{
-	struct ids seen = { 0 };
-
-	for (size_t i = 0; i < call->operands.count; i++) {
-		struct target target;
-		struct job job;
-
-		if (scope_find(&call->session, call->operands.items[i], PURPOSE_CONTROL, &target,
-			       &job) < 0) {
-			if (errno == ENOENT)
-				list_add(unknown, call->operands.items[i]);
-			log_error();
-			*refused = true;
-		} else if (target.turn < job.turn_count) {
-			log_say("turn %zu of job " JOB_ID
-				" is over; leave out the turn to cancel the present one",
-				target.turn, job.id);
-			*refused = true;
-		} else if (!ids_has(&seen, job.id)) {
-			ids_add(&seen, job.id);
-			cancel_add(cancellation, &call->session, &job);
-		}
-		job_free(&job);
-	}
-	ids_free(&seen);
-}
+#include "ops/lookup.h"
 
 static int run(struct call *call)
 {
@@ -42,7 +13,16 @@ static int run(struct call *call)
 
 	if (all == (call->operands.count > 0))
 		return call_misuse(call, "give either ids or --all");
-	add_operands(&cancellation, call, &unknown, &refused);
+
+	/* One that is not found does not keep the others alive. */
+	for (size_t i = 0; i < call->operands.count; i++) {
+		if (lookup_for_cancel(&cancellation, &call->session, call->operands.items[i]) == 0)
+			continue;
+		if (errno == ENOENT)
+			list_add(&unknown, call->operands.items[i]);
+		log_error();
+		refused = true;
+	}
 
 	int status = all ? cancel_add_all(&cancellation, &call->session) : 0;
 

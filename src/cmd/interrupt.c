@@ -1,22 +1,26 @@
 #include "base/log.h"
 #include "cmd/printer.h"
 #include "cmd/table.h"
-#include "ops/cancel.h"
+#include "ops/lookup.h"
 
 static int run(struct call *call)
 {
 	bool resume = call_has(call, "resume"), goes_on;
-	struct target target;
+	struct job job;
 
-	if (scope_find(&call->session, call->operands.items[0], PURPOSE_CONTROL, &target, NULL) <
-		    0 ||
-	    cancel_interrupt(&call->session, target.id, resume, &goes_on) < 0)
+	if (lookup_present(&call->session, call->operands.items[0], &job) < 0)
+		return -1;
+
+	job_id id = job.id;
+
+	job_free(&job);
+	if (cancel_interrupt(&call->session, id, resume, &goes_on) < 0)
 		return -1;
 	if (resume && !goes_on)
 		log_say("no message was waiting, so job " JOB_ID
 			" is cancelled; errand resume starts a new turn",
-			target.id);
-	return printer_job(call, target.id);
+			id);
+	return printer_job(call, id);
 }
 
 static const struct flag flags[] = {

@@ -6,9 +6,9 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "mcp/client.h"
 #include "spool/summon.h"
+#include "view/phrase.h"
 
 #define PROGRESS_PERIOD (2 * SECOND)
 
@@ -35,6 +35,11 @@ static int respond(struct invocation *invocation, bool failed)
 	if (send_line(invocation, &line) < 0 || read(invocation->channel, &receipt, 1) != 1)
 		return error_set("the client did not get the response");
 	return 0;
+}
+
+void invocation_add_error(struct invocation *invocation)
+{
+	phrase_quote(&invocation->text, VOICE_PLAIN, error_message());
 }
 
 int invocation_report(struct invocation *invocation, struct report report, enum extent extent)
@@ -126,12 +131,9 @@ void invocation_main(const struct tool *tool, const struct message *request, int
 	bool failed = tool_check(tool, invocation.arguments) < 0 ||
 		      run_in_session(&invocation, tool, meta, owner) < 0;
 
-	if (!invocation.responded) {
-		char *cause = text_clean(failed ? error_message() : "");
-
-		buffer_add_text(&invocation.text, cause);
-		free(cause);
+	if (failed)
+		invocation_add_error(&invocation);
+	if (!invocation.responded)
 		respond(&invocation, failed);
-	}
 	buffer_free(&invocation.text);
 }

@@ -39,7 +39,8 @@ struct invocation {
 void invocation_main(const struct tool *tool, const struct message *request, int channel,
 		     const char *owner);
 
-/* Adds the report to the answer. */
+/* These add to the answer: why the last call failed, and the report. */
+void invocation_add_error(struct invocation *invocation);
 int invocation_report(struct invocation *invocation, struct report report, enum extent extent);
 
 /*

@@ -1,25 +1,20 @@
 /* The tools that stop work: interrupt and cancel. */
-#include <stdlib.h>
-
-#include "base/text.h"
 #include "mcp/bounds.h"
 #include "mcp/invocation.h"
-#include "ops/cancel.h"
+#include "ops/lookup.h"
 
 static int interrupt(struct invocation *invocation)
 {
 	struct session *session = &invocation->session;
 	bool resume = tool_flag(invocation->arguments, "resume"), goes_on;
-	struct target target;
 	struct job job;
 
-	if (scope_find(session, tool_text(invocation->arguments, "id"), PURPOSE_CONTROL, &target,
-		       &job) < 0)
+	if (lookup_present(session, tool_text(invocation->arguments, "id"), &job) < 0)
 		return -1;
 
+	struct target target = { job.id, job.turn_count, true };
 	int status = resume ? bounds_check_job(session, &job) : 0;
 
-	target = (struct target){ job.id, job.turn_count, true };
 	job_free(&job);
 	if (status < 0 || cancel_interrupt(session, target.id, resume, &goes_on) < 0)
 		return -1;
@@ -48,44 +43,17 @@ const struct tool interrupt_tool = {
 	.run = interrupt,
 };
 
-static bool is_listed(const struct cancellation *cancellation, job_id id)
-{
-	for (size_t i = 0; i < cancellation->count; i++)
-		if (cancellation->items[i].id == id)
-			return true;
-	return false;
-}
-
-static int add_job(struct cancellation *cancellation, struct session *session, const char *text)
-{
-	struct target target;
-	struct job job;
-	int status = scope_find(session, text, PURPOSE_CONTROL, &target, &job);
-
-	if (status == 0 && target.turn < job.turn_count)
-		status = error_set("turn %zu of job " JOB_ID
-				   " is over; leave out the turn to cancel the present one",
-				   target.turn, job.id);
-	if (status == 0 && !is_listed(cancellation, job.id))
-		cancel_add(cancellation, session, &job);
-	job_free(&job);
-	return status;
-}
-
 /* One that is not found does not keep the others alive. */
 static int add_jobs(struct cancellation *cancellation, struct invocation *invocation,
 		    const struct list *jobs)
 {
 	for (size_t i = 0; i < jobs->count; i++) {
-		if (add_job(cancellation, &invocation->session, jobs->items[i]) == 0)
+		if (lookup_for_cancel(cancellation, &invocation->session, jobs->items[i]) == 0)
 			continue;
 		if (i + 1 == jobs->count && cancellation->count == 0)
 			return -1;
-
-		char *cause = text_clean(error_message());
-
-		buffer_printf(&invocation->text, "%s\n", cause);
-		free(cause);
+		invocation_add_error(invocation);
+		buffer_add_char(&invocation->text, '\n');
 	}
 	return 0;
 }

@@ -11,6 +11,7 @@ liberrand_a_SOURCES += \
 	src/ops/host.c src/ops/host.h \
 	src/ops/inbox.c src/ops/inbox.h \
 	src/ops/listing.c src/ops/listing.h \
+	src/ops/lookup.c src/ops/lookup.h \
 	src/ops/occupancy.c src/ops/occupancy.h \
 	src/ops/owners.c src/ops/owners.h \
 	src/ops/preview.c src/ops/preview.h \

@@ -1,0 +1,13 @@
+/* Finding a job that is to be stopped, by the id or name that the caller gave. */
+#ifndef OPS_LOOKUP_H
+#define OPS_LOOKUP_H
+
+#include "ops/cancel.h"
+
+/* As scope_find(), but a turn that is over never stands for the one after it. */
+int lookup_present(struct session *session, const char *text, struct job *job);
+
+/* Adds that job to the cancellation, unless it is there. */
+int lookup_for_cancel(struct cancellation *cancellation, struct session *session, const char *text);
+
+#endif
