@@ -260,3 +260,16 @@ fake_cli() {
 	assert_equal "$(cat code)" 143
 	assert_json "$(cat idle)" '.state == "open"'
 }
+
+@test "a report calls a result undelivered only if it does not hold it" {
+	await_settled "$(errand run -p a -- sh -c '[ "$ERRAND_TURN" = 1 ] || gate second; cat')"
+	errand resume 1 b
+	await at_gate second
+	run -0 hook claude PostToolUse
+	assert_output --regexp 'job 1 completed.*job 1.2 running'
+	refute_output --partial undelivered
+	open_gate second
+	await_settled 1
+	run -0 errand result --format markdown 1.1
+	assert_output --partial 'result 1.2 undelivered'
+}

@@ -14,7 +14,7 @@ static int print(struct call *call, const struct job *job, size_t number)
 				 job->id, state_names[turn->outcome.state], job->id);
 	if (files_load_notice(&call->session.spool, job, number, &notice) < 0)
 		return -1;
-	if (call->format != FORMAT_TEXT)
+	if (call->format == FORMAT_JSON)
 		notice.remaining = census_count(&census);
 
 	int status = printer_take(&printer, &notice, 1);

@@ -90,9 +90,7 @@ int invocation_wait(struct invocation *invocation, struct wait *wait)
 	wait->deadline = clock_earlier(wait->deadline, invocation->began_at + INVOCATION_WAIT);
 	wait->interrupt = invocation->channel;
 	wait->tick = invocation->token ? tick : NULL;
-	wait->receiver = (struct receiver){
-		.take = take, .context = invocation, .counts = true, .together = true
-	};
+	wait->receiver = (struct receiver){ .take = take, .context = invocation, .together = true };
 
 	int status = wait_run(wait, &invocation->session);
 

@@ -3,32 +3,19 @@
 #include <stdlib.h>
 
 struct gathering {
-	struct ids reported; /* sorted */
-	size_t passed;
+	struct session *session;
 	struct job *jobs, *others;
 	size_t job_count, other_count;
 };
 
-static int take_own(void *context, struct job *job)
-{
-	struct gathering *gathering = context;
-	const struct ids *reported = &gathering->reported;
-
-	while (gathering->passed < reported->count && reported->items[gathering->passed] < job->id)
-		gathering->passed++;
-	if (job_settled(job) && gathering->passed < reported->count &&
-	    reported->items[gathering->passed] == job->id)
-		return 0;
-	*APPEND(gathering->jobs, gathering->job_count) = *job;
-	*job = (struct job){ 0 };
-	return 0;
-}
-
-static int take_other(void *context, struct job *job)
+static int take(void *context, struct job *job)
 {
 	struct gathering *gathering = context;
 
-	*APPEND(gathering->others, gathering->other_count) = *job;
+	if (scope_lists(gathering->session, job))
+		*APPEND(gathering->jobs, gathering->job_count) = *job;
+	else
+		*APPEND(gathering->others, gathering->other_count) = *job;
 	*job = (struct job){ 0 };
 	return 0;
 }
@@ -43,14 +30,11 @@ static void free_jobs(struct job *jobs, size_t count)
 int briefing_write(struct buffer *out, struct session *session, struct report report,
 		   enum extent extent)
 {
-	struct gathering gathering = { 0 };
-
-	for (size_t i = 0; i < report.notice_count; i++)
-		ids_add(&gathering.reported, report.notices[i].job->id);
-	ids_sort(&gathering.reported);
-
-	int status = listing_run(&(struct listing){ extent, take_own, take_other, &gathering, 0 },
-				 session);
+	struct gathering gathering = { .session = session };
+	struct listing listing = {
+		.extent = extent, .visit = take, .visit_other = take, .context = &gathering
+	};
+	int status = listing_run(&listing, session);
 
 	report.jobs = gathering.jobs;
 	report.job_count = gathering.job_count;
@@ -61,6 +45,5 @@ int briefing_write(struct buffer *out, struct session *session, struct report re
 		view_markdown_report(out, &report);
 	free_jobs(gathering.jobs, gathering.job_count);
 	free_jobs(gathering.others, gathering.other_count);
-	ids_free(&gathering.reported);
 	return status;
 }

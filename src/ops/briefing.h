@@ -5,10 +5,7 @@
 #include "ops/listing.h"
 #include "view/markdown.h"
 
-/*
- * Appends `report` with its jobs, its others and its time filled in. With EXTENT_OPEN the jobs are
- * the caller's unsettled ones and those with a notice that is not in the report.
- */
+/* Appends `report` with its time, its others and the caller's jobs of that extent filled in. */
 int briefing_write(struct buffer *out, struct session *session, struct report report,
 		   enum extent extent);
 

@@ -83,8 +83,7 @@ static int take(void *context, const struct notice *notices, size_t count)
 
 int hookreply_send(struct hookreply *reply)
 {
-	return inbox_collect(reply->session, &(struct receiver){ .take = take,
-								 .context = reply,
-								 .counts = true,
-								 .together = true });
+	struct receiver receiver = { .take = take, .context = reply, .together = true };
+
+	return inbox_collect(reply->session, &receiver);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/index.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -19,6 +20,7 @@ struct page {
 	struct buffer *out;
 	size_t start; /* of the report within `out` */
 	const struct report *report;
+	struct index reported; /* by id and turn: the notices in it */
 	enum voice voice;
 	const char *heading; /* of a section that has nothing in it yet */
 };
@@ -233,12 +235,28 @@ static void add_live_clauses(struct page *page, const struct job *job)
 	}
 }
 
+/* A notice is on record as undelivered until the report that holds it has been written. */
+static bool is_yet_to_come(struct page *page, const struct job *job, size_t turn)
+{
+	return turn_undelivered(job_turn(job, turn)) &&
+	       !index_get(&page->reported, job->id, (int64_t)turn);
+}
+
+/* Whether a line would say more of the job than its notices in the report do. */
+static bool needs_line(struct page *page, const struct job *job)
+{
+	for (size_t turn = 1; turn <= job->turn_count; turn++)
+		if (is_yet_to_come(page, job, turn))
+			return true;
+	return !index_get(&page->reported, job->id, (int64_t)job->turn_count);
+}
+
 static void add_undelivered(struct page *page, const struct job *job)
 {
 	struct buffer part = { 0 };
 
 	for (size_t turn = 1; turn <= job->turn_count; turn++) {
-		if (!turn_undelivered(job_turn(job, turn)))
+		if (!is_yet_to_come(page, job, turn))
 			continue;
 		buffer_add_text(page->out, "; result ");
 		phrase_id(page->out, job->id, turn);
@@ -280,9 +298,12 @@ static void add_section(struct page *page, const char *heading, enum job_state s
 	const struct report *report = page->report;
 
 	page->heading = heading;
-	for (size_t i = 0; i < report->job_count; i++)
-		if (job_state(&report->jobs[i]) == state && !report->jobs[i].keeperless)
-			add_line(page, &report->jobs[i]);
+	for (size_t i = 0; i < report->job_count; i++) {
+		const struct job *job = &report->jobs[i];
+
+		if (job_state(job) == state && !job->keeperless && needs_line(page, job))
+			add_line(page, job);
+	}
 	for (size_t i = 0; i < report->notice_count; i++) {
 		const struct notice *notice = &report->notices[i];
 
@@ -298,25 +319,17 @@ static void add_sentence(struct page *page, const char *sentence)
 	buffer_printf(page->out, "%s\n", sentence);
 }
 
-/* What the notices say of the owner's jobs as a whole. */
-static void add_outlook(struct page *page)
+static void add_team(struct page *page)
 {
-	const struct report *report = page->report;
-	int64_t remaining = 0;
-
 	page->heading = "Team";
-	for (size_t i = 0; i < report->notice_count; i++) {
-		remaining = report->notices[i].remaining;
-		if (report->notices[i].job->spec.quiescent) {
+	for (size_t i = 0; i < page->report->notice_count; i++) {
+		const struct job *job = page->report->notices[i].job;
+
+		if (job->spec.quiescent) {
 			begin_entry(page);
 			buffer_printf(page->out, "- notice q" JOB_ID ": " PHRASE_QUIESCENT "\n",
-				      report->notices[i].job->id);
+				      job->id);
 		}
-	}
-	if (remaining > 0 && report->job_count == 0) {
-		begin_block(page);
-		buffer_printf(page->out, "%" PRId64 " more of your jobs %s yet to settle.\n",
-			      remaining, remaining == 1 ? "has" : "have");
 	}
 }
 
@@ -374,6 +387,9 @@ void view_markdown_report(struct buffer *out, const struct report *report)
 		.voice = report->tools ? VOICE_TOOLS : VOICE_MARKDOWN,
 	};
 
+	for (size_t i = 0; i < report->notice_count; i++)
+		index_put(&page.reported, report->notices[i].job->id,
+			  (int64_t)report->notices[i].turn, &page);
 	if (report->timed_out)
 		add_sentence(&page,
 			     "The wait timed out; unsettled jobs go on. Wait again for them.");
@@ -385,11 +401,12 @@ void view_markdown_report(struct buffer *out, const struct report *report)
 	add_section(&page, "Interrupted", STATE_INTERRUPTED);
 	add_section(&page, "Still running", STATE_RUNNING);
 	add_section(&page, "Queued", STATE_QUEUED);
-	add_outlook(&page);
+	add_team(&page);
 	add_others(&page);
 	page.heading = "Running with no keeper";
 	add_keeperless(&page, report->jobs, report->job_count, true);
 	add_keeperless(&page, report->others, report->other_count, false);
+	index_clear(&page.reported);
 }
 
 static void add_summary(struct buffer *out, const struct summary *summary, msec now)

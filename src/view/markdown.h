@@ -9,8 +9,7 @@ struct report {
 	size_t notice_count;
 	bool repeat; /* show a result even if it was delivered before: it was asked for by id */
 
-	/* The caller's other jobs that are worth a line: unsettled ones, and in a listing the rest.
-	 */
+	/* The caller's jobs. Each gets a line, unless the notices say all that there is to say. */
 	const struct job *jobs;
 	size_t job_count;
 
