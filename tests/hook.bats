@@ -273,3 +273,10 @@ fake_cli() {
 	run -0 errand result --format markdown 1.1
 	assert_output --partial 'result 1.2 undelivered'
 }
+
+@test "history that could not be written is still owed" {
+	errand run -w --label 'count the beans' -- true
+	hook gemini PreCompress '"trigger":"manual"'
+	hook gemini BeforeAgent >/dev/full
+	assert_regex "$(hook gemini AfterTool)" 'count the beans'
+}

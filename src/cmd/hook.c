@@ -50,8 +50,7 @@ static int read_event(struct hook *hook)
 	return status;
 }
 
-/* codex tells a hook its session in the event alone, and a session that ends is not the present
- * one. */
+/* Only the event names a codex session, or one that has ended while its CLI goes on. */
 static int identify(struct hook *hook, const struct call *call)
 {
 	struct session *session = hook->session;
@@ -85,9 +84,11 @@ static int on_start(const struct hook *hook)
 
 static int on_work(const struct hook *hook)
 {
-	if (presence_report(hook->session, true) < 0)
+	bool compacted = presence_is_compacted(hook->session);
+
+	if (presence_report(hook->session, true) < 0 || tell(hook, MANNER_CONTEXT, compacted) < 0)
 		return -1;
-	return tell(hook, MANNER_CONTEXT, presence_swap_compacted(hook->session, false));
+	return compacted ? presence_mark_compacted(hook->session, false) : 0;
 }
 
 static int on_stop(const struct hook *hook)
@@ -130,11 +131,10 @@ static int respond(const struct hook *hook)
 	case MOMENT_IDLE:
 		return presence_report(hook->session, false);
 	case MOMENT_COMPACT:
-		/* gemini announces an automatic one before every request, and then seldom makes it.
-		 */
-		if (says(hook, "trigger", "manual"))
-			presence_swap_compacted(hook->session, true);
-		return 0;
+		/* gemini announces an automatic one before every request, and seldom makes it. */
+		return says(hook, "trigger", "manual")
+			       ? presence_mark_compacted(hook->session, true)
+			       : 0;
 	case MOMENT_END:
 		return on_end(hook);
 	case MOMENT_OTHER:

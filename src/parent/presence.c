@@ -65,19 +65,23 @@ int presence_report(struct session *session, bool busy)
 	return status;
 }
 
-bool presence_swap_compacted(struct session *session, bool compacted)
+int presence_mark_compacted(struct session *session, bool compacted)
 {
 	struct owner owner;
-	bool was = owner_load(&owner, &session->spool, session->owner) == 0 && owner.compacted;
+	int status = owner_edit(&owner, &session->spool, session->owner);
+
+	owner.compacted = compacted;
+	return save_unsynced(&owner, session, status);
+}
+
+bool presence_is_compacted(struct session *session)
+{
+	struct owner owner;
+	bool compacted =
+		owner_load(&owner, &session->spool, session->owner) == 0 && owner.compacted;
 
 	owner_free(&owner);
-	if (was != compacted) {
-		int status = owner_edit(&owner, &session->spool, session->owner);
-
-		owner.compacted = compacted;
-		save_unsynced(&owner, session, status);
-	}
-	return was;
+	return compacted;
 }
 
 static int is_outstanding(void *context, struct job *job)

@@ -11,8 +11,9 @@ int presence_mark_stalled(struct session *session, bool stalled);
 /* A sign of life. It is written down only for a watched owner or a lead, and never synced. */
 int presence_report(struct session *session, bool busy);
 
-/* Sets whether the caller is owed its history, and returns whether it was. */
-bool presence_swap_compacted(struct session *session, bool compacted);
+/* Whether the caller's context was compacted, and it is still owed its history. */
+int presence_mark_compacted(struct session *session, bool compacted);
+bool presence_is_compacted(struct session *session);
 
 /* 1 if a notice is pending for the caller or may yet come, 0 if not, or -1. */
 int presence_expects(struct session *session);
