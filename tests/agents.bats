@@ -263,3 +263,13 @@ schema() {
 	refused 'deep.yaml' errand run -a deep text
 	refused 'deep' errand run --schema "$DRIVERS/deep.yaml" -- true
 }
+
+@test "agents -C and its completion offer what run -C would find, or refuse" {
+	mkdir -p here/.errand/agents there
+	echo 'Be brief.' >here/.errand/agents/local.md
+	cd here
+	assert_regex "$(errand agents)" local
+	refute_regex "$(errand agents -C ../there)" local
+	refute_regex "$(errand complete -- run -C ../there -a '')" local
+	refused 'cannot use the directory nowhere' errand agents -C nowhere
+}

@@ -48,9 +48,13 @@ static int run(struct call *call)
 		{ .heading = "DESCRIPTION", .elastic = true },
 		{ .heading = "PATH", .optional = true, .spare = true },
 	};
-	char *directory =
-		file_absolute(call_has(call, "directory") ? call_text(call, "directory") : ".");
+	const char *asked = call_text(call, "directory");
 	struct style style = style_of(STDOUT_FILENO);
+
+	if (asked && chdir(asked) < 0)
+		return error_system("cannot use the directory %s", asked);
+
+	char *directory = file_absolute(".");
 
 	if (!directory)
 		return -1;

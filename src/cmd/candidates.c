@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "cmd/call.h"
 #include "keeper/slurm.h"
@@ -54,7 +53,7 @@ static void add_agent(void *context, const struct definition *agent)
 static void add_agents(struct candidates *candidates, const struct call *call)
 {
 	const char *chosen = call_text(call, "directory");
-	char *directory = file_absolute(chosen ? chosen : ".");
+	char *directory = realpath(chosen ? chosen : ".", NULL);
 
 	if (directory)
 		casting_each(directory, add_agent, candidates);
