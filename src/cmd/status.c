@@ -25,12 +25,12 @@ struct status {
 	bool all;
 	struct style style;
 	struct table *table;
-	json_object *held_up;
+	json_object *attention;
 };
 
-static void add_held_up(struct status *status, const struct job *job)
+static void add_attention(struct status *status, const struct job *job)
 {
-	json_object_array_add(status->held_up, view_json_job(job, job->turn_count));
+	json_object_array_add(status->attention, view_json_job(job, job->turn_count));
 	view_listing_add(status->table, job, &status->style, status->all);
 }
 
@@ -46,7 +46,7 @@ static int count(void *context, struct job *job)
 		status->dead += job->turns[i].delivery.state == DELIVERY_DEAD;
 	}
 	if ((job_undelivered(job) || job->stale || job->keeperless) && status->rows++ < ROWS)
-		add_held_up(status, job);
+		add_attention(status, job);
 	return 0;
 }
 
@@ -66,7 +66,7 @@ static json_object *describe(const struct status *status, const struct session *
 	json_set_count(object, "undelivered", status->undelivered);
 	json_set_count(object, "dead", status->dead);
 	json_set_count(object, "others", (int64_t)others);
-	json_set(object, "attention", json_object_get(status->held_up));
+	json_set(object, "attention", json_object_get(status->attention));
 	return object;
 }
 
@@ -106,7 +106,7 @@ static int run(struct call *call)
 	struct status status = { .all = session->all,
 				 .style = style_of(STDOUT_FILENO),
 				 .table = view_listing_new(),
-				 .held_up = json_new_array() };
+				 .attention = json_new_array() };
 	struct listing listing = { .extent = EXTENT_OPEN, .visit = count, .context = &status };
 	struct buffer out = { 0 };
 	int result = limits_load(&status.limits, &session->spool) < 0
@@ -123,7 +123,7 @@ static int run(struct call *call)
 	if (result == 0)
 		printer_others(call, listing.others);
 	buffer_free(&out);
-	json_object_put(status.held_up);
+	json_object_put(status.attention);
 	limits_free(&status.limits);
 	return result;
 }

@@ -22,7 +22,7 @@ enum {
 	TICK = 500,
 
 	/* News comes before its change, and a listing waits for no lock: so ticks go on a while. */
-	AFTERGLOW = 2 * SECOND,
+	TICKING_AFTER_NEWS = 2 * SECOND,
 
 	/* Between readings of the spool: this long, and this many times what the last took. */
 	LEAST_REST = 50,
@@ -52,7 +52,8 @@ static void act(void *context, const char *command, job_id id, const char *text)
 	list_add(&argv, "errand");
 	list_add(&argv, command);
 	list_printf(&argv, "--owner=%s", top->session->owner ? top->session->owner : "");
-	list_split(&argv, "--all-owners --", " ");
+	list_add(&argv, "--all-owners");
+	list_add(&argv, "--");
 	list_printf(&argv, JOB_ID, id);
 	if (text)
 		list_add(&argv, text);
@@ -114,7 +115,7 @@ static int read_spool(struct top *top)
 	msec began = clock_steady();
 	int status = listing_run(&listing, top->session);
 	msec now = clock_steady();
-	bool lively = tree.running || tree.queued || began < top->heard_at + AFTERGLOW;
+	bool lively = tree.running || tree.queued || began < top->heard_at + TICKING_AFTER_NEWS;
 
 	top->rested = now + LEAST_REST + REST_FACTOR * (now - began);
 	top->due = lively ? began + TICK : NEVER;

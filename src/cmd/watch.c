@@ -87,8 +87,7 @@ static int run(struct call *call)
 
 	int status = become_owner(call) < 0 ? -1 : supervisor_run(&supervision, &call->session);
 
-	if (driver)
-		driver_free(driver);
+	driver_free(driver);
 	return status < 0 ? -1 : end_likewise(&supervision);
 }
 

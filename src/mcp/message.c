@@ -18,13 +18,15 @@ bool message_is_id(json_object *value)
 	       json_object_get_int64(value) != INT64_MIN;
 }
 
+bool message_is_text(json_object *value)
+{
+	return json_object_is_type(value, json_type_string) &&
+	       strlen(json_object_get_string(value)) == (size_t)json_object_get_string_len(value);
+}
+
 const char *message_text(json_object *object, const char *key)
 {
-	const char *text = json_get_text(object, key);
-
-	return text && strlen(text) == (size_t)json_object_get_string_len(json_get(object, key))
-		       ? text
-		       : NULL;
+	return message_is_text(json_get(object, key)) ? json_get_text(object, key) : NULL;
 }
 
 static bool has(json_object *object, const char *key)

@@ -48,7 +48,8 @@ void parcel_free(struct parcel *parcel);
 /* Whether it can be the id of a request, or a progress token. */
 bool message_is_id(json_object *value);
 
-/* The member, if it is a string with no NUL in it; or NULL. */
+/* Whether it is a string with no NUL in it; and the member if it is one, or else NULL. */
+bool message_is_text(json_object *value);
 const char *message_text(json_object *object, const char *key);
 
 /* Each appends one message, with no newline. The first takes over `result`. */

@@ -1,11 +1,11 @@
 #include "mcp/tool.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/access.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "mcp/message.h"
 
 static const struct tool *const tools[] = { &run_tool,	  &wait_tool,  &jobs_tool,
 					    &result_tool, &steer_tool, &interrupt_tool,
@@ -83,16 +83,10 @@ json_object *tool_list(void)
 	return result;
 }
 
-static bool is_text(json_object *value)
-{
-	return json_object_is_type(value, json_type_string) &&
-	       strlen(json_object_get_string(value)) == (size_t)json_object_get_string_len(value);
-}
-
 /* A model that reads "job 3.2" may well write it as a number, whose digits json-c keeps. */
 static bool is_word(json_object *value)
 {
-	return is_text(value) || json_object_is_type(value, json_type_int) ||
+	return message_is_text(value) || json_object_is_type(value, json_type_int) ||
 	       json_object_is_type(value, json_type_double);
 }
 
@@ -101,7 +95,7 @@ static bool fits(enum parameter_type type, json_object *value)
 	switch (type) {
 	case PARAMETER_TEXT:
 	case PARAMETER_ACCESS:
-		return is_text(value);
+		return message_is_text(value);
 	case PARAMETER_FLAG:
 		return json_object_is_type(value, json_type_boolean);
 	case PARAMETER_NUMBER:

@@ -92,8 +92,7 @@ static int run(struct invocation *invocation)
 		request.schema = schema;
 		status = submit(invocation, &request);
 	}
-	if (schema)
-		schema_free(schema);
+	schema_free(schema);
 	list_free(&request.spec.models);
 	list_free(&request.after);
 	buffer_free(&prompt);

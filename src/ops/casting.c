@@ -143,8 +143,7 @@ int casting_resolve(struct casting *casting, const struct session *session, stru
 
 void casting_free(struct casting *casting)
 {
-	if (casting->driver)
-		driver_free(casting->driver);
+	driver_free(casting->driver);
 	definitions_free(&casting->definitions);
 	list_free(&casting->models);
 }

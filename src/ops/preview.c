@@ -8,6 +8,7 @@
 #include "spool/files.h"
 #include "view/phrase.h"
 #include "view/plain.h"
+#include "view/record.h"
 #include "view/transcript.h"
 #include "view/wrap.h"
 

@@ -42,8 +42,7 @@ void activity_begin(struct activity *activity, struct stall stall, const struct 
 
 void activity_free(struct activity *activity)
 {
-	if (activity->stream)
-		stream_free(activity->stream);
+	stream_free(activity->stream);
 	activity->stream = NULL;
 }
 

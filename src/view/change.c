@@ -3,24 +3,12 @@
 #include <stdlib.h>
 
 #include "base/units.h"
-#include "job/notice.h"
+#include "view/facts.h"
 #include "view/phrase.h"
 
 static bool is_quiescent(const struct change *change)
 {
 	return change->job && change->job->spec.quiescent;
-}
-
-static void set_notice(json_object *object, const struct change *change)
-{
-	char *notice = NULL;
-
-	if (is_quiescent(change))
-		notice = xasprintf("q" JOB_ID, change->id);
-	else if (change->job && turn_settled(job_turn(change->job, change->turn)))
-		notice = xasprintf(JOB_ID ".%zu", change->id, change->turn);
-	json_set_text(object, "notice", notice);
-	free(notice);
 }
 
 json_object *view_change_json(const struct change *change)
@@ -30,6 +18,7 @@ json_object *view_change_json(const struct change *change)
 	const struct turn *turn = job ? job_turn(job, change->turn) : &unknown;
 	const struct outcome *outcome = &turn->outcome;
 	char *title = job && !is_quiescent(change) ? job_title(job) : NULL;
+	char *notice = job ? facts_notice_id(job, change->turn) : NULL;
 	json_object *object = json_new_object();
 
 	json_set_text(object, "cursor", change->cursor);
@@ -41,13 +30,14 @@ json_object *view_change_json(const struct change *change)
 	json_set_text(object, "reason", reason_names[outcome->reason]);
 	json_set_count(object, "exit_code", turn_settled(turn) ? outcome->exit_code : UNKNOWN);
 	json_set_text(object, "error", outcome->error);
-	set_notice(object, change);
+	json_set_text(object, "notice", notice);
 	json_set_text(object, "delivery", job ? delivery_names[turn->delivery.state] : NULL);
 	json_set_text(object, "owner", job ? job->owner : NULL);
 	json_set_id(object, "parent", job ? job_parent(job) : 0);
 	json_set_text(object, "name", job ? job->spec.name : NULL);
 	json_set_text(object, "title", title);
 	free(title);
+	free(notice);
 	return object;
 }
 

@@ -155,7 +155,7 @@ static void set_request(json_object *object, const struct job_spec *spec)
 		json_set(object, "argv", NULL);
 	json_set_text(object, "directory", spec->directory);
 	json_set_text(object, "driver", spec->driver);
-	json_set_text(object, "access", spec->access ? access_names[spec->access] : NULL);
+	json_set_text(object, "access", access_names[spec->access]);
 	json_set_text(object, "pool", spec->pool);
 	json_set_text(object, "via", spec->via);
 	json_set(object, "context", new_context(&spec->context));
@@ -228,16 +228,11 @@ json_object *view_json_notice(const struct notice *notice)
 	json_object *object = view_json_job(job, notice->turn);
 	bool truncated = facts_truncated(notice);
 
-	if (job->spec.quiescent) {
-		set_owned_text(object, "notice", xasprintf("q" JOB_ID, job->id));
-		json_set_text(object, "kind", "quiescent");
-		json_set_text(object, "result", PHRASE_QUIESCENT);
-	} else {
-		set_owned_text(object, "notice", xasprintf(JOB_ID ".%zu", job->id, notice->turn));
-		json_set_text(object, "kind", "result");
-		json_set(object, "result",
-			 json_new_bytes(notice->result.data, notice->result.length));
-	}
+	set_owned_text(object, "notice", facts_notice_id(job, notice->turn));
+	json_set_text(object, "kind", job->spec.quiescent ? "quiescent" : "result");
+	json_set(object, "result",
+		 job->spec.quiescent ? json_new_text(PHRASE_QUIESCENT)
+				     : json_new_bytes(notice->result.data, notice->result.length));
 	json_set_bool(object, "truncated", truncated);
 	json_set_text(object, "result_path", truncated ? notice->result_path : NULL);
 	json_set(object, "structured", new_structured(notice, outcome));

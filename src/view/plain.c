@@ -31,15 +31,20 @@ static const struct column history_columns[] = {
 	{ .heading = "TITLE", .elastic = true },
 };
 
+enum colour view_delivery_colour(enum delivery_state state)
+{
+	if (state == DELIVERY_DEAD)
+		return COLOUR_BAD;
+	return state == DELIVERY_PENDING ? COLOUR_WARN : COLOUR_DIM;
+}
+
 static enum colour describe_delivery(struct buffer *cell, enum delivery_state state)
 {
-	if (state == DELIVERY_PENDING || state == DELIVERY_DEAD) {
+	if (state == DELIVERY_PENDING || state == DELIVERY_DEAD)
 		buffer_add_text(cell, "undelivered");
-		return state == DELIVERY_DEAD ? COLOUR_BAD : COLOUR_WARN;
-	}
-	if (state != DELIVERY_NONE)
+	else if (state != DELIVERY_NONE)
 		buffer_add_text(cell, delivery_names[state]);
-	return COLOUR_DIM;
+	return view_delivery_colour(state);
 }
 
 /* A terminal has no room for an error in a cell; anything else is best served by one line a job. */

@@ -3,8 +3,9 @@
 #define VIEW_PLAIN_H
 
 #include "job/notice.h"
-#include "view/record.h"
 #include "view/table.h"
+
+enum colour view_delivery_colour(enum delivery_state state);
 
 /* The table of `jobs`: a row keeps nothing of its job, so each can be freed as it is added. */
 struct table *view_listing_new(void);

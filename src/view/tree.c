@@ -8,7 +8,7 @@
 #include "job/notice.h"
 #include "view/facts.h"
 #include "view/phrase.h"
-#include "view/table.h"
+#include "view/plain.h"
 #include "view/width.h"
 
 enum {
@@ -135,9 +135,8 @@ static void add_times(struct table *table, const struct job *job, msec last_at, 
 static void add_delivery(struct table *table, const struct job *job)
 {
 	enum delivery_state state = job_turn(job, facts_turn_to_deliver(job))->delivery.state;
-	enum colour colour = state == DELIVERY_PENDING ? COLOUR_WARN : COLOUR_DIM;
 
-	table_add(table, state == DELIVERY_DEAD ? COLOUR_BAD : colour,
+	table_add(table, view_delivery_colour(state),
 		  state == DELIVERY_NONE ? NULL : delivery_names[state]);
 }
 

@@ -3,6 +3,7 @@
 #include "check.h"
 #include "sample.h"
 #include "view/plain.h"
+#include "view/record.h"
 
 static struct buffer out;
 
