@@ -482,3 +482,7 @@ three_generations() {
 	refused 'cancel --all' errand owner close
 	await_state 1 running
 }
+
+@test "owner list refuses a name, which it would ignore" {
+	refused 'takes no name' errand owner list someone
+}

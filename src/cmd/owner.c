@@ -192,6 +192,8 @@ static int run(struct call *call)
 		return call_misuse(call, "--notify and --team go with owner open");
 	if (actions[found] != close_owner && call_has(call, "keep-jobs"))
 		return call_misuse(call, "--keep-jobs goes with owner close");
+	if (actions[found] == list && operands->count > 1)
+		return call_misuse(call, "owner list takes no name");
 	if (operands->count > 1 && session_become(&call->session, operands->items[1]) < 0)
 		return -1;
 	return actions[found](call);
