@@ -13,6 +13,7 @@ liberrand_a_SOURCES += \
 	src/agent/keywords.c src/agent/keywords.h \
 	src/agent/meter.c src/agent/meter.h \
 	src/agent/outline.c src/agent/outline.h \
+	src/agent/path.c src/agent/path.h \
 	src/agent/pattern.c src/agent/pattern.h \
 	src/agent/rule.c src/agent/rule.h \
 	src/agent/schema.c src/agent/schema.h \

@@ -1,0 +1,33 @@
+/* Paths into a JSON value, such as a.b.*.c. */
+#ifndef AGENT_PATH_H
+#define AGENT_PATH_H
+
+#include <stdbool.h>
+
+#include "agent/outline.h"
+#include "agent/sieve.h"
+#include "base/json.h"
+
+struct path;
+
+/* What a path may start with. With no names, anything. */
+struct scope {
+	const char *const *names;
+	size_t count;
+};
+
+/* Errors name the line of `node`. */
+struct path *path_compile(struct arena *arena, const struct outline *node, const char *text,
+			  struct scope scope);
+
+/* False for a NULL path. */
+bool path_starts(const struct path *path, const char *name);
+
+/* Visits each value but null that the path leads to. True, and done, once `visit` returns true. */
+bool path_visit(const struct path *path, json_object *root,
+		bool (*visit)(void *context, json_object *value), void *context);
+
+/* Has the sieve keep the values that the path leads to, and returns what is wanted of those. */
+struct sieve *path_want(const struct path *path, struct sieve *sieve, struct arena *arena);
+
+#endif
