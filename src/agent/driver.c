@@ -8,6 +8,7 @@
 #include "agent/engine.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/textfile.h"
 
 #define SUFFIX ".yaml"
 
@@ -128,17 +129,13 @@ static int read_member(struct driver *driver, const struct outline *node)
 	}
 }
 
-static int read_driver(struct driver *driver, const char *text, size_t length)
+static int read_driver(struct driver *driver, const char *text)
 {
-	const struct outline *root = outline_parse(&driver->arena, text, length);
+	const struct outline *root = outline_parse(&driver->arena, text);
 	struct driver_traits *traits = &driver->traits;
 
 	if (!root || outline_expect(root, OUTLINE_MAP) < 0)
 		return -1;
-
-	/* The driver is handed on as a C string, which UTF-16 would not survive. */
-	if (strlen(text) != length)
-		return outline_error(root, "the file is not UTF-8; save it as that");
 	for (const struct outline *node = root->first; node; node = node->next)
 		if (read_member(driver, node) < 0)
 			return -1;
@@ -169,21 +166,17 @@ static int read_driver(struct driver *driver, const char *text, size_t length)
 	return 0;
 }
 
-static struct driver *parse(const char *name, const char *path, const char *text, size_t length)
+static struct driver *parse(const char *name, const char *path, const char *text)
 {
 	struct driver *driver = xcalloc(1, sizeof(*driver));
 
 	driver->traits.name = arena_strdup(&driver->arena, name);
 	driver->traits.path = arena_strdup(&driver->arena, path);
-	if (read_driver(driver, text, length) == 0) {
+	if (read_driver(driver, text) == 0) {
 		driver->override = path ? arena_strdup(&driver->arena, text) : NULL;
 		return driver;
 	}
-
-	char *cause = xstrdup(error_message());
-
-	error_set("%s:%s", path ? path : name, cause);
-	free(cause);
+	error_set("%s:%s", path ? path : name, error_message());
 	driver_free(driver);
 	return NULL;
 }
@@ -232,12 +225,9 @@ static struct driver *load_built_in(const char *name)
 {
 	struct list names = { 0 };
 
-	for (const struct driver_source *source = driver_sources; source->name; source++) {
-		const char *text = (const char *)source->text;
-
+	for (const struct driver_source *source = driver_sources; source->name; source++)
 		if (strcmp(source->name, name) == 0)
-			return parse(name, NULL, text, strlen(text));
-	}
+			return parse(name, NULL, (const char *)source->text);
 	driver_names(&names);
 
 	char *hint = text_suggest(name, &names), *all = list_join(&names, ", ");
@@ -252,15 +242,10 @@ static struct driver *load_built_in(const char *name)
 
 static struct driver *load_file(const char *name, const char *path)
 {
-	struct buffer text = { 0 };
-	struct driver *driver = NULL;
-	struct stat status;
+	char *text = textfile_read(path, SIZE_LIMIT);
+	struct driver *driver = text ? parse(name, path, text) : NULL;
 
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-		error_set("%s is not a regular file; remove it", path);
-	else if (file_read(AT_FDCWD, path, &text, SIZE_LIMIT) == 0)
-		driver = parse(name, path, buffer_text(&text), text.length);
-	buffer_free(&text);
+	free(text);
 	return driver;
 }
 
@@ -296,7 +281,7 @@ struct driver *driver_restore(const char *name, const char *text)
 		return load_built_in(name);
 
 	char *path = user_path(name, SUFFIX);
-	struct driver *driver = parse(name, path ? path : name, text, strlen(text));
+	struct driver *driver = parse(name, path ? path : name, text);
 
 	free(path);
 	return driver;

@@ -149,12 +149,12 @@ static struct outline *read_document(struct reader *reader)
 	return NULL;
 }
 
-struct outline *outline_parse(struct arena *arena, const char *text, size_t length)
+struct outline *outline_parse(struct arena *arena, const char *text)
 {
 	struct reader reader = { .arena = arena, .text = text };
 
 	memory_check(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
-	yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
+	yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
 
 	struct outline *root = read_document(&reader);
 

@@ -27,7 +27,7 @@ struct outline {
 };
 
 /* Refuses aliases, repeated keys and a second document. Every error here begins with "LINE: ". */
-struct outline *outline_parse(struct arena *arena, const char *text, size_t length);
+struct outline *outline_parse(struct arena *arena, const char *text);
 
 int outline_error(const struct outline *node, const char *format, ...) PRINTF_LIKE(2, 3);
 int outline_expect(const struct outline *node, enum outline_type type);

@@ -249,7 +249,7 @@ TEST(driver_users_file)
 
 	CHECK_TEXT(all, "able claude codex gemini omp opencode pi");
 	CHECK_TEXT(driver_traits(driver)->program, "mine");
-	CHECK_TEXT(driver_override(driver), text);
+	CHECK_TEXT(driver_override(driver), "program: mine\nevents:\n  - final: Yes\n");
 	CHECK(driver_command(driver, &(struct driver_request){ .access = ACCESS_READ }, &command) <
 	      0);
 	CHECK_HOLDS(error_message(), "no rule for --access read");
