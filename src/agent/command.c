@@ -173,34 +173,27 @@ static void describe_tools(const struct driver *driver, const struct driver_requ
 	list_free(&withheld);
 }
 
-/* Byte for byte, unlike json_set_text(): a path need not be UTF-8. */
-static void set_bytes(json_object *subject, const char *key, const char *text)
-{
-	if (text)
-		json_set(subject, key, memory_check(json_object_new_string(text)));
-}
-
 static json_object *describe(const struct driver *driver, const struct driver_request *request)
 {
 	enum access access = request->access == ACCESS_UNSET ? ACCESS_EDIT : request->access;
 	json_object *subject = json_new_object(), *schema;
 
-	set_bytes(subject, "access", access_names[access]);
-	set_bytes(subject, "model", request->model);
-	set_bytes(subject, "session", request->session);
-	set_bytes(subject, "system", request->system);
-	set_bytes(subject, "schema", request->schema);
-	set_bytes(subject, "directory", request->directory);
-	set_bytes(subject, "scratch", request->scratch);
+	json_set_text(subject, "access", access_names[access]);
+	json_set_text(subject, "model", request->model);
+	json_set_text(subject, "session", request->session);
+	json_set_text(subject, "system", request->system);
+	json_set_text(subject, "schema", request->schema);
+	json_set_text(subject, "directory", request->directory);
+	json_set_text(subject, "scratch", request->scratch);
 	if (request->schema && json_parse(request->schema, strlen(request->schema), &schema) == 0) {
-		set_bytes(subject, "schema_type", json_get_text(schema, "type"));
+		json_set_text(subject, "schema_type", json_get_text(schema, "type"));
 		json_object_put(schema);
 	}
 	if (request->max_cost > 0) {
 		char *dollars = xasprintf("%" PRId64 ".%09" PRId64, request->max_cost / DOLLAR,
 					  request->max_cost % DOLLAR);
 
-		set_bytes(subject, "max_cost", dollars);
+		json_set_text(subject, "max_cost", dollars);
 		free(dollars);
 	}
 	describe_tools(driver, request, access, subject);

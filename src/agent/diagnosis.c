@@ -141,8 +141,8 @@ static void read_stderr(struct examination *examination, const char *tail, struc
 	list_free(&lines);
 }
 
-enum fault diagnose(const struct driver *driver, const struct symptoms *symptoms,
-		    struct buffer *message)
+enum fault diagnosis_find(const struct driver *driver, const struct symptoms *symptoms,
+			  struct buffer *message)
 {
 	struct examination examination = { .driver = driver, .symptoms = symptoms };
 

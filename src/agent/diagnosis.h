@@ -19,8 +19,8 @@ struct symptoms {
  * Never FAULT_NONE. Appends one clean line to `message`: the error, else the most telling line of
  * stderr, else nothing.
  */
-enum fault diagnose(const struct driver *driver, const struct symptoms *symptoms,
-		    struct buffer *message);
+enum fault diagnosis_find(const struct driver *driver, const struct symptoms *symptoms,
+			  struct buffer *message);
 
 /* Appends the start of any text as one clean line. */
 void diagnosis_add_line(struct buffer *out, const char *text, size_t length);

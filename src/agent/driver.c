@@ -51,13 +51,9 @@ static int read_text(const struct outline *node, const char **text)
 
 static int read_version(struct driver *driver, const struct outline *node)
 {
-	const struct outline *item;
-
-	if (outline_expect(node, OUTLINE_LIST) < 0 || outline_texts(node, &item) < 0)
+	if (outline_expect(node, OUTLINE_LIST) < 0)
 		return -1;
-	for (; item; item = item->next)
-		list_add(&driver->traits.version_argv, item->text);
-	return 0;
+	return outline_texts(node, &driver->version_arguments);
 }
 
 static int read_input(struct driver *driver, const struct outline *node,
@@ -121,7 +117,7 @@ static int read_member(struct driver *driver, const struct outline *node)
 	case KEY_COMMAND:
 		return rule_compile(&driver->arena, node, &command_grammar, &driver->command);
 	case KEY_EVENTS:
-		return rule_compile(&driver->arena, node, &stream_grammar, &driver->events);
+		return rule_compile(&driver->arena, node, &events_grammar, &driver->events);
 	case KEY_FAULTS:
 		return rule_compile(&driver->arena, node, &diagnosis_grammar, &driver->faults);
 	default:
@@ -144,26 +140,27 @@ static int read_driver(struct driver *driver, const char *text)
 	if (!rule_has_verb(driver->events, "final"))
 		return outline_error(root,
 				     "no run could succeed; add 'final' to a rule in 'events'");
-	rule_want(driver->events, &driver->sieve, &driver->arena);
 	driver->confirms = rule_has_verb(driver->events, "taken");
 	if (traits->live && (!driver->message || !driver->confirms))
 		return outline_error(root,
 				     "'live' is not enough; add 'message' and a 'taken' rule");
+	return 0;
+}
 
-	struct list argv = { 0 };
+static void derive_traits(struct driver *driver)
+{
+	struct driver_traits *traits = &driver->traits;
 
-	list_add(&argv, traits->program);
-	list_add_all(&argv, &traits->version_argv);
-	if (argv.count == 1)
-		list_add(&argv, "--version");
-	list_free(&traits->version_argv);
-	traits->version_argv = argv;
+	list_add(&traits->version_argv, traits->program);
+	for (const struct outline *word = driver->version_arguments; word; word = word->next)
+		list_add(&traits->version_argv, word->text);
+	if (!driver->version_arguments)
+		list_add(&traits->version_argv, "--version");
 	traits->reports_tools = rule_has_verb(driver->events, "tool_start") ||
 				rule_has_verb(driver->events, "tool_end");
 	traits->reports_cost = rule_has_verb(driver->events, "cost") ||
 			       rule_has_verb(driver->events, "turn_cost") ||
 			       rule_has_verb(driver->events, "session_cost");
-	return 0;
 }
 
 static struct driver *parse(const char *name, const char *path, const char *text)
@@ -173,6 +170,8 @@ static struct driver *parse(const char *name, const char *path, const char *text
 	driver->traits.name = arena_strdup(&driver->arena, name);
 	driver->traits.path = arena_strdup(&driver->arena, path);
 	if (read_driver(driver, text) == 0) {
+		derive_traits(driver);
+		rule_want(driver->events, &driver->sieve, &driver->arena);
 		driver->override = path ? arena_strdup(&driver->arena, text) : NULL;
 		return driver;
 	}

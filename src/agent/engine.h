@@ -16,6 +16,7 @@ struct driver {
 	struct arena arena;
 	struct driver_traits traits;
 	const char *override;
+	const struct outline *version_arguments;
 	const char *escape; /* a message that starts with one of these would be a command */
 	const struct template *greeting, *message;
 	struct driver_tool *tools;
@@ -25,7 +26,7 @@ struct driver {
 	struct sieve sieve; /* what `events` can look at */
 };
 
-extern const struct grammar command_grammar, stream_grammar, diagnosis_grammar;
+extern const struct grammar command_grammar, events_grammar, diagnosis_grammar;
 
 /* Made from the files in drivers/ by the build. The last has no name. */
 extern const struct driver_source {

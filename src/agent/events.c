@@ -36,17 +36,11 @@ static void emit(struct stream *stream, enum stream_event_type type, const char 
 		stream->callback(stream->context, &event);
 }
 
-static void clear(struct buffer *buffer)
-{
-	if (buffer->length)
-		buffer_truncate(buffer, 0);
-}
-
 /* Valid until the next call. */
 static const struct buffer *value_of(struct stream *stream, const struct template *template,
 				     json_object *event)
 {
-	clear(&stream->value);
+	buffer_truncate(&stream->value, 0);
 	template_expand(template, event, &stream->value);
 	return &stream->value;
 }
@@ -100,8 +94,8 @@ static void note_content(struct stream *stream)
 	if (!stream->driver->confirms)
 		take(stream);
 	if (!stream->failed) {
-		clear(&stream->error);
-		clear(&stream->warning);
+		buffer_truncate(&stream->error, 0);
+		buffer_truncate(&stream->warning, 0);
 		stream->status = 0;
 	}
 }
@@ -258,11 +252,8 @@ static char *close_tool(struct stream *stream, struct open_tool *tool)
 
 void events_close_tools(struct stream *stream)
 {
-	for (size_t i = 0; i < stream->state.open_tools; i++) {
-		free(stream->tools[i].id);
-		free(stream->tools[i].name);
-	}
-	stream->state.open_tools = 0;
+	while (stream->state.open_tools)
+		free(close_tool(stream, stream->tools));
 	free(stream->tools);
 	stream->tools = NULL;
 }
@@ -393,7 +384,7 @@ void events_warn(struct stream *stream, const char *text, size_t length)
 {
 	if (!length)
 		return;
-	clear(&stream->warning);
+	buffer_truncate(&stream->warning, 0);
 	diagnosis_add_line(&stream->warning, text, length);
 	emit(stream, STREAM_WARNING, NULL, &stream->warning);
 }
@@ -410,7 +401,7 @@ VERB(error)
 	act_warning(stream, argument, event);
 	stream->failed = true;
 	stream->status = 0;
-	clear(&stream->error);
+	buffer_truncate(&stream->error, 0);
 	buffer_add_text(&stream->error, buffer_text(&stream->warning));
 }
 
@@ -492,4 +483,4 @@ static const struct verb verbs[] = {
 	{ "final", act_final, OPERAND_SWITCH, { 0 } },
 };
 
-const struct grammar stream_grammar = { verbs, COUNT_OF(verbs), { 0 } };
+const struct grammar events_grammar = { verbs, COUNT_OF(verbs), { 0 } };

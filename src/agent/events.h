@@ -41,6 +41,8 @@ struct stream {
 };
 
 void events_apply(struct stream *stream, json_object *event);
+
+/* Empty text leaves the last warning standing. */
 void events_warn(struct stream *stream, const char *text, size_t length);
 void events_close_tools(struct stream *stream);
 

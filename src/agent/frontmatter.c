@@ -208,8 +208,7 @@ static bool is_rule(const char *line)
 	return dashes >= 3 && is_blank(line + dashes);
 }
 
-/* The key that starts `line`, allocated, if one of `separators` follows it; `after` is past that.
- */
+/* The key that starts `line`, allocated, if one of `separators` follows; `after` is past that. */
 static char *read_key(const char *line, const char *separators, const char **after)
 {
 	struct buffer key = { 0 };

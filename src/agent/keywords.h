@@ -1,5 +1,4 @@
-/* Turning a schema's keywords into constraints, and refusing those that no constraint would
- * enforce. */
+/* Turns a schema's keywords into constraints, and refuses those that none would enforce. */
 #ifndef AGENT_KEYWORDS_H
 #define AGENT_KEYWORDS_H
 

@@ -27,7 +27,7 @@ struct pattern {
 	pcre2_code *code;
 };
 
-struct meter {
+struct spending {
 	int64_t budget;
 	size_t position;
 };
@@ -123,30 +123,30 @@ void pattern_free(struct pattern *pattern)
 /* PCRE2's own limit starts afresh at each position in each text, so it bounds no total. */
 static int charge(pcre2_callout_block *block, void *context)
 {
-	struct meter *meter = context;
+	struct spending *spending = context;
 
-	meter->budget--;
-	if (block->current_position > meter->position)
-		meter->budget -= (int64_t)(block->current_position - meter->position);
-	meter->position = block->current_position;
-	return meter->budget < 0 ? PCRE2_ERROR_CALLOUT : 0;
+	spending->budget--;
+	if (block->current_position > spending->position)
+		spending->budget -= (int64_t)(block->current_position - spending->position);
+	spending->position = block->current_position;
+	return spending->budget < 0 ? PCRE2_ERROR_CALLOUT : 0;
 }
 
 int pattern_search(const struct pattern *pattern, const char *text, size_t length, int64_t *budget)
 {
 	pcre2_match_context *context = memory_check(pcre2_match_context_create(NULL));
 	pcre2_match_data *match = memory_check(pcre2_match_data_create(1, NULL));
-	struct meter meter = { .budget = *budget - (int64_t)length };
+	struct spending spending = { .budget = *budget - (int64_t)length };
 
 	pcre2_set_match_limit(context, MATCH_LIMIT);
 	pcre2_set_heap_limit(context, HEAP_LIMIT_KIB);
-	pcre2_set_callout(context, charge, &meter);
+	pcre2_set_callout(context, charge, &spending);
 
 	int result = pcre2_match(pattern->code, (PCRE2_SPTR)text, length, 0, 0, match, context);
 
 	pcre2_match_data_free(match);
 	pcre2_match_context_free(context);
-	*budget = meter.budget;
+	*budget = spending.budget;
 	if (result == PCRE2_ERROR_NOMATCH)
 		return 0;
 	return result < 0 ? -1 : 1;

@@ -10,8 +10,7 @@
 #include "base/text.h"
 #include "base/textfile.h"
 
-/* The steps that checking one answer may take: counted, so that the verdict is the same anywhere.
- */
+/* The work of checking one answer is counted in steps, so the verdict is the same anywhere. */
 enum {
 	BUDGET_BASE = 20 * 1000 * 1000,
 	BUDGET_PER_BYTE = 8

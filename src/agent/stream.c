@@ -65,7 +65,7 @@ static void read_line(struct stream *stream, const char *line, size_t length)
 		event = sieve_parse(&stream->driver->sieve, start, length - (size_t)(start - line));
 	if (stream->line.capacity > KEPT_CAPACITY)
 		buffer_free(&stream->line);
-	else if (stream->line.length)
+	else
 		buffer_truncate(&stream->line, 0);
 	if (event)
 		events_apply(stream, event);
@@ -146,7 +146,7 @@ enum fault stream_verdict(struct stream *stream, int exit_code, const char *stde
 	if (succeeded && exit_code == 0)
 		return FAULT_NONE;
 
-	enum fault fault = diagnose(stream->driver, &symptoms, &cause);
+	enum fault fault = diagnosis_find(stream->driver, &symptoms, &cause);
 
 	/* The work is done: a class taken from old talk on stderr would have it done again. */
 	if (succeeded)

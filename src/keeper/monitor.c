@@ -161,8 +161,7 @@ void monitor_begin(struct monitor *monitor, const struct job *job, const struct 
 
 void monitor_free(struct monitor *monitor)
 {
-	if (monitor->stream)
-		stream_free(monitor->stream);
+	stream_free(monitor->stream);
 	buffer_free(&monitor->activity);
 	arena_free(&monitor->arena);
 }

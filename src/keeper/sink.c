@@ -50,9 +50,8 @@ static size_t put(struct sink *sink, const char *bytes, size_t length)
 	return done;
 }
 
-/* If it is, it gives up its end, so that there is room to record that and for other jobs to go on.
- */
-static bool is_to_blame(struct sink *sink)
+/* A file that is to blame gives up its end: room to record that, and for other jobs to go on. */
+static bool take_blame(struct sink *sink)
 {
 	struct statvfs disk;
 
@@ -81,7 +80,7 @@ int sink_store(struct sink *sink, const char *bytes, size_t length)
 		bell_ring_followers(sink->spool, sink->id);
 	if (done < length)
 		buffer_add(backlog, bytes + done, length - done);
-	if (!backlog->length || ((cause == ENOSPC || cause == EDQUOT) && !is_to_blame(sink)))
+	if (!backlog->length || ((cause == ENOSPC || cause == EDQUOT) && !take_blame(sink)))
 		return 0;
 	buffer_free(backlog);
 	errno = cause;

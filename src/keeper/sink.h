@@ -1,5 +1,4 @@
-/* One of a job's output pipes, and the file that it is kept in. The file is made at the first byte.
- */
+/* One of a job's output pipes, and the file that keeps it, which is made at the first byte. */
 #ifndef KEEPER_SINK_H
 #define KEEPER_SINK_H
 
@@ -14,8 +13,7 @@ struct sink {
 	int pipe, file;
 	int64_t size;
 
-	/* What a full disk would not take. While there is any, the pipe is not read and the job
-	 * waits. */
+	/* What a full disk would not take. Until it does, the pipe is not read. */
 	struct buffer backlog;
 };
 
