@@ -113,25 +113,27 @@ const struct grammar command_grammar = { verbs,
 					 COUNT_OF(verbs),
 					 { variables, COUNT_OF(variables) } };
 
-/* A limit such as bash(rm:*) cannot be passed on: it allows nothing, and denies the whole tool. */
-static bool names_tool(const struct list *names, const char *common, bool denying)
+/* The names may be globs. */
+static bool any_matches(const struct list *names, const char *tool)
+{
+	for (size_t i = 0; names && i < names->count; i++)
+		if (fnmatch(names->items[i], tool, FNM_CASEFOLD) == 0)
+			return true;
+	return false;
+}
+
+static bool names_tool(const struct list *names, const char *common)
 {
 	static const char *const synonyms[][2] = {
-		{ "agent", "task" }, { "ls", "list" },	  { "multiedit", "edit" },
-		{ "patch", "edit" }, { "shell", "bash" }, { "apply_patch", "edit" },
+		{ "agent", "task" }, { "apply_patch", "edit" }, { "fetch", "webfetch" },
+		{ "find", "glob" },  { "ls", "list" },		{ "multiedit", "edit" },
+		{ "patch", "edit" }, { "shell", "bash" },
 	};
-	bool found = false;
 
-	for (size_t i = 0; names && i < names->count && !found; i++) {
-		char *name =
-			xstrndup(names->items[i], strcspn(names->items[i], denying ? "(" : ""));
-
-		found = fnmatch(name, common, FNM_CASEFOLD) == 0;
-		for (size_t j = 0; j < COUNT_OF(synonyms); j++)
-			found |= !strcmp(name, synonyms[j][0]) && !strcmp(common, synonyms[j][1]);
-		free(name);
-	}
-	return found;
+	for (size_t i = 0; names && i < COUNT_OF(synonyms); i++)
+		if (strcmp(common, synonyms[i][1]) == 0 && list_has(names, synonyms[i][0]))
+			return true;
+	return any_matches(names, common);
 }
 
 static bool is_narrowed(const struct driver_request *request)
@@ -148,10 +150,12 @@ static void describe_tools(const struct driver *driver, const struct driver_requ
 	for (size_t i = 0; i < driver->tool_count; i++) {
 		const struct driver_tool *tool = &driver->tools[i];
 
-		if (names_tool(request->denied_tools, tool->common, true)) {
+		/* An allowance that is not understood gives less; a denial would give more. */
+		if (names_tool(request->denied_tools, tool->common) ||
+		    any_matches(request->denied_tools, tool->own)) {
 			list_add(&denied, tool->own);
 		} else if (tool->access <= access &&
-			   (!request->tools || names_tool(request->tools, tool->common, false))) {
+			   (!request->tools || names_tool(request->tools, tool->common))) {
 			list_add(&granted, tool->own);
 			json_set_bool(may, tool->common, true);
 		}
