@@ -140,7 +140,7 @@ static int check_spelling(const char *name)
 	return status;
 }
 
-/* A wildcard spares the tools in `spared`. */
+/* Only "*" spares any tool: a narrower wildcard goes on to the driver, and denies all it fits. */
 static int deny(struct definition *definition, const struct list *names, const struct list *spared)
 {
 	for (size_t i = 0; i < names->count; i++) {
@@ -153,11 +153,8 @@ static int deny(struct definition *definition, const struct list *names, const s
 		if (check_spelling(name) < 0)
 			return -1;
 		add_once(&definition->denied_tools, name);
-		if (text_equal(name, "agent")) /* Claude Code's other name for it */
-			add_once(&definition->denied_tools, "task");
 		for (size_t j = 0; j < COUNT_OF(common_tools); j++)
-			if (fnmatch(name, common_tools[j], 0) == 0 &&
-			    !list_has(spared, common_tools[j]))
+			if (fnmatch(name, common_tools[j], 0) == 0)
 				add_once(&definition->denied_tools, common_tools[j]);
 	}
 	return 0;

@@ -68,6 +68,7 @@ TEST(driver_access)
 		{ "claude", ACCESS_FULL, "", NULL, "--tools= --strict-mcp-config", "--allowed" },
 		{ "claude", ACCESS_FULL, "read,agent", NULL, "--tools=Read,Task ", "Bash" },
 		{ "claude", ACCESS_FULL, NULL, "bash,web*", "--tools=Read,Grep,Glob,Edit", "Bash" },
+		{ "claude", ACCESS_FULL, NULL, "agent", "Bash,Skill", "Task" },
 		{ "codex", ACCESS_READ, NULL, NULL, "--sandbox=read-only", "shell_tool" },
 		{ "codex", ACCESS_EDIT, NULL, NULL, "--sandbox=workspace-write", NULL },
 		{ "codex", ACCESS_FULL, NULL, NULL, "--sandbox=danger-full-access", NULL },
