@@ -58,12 +58,24 @@ static int read_access(struct definition *definition, json_object *value)
 	return access_parse(value ? json_object_get_string(value) : "", &definition->access);
 }
 
-/* The other modes give more than the default, which a definition cannot. */
+/* The other modes give more than the default, which a definition cannot, so they are ignored. */
 static int read_permission_mode(struct definition *definition, json_object *value)
 {
-	if (value && strcasecmp(json_object_get_string(value), "plan") == 0)
+	if (value && !json_object_is_type(value, json_type_string))
+		return error_set("it is not plain text; write one mode, such as plan");
+
+	const char *mode = value ? json_object_get_string(value) : "";
+
+	if (strcasecmp(mode, "plan") == 0) {
 		definition->access = ACCESS_READ;
-	return 0;
+		return 0;
+	}
+
+	char *near = text_suggest(mode, &(struct list){ (char *[]){ "plan", NULL }, 1 });
+	int status = *near ? error_set("unknown mode '%s'%s", mode, near) : 0;
+
+	free(near);
+	return status;
 }
 
 static int read_disable(struct definition *definition, json_object *value)

@@ -158,6 +158,9 @@ TEST(definition_restrictions_round_towards_less)
 	CHECK_NUMBER(agent.access, ACCESS_FULL);
 	read_head("permissionMode: plan\naccess: full");
 	CHECK_NUMBER(agent.access, ACCESS_READ);
+	read_head("permissionMode: acceptEdits\ndisallowedTools:");
+	check_tools("* / ");
+	CHECK_NUMBER(agent.access, ACCESS_UNSET);
 	end();
 }
 
@@ -188,6 +191,9 @@ TEST(definition_with_an_unreadable_restriction_is_an_error)
 		{ "disallowedTools: Bahs", "did you mean 'bash'" },
 		{ "permission:\n  bash: never", "write allow, ask or deny" },
 		{ "access: readonly", "not an access level" },
+		{ "permissionMode: paln", "did you mean 'plan'?" },
+		{ "permissionMode: [plan]", "write one mode" },
+		{ "x: &mode plan\npermissionMode: *mode", "write one mode" },
 		{ "model: --yolo", "no leading '-'" },
 		{ "disable: true", "switched off" },
 		{ "description: caf\xe9", "line 2 is not UTF-8" },
