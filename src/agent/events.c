@@ -188,10 +188,16 @@ VERB(thinking_delta)
 	stream->reply.streamed_thinking |= stream->value.length > 0;
 }
 
+/* A whole thought ends its line, since another may follow. */
 VERB(thinking)
 {
-	if (!stream->reply.streamed_thinking)
-		add_thinking(stream, value_of(stream, argument->value, event));
+	struct buffer *text = &stream->value;
+
+	if (stream->reply.streamed_thinking || !value_of(stream, argument->value, event)->length)
+		return;
+	if (text->data[text->length - 1] != '\n')
+		buffer_add_char(text, '\n');
+	add_thinking(stream, text);
 }
 
 VERB(working)

@@ -149,6 +149,9 @@ static void on_event(void *context, const struct stream_event *event)
 
 	switch (event->type) {
 	case STREAM_TEXT:
+		/* Text that is all of the answer so far starts a new reply. */
+		if (stream_state(transcript->stream)->answer.length == event->length)
+			end_prose(transcript);
 		add_prose(transcript, PROSE_REPLY, event);
 		break;
 	case STREAM_THINKING:

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "check.h"
 #include "view/transcript.h"
 
@@ -12,9 +13,9 @@ static void add_delta(const char *kind, const char *json)
 		      kind, json);
 }
 
-static const char *rendered(struct style style)
+static const char *rendered(const char *name, struct style style)
 {
-	struct driver *driver = driver_restore("claude", NULL);
+	struct driver *driver = driver_restore(name, NULL);
 
 	CHECK(driver);
 	buffer_truncate(&out, 0);
@@ -39,12 +40,37 @@ TEST(view_transcript_tells_what_was_said_and_done)
 		"{\"type\":\"user\",\"message\":{\"content\":[{\"type\":\"tool_result\","
 		"\"tool_use_id\":\"t\",\"content\":\"\\u001b[2J1\\n2\\n3\\n4\\n5\\n6\\n7\\n\"}]}}\n");
 	add_delta("text", "Seven.");
-	CHECK_TEXT(rendered((struct style){ .columns = 20 }), "(thinking) hm\n"
-							      "I will look.\n"
-							      "> Bash {\"command\"...\n"
-							      "  | 1\n  | 2\n  | 3\n  | 4\n  | 5\n"
-							      "  (7 lines in all)\n"
-							      "Seven.\n");
+	CHECK_TEXT(rendered("claude", (struct style){ .columns = 20 }),
+		   "(thinking) hm\n"
+		   "I will look.\n"
+		   "> Bash {\"command\"...\n"
+		   "  | 1\n  | 2\n  | 3\n  | 4\n  | 5\n"
+		   "  (7 lines in all)\n"
+		   "Seven.\n");
+}
+
+TEST(view_transcript_keeps_replies_and_thoughts_apart)
+{
+	static const char *const items[][2] = {
+		{ "reasoning", "One." },      { "reasoning", "Two.\\n" },
+		{ "reasoning", "Three." },    { "agent_message", "Four." },
+		{ "agent_message", "Five." },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(items); i++)
+		buffer_printf(
+			&events,
+			"{\"type\":\"item.completed\",\"item\":{\"type\":\"%s\",\"text\":\"%s\"}}\n",
+			items[i][0], items[i][1]);
+	CHECK_TEXT(rendered("codex", (struct style){ 0 }),
+		   "(thinking) One.\nTwo.\nThree.\nFour.\nFive.\n");
+
+	add_delta("text", "One");
+	add_delta("text", " reply.");
+	buffer_add_text(&events,
+			"{\"type\":\"stream_event\",\"event\":{\"type\":\"message_start\"}}\n");
+	add_delta("text", "Another.");
+	CHECK_TEXT(rendered("claude", (struct style){ 0 }), "One reply.\nAnother.\n");
 }
 
 TEST(view_transcript_is_the_same_however_deltas_are_split)
@@ -64,6 +90,6 @@ TEST(view_transcript_is_the_same_however_deltas_are_split)
 				buffer_free(&piece);
 			}
 		}
-		CHECK_TEXT(rendered((struct style){ 0 }), "é日😀 red .\xef\xbf\xbd\n");
+		CHECK_TEXT(rendered("claude", (struct style){ 0 }), "é日😀 red .\xef\xbf\xbd\n");
 	}
 }
