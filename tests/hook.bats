@@ -280,3 +280,10 @@ fake_cli() {
 	hook gemini BeforeAgent >/dev/full
 	assert_regex "$(hook gemini AfterTool)" 'count the beans'
 }
+
+@test "an empty ERRAND_OWNER is nobody to a hook, as to any command" {
+	ERRAND_OWNER=claude:s1 settled_job echo hi
+	assert_equal "$(ERRAND_OWNER='' hook claude Stop)" ''
+	unset ERRAND_OWNER
+	assert_regex "$(hook claude Stop)" 'job 1 completed'
+}

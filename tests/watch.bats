@@ -230,3 +230,7 @@ screen_has() {
 	tmux -S "$TEST_DIR/tmux" kill-server
 	await_state 1 cancelled
 }
+
+@test "a job that speaks as nobody can watch too" {
+	assert_equal "$(errand run -w -- env ERRAND_OWNER=nobody errand watch -- errand owner)" nobody
+}

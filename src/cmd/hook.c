@@ -54,10 +54,10 @@ static int read_event(struct hook *hook)
 static int identify(struct hook *hook, const struct call *call)
 {
 	struct session *session = hook->session;
-	const char *given = getenv("ERRAND_OWNER"), *id = json_get_text(hook->event, "session_id");
+	const char *id = json_get_text(hook->event, "session_id");
 
 	hook->host = host_locate(session->owner);
-	if (session->inside.id || call_has(call, "owner") || (given && *given) || !id ||
+	if (session->inside.id || call_has(call, "owner") || getenv("ERRAND_OWNER") || !id ||
 	    (hook->host.by_process && text_equal(hook->host.name, hook->dialect->name)))
 		return 0;
 	hook->by_session = true;

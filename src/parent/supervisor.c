@@ -41,6 +41,7 @@ static bool same_file(int one, int other)
 static int start(struct supervisor *supervisor)
 {
 	const struct supervision *supervision = supervisor->supervision;
+	const char *owner = supervisor->session->owner;
 	int out = 0, err = 0, status = -1;
 
 	/* What is bound for one file goes through one pipe, and so stays in order. */
@@ -52,7 +53,7 @@ static int start(struct supervisor *supervisor)
 	}
 	if (supervision->kill)
 		process_adopt_orphans();
-	setenv("ERRAND_OWNER", supervisor->session->owner, true);
+	setenv("ERRAND_OWNER", owner ? owner : OWNER_NOBODY, true);
 	if (out >= 0 && err >= 0)
 		status = foreground_start(&supervisor->program, supervision->argv, out, err,
 					  supervisor->session->umask);
