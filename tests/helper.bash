@@ -46,12 +46,15 @@ teardown() {
 }
 
 common_setup() {
+	trace_only_the_test
 	[[ -x $BUILD_DIR/errand ]] || fail "no errand in $BUILD_DIR; run make, or set BUILD_DIR"
+	: >"$TEST_DIR/began"
 	mkdir "$TEST_DIR"/{home,work,gates,bin}
 
 	# with-agent-env has made a clean environment already, with a HOME that points at the mock.
 	if [[ -z ${MOCK_URL-} ]]; then
-		clear_environment
+		# shellcheck disable=SC2046 # a list of names
+		export -n $(compgen -e -X TMPDIR)
 		# An empty owner is nobody, even when the tests run under an agent CLI or in a job.
 		export HOME=$TEST_DIR/home ERRAND_OWNER='' LANG=C.UTF-8 TZ=UTC GIT_CONFIG_NOSYSTEM=1
 		export SHELL=$BASH # tmux and Vim would use the login shell, which may be nologin
@@ -65,24 +68,21 @@ common_setup() {
 	cd "$TEST_DIR/work" || return
 }
 
-clear_environment() {
-	local names
-	names=$(compgen -e -X '@(BATS_*|PATH|PWD|TMPDIR|SLURM_CONF)')
-	# shellcheck disable=SC2086,SC2163 # a list of names
-	export -n $names
+# bats notes the stack before every command, at many times the cost of most.
+trace_only_the_test() {
+	trap '[[ $BASH_SOURCE != "$BATS_TEST_SOURCE" ]] || bats_debug_trap "$BASH_SOURCE"' DEBUG
 }
 
-# Teardown runs even if setup did not, and under any other directory it would find, and end,
-# processes that are not the test's.
+# Under any other directory teardown would find, and end, processes that are not the test's.
 has_test_dir() {
-	[[ -n ${TEST_DIR-} && -n ${BATS_TEST_TMPDIR-} && $TEST_DIR -ef $BATS_TEST_TMPDIR ]]
+	[[ $TEST_DIR == /?*/?* && $TEST_DIR -ef ${BATS_TEST_TMPDIR-} ]]
 }
 
 # Stops $TEST_DIR/spool*, so name further spools that way.
 common_teardown() {
 	local spool result=0
+	trap - DEBUG
 	has_test_dir || return 0
-	trap - DEBUG # bats traces each command, which would double the cost of a short test
 	cd / || return
 	end_spawned
 	for spool in "$TEST_DIR"/spool*; do
@@ -94,13 +94,20 @@ common_teardown() {
 		end_leftovers
 		result=1
 	fi
-	if grep -sE -A40 'Sanitizer|runtime error:' "$TEST_DIR"/spool*/log "$TEST_DIR"/sanitizer.* |
-		grep .; then
+	if show_sanitizer_reports; then
 		result=1
 	elif [[ -z $BATS_TEST_COMPLETED ]]; then
 		tail -v -n 20 "$TEST_DIR"/spool*/log 2>/dev/null || true
 	fi
 	return "$result"
+}
+
+show_sanitizer_reports() {
+	local file found=1
+	for file in "$TEST_DIR"/spool*/log "$TEST_DIR"/sanitizer.*; do
+		[[ -s $file ]] && grep -sHE -A40 'Sanitizer|runtime error:' "$file" && found=0
+	done
+	return "$found"
 }
 
 ## Settings
@@ -119,11 +126,11 @@ setting() {
 
 # await CMD...: repeats CMD until it succeeds, for at most $AWAIT_SECONDS.
 await() {
-	local deadline=$((SECONDS + AWAIT_SECONDS)) pause=0.02
+	local began=$SECONDS pause=0.02
 	until "$@"; do
-		((SECONDS <= deadline)) || fail "gave up waiting for: $*" || return
+		((SECONDS <= began + AWAIT_SECONDS)) || fail "gave up waiting for: $*" || return
 		sleep "$pause"
-		pause=0.05
+		((SECONDS - began < 4)) && pause=0.05 || pause=0.2
 	done
 }
 
@@ -161,7 +168,7 @@ assert_job() {
 	assert_json "$(errand show -A --json "$1")" "$2"
 }
 
-# state_is ID PATTERN: without jq, which is too slow to start to be polled with.
+# state_is ID PATTERN
 state_is() {
 	# shellcheck disable=SC2053 # a pattern
 	[[ $(errand show -A --json "$1") =~ \"state\":\ *\"([a-z]+) && ${BASH_REMATCH[1]} == $2 ]]
@@ -245,9 +252,26 @@ runner_pid() {
 	errand status --json | jq -r '.runner_pid // empty'
 }
 
-# pids_linking PATTERN LINK...: the processes in which such a /proc link points to PATTERN.
-pids_linking() {
-	find "${@:2}" -maxdepth 1 -lname "$1" 2>/dev/null | cut -d/ -f3 | sort -u
+# has_open PID PATTERN: a file whose path matches.
+has_open() {
+	[[ -n $(find "/proc/$1/fd" -lname "$2" 2>/dev/null) ]]
+}
+
+# pids_with TEST...: the processes with a descriptor or a directory that passes these tests of
+# find's. An entry in /proc is no older than its process, so most need not be looked into.
+pids_with() {
+	local process links=() link
+	local -A found=()
+	trap - DEBUG
+	for process in /proc/[0-9]*; do
+		[[ $process -ot $TEST_DIR/began ]] || links+=("$process"/{fd,cwd})
+	done
+	((${#links[@]})) || return 0
+	for link in $(find "${links[@]}" -maxdepth 1 "$@" 2>/dev/null || true); do
+		process=${link#/proc/}
+		found[${process%%/*}]=
+	done
+	((${#found[@]} == 0)) || printf '%s\n' "${!found[@]}"
 }
 
 # errand_pids [ROLE]: this spool's runner, keeper, sentinel or courier processes; else all that
@@ -255,7 +279,7 @@ pids_linking() {
 # shellcheck disable=SC2120 # the tests pass one
 errand_pids() {
 	local pid title
-	for pid in $(pids_linking "$ERRAND_SPOOL/locks" /proc/[0-9]*/fd); do
+	for pid in $(pids_with -lname "$ERRAND_SPOOL/locks"); do
 		{ read -r -d '' title <"/proc/$pid/cmdline"; } 2>/dev/null || continue
 		[[ -n ${1-} && $title != "errand: $1"* ]] || echo "$pid"
 	done
@@ -268,9 +292,7 @@ no_errand_runs() {
 # A job is known by its directory, which it keeps even under `env -i`.
 leftovers() {
 	has_test_dir || return 0
-	[[ $TEST_DIR == /?*/?* ]] || return 0
-	find /proc/[0-9]*/{fd,cwd} -maxdepth 1 \( -lname "$TEST_DIR/*/locks" -o \
-		-name cwd -lname "$TEST_DIR/*" \) 2>/dev/null | cut -d/ -f3 | sort -u
+	pids_with -lname "$TEST_DIR/*/locks" -o -name cwd -lname "$TEST_DIR/*"
 }
 
 nothing_left() {

@@ -30,7 +30,7 @@ start_waker() {
 }
 
 holds_a_bell() {
-	[[ -n $(pids_linking "$ERRAND_SPOOL/bells/[0-9]*" "/proc/$1/fd") ]]
+	has_open "$1" "$ERRAND_SPOOL/bells/[0-9]*"
 }
 
 # A shell under that name stands in for the CLI.

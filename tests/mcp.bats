@@ -2,6 +2,7 @@
 # errand mcp, spoken to line by line. The agent is a stand-in that runs its prompt.
 # shellcheck disable=SC2016,SC2030,SC2031 # prompts are expanded by the agent; tests are subshells
 
+# bats file_tags=slow
 load helper
 
 setup() {

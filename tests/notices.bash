@@ -8,8 +8,8 @@ as() {
 
 # asleep PID: that errand command has looked at the spool, and sleeps until it changes.
 asleep() {
-	[[ -n $(pids_linking "$ERRAND_SPOOL/bells/*" "/proc/$1/fd") &&
-		$(<"/proc/$1/stat") == *') S '* && $(<"/proc/$1/wchan") != *lock* ]]
+	has_open "$1" "$ERRAND_SPOOL/bells/*" &&
+		[[ $(<"/proc/$1/stat") == *') S '* && $(<"/proc/$1/wchan") != *lock* ]]
 }
 
 # spawn_asleep FILE ARG...: starts `errand ARG... >FILE`, and returns once it sleeps. Sets $waiter.

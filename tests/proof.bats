@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The short forms of `make check-chaos`.
+# bats file_tags=slow
 
 export BATS_TEST_TIMEOUT=180
 load helper

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Many jobs and many hands at once. SEED picks another race.
 # shellcheck disable=SC2016 # jobs and jq expand their own variables
+# bats file_tags=slow
 
 : "${BATS_TEST_TIMEOUT:=300}" "${AWAIT_SECONDS:=120}"
 

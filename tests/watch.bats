@@ -1,6 +1,7 @@
 # errand watch: a main session in the foreground, as an owner.
 # shellcheck disable=SC2016,SC2154 # quoted scripts; run sets stderr
 
+# bats file_tags=slow
 load helper
 
 RECORDINGS=$TESTS_DIR/agents/recordings
