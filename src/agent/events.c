@@ -258,8 +258,11 @@ static char *close_tool(struct stream *stream, struct open_tool *tool)
 
 void events_close_tools(struct stream *stream)
 {
-	while (stream->state.open_tools)
-		free(close_tool(stream, stream->tools));
+	for (size_t i = 0; i < stream->state.open_tools; i++) {
+		free(stream->tools[i].id);
+		free(stream->tools[i].name);
+	}
+	stream->state.open_tools = 0;
 	free(stream->tools);
 	stream->tools = NULL;
 }

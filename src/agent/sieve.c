@@ -208,7 +208,7 @@ static bool sift_element(struct sifting *sifting, const struct sieve *sieve, jso
 	json_object *value = NULL;
 
 	if (!sieve)
-		return sift_value(sifting, NULL, NULL);
+		return sift_value(sifting, NULL, &value);
 
 	bool sound = sift_value(sifting, any_below(sieve) ? any_below(sieve) : &presence, &value);
 
@@ -220,14 +220,12 @@ static bool sift_element(struct sifting *sifting, const struct sieve *sieve, jso
 static bool sift_items(struct sifting *sifting, const struct sieve *sieve, json_object **value,
 		       char closer)
 {
-	json_object *holder = NULL;
-
 	if (sieve)
-		*value = holder = closer == '}' ? json_new_object() : json_new_array();
+		*value = closer == '}' ? json_new_object() : json_new_array();
 	if (pass_mark(sifting, closer))
 		return true;
 	do {
-		if (!(closer == '}' ? sift_member : sift_element)(sifting, sieve, holder))
+		if (!(closer == '}' ? sift_member : sift_element)(sifting, sieve, *value))
 			return false;
 	} while (pass_mark(sifting, ','));
 	return pass(sifting, closer);
