@@ -21,8 +21,14 @@ furnish() {
 	chmod +x "$TEST_DIR/bin/zebra-tool"
 }
 
+# Until then the terminal would take the keys, not the shell's editor.
+at_prompt() {
+	[[ $'\n'$(captured) == *$'\n'ready ]]
+}
+
 # completes TYPED WORDS: after a Tab, the shell reads the line as these words, between bars.
 completes() {
+	await at_prompt || fail "$(captured)"
 	press -l "errand $1"
 	press Tab C-a
 	press -l 'note '
@@ -38,7 +44,6 @@ try_shell() {
 	printf '#!/bin/sh\nIFS="|"; echo "$*" >noting; mv noting noted\n' >"$TEST_DIR/bin/note"
 	chmod +x "$TEST_DIR/bin/note"
 	open_screen "$1"
-	await_screen '^ready'
 	completes 'redel' 'redeliver'
 	completes 'wait --tim' 'wait|--timeout'
 	completes 'show bu' 'show|build'

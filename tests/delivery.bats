@@ -33,6 +33,11 @@ fail_one_push() {
 	setting delivery max_backoff 1h
 	errand run --notify "$WHEN_UP || { echo nobody home >&2; exit 1; }" -- echo hi
 	await job_is 1 '.delivery.last_error != null'
+	await none_runs courier
+}
+
+none_runs() {
+	[[ -z $(errand_pids "$1") ]]
 }
 
 ## Pushes
@@ -115,16 +120,12 @@ fail_one_push() {
 	for _ in 1 2; do
 		runner=$(runner_pid)
 		kill -KILL "$runner"
-		await another_runner "$runner"
+		await has_one runner "$runner"
 	done
 	touch up
 	await has_lines got 1
 	await idle
 	assert_gives .notice 1.1 cat got
-}
-
-another_runner() {
-	errand_pids runner | grep -qvx "$1"
 }
 
 @test "a runner that is killed during a push does not let a second one overlap it" {
@@ -133,7 +134,7 @@ another_runner() {
 	await at_gate push
 	runner=$(runner_pid)
 	kill -KILL "$runner"
-	await another_runner "$runner"
+	await has_one runner "$runner"
 	errand run --notify "$notify" -- echo two
 	await_settled 2
 	round_trip
@@ -403,14 +404,7 @@ another_runner() {
 	errand run -- gate go
 	await at_gate go
 	spawn_asleep out wait
-	await sleeps_through "$waiter"
-}
-
-sleeps_through() {
-	local before
-	before=$(grep ctxt_switches "/proc/$1/status")
-	sleep 1.1
-	[[ $(grep ctxt_switches "/proc/$1/status") == "$before" ]]
+	await sleeps_through 1.1 "$waiter"
 }
 
 ## Between push and pull
@@ -443,6 +437,7 @@ sleeps_through() {
 @test "the push goes out when the waiter is killed" {
 	setting delivery timeout 1h
 	errand run --notify 'cat >>got' -- gate go
+	await at_gate go
 	spawn_asleep out wait
 	kill -STOP "$waiter"
 	open_gate go
@@ -469,6 +464,7 @@ sleeps_through() {
 @test "the push goes out when the waiter is stopped, which then finds it delivered" {
 	setting delivery timeout 300ms
 	errand run --notify 'cat >>got' -- gate go
+	await at_gate go
 	spawn_asleep out wait --json
 	kill -STOP "$waiter"
 	open_gate go
@@ -556,16 +552,12 @@ sleeps_through() {
 	await_settled 1
 	spawn errand inbox --follow --json >out
 	await has_lines out 1
-	await no_runner
+	await none_runs runner
 	as bob errand run -- true
 	errand run -- false
 	await has_lines out 2
 	await_delivery 3 delivered
 	assert_gives '.notice, .handover' '1.1 recovered 3.1 waited' cat out
-}
-
-no_runner() {
-	[[ -z $(errand_pids runner) ]]
 }
 
 @test "inbox --follow --peek shows each notice once, and consumes none" {

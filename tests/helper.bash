@@ -110,6 +110,10 @@ show_sanitizer_reports() {
 	return "$found"
 }
 
+needs() {
+	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
 ## Settings
 
 # setting SECTION KEY VALUE: sets or replaces it. VALUE goes into the file as it is.
@@ -168,10 +172,11 @@ assert_job() {
 	assert_json "$(errand show -A --json "$1")" "$2"
 }
 
-# state_is ID PATTERN
+# state_is ID PATTERN: show takes no lock, so it can see an ending before the record has moved.
 state_is() {
 	# shellcheck disable=SC2053 # a pattern
-	[[ $(errand show -A --json "$1") =~ \"state\":\ *\"([a-z]+) && ${BASH_REMATCH[1]} == $2 ]]
+	[[ $(errand show -A --json "$1") =~ \"state\":\ *\"([a-z]+) && ${BASH_REMATCH[1]} == $2 ]] &&
+		[[ ${BASH_REMATCH[1]} == @(queued|running) || ! -e $ERRAND_SPOOL/live/$1 ]]
 }
 
 # await_state ID STATE
@@ -278,11 +283,40 @@ pids_with() {
 # have it open. Unlike a command, this wakes nothing.
 # shellcheck disable=SC2120 # the tests pass one
 errand_pids() {
-	local pid title
+	local pid
 	for pid in $(pids_with -lname "$ERRAND_SPOOL/locks"); do
-		{ read -r -d '' title <"/proc/$pid/cmdline"; } 2>/dev/null || continue
-		[[ -n ${1-} && $title != "errand: $1"* ]] || echo "$pid"
+		[[ -z ${1-} ]] || has_role "$pid" "$1" 2>/dev/null || continue
+		echo "$pid"
 	done
+}
+
+# has_role PID ROLE: a process that has just been forked still bears its parent's title.
+has_role() {
+	local title stat parent inherited=
+	read -r -d '' title <"/proc/$1/cmdline" && [[ $title == "errand: $2"* ]] &&
+		read -r stat <"/proc/$1/stat" && read -r _ parent _ <<<"${stat##*) }" || return
+	read -r -d '' inherited <"/proc/$parent/cmdline" || true
+	[[ $inherited != "$title" ]]
+}
+
+# has_one ROLE [OLD]: there is just one such process, and it is not OLD. Leaves its pid in $one.
+has_one() {
+	one=$(errand_pids "$1")
+	[[ $one =~ ^[0-9]+$ && $one != "${2-}" ]]
+}
+
+# kill_runner: await it, since there is a moment between one runner and the next.
+kill_runner() {
+	local runner
+	runner=$(runner_pid) && kill -KILL "$runner" && await dead "$runner"
+}
+
+# sleeps_through SECONDS PID...: none of them wakes. Await it, since they may not have settled down.
+sleeps_through() {
+	local before files=("${@:2}")
+	files=("${files[@]/#//proc/}")
+	(($# > 1)) && before=$(grep ctxt_switches "${files[@]/%//status}") && sleep "$1" &&
+		[[ $(grep ctxt_switches "${files[@]/%//status}") == "$before" ]]
 }
 
 no_errand_runs() {

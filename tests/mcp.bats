@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # errand mcp, spoken to line by line. The agent is a stand-in that runs its prompt.
 # shellcheck disable=SC2016,SC2030,SC2031 # prompts are expanded by the agent; tests are subshells
-
 # bats file_tags=slow
+
 load helper
 
 setup() {
@@ -43,9 +43,14 @@ seen() {
 
 # response ID: leaves the tool's text in $output, and 1 in $status if it is an error.
 response() {
-	await seen ".id == $1" || return
-	output=$(jq -r "select(.id == $1) | .result.content[0].text" "$replies")
-	status=$(jq "select(.id == $1) | if .result.isError == false then 0 else 1 end" "$replies")
+	await has_responded "$1" || return
+	status=${output%%$'\n'*} output=${output#*$'\n'}
+}
+
+# It fails while any line is half written.
+has_responded() {
+	output=$(jq -r "select(.id == $1).result | if .isError == false then 0 else 1 end, .content[0].text" \
+		"$replies" 2>/dev/null) && [[ $output ]]
 }
 
 # call TOOL ARGUMENTS [META]
@@ -153,9 +158,10 @@ converse() {
 	call run '{"agent":"codex","prompt":"echo '\''é $(x)'\''","label":"greet","name":"","model":null}'
 	assert_success
 	assert_output --regexp $'job 1 completed.*greet.*\né \\$\\(x\\)\n'
+	await no_calls
+	assert_job 1 '.delivery.state == "delivered"'
 	call wait '{}'
 	assert_output 'Nothing to report.'
-	assert_job 1 '.delivery.state == "delivered"'
 }
 
 @test "a run whose job fails is an error, with the report" {
@@ -246,6 +252,7 @@ converse() {
 @test "a call returns within 25 s with progress on the way, and a stuck one too" {
 	serve
 	errand run -- gate g
+	await at_gate g
 	begin_waiting 1 wait '{"ids":["1"]}'
 	kill -STOP "$(pgrep -P "$server")"
 	send "$(request '"r"' run '{"agent":"codex","prompt":"gate g"}' '{"progressToken":"t"}')"

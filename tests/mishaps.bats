@@ -342,7 +342,7 @@ cut_the_power() {
 	setting watchdog backoff 100ms
 	shim
 	# shellcheck disable=SC2016 # the job expands it
-	errand run --retries 1 -- gate go sh -c '[ "$ERRAND_ATTEMPT" = 2 ]'
+	errand run --retries 1 -- gate go sh -c '[ "$ERRAND_ATTEMPT" = 2 ] && gate again'
 	await at_gate go
 	errand pause
 	open_gate go
@@ -351,6 +351,7 @@ cut_the_power() {
 	errand unpause
 	errand status
 	kill -KILL "$(runner_pid)"
+	open_gate again
 	await_state 1 completed
 }
 

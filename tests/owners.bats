@@ -101,6 +101,7 @@ three_generations() {
 
 @test "wait -A does not hold back another owner's push" {
 	as ann errand run --notify 'cat >>got' -- gate go
+	await at_gate go
 	spawn_asleep out wait -A 1
 	kill -STOP "$waiter"
 	open_gate go

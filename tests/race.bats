@@ -106,8 +106,3 @@ load notices
 	assert_json_lines "$(errand jobs -A --all --json)" \
 		'all(.state == "completed" and .delivery.state == "delivered")'
 }
-
-kill_runner() {
-	local runner
-	runner=$(runner_pid) && kill -KILL "$runner" && await dead "$runner"
-}

@@ -11,16 +11,20 @@ kill_together() {
 	for pid; do await dead "$pid"; done
 }
 
+# kill_roles ROLE...: the one process of each. Leaves the last pid in $one.
+kill_roles() {
+	local role pids=()
+	for role; do
+		await has_one "$role"
+		pids+=("$one")
+	done
+	kill_together "${pids[@]}"
+}
+
 kill_all_of_errand() {
 	local pids
 	mapfile -t pids < <(errand_pids)
 	kill_together "${pids[@]}"
-}
-
-has_one_other() {
-	local pids
-	pids=$(errand_pids "$1")
-	[[ $pids =~ ^[0-9]+$ && $pids != "$2" ]]
 }
 
 assert_all_dead() {
@@ -39,7 +43,7 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 	errand run -- sh -c 'echo before; gate go; echo after; exit 7'
 	errand run -- sh -c 'echo ran >>ran'
 	await at_gate go
-	kill_together "$(errand_pids runner)"
+	kill_roles runner
 	open_gate go
 	await test -s ran
 	run -7 --separate-stderr errand wait
@@ -50,11 +54,9 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 @test "the runner is killed again and again: there is one new one each time" {
 	errand run -- gate go
 	await at_gate go
-	local runner
 	for _ in 1 2 3; do
-		runner=$(errand_pids runner)
-		kill_together "$runner"
-		await has_one_other runner "$runner"
+		kill_roles runner
+		await has_one runner "$one"
 	done
 	open_gate go
 	errand wait 1
@@ -62,11 +64,8 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 
 @test "the sentinel is killed: it is replaced" {
 	errand run -- gate never
-	await has_one_other sentinel none
-	local sentinel
-	sentinel=$(errand_pids sentinel)
-	kill_together "$sentinel"
-	await has_one_other sentinel "$sentinel"
+	kill_roles sentinel
+	await has_one sentinel "$one"
 }
 
 @test "runner and sentinel are killed together: the queue goes on" {
@@ -74,7 +73,7 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 	errand run -- gate go
 	errand run -- touch ran
 	await at_gate go
-	kill_together "$(errand_pids runner)" "$(errand_pids sentinel)"
+	kill_roles runner sentinel
 	open_gate go
 	await test -e ran
 	errand wait
@@ -84,7 +83,7 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 	spawn errand run -w -- gate go echo through >got
 	local waiter=$!
 	await at_gate go
-	kill_together "$(errand_pids runner)"
+	kill_roles runner
 	open_gate go
 	reap "$waiter"
 	assert_equal "$status $(<got)" '0 through'
@@ -121,10 +120,8 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 @test "a keeper is killed under a restarted runner, which is not its orphans' reaper" {
 	errand run -- sh -c "$TREE"
 	await at_gate tree 4
-	local runner
-	runner=$(errand_pids runner)
-	kill_together "$runner"
-	await has_one_other runner "$runner"
+	kill_roles runner
+	await has_one runner "$one"
 	kill_together "$(field 1 .keeper_pid)"
 	await grep -rqs reason=lost "$ERRAND_SPOOL/unread"
 	assert_all_dead tree
@@ -136,6 +133,7 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 	errand run -- sh -c "echo second >>ran; $TREE"
 	errand run -- sh -c 'echo third >>ran'
 	await at_gate tree 4
+	await has_one keeper
 	kill_all_of_errand
 	assert no_errand_runs
 	errand jobs
@@ -152,7 +150,7 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 	spawn errand run -w -- gate never
 	local waiter=$!
 	await at_gate never
-	kill_together "$(errand_pids runner)" "$(errand_pids sentinel)" "$(errand_pids keeper)"
+	kill_roles runner sentinel keeper
 	reap "$waiter"
 	assert_equal "$status" 1
 	assert_ending 1 interrupted lost
@@ -249,18 +247,11 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 	assert_output undelivered
 }
 
-context_switches() {
-	local pid
-	for pid in $(errand_pids); do
-		grep -H ctxt_switches "/proc/$pid/status"
-	done
-}
-
-sleeps_through() {
-	local before
-	before=$(context_switches)
-	sleep "$1"
-	[[ -n $before && $(context_switches) == "$before" ]]
+all_sleep_through() {
+	local pids
+	pids=$(errand_pids | sort)
+	# shellcheck disable=SC2086 # a list of pids
+	sleeps_through "$1" $pids && [[ $(errand_pids | sort) == "$pids" ]]
 }
 
 @test "with idle jobs running, queued and waited for, nothing wakes up" {
@@ -269,7 +260,7 @@ sleeps_through() {
 	spawn errand wait
 	spawn errand logs -f 1
 	await_state 2 running
-	AWAIT_SECONDS=8 await sleeps_through 3
+	AWAIT_SECONDS=8 await all_sleep_through 3
 }
 
 @test "a runner that a job started for another spool outlives that job" {

@@ -1,10 +1,6 @@
 # shellcheck shell=bash
 # A terminal for a test: a tmux server of its own, with one window of 80 by 24.
 
-needs() {
-	command -v "$1" >/dev/null || skip "$1 is not installed"
-}
-
 teardown() {
 	[[ ! -S $TEST_DIR/tmux ]] || term kill-server 2>/dev/null || true
 	common_teardown

@@ -42,7 +42,7 @@ unprivileged() {
 	errand limit 3
 	errand run -- gate never
 	await at_gate never
-	run -0 find "$ERRAND_SPOOL" -type d ! -perm 700 -o ! -type d ! -type l ! -perm 600
+	run -0 find "$ERRAND_SPOOL" -ignore_readdir_race -type d ! -perm 700 -o ! -type d ! -type l ! -perm 600
 	assert_output ''
 }
 
@@ -199,7 +199,7 @@ unprivileged() {
 	await at_gate go
 	local pid pids
 	pids=$(errand_pids)
-	rm -r "$ERRAND_SPOOL"
+	await rm -rf "$ERRAND_SPOOL"
 	open_gate go
 	for pid in $pids; do await dead "$pid"; done
 	run -0 errand run -w -- echo anew

@@ -115,7 +115,7 @@ enter_tmux() {
 
 	term resize-window -x 130 -y 10
 	await_screen '^ 1 .*親の仕事 +40%, linking$'
-	assert_regex "$(captured | sed -n 10p)" 'q quit'
+	await eval 'captured | sed -n 10p | grep "q quit"'
 	term resize-window -x 2 -y 2
 	await_screen '^j/$'
 	term resize-window -x 80 -y 24

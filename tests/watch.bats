@@ -1,7 +1,7 @@
 # errand watch: a main session in the foreground, as an owner.
 # shellcheck disable=SC2016,SC2154 # quoted scripts; run sets stderr
-
 # bats file_tags=slow
+
 load helper
 
 RECORDINGS=$TESTS_DIR/agents/recordings
@@ -141,7 +141,7 @@ screen_has() {
 	setting watchdog session 300ms,1s,2s
 	spawn errand watch --owner main -- sh -c 'gate one; while echo on; do sleep 0.05; done' >out 2>err
 	await grep -q 'has stalled' err
-	owner_is stalled
+	await owner_is stalled
 	assert_regex "$(cat err)" "no progress for [0-9.ms]+"$'\n'".*kill $!"$'\n'".*left running"
 	open_gate one
 	await owner_is open
@@ -183,11 +183,7 @@ screen_has() {
 @test "a quiet session wakes nobody" {
 	spawn errand watch -- gate session
 	await at_gate session
-	await process_state_is $! S
-	local before
-	before=$(grep ^voluntary "/proc/$!/status")
-	sleep 1
-	assert_equal "$(grep ^voluntary "/proc/$!/status")" "$before"
+	AWAIT_SECONDS=5 await sleeps_through 1 $!
 	open_gate session
 	reap $!
 }

@@ -15,7 +15,7 @@ outlast() {
 	await at_gate quiet
 	await grep -q 'job 1 is stale: session s1, agent stub, model large, 1 tool.*activity cat' \
 		"$ERRAND_SPOOL/log"
-	assert_job 1 '.stale and .state == "running"'
+	await job_is 1 '.stale and .state == "running"'
 	run -0 errand jobs
 	assert_output --partial stale
 	open_gate quiet
