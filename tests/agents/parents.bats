@@ -47,6 +47,7 @@ assert_told_once() {
 
 # assert_one_owner CLI [OPTION...]: for those whose owner is NAME:PID-STAMP.
 assert_one_owner() {
+	needs "$1"
 	echo 'pgrep -P "$(errand owner show | sed "s/.*://; s/-.*//")" -f "errand mcp" >server' >check
 	errand setup "$1"
 	say "$1" 'MOCK:sh <<sh check>>' "${@:2}"
@@ -126,6 +127,7 @@ send() {
 }
 
 @test "gemini is told a background answer" {
+	needs gemini
 	errand setup gemini
 	hold_turn ~/.gemini/settings.json AfterTool
 	say gemini "$(call_run true)"
@@ -134,6 +136,7 @@ send() {
 
 @test "opencode calls the tools, and the manual's recipe pushes to it" {
 	errand setup opencode
+	ln -s "$(command -pv jq)" "$TEST_DIR/bin/jq" # the recipe is for the real one
 	recipe 1 >"$TEST_DIR/bin/tell-opencode"
 	chmod +x "$TEST_DIR/bin/tell-opencode"
 	errand pause
@@ -148,6 +151,7 @@ send() {
 }
 
 @test "pi calls the tools, and the manual's recipe pushes to it" {
+	needs pi
 	errand setup pi
 	mkdir ~/.pi/agent/extensions
 	recipe 2 >~/.pi/agent/extensions/errand.ts
