@@ -5,6 +5,8 @@ LDADD = liberrand.a $(DEPS_LIBS)
 
 bin_PROGRAMS = errand
 errand_SOURCES = src/main.c
+errand_LDFLAGS = $(PROGRAM_LDFLAGS)
+errand_LDADD = liberrand.a $(PROGRAM_LIBS)
 
 noinst_LIBRARIES = liberrand.a
 liberrand_a_SOURCES =

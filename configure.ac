@@ -17,24 +17,28 @@ AC_ARG_ENABLE([static-libs],
 	[AS_HELP_STRING([--disable-static-libs],
 		[link with shared libraries even where archives exist])])
 
-# Loading shared libraries is much of what a short command costs. The C library stays shared. An
-# archive is tried whole, since any one member may be unfit for a position-independent program.
+# Loading shared libraries, the C library among them, is a third of what a short command costs.
+# The probe is run, since with a sanitizer it may link and then fail.
+PROGRAM_LIBS=$DEPS_LIBS
 AS_IF([test "$enable_static_libs" != no], [
-	shared_libs=`$PKG_CONFIG --static --libs "$modules"`
+	AC_MSG_CHECKING([whether errand can be linked statically])
 	saved_libs=$LIBS
-	DEPS_LIBS=
-	for flag in $shared_libs; do
-		AS_CASE([$flag], [-lc|-ldl|-lm|-lpthread|-lrt], [], [-l*], [
-			archive=lib${flag@%:@-l}.a
-			AC_MSG_CHECKING([for $archive])
-			LIBS="-Wl,--whole-archive -l:$archive -Wl,--no-whole-archive $shared_libs"
-			AC_LINK_IFELSE([AC_LANG_PROGRAM()],
-				[AC_MSG_RESULT([yes]); flag=-l:$archive], [AC_MSG_RESULT([no])])
-		])
-		DEPS_LIBS="$DEPS_LIBS $flag"
-	done
+	LIBS=`$PKG_CONFIG --static --libs "$modules"`
+	saved_ldflags=$LDFLAGS
+	LDFLAGS="$LDFLAGS -static-pie"
+	AC_RUN_IFELSE([AC_LANG_PROGRAM([[
+		typedef void function(void);
+		function strtonum, ini_parse, yaml_parser_parse, json_tokener_new, pcre2_match_8, initscr;
+		function *used[] = {
+			strtonum, ini_parse, yaml_parser_parse, json_tokener_new, pcre2_match_8, initscr
+		};
+	]])], [static=yes PROGRAM_LDFLAGS=-static-pie PROGRAM_LIBS=$LIBS], [static=no], [static=no])
+	AC_MSG_RESULT([$static])
 	LIBS=$saved_libs
+	LDFLAGS=$saved_ldflags
 ])
+AC_SUBST([PROGRAM_LDFLAGS])
+AC_SUBST([PROGRAM_LIBS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -55,6 +55,10 @@ installcheck-local:
 bench: errand$(EXEEXT)
 	$(AM_V_at)BUILD_DIR='$(abs_builddir)' '$(tests_dir)/bench'
 
+# Nothing can be preloaded into a static program, so faults go into the same objects linked anew.
+check_PROGRAMS += tests/bin/shimmed/errand
+tests_bin_shimmed_errand_SOURCES = $(errand_SOURCES)
+
 # The sanitizers' runtime must not come into the jobs that inherit it, so it has flags of its own.
 check_DATA = tests/bin/shim.so
 CLEANFILES += tests/bin/shim.so
@@ -64,10 +68,11 @@ tests/bin/shim.so: tests/proof/shim.c
 
 leak_guard = $(if $(findstring sanitize=address,$(CFLAGS)),tests/sanitizer/leaks.$(OBJEXT))
 EXTRA_errand_SOURCES = tests/sanitizer/leaks.c
-errand_LDADD = $(leak_guard) $(LDADD)
+errand_LDADD += $(leak_guard)
+tests_bin_shimmed_errand_LDADD = $(leak_guard) $(LDADD)
 
 .PHONY: check-chaos
-check-chaos: errand$(EXEEXT) $(check_DATA)
+check-chaos: errand$(EXEEXT) tests/bin/shimmed/errand$(EXEEXT) $(check_DATA)
 	env BUILD_DIR='$(abs_builddir)' python3 -B '$(tests_dir)/proof/steps.py'
 	env BUILD_DIR='$(abs_builddir)' python3 -B '$(tests_dir)/proof/chaos.py' 2000
 

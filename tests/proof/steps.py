@@ -143,6 +143,7 @@ class Fault:
 
 def shimmed_world(setting: str) -> World:
     world = World(f"[limits] global = 1\n{setting}\n")
+    world.environment["PATH"] = f"{BUILD}/tests/bin/shimmed:/usr/bin:/bin"
     world.environment["LD_PRELOAD"] = str(BUILD / "tests/bin/shim.so")
     world.environment["SHIM_DIR"] = str(world.top / "shim")
     return world

@@ -183,7 +183,7 @@ class World:
 
     def start(self, *arguments: str, **variables: str) -> "subprocess.Popen[str]":
         return subprocess.Popen(
-            [BUILD / "errand", *arguments],
+            ["errand", *arguments],
             cwd=self.top,
             env=self.environment | variables,
             text=True,
