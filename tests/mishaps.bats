@@ -7,7 +7,7 @@ load helper
 shim() {
 	mkdir "$TEST_DIR/shim"
 	export SHIM_DIR=$TEST_DIR/shim LD_PRELOAD=$BUILD_DIR/tests/bin/shim.so
-	export ASAN_OPTIONS+=:verify_asan_link_order=0
+	export PATH=$BUILD_DIR/tests/bin/shimmed:$PATH ASAN_OPTIONS+=:verify_asan_link_order=0
 }
 
 # stop_at GLOB: the first process to take such a step stops just before it.
@@ -174,7 +174,7 @@ killed_as_it_starts() {
 	await at_gate old
 	spawn errand wait 1 2>complaint
 	local waiter=$! old
-	await compgen -G "$ERRAND_SPOOL/bells/0.*"
+	await compgen -G "$ERRAND_SPOOL/bells/1"
 	old=$(runner_pid)
 	await rm -rf "$ERRAND_SPOOL"
 
@@ -275,7 +275,7 @@ cut_the_power() {
 	errand run -- gate go
 	await at_gate go
 	spawn errand events --follow --json >seen
-	await compgen -G "$ERRAND_SPOOL/bells/0.*"
+	await compgen -G "$ERRAND_SPOOL/bells/1"
 	for segment in 1 2 3 4 5; do
 		pad_journal "$segment" $((SEGMENT - segment * 30))
 		errand run -w -- true

@@ -19,7 +19,7 @@ void occupancy_read(struct occupancy *occupancy, struct spool *spool)
 	occupancy->read = true;
 	if (limits_load(&occupancy->limits, spool) < 0)
 		log_error();
-	lock_list(spool, LOCK_KEEPER, &kept);
+	lock_list(spool, LOCK_KEEPER, 1, JOB_ID_MAX, &kept);
 	for (size_t i = 0; i < kept.count; i++) {
 		struct job job;
 

@@ -1,22 +1,26 @@
 #include "spool/bell.h"
 
-#include <bsd/stdlib.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "spool/lock.h"
 
-#define RUNNERS "runner"
-#define DROWSY ".drowsy"
+#define RUNNERS "bells/runner"
+
+enum {
+	BELLS = 65536 /* a job's id times this still fits in a lock's key */
+};
+
+static struct place place_of(int64_t number)
+{
+	return place_printf("bells/%" PRId64, number);
+}
 
 /* Held open for writing too, so that it never reads as ended. */
-static int make(const struct spool *spool, const char *place)
+static int listen_to(const struct spool *spool, const char *place)
 {
 	int fd = -1;
 
@@ -27,27 +31,26 @@ static int make(const struct spool *spool, const char *place)
 
 int bell_open_runners(struct bell *bell, const struct spool *spool)
 {
-	*bell = (struct bell){ .fd = make(spool, "bells/" RUNNERS) };
+	*bell = (struct bell){ .fd = listen_to(spool, RUNNERS) };
 	return bell->fd < 0 ? -1 : 0;
 }
 
 int bell_open(struct bell *bell, const struct spool *spool, job_id followed, bool drowsy)
 {
-	struct place name = place_printf(JOB_ID ".%08x%08x%s", followed, arc4random(), arc4random(),
-					 drowsy ? DROWSY : "");
-	struct place aside = place_printf("bells/.%s", name.text);
+	int64_t number = 1;
 
-	/* Until it is open it must stay out of sight, or a ringer would take it for debris. */
-	*bell = (struct bell){ make(spool, aside.text), place_printf("bells/%s", name.text) };
-	if (bell->fd < 0)
-		return -1;
-	if (renameat(spool->directory, aside.text, spool->directory, bell->place.text) < 0) {
-		file_close(&bell->fd);
-		return spool_fail(spool, "create", bell->place.text);
-	}
-	if (followed)
-		lock_share(spool, LOCK_FOLLOW, followed);
-	return 0;
+	*bell = (struct bell){ .fd = -1 };
+	for (; !lock_take(spool, LOCK_BELL, number); number++)
+		if ((errno != EAGAIN && errno != EACCES) || number == BELLS - 1)
+			return spool_fail(spool, "find a free one among", "bells");
+	*bell = (struct bell){ listen_to(spool, place_of(number).text), number, followed };
+	if (bell->fd >= 0 && (drowsy || lock_take(spool, LOCK_ALERT, number)) &&
+	    (!followed || lock_take(spool, LOCK_FOLLOW, followed * BELLS + number)))
+		return 0;
+	if (bell->fd >= 0)
+		spool_fail(spool, "lock", "locks");
+	bell_close(bell, spool);
+	return -1;
 }
 
 void bell_drain(const struct bell *bell)
@@ -60,66 +63,55 @@ void bell_drain(const struct bell *bell)
 
 void bell_close(struct bell *bell, const struct spool *spool)
 {
-	if (bell->fd >= 0 && bell->place.text[0])
-		unlinkat(spool->directory, bell->place.text, 0);
 	file_close(&bell->fd);
+	if (!bell->number)
+		return;
+	if (bell->followed)
+		lock_drop(spool, LOCK_FOLLOW, bell->followed * BELLS + bell->number);
+	lock_drop(spool, LOCK_ALERT, bell->number);
+	lock_drop(spool, LOCK_BELL, bell->number);
+	bell->number = 0;
 }
 
-static void ring(const struct spool *spool, const char *name)
+static void ring(const struct spool *spool, const char *place)
 {
-	bool runners = strcmp(name, RUNNERS) == 0;
-
-	if (name[0] == '.' || (runners && spool->runners_child))
-		return;
-
-	struct place place = place_printf("bells/%s", name);
-	int fd = openat(spool->directory, place.text, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	int fd = openat(spool->directory, place, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
 
 	if (fd >= 0)
 		file_write_all(fd, "", 1); /* a bell that is full has rung */
-	else if (errno == ENXIO && !runners)
-		unlinkat(spool->directory, place.text, 0);
 	file_close(&fd);
 }
 
-static void ring_those(const struct spool *spool, const char *prefix, bool minor)
+/* Those for which that lock is held, with `base` and their number for a key. */
+static void ring_those(const struct spool *spool, enum lock lock, int64_t base)
 {
-	struct list names = { 0 };
+	struct ids keys = { 0 };
 
-	file_list(spool->directory, "bells", &names);
-	for (size_t i = 0; i < names.count; i++)
-		if (text_after(names.items[i], prefix) &&
-		    !(minor && strstr(names.items[i], DROWSY)))
-			ring(spool, names.items[i]);
-	list_free(&names);
+	lock_list(spool, lock, base + 1, base + BELLS - 1, &keys);
+	for (size_t i = 0; i < keys.count; i++)
+		ring(spool, place_of(keys.items[i] - base).text);
+	ids_free(&keys);
+}
+
+static void ring_runner(const struct spool *spool)
+{
+	if (!spool->runners_child)
+		ring(spool, RUNNERS);
 }
 
 void bell_ring_all(const struct spool *spool)
 {
-	ring_those(spool, "", false);
+	ring_runner(spool);
+	ring_those(spool, LOCK_BELL, 0);
 }
 
 void bell_ring_minor(const struct spool *spool)
 {
-	ring_those(spool, "", true);
+	ring_runner(spool);
+	ring_those(spool, LOCK_ALERT, 0);
 }
 
 void bell_ring_followers(const struct spool *spool, job_id id)
 {
-	if (lock_held(spool, LOCK_FOLLOW, id, NULL))
-		ring_those(spool, place_printf(JOB_ID ".", id).text, false);
-}
-
-void bell_sweep(const struct spool *spool)
-{
-	struct list names = { 0 };
-
-	file_list(spool->directory, "bells", &names);
-	for (size_t i = 0; i < names.count; i++) {
-		struct place place = place_printf("bells/%s", names.items[i]);
-
-		if (names.items[i][0] == '.' && spool_age(spool, place.text) > HOUR)
-			unlinkat(spool->directory, place.text, 0);
-	}
-	list_free(&names);
+	ring_those(spool, LOCK_FOLLOW, id * BELLS);
 }

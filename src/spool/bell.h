@@ -1,4 +1,7 @@
-/* Waking those who sleep on the spool. A bell is a FIFO; ringing it says only "look again". */
+/*
+ * Waking those who sleep on the spool. A bell is a FIFO; ringing it says only "look again". Bells
+ * are numbered and never removed: locks say which are in use, and what each is to ring for.
+ */
 #ifndef SPOOL_BELL_H
 #define SPOOL_BELL_H
 
@@ -7,24 +10,23 @@
 
 struct bell {
 	int fd;
-	struct place place;
+	int64_t number; /* 0 for the runner's */
+	job_id followed;
 };
 
 int bell_open_runners(struct bell *bell, const struct spool *spool);
 
 /*
  * It also rings for the output of job `followed`, unless that is 0. One that is `drowsy` does not
- * ring for minor news.
+ * ring for minor news. A process has one at a time, and never rings its own.
  */
 int bell_open(struct bell *bell, const struct spool *spool, job_id followed, bool drowsy);
+
 void bell_drain(const struct bell *bell);
 void bell_close(struct bell *bell, const struct spool *spool);
 
 void bell_ring_all(const struct spool *spool);
 void bell_ring_minor(const struct spool *spool);
 void bell_ring_followers(const struct spool *spool, job_id id);
-
-/* Removes those that a process died while making. */
-void bell_sweep(const struct spool *spool);
 
 #endif

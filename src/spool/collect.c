@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "spool/bell.h"
 #include "spool/birth.h"
 #include "spool/files.h"
 #include "spool/history.h"
@@ -194,7 +193,6 @@ int collect_all(struct collection *collection, struct spool *spool)
 	if (status == 0)
 		sweep_owners(collection, spool);
 	sweep_files(spool);
-	bell_sweep(spool);
 	trim_log(spool);
 	return status;
 }

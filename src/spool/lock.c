@@ -67,10 +67,9 @@ bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pi
 	return held;
 }
 
-/* The kernel names one lock in a range, not the first; so each side of it is asked about in turn.
- */
-static void list_between(const struct spool *spool, enum lock lock, job_id first, job_id last,
-			 struct ids *ids)
+/* The kernel names one lock in a range, not the first; so each side of it is asked in turn. */
+void lock_list(const struct spool *spool, enum lock lock, int64_t first, int64_t last,
+	       struct ids *keys)
 {
 	while (first <= last) {
 		struct flock range = byte_of(lock, first, F_WRLCK);
@@ -80,17 +79,12 @@ static void list_between(const struct spool *spool, enum lock lock, job_id first
 		if (fcntl(spool->locks, F_GETLK, &range) < 0 || range.l_type == F_UNLCK)
 			return;
 
-		job_id id = range.l_start - base > first ? range.l_start - base : first;
+		int64_t key = range.l_start - base > first ? range.l_start - base : first;
 
-		list_between(spool, lock, first, id - 1, ids);
-		ids_add(ids, id);
-		first = id + 1;
+		lock_list(spool, lock, first, key - 1, keys);
+		ids_add(keys, key);
+		first = key + 1;
 	}
-}
-
-void lock_list(const struct spool *spool, enum lock lock, struct ids *ids)
-{
-	list_between(spool, lock, 1, JOB_ID_MAX, ids);
 }
 
 static bool has_ended(int fd)

@@ -18,9 +18,11 @@ enum lock {
 	LOCK_CLAIM,    /* its notices are being handed over */
 	LOCK_LEND,     /* shared: the job is blocked in `errand wait` */
 	LOCK_LEAD,     /* key lock_key(owner); shared: that owner is */
-	LOCK_FOLLOW,   /* shared: someone wants to hear of the job's output */
+	LOCK_FOLLOW,   /* key of a job and a bell, which rings for that job's output */
 	LOCK_ELECTION, /* key 0; a runner is getting ready to take LOCK_RUNNER */
-	LOCK_WAKER     /* key lock_key(owner): a hook waits to wake that owner */
+	LOCK_WAKER,    /* key lock_key(owner): a hook waits to wake that owner */
+	LOCK_BELL,     /* key its number: someone sleeps on it */
+	LOCK_ALERT     /* the same, and wants minor news too */
 };
 
 int64_t lock_key(const char *owner);
@@ -35,8 +37,9 @@ void lock_drop(const struct spool *spool, enum lock lock, int64_t key);
  */
 bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pid);
 
-/* Adds the id of every job for which another process holds it. */
-void lock_list(const struct spool *spool, enum lock lock, struct ids *ids);
+/* Adds every key from `first` to `last` for which another process holds it. */
+void lock_list(const struct spool *spool, enum lock lock, int64_t first, int64_t last,
+	       struct ids *keys);
 
 /* A watch on the holder of a lock. Poll `fd`, and wake no later than vigil_deadline(). */
 struct vigil {
