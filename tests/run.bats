@@ -294,3 +294,11 @@ streams() {
 	streams "$size" errand logs 1
 	streams "$size" errand run -f -- head -c "$size" /dev/zero
 }
+
+@test "a script with no #! line runs under sh, with as many arguments as the system allows" {
+	echo 'echo $#' >script
+	chmod +x script
+	# shellcheck disable=SC2046 # a list of numbers
+	run -0 errand run -w -- ./script $(seq 50000)
+	assert_output 50000
+}

@@ -3,6 +3,7 @@
 #include <bsd/unistd.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -175,6 +176,22 @@ void process_close_all(const int *keep, size_t count)
 			close(from++);
 		from++;
 	}
+}
+
+pid_t process_start(int (*function)(void *), void *argument, char *stack, size_t stack_size)
+{
+	/* AddressSanitizer cannot follow a child onto another stack. */
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+	return clone(function, stack + stack_size, CLONE_VM | SIGCHLD, argument);
+#else
+	pid_t pid = fork();
+
+	(void)stack;
+	(void)stack_size;
+	if (pid == 0)
+		_exit(function(argument));
+	return pid;
+#endif
 }
 
 #ifdef __linux__

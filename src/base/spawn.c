@@ -11,13 +11,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/process.h"
 #include "base/signals.h"
 #include "base/text.h"
 
 enum {
 	HELPER_OUTPUT_LIMIT = 16 * 1024 * 1024,
-	CAUSE_LIMIT = 400
+	CAUSE_LIMIT = 400,
+	CHILD_STACK = 128 * 1024
 };
 
 enum step {
@@ -47,11 +49,22 @@ static int place(const struct spawn *spawn, int fd, int target)
 	return dup2(fd ? fd : open("/dev/null", O_RDWR), target);
 }
 
-/* The child's side. It allocates nothing, and runs with every signal blocked until the last. */
-static _Noreturn void become(const struct spawn *spawn, int gate)
+/*
+ * The child's side. It allocates nothing, and runs with every signal blocked until the last. While
+ * the gate is shut it is the parent's turn, so before that it makes no call that can set errno.
+ */
+static int become(void *argument)
 {
-	pid_t again = spawn->orphan ? fork() : 0;
+	const struct child *child = argument;
+	const struct spawn *spawn = child->spawn;
+	int gate = child->far_gate;
 	char go;
+
+	close(child->gate);
+	if (read(gate, &go, 1) != 1)
+		_exit(127);
+
+	pid_t again = spawn->orphan ? fork() : 0;
 
 	if (again < 0)
 		give_up(gate, STEP_FORK);
@@ -69,33 +82,53 @@ static _Noreturn void become(const struct spawn *spawn, int gate)
 	if (spawn->environment)
 		environ = (char **)spawn->environment;
 	signals_reset();
-	if (read(gate, &go, 1) != 1)
-		_exit(127);
 	if (spawn->directory && chdir(spawn->directory) < 0)
 		give_up(gate, STEP_DIRECTORY);
 	execvp(spawn->program ? spawn->program : spawn->argv[0], spawn->argv);
 	give_up(gate, STEP_EXEC);
 }
 
+static sigset_t block_signals(void)
+{
+	sigset_t all, before;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
+	return before;
+}
+
+/* execvp() copies the arguments onto the stack to run a script that has no #! line. */
+static size_t stack_size(const struct spawn *spawn)
+{
+	size_t count = 0;
+
+	while (spawn->argv[count])
+		count++;
+	return CHILD_STACK + count * sizeof(max_align_t);
+}
+
 int spawn_prepare(const struct spawn *spawn, struct child *child)
 {
+	size_t size = stack_size(spawn);
 	int ends[2];
-	sigset_t all, before;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_system("cannot start %s", spawn->argv[0]);
+	*child = (struct child){ .gate = ends[0],
+				 .spawn = spawn,
+				 .far_gate = ends[1],
+				 .stack = xreallocarray(NULL, size, 1) };
 
 	/* Or a signal could run one of the parent's handlers in the child. */
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, &before);
-	*child = (struct child){ .pid = fork(), .gate = ends[0] };
-	if (child->pid == 0)
-		become(spawn, ends[1]);
+	sigset_t before = block_signals();
+
+	child->pid = process_start(become, child, child->stack, size);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	file_close(&ends[1]);
 	if (child->pid > 0)
 		return 0;
 	file_close(&child->gate);
+	free(child->stack);
 	return error_system("cannot start %s", spawn->argv[0]);
 }
 
@@ -110,21 +143,30 @@ static int reap(pid_t pid)
 
 void spawn_abandon(struct child *child)
 {
-	file_close(&child->gate);
+	close(child->gate);
 	reap(child->pid);
+	free(child->stack);
 }
 
-int spawn_release(const struct spawn *spawn, struct child *child)
+int spawn_release(struct child *child)
 {
+	const struct spawn *spawn = child->spawn;
+	char **own_environment = environ;
 	struct failure failure;
-	ssize_t got;
+
+	/* It is the child's turn until its end of the gate closes, and no handler may cut in. */
+	sigset_t before = block_signals();
 
 	send(child->gate, "", 1, MSG_NOSIGNAL);
-	while ((got = read(child->gate, &failure, sizeof(failure))) < 0 && errno == EINTR)
-		;
-	file_close(&child->gate);
+
+	ssize_t got = read(child->gate, &failure, sizeof(failure));
+
 	if (got == sizeof(failure) || spawn->orphan)
 		reap(child->pid);
+	environ = own_environment;
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	close(child->gate);
+	free(child->stack);
 	if (got != sizeof(failure))
 		return 0;
 	errno = failure.number;
@@ -142,7 +184,7 @@ pid_t spawn_start(const struct spawn *spawn)
 {
 	struct child child = { .gate = -1 };
 
-	if (spawn_prepare(spawn, &child) < 0 || spawn_release(spawn, &child) != 0)
+	if (spawn_prepare(spawn, &child) < 0 || spawn_release(&child) != 0)
 		return -1;
 	return child.pid;
 }

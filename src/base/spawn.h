@@ -26,11 +26,17 @@ struct spawn {
 struct child {
 	pid_t pid;
 	int gate;
+
+	/* What the child works with until its exec. */
+	const struct spawn *spawn;
+	int far_gate;
+	char *stack;
 };
 
 /*
- * Forks a child that waits at a gate, so that its pid can be written down before it does anything.
- * If the gate is closed unopened, as by the caller's death, the child exits.
+ * Starts a child that waits at a gate, so that its pid can be written down before it does anything.
+ * If the gate is closed unopened, as by the caller's death, the child exits. Both structs must stay
+ * as they are until one of the next two has returned.
  */
 int spawn_prepare(const struct spawn *spawn, struct child *child);
 
@@ -38,7 +44,7 @@ int spawn_prepare(const struct spawn *spawn, struct child *child);
  * Opens the gate. Returns 0 once the program runs. Otherwise the child is reaped, the cause is set,
  * and the result is the shell's status for it: 127 if there is no such program, else 126.
  */
-int spawn_release(const struct spawn *spawn, struct child *child);
+int spawn_release(struct child *child);
 
 /* Closes the gate unopened, and reaps the child. */
 void spawn_abandon(struct child *child);

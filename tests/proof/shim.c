@@ -22,6 +22,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -328,6 +329,15 @@ pid_t fork(void)
 	pid_t (*real)(void) = (pid_t(*)(void))dlsym(RTLD_NEXT, "fork");
 
 	return active && step(FORKS, "fork", "child") == FAIL ? -1 : real();
+}
+
+int clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
+{
+	int (*real)(int (*)(void *), void *, int, void *, ...) = dlsym(RTLD_NEXT, "clone");
+
+	return active && step(FORKS, "fork", "child") == FAIL
+		       ? -1
+		       : real(function, stack, flags, argument);
 }
 
 int execvp(const char *program, char *const *argv)
