@@ -49,12 +49,18 @@ static bool carries(const struct process *process, const char *variable, const c
 	return found;
 }
 
+/* Of a runner's children. Its own share its session, and may be caught between two titles. */
+static bool is_jobs_orphan(const struct process *process)
+{
+	return process->session != getsid(0) && !carries(process, SWEEP_PUSH_TOKEN, NULL);
+}
+
 static bool matches(const struct sweep *sweep, const struct process *process)
 {
 	if (sweep->leader_seen && process->session == sweep->leader)
 		return true;
 	if (sweep->reaper && process->parent == sweep->reaper &&
-	    (sweep->reaper == getpid() || !carries(process, SWEEP_PUSH_TOKEN, NULL)))
+	    (sweep->reaper == getpid() || is_jobs_orphan(process)))
 		return true;
 	return sweep->token && carries(process, sweep->variable, sweep->token);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -103,7 +104,7 @@ static int see_through(struct watch *watch, struct start *start)
 	const struct job *job = &watch->job;
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
 	struct verdict verdict = { .ending = ending_for(REASON_LAUNCH), .final = true };
-	int failure = spawn_release(&start->spawn, &start->child);
+	int failure = spawn_release(&start->child);
 
 	if (failure) {
 		verdict.ending.outcome.exit_code = failure;
@@ -126,6 +127,10 @@ static int see_through(struct watch *watch, struct start *start)
 
 static void release(struct watch *watch)
 {
+	sink_close(&watch->out);
+	sink_close(&watch->err);
+	vigil_end(&watch->runner);
+	vigil_end(&watch->waiter);
 	monitor_free(&watch->monitor);
 	feed_free(&watch->feed);
 	launch_free(&watch->launch);
@@ -162,15 +167,10 @@ static int keep(struct record *record, int signals)
 	return status;
 }
 
-int keeper_run(struct spool *spool, job_id id, pid_t runner)
+static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 {
-	int signals = signals_catch((int[]){ SIGCHLD, KEEPER_POKE, 0 });
 	struct record record;
 	struct job job;
-
-	log_role("keeper " JOB_ID, id);
-	process_adopt_orphans();
-	spool->runners_child = true;
 
 	/*
 	 * If the runner still lives once the lock is held, its successor will find the lock and
@@ -178,7 +178,7 @@ int keeper_run(struct spool *spool, job_id id, pid_t runner)
 	 */
 	if (!lock_take(spool, LOCK_KEEPER, id) || getppid() != runner)
 		return 0;
-	if (signals < 0 || record_open(&record, spool, id, RECORD_WRITE) < 0)
+	if (record_open(&record, spool, id, RECORD_WRITE) < 0)
 		return errno == ENOENT ? 0 : -1;
 	if (job_state(&record.job) == STATE_QUEUED)
 		return keep(&record, signals);
@@ -188,4 +188,32 @@ int keeper_run(struct spool *spool, job_id id, pid_t runner)
 
 	job_free(&job);
 	return status;
+}
+
+/* Returns its next job, or 0. */
+static job_id stand_by(pid_t runner, int line)
+{
+	job_id id;
+
+	/* A child that was spared would be taken for the next job's. A later runner waits for exit.
+	 */
+	if (waitpid(-1, NULL, WNOHANG) >= 0 || getppid() != runner || write(line, "", 1) != 1)
+		return 0;
+	log_role("spare");
+	return read(line, &id, sizeof(id)) == sizeof(id) ? id : 0;
+}
+
+int keeper_serve(struct spool *spool, job_id id, pid_t runner, int line)
+{
+	int signals = signals_catch((int[]){ SIGCHLD, KEEPER_POKE, 0 });
+
+	process_adopt_orphans();
+	spool->runners_child = true;
+	for (; id; id = stand_by(runner, line)) {
+		log_role("keeper " JOB_ID, id);
+		if (signals < 0 || take_on(spool, id, runner, signals) < 0)
+			return -1;
+		lock_drop(spool, LOCK_KEEPER, id);
+	}
+	return 0;
 }

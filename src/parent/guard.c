@@ -47,7 +47,7 @@ int guard_post(struct session *session)
 		dup2(ends[0], STDIN_FILENO);
 		dup2(null, STDOUT_FILENO);
 		dup2(null, STDERR_FILENO);
-		spool_after_fork(&session->spool);
+		spool_after_fork(&session->spool, -1);
 		if (chdir("/") < 0 || (pid = fork()) != 0)
 			_exit(pid <= 0);
 		stand(session);

@@ -13,7 +13,7 @@ enum {
 	SHORTEST_LIFE = 100
 };
 
-pid_t child_fork(struct spool *spool)
+pid_t child_fork(struct spool *spool, int keep)
 {
 	pid_t pid = fork();
 
@@ -24,7 +24,7 @@ pid_t child_fork(struct spool *spool)
 	if (pid == 0) {
 		dup2(STDIN_FILENO, STDOUT_FILENO); /* it may still be the summoner's pipe */
 		signals_forget();
-		spool_after_fork(spool);
+		spool_after_fork(spool, keep);
 	}
 	return pid;
 }
@@ -57,7 +57,7 @@ static _Noreturn void stand_guard(struct spool *spool, pid_t runner)
 
 pid_t child_start_sentinel(struct spool *spool)
 {
-	pid_t runner = getpid(), pid = child_fork(spool);
+	pid_t runner = getpid(), pid = child_fork(spool, -1);
 
 	if (pid == 0)
 		stand_guard(spool, runner);
@@ -69,7 +69,7 @@ pid_t child_start_collector(struct spool *spool)
 	if (!collect_is_due(spool))
 		return 0;
 
-	pid_t pid = child_fork(spool);
+	pid_t pid = child_fork(spool, -1);
 
 	if (pid != 0)
 		return pid < 0 ? 0 : pid;

@@ -6,9 +6,11 @@
 
 #include "spool/spool.h"
 
-/* fork(). The child has the spool, its log and no other descriptor, and has yet to catch signals.
+/*
+ * fork(). The child has the spool, its log, `keep` unless that is -1, and no other descriptor. It
+ * has yet to catch signals.
  */
-pid_t child_fork(struct spool *spool);
+pid_t child_fork(struct spool *spool, int keep);
 
 /* Ends the child, first logging the last error if `status` is negative. */
 _Noreturn void child_exit(int status);

@@ -117,7 +117,7 @@ static void dispatch(struct round *round, struct party *party)
 		choose_batch(round, party, &consignment.overdue);
 	if (party->batch.count || (party->crashed && round->now >= party->push_at)) {
 		party->crashed = false;
-		party->courier = child_fork(spool);
+		party->courier = child_fork(spool, -1);
 		if (party->courier == 0)
 			child_exit(courier_run(spool, &consignment));
 		if (party->courier < 0) {

@@ -22,7 +22,8 @@ enum {
 	LINGER = SECOND, /* so that jobs submitted one by one find it warm */
 	PATIENCE = 100,
 	LAST_PUSH_TIME = SECOND, /* at a shutdown */
-	SOON = 20
+	SOON = 20,
+	SPARES = 2 /* keepers with no job */
 };
 
 struct runner {
@@ -63,6 +64,7 @@ static void refresh_settings(struct runner *runner)
 	}
 	settings_free(&runner->settings);
 	runner->settings = fresh;
+	crew_dismiss(&runner->scheduler.crew); /* each has a copy of the old ones */
 }
 
 static void reap(struct runner *runner)
@@ -74,8 +76,9 @@ static void reap(struct runner *runner)
 			runner->sentinel = 0;
 		else if (pid == runner->collector)
 			runner->collector = 0;
-		else if (!scheduler_reaped(&runner->scheduler, pid, status))
+		else if (!scheduler_finished(&runner->scheduler, pid, status))
 			post_reaped(&runner->post, pid, status);
+		crew_reaped(&runner->scheduler.crew, pid);
 	}
 }
 
@@ -100,6 +103,7 @@ static msec work(struct runner *runner)
 	/* With news unread, a limit could be lower than is known. */
 	if (next == NEVER)
 		next = scheduler_start(&runner->scheduler, now);
+	crew_trim(&runner->scheduler.crew, SPARES);
 	next = clock_earlier(next, team_review_all(board, now));
 	next = clock_earlier(next, post_dispatch(&runner->post, now));
 	board_drop_idle_parties(board);
@@ -146,7 +150,10 @@ static msec leaving_time(struct runner *runner, msec now)
 		post_recall(&runner->post);
 	if (runner->post.couriers || runner->collector)
 		return NEVER;
-	return shutdown ? now : runner->idle_since + LINGER;
+	if (!shutdown && now < runner->idle_since + LINGER)
+		return runner->idle_since + LINGER;
+	crew_dismiss(&runner->scheduler.crew);
+	return runner->scheduler.crew.count ? NEVER : now;
 }
 
 /* Once it holds LOCK_STAY, no command is making work; and any that has is in the journal. */
@@ -181,11 +188,24 @@ static void poll_vigil(struct runner *runner, const struct vigil *vigil, msec *d
 	*deadline = clock_earlier(*deadline, vigil_deadline(vigil));
 }
 
+/* `fds` are the crew's lines as they were polled, in order. */
+static void hear_crew(struct scheduler *scheduler, const struct pollfd *fds)
+{
+	for (size_t i = 0; i < scheduler->crew.count; i++) {
+		struct hand *hand = &scheduler->crew.hands[i];
+
+		if (hand->line >= 0 && fds++->revents && crew_hear(hand))
+			scheduler_finished(scheduler, hand->pid, 0);
+	}
+}
+
 static void sleep_until(struct runner *runner, msec deadline)
 {
 	runner->fd_count = 0;
 	poll_for(runner, runner->signals);
 	poll_for(runner, runner->tidings.bell.fd);
+	for (size_t i = 0; i < runner->scheduler.crew.count; i++)
+		poll_for(runner, runner->scheduler.crew.hands[i].line);
 	for (size_t i = 0; i < runner->scheduler.count; i++)
 		poll_vigil(runner, &runner->scheduler.keepers[i].adopted, &deadline);
 	for (size_t i = 0; i < runner->post.waiter_count; i++)
@@ -199,6 +219,7 @@ static void sleep_until(struct runner *runner, msec deadline)
 		signals_drain();
 	if (runner->fds[1].revents)
 		bell_drain(&runner->tidings.bell);
+	hear_crew(&runner->scheduler, runner->fds + 2);
 }
 
 static void serve(struct runner *runner)

@@ -8,7 +8,6 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "keeper/keeper.h"
-#include "runner/child.h"
 #include "runner/team.h"
 
 enum {
@@ -122,13 +121,8 @@ bool scheduler_is_kept(struct scheduler *scheduler, const struct job *job)
 /* Takes the tenant. */
 static void start_keeper(struct scheduler *scheduler, struct tenant tenant)
 {
-	struct spool *spool = scheduler->board->spool;
-	pid_t runner = getpid(), child = child_fork(spool);
+	pid_t child = crew_assign(&scheduler->crew, scheduler->board->spool, tenant.id);
 
-	if (child == 0) {
-		tenant_free(&tenant);
-		child_exit(keeper_run(spool, tenant.id, runner));
-	}
 	if (child > 0) {
 		add_keeper(scheduler, tenant, (struct keeper_process){ child, VIGIL_NONE, false });
 		return;
@@ -143,7 +137,7 @@ void scheduler_bury(struct scheduler *scheduler, const struct job *job)
 	start_keeper(scheduler, tenant_of(job));
 }
 
-bool scheduler_reaped(struct scheduler *scheduler, pid_t pid, int status)
+bool scheduler_finished(struct scheduler *scheduler, pid_t pid, int status)
 {
 	for (size_t i = 0; i < scheduler->count; i++) {
 		if (scheduler->keepers[i].child != pid)

@@ -4,6 +4,7 @@
 
 #include "job/slots.h"
 #include "runner/board.h"
+#include "runner/crew.h"
 
 /*
  * Ready jobs that come under the same limits. If the first cannot start then none can, so a long
@@ -26,7 +27,9 @@ struct scheduler {
 	struct lane **lanes;
 	size_t lane_count;
 
-	/* Side by side. A slot is a live keeper. */
+	struct crew crew;
+
+	/* Side by side. A slot is a keeper that has a job. */
 	struct tenant *running;
 	struct keeper_process *keepers;
 	size_t count;
@@ -46,8 +49,8 @@ void scheduler_bury(struct scheduler *scheduler, const struct job *job);
 /* Tells the job's keeper to look at the spool. Returns false if it has none. */
 bool scheduler_poke(struct scheduler *scheduler, job_id id, bool may_lend);
 
-/* Takes note of a child's end, and returns false if it was no keeper. */
-bool scheduler_reaped(struct scheduler *scheduler, pid_t pid, int status);
+/* Takes note that a child has exited or finished its job, and returns false if it had none. */
+bool scheduler_finished(struct scheduler *scheduler, pid_t pid, int status);
 
 /* Notices adopted keepers that have gone. Call it before reviews, for it asks for some. */
 void scheduler_check_adopted(struct scheduler *scheduler);

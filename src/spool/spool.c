@@ -280,9 +280,9 @@ void spool_close(struct spool *spool)
 	spool->path = NULL;
 }
 
-void spool_after_fork(struct spool *spool)
+void spool_after_fork(struct spool *spool, int keep)
 {
-	process_close_all((int[]){ spool->directory, spool->locks }, 2);
+	process_close_all((int[]){ spool->directory, spool->locks, keep }, 3);
 	spool->journal = -1;
 	spool->patience = 0;
 }

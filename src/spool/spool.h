@@ -18,7 +18,8 @@ struct spool {
 	/* How long to wait for a lock whose holder may be stopped, before EAGAIN; 0 is for ever. */
 	msec patience;
 
-	/* The runner will look anyway when this process exits, and need not be woken before. */
+	/* The runner will look anyway when this process has finished, and need not be woken before.
+	 */
 	bool runners_child;
 
 	int last_shelf; /* where a record was last found, and the next is first looked for */
@@ -41,8 +42,8 @@ bool spool_exists(void);
 int spool_reopen(struct spool *spool, const char *path, const struct settings *settings);
 void spool_close(struct spool *spool);
 
-/* In a forked child: closes every descriptor from 3 up but the spool's own. */
-void spool_after_fork(struct spool *spool);
+/* In a forked child: closes every descriptor from 3 up but the spool's own, and `keep`. */
+void spool_after_fork(struct spool *spool, int keep);
 
 /* Fails if it has been deleted, or can only be read. */
 int spool_check(const struct spool *spool);

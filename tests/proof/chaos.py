@@ -23,7 +23,7 @@ from world import all_reaped, descendants, read, require, title, until
 
 SLOTS = 4
 BACKLOG = 24
-VICTIMS = ("command", "runner", "runner", "sentinel", "keeper", "keeper", "courier")
+VICTIMS = ("command", "runner", "runner", "sentinel", "keeper", "keeper", "spare", "courier")
 OWNERS = ("", "one", "two")
 RUN = ("--notify", f"{RECEIVER} flaky")
 
