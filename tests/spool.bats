@@ -320,3 +320,28 @@ fill_disk() {
 	run -0 --separate-stderr errand wait 1
 	assert_output survived
 }
+
+@test "waits leave no more bells than have slept at once" {
+	errand run -- gate go
+	for _ in 1 2 3; do
+		run -124 errand wait --timeout 10ms 1
+	done
+	assert_equal "$(ls "$ERRAND_SPOOL/bells")" $'1\nrunner'
+}
+
+@test "a directory that a long queue has left large is made anew, unless it holds a record" {
+	errand run -- echo kept
+	await_settled 1
+	for shelf in live unread; do
+		(cd "$ERRAND_SPOOL/$shelf" && seq -f '%0200g' 500 | xargs touch && rm 0*)
+	done
+	(($(stat -c %s "$ERRAND_SPOOL/live") > 65536)) || skip 'directories shrink here by themselves'
+	errand run -w -- true
+	errand shutdown
+	assert [ "$(stat -c %s "$ERRAND_SPOOL/live")" -le 65536 ]
+	assert [ ! -e "$ERRAND_SPOOL/shelf.new" ]
+	run -0 --separate-stderr errand wait
+	assert_output kept
+	run -0 errand run -w -- echo again
+	assert_output again
+}

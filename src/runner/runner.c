@@ -16,6 +16,7 @@
 #include "runner/review.h"
 #include "runner/team.h"
 #include "runner/tidings.h"
+#include "spool/collect.h"
 #include "spool/summon.h"
 
 enum {
@@ -168,7 +169,8 @@ static bool try_to_leave(struct runner *runner)
 		lock_drop(spool, LOCK_STAY, 0);
 		return false;
 	}
-	summon_mark_rest(spool, runner->board.party_count ? REST_STOPPED : REST_IDLE);
+	if (collect_shelves(spool) == 0)
+		summon_mark_rest(spool, runner->board.party_count ? REST_STOPPED : REST_IDLE);
 	if (runner->sentinel > 0) {
 		kill(runner->sentinel, SIGKILL);
 		waitpid(runner->sentinel, NULL, 0);
@@ -250,7 +252,12 @@ static int get_ready(struct runner *runner)
 		(struct tidings){ .scheduler = &runner->scheduler, .post = &runner->post };
 	if (runner->signals < 0 || tidings_open(&runner->tidings) < 0)
 		return -1;
-	runner->tidings.survey = summon_clear_rest(spool) != REST_IDLE;
+	enum rest rest = summon_clear_rest(spool);
+
+	/* The last may have died between renewing a shelf and syncing its name. */
+	if (rest == REST_NONE && spool_sync_directory(spool, ".") < 0)
+		log_error();
+	runner->tidings.survey = rest != REST_IDLE;
 	runner->sentinel = child_start_sentinel(spool);
 	return 0;
 }

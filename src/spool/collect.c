@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,7 +20,8 @@
 #define OWNER_MEMORY (30 * DAY)
 
 enum {
-	LOG_LIMIT = 4 * 1024 * 1024
+	LOG_LIMIT = 4 * 1024 * 1024,
+	LARGE_DIRECTORY = 64 * 1024
 };
 
 static int note_needs(void *context, struct job *job)
@@ -195,6 +197,32 @@ int collect_all(struct collection *collection, struct spool *spool)
 	sweep_files(spool);
 	trim_log(spool);
 	return status;
+}
+
+static bool renew_shelf(const struct spool *spool, const char *name)
+{
+	static const char aside[] = "shelf.new";
+	int top = spool->directory;
+	struct stat status;
+
+	if (fstatat(top, name, &status, 0) < 0 || status.st_size <= LARGE_DIRECTORY)
+		return false;
+	mkdirat(top, aside, 0700);
+
+	/* Only an empty directory can be renamed over. */
+	if (renameat(top, aside, top, name) == 0)
+		return true;
+	unlinkat(top, aside, AT_REMOVEDIR);
+	return false;
+}
+
+int collect_shelves(const struct spool *spool)
+{
+	bool any = false;
+
+	for (enum shelf shelf = 0; shelf < SHELF_COUNT; shelf++)
+		any |= renew_shelf(spool, shelf_names[shelf]);
+	return any ? spool_sync_directory(spool, ".") : 0;
 }
 
 bool collect_is_due(const struct spool *spool)
