@@ -22,4 +22,7 @@ int error_wrap(const char *format, ...) PRINTF_LIKE(1, 2);
  */
 const char *error_message(void);
 
+/* Each thread has a message of its own, and frees it so before it ends. */
+void error_clear(void);
+
 #endif

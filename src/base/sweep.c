@@ -113,7 +113,7 @@ static void ask(struct sweep *sweep, const struct process *process, bool first, 
 	if (!first && (!orphan || was_asked(sweep, process->pid)))
 		return;
 	*APPEND(sweep->asked, sweep->asked_count) = process->pid;
-	if (first && process->group == sweep->group)
+	if (first && sweep->group && process->group == sweep->group)
 		return;
 	process_signal(process, SIGTERM);
 	process_signal(process, SIGCONT);

@@ -83,6 +83,13 @@ void text_add_clean(struct buffer *out, const char *bytes, size_t length, bool l
 	uint32_t point;
 
 	for (size_t at = 0, size; at < length; at += size ? size : 1) {
+		size = 0;
+		while (at + size < length && bytes[at + size] >= ' ' && bytes[at + size] <= '~')
+			size++;
+		if (size > 0) {
+			buffer_add(out, bytes + at, size);
+			continue;
+		}
 		size = decode(bytes + at, length - at, &point);
 		if (size == 0)
 			buffer_add_text(out, REPLACEMENT);
@@ -185,7 +192,7 @@ const char *text_after(const char *text, const char *prefix)
 int text_find(const char *const *names, size_t count, const char *name)
 {
 	for (size_t i = 0; i < count; i++)
-		if (names[i] && strcmp(names[i], name) == 0)
+		if (names[i] && names[i][0] == name[0] && strcmp(names[i], name) == 0)
 			return (int)i;
 	return -1;
 }

@@ -148,11 +148,11 @@ struct units_text units_duration(msec value)
 	if (value > 0 && value < SECOND) {
 		snprintf(out.text, sizeof(out.text), "%dms", (int)value);
 	} else if (unit->worth == SECOND) {
-		int tenths =
-			value < 0 ? 0
-				  : (int)(value < 10 * SECOND ? value / 100 : value / SECOND * 10);
+		int seconds = value > 0 ? (int)(value / SECOND) : 0;
+		int tenths = seconds < 10 && value > 0 ? (int)(value % SECOND / 100) : 0;
 
-		snprintf(out.text, sizeof(out.text), "%gs", tenths / 10.0);
+		snprintf(out.text, sizeof(out.text), "%d%s%.0ds", seconds, tenths ? "." : "",
+			 tenths);
 	} else {
 		int rest = (int)(value % unit->worth / unit[1].worth);
 

@@ -126,13 +126,24 @@ static bool read_number(const char *text, int64_t *number)
 	return text > start && !*text && *number <= LARGEST;
 }
 
+/* strsep() for one separator, which is several times quicker. */
+static char *cut_at(char **rest, char separator)
+{
+	char *start = *rest, *end = start ? strchr(start, separator) : NULL;
+
+	if (end)
+		*end++ = '\0';
+	*rest = end;
+	return start;
+}
+
 int line_split(const char *text, size_t length, struct arena *arena, struct line *line)
 {
 	line->fields = arena_strndup(arena, text, length);
 
-	const char *time = strsep(&line->fields, "\t");
+	const char *time = cut_at(&line->fields, '\t');
 
-	line->type = strsep(&line->fields, "\t");
+	line->type = cut_at(&line->fields, '\t');
 	if (memchr(text, '\0', length) || !line->type || !read_number(time, &line->at) || !line->at)
 		return error_set("it is not a line of errand's");
 	return 0;
@@ -220,8 +231,8 @@ int line_read(struct line *line, const struct field *fields, void *object, struc
 		if (field->kind == FIELD_MAYBE)
 			*(int64_t *)((char *)object + field->offset) = UNKNOWN;
 
-	for (char *value; (value = strsep(&line->fields, "\t"));) {
-		const char *key = strsep(&value, "=");
+	for (char *value; (value = cut_at(&line->fields, '\t'));) {
+		const char *key = cut_at(&value, '=');
 
 		if (!value)
 			return error_set("a field has no value");

@@ -13,6 +13,7 @@ liberrand_a_SOURCES += \
 	src/spool/lock.c src/spool/lock.h \
 	src/spool/owner.c src/spool/owner.h \
 	src/spool/progress.c src/spool/progress.h \
+	src/spool/readahead.c src/spool/readahead.h \
 	src/spool/record.c src/spool/record.h \
 	src/spool/replay.c src/spool/replay.h \
 	src/spool/sight.c src/spool/sight.h \

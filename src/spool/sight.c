@@ -6,6 +6,7 @@
 #include "spool/family.h"
 #include "spool/lock.h"
 #include "spool/progress.h"
+#include "spool/readahead.h"
 
 /* The keeper may have finished since the record was read: then it was not lost. */
 static bool is_keeperless(struct spool *spool, const struct job *job)
@@ -40,20 +41,33 @@ int sight_load(struct job *job, struct spool *spool, job_id id, enum record_mode
 	return 0;
 }
 
+/* `loaded` is what came of loading the job. */
+static int visit_loaded(struct spool *spool, int loaded, struct job *job,
+			int (*visit)(void *context, struct job *job), void *context)
+{
+	if (loaded < 0) {
+		if (errno != ENOENT)
+			log_error();
+		return 0;
+	}
+	sight_fill(spool, job);
+
+	int status = visit(context, job);
+
+	job_free(job);
+	return status;
+}
+
 int sight_these(struct spool *spool, const struct ids *ids,
 		int (*visit)(void *context, struct job *job), void *context)
 {
+	struct readahead *readahead = readahead_new(spool, ids);
+	struct job job;
 	int status = 0;
 
-	for (size_t i = 0; i < ids->count && status == 0; i++) {
-		struct job job;
-
-		if (sight_load(&job, spool, ids->items[i], RECORD_GLANCE) == 0)
-			status = visit(context, &job);
-		else if (errno != ENOENT)
-			log_error();
-		job_free(&job);
-	}
+	for (size_t i = 0; i < ids->count && status == 0; i++)
+		status = visit_loaded(spool, readahead_next(readahead, &job), &job, visit, context);
+	readahead_free(readahead);
 	return status;
 }
 
@@ -61,10 +75,12 @@ int sight_each(struct spool *spool, enum shelf first, enum shelf last,
 	       int (*visit)(void *context, struct job *job), void *context)
 {
 	struct ids ids = { 0 };
-	int status = record_list(spool, first, last, &ids) < 0
-			     ? -1
-			     : sight_these(spool, &ids, visit, context);
+	struct job job;
+	int status = record_list(spool, first, last, &ids);
 
+	for (size_t i = 0; i < ids.count && status == 0; i++)
+		status = visit_loaded(spool, record_load(&job, spool, ids.items[i], RECORD_GLANCE),
+				      &job, visit, context);
 	ids_free(&ids);
 	return status;
 }

@@ -17,7 +17,7 @@ int sight_load(struct job *job, struct spool *spool, job_id id, enum record_mode
 int sight_each(struct spool *spool, enum shelf first, enum shelf last,
 	       int (*visit)(void *context, struct job *job), void *context);
 
-/* The same for the jobs with these ids. */
+/* The same for the jobs with these ids, which are read ahead: for listings, not for acting on. */
 int sight_these(struct spool *spool, const struct ids *ids,
 		int (*visit)(void *context, struct job *job), void *context);
 
