@@ -165,8 +165,7 @@ static void describe_tools(const struct driver *driver, const struct driver_requ
 		struct list *side =
 			list_has(&granted, own) && !list_has(&denied, own) ? &tools : &withheld;
 
-		if (!list_has(side, own))
-			list_add(side, own);
+		list_add_once(side, own);
 	}
 	json_set_list(subject, "tools", &tools);
 	json_set_list(subject, "withheld", &withheld);

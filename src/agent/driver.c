@@ -201,8 +201,7 @@ void driver_names(struct list *names)
 	char *directory = user_path("", "");
 
 	for (const struct driver_source *source = driver_sources; source->name; source++)
-		if (!list_has(names, source->name))
-			list_add(names, source->name);
+		list_add_once(names, source->name);
 	if (directory)
 		(void)file_list(AT_FDCWD, directory, &files);
 	for (size_t i = 0; i < files.count; i++) {
@@ -211,8 +210,7 @@ void driver_names(struct list *names)
 		if (*name == '.' || !text_equal(dot, SUFFIX))
 			continue;
 		*dot = '\0';
-		if (!list_has(names, name))
-			list_add(names, name);
+		list_add_once(names, name);
 	}
 	if (names->items)
 		qsort(names->items, names->count, sizeof(*names->items), compare_names);

@@ -180,14 +180,8 @@ int outline_expect(const struct outline *node, enum outline_type type)
 
 int outline_bool(const struct outline *node, bool *value)
 {
-	static const char *const words[] = { "no", "yes", "false", "true", "off", "on" };
-
-	for (size_t i = 0; node->text && i < COUNT_OF(words); i++) {
-		if (strcasecmp(node->text, words[i]) == 0) {
-			*value = i % 2;
-			return 0;
-		}
-	}
+	if (node->text && text_switch(node->text, value))
+		return 0;
 	return outline_error(node, "'%s' is a switch; write yes or no", node->key);
 }
 

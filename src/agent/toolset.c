@@ -110,12 +110,6 @@ static void narrow(struct definition *definition, const struct list *allowed)
 	definition->narrowed = true;
 }
 
-static void add_once(struct list *list, const char *name)
-{
-	if (!list_has(list, name))
-		list_add(list, name);
-}
-
 bool toolset_is_common(const char *name)
 {
 	return text_find(common_tools, COUNT_OF(common_tools), name) >= 0;
@@ -152,10 +146,10 @@ static int deny(struct definition *definition, const struct list *names, const s
 		}
 		if (check_spelling(name) < 0)
 			return -1;
-		add_once(&definition->denied_tools, name);
+		list_add_once(&definition->denied_tools, name);
 		for (size_t j = 0; j < COUNT_OF(common_tools); j++)
 			if (fnmatch(name, common_tools[j], 0) == 0)
-				add_once(&definition->denied_tools, common_tools[j]);
+				list_add_once(&definition->denied_tools, common_tools[j]);
 	}
 	return 0;
 }
@@ -166,7 +160,7 @@ static void spread_writing(struct list *names, const struct list *others)
 		return;
 	for (size_t i = 0; i < COUNT_OF(writing_tools); i++)
 		if (!list_has(others, writing_tools[i]))
-			add_once(names, writing_tools[i]);
+			list_add_once(names, writing_tools[i]);
 }
 
 static int read_map(struct definition *definition, json_object *map,
@@ -199,15 +193,9 @@ static int read_map(struct definition *definition, json_object *map,
 
 int toolset_parse_switch(json_object *value, bool *on)
 {
-	static const char *const words[] = { "false", "true", "no", "yes", "off", "on" };
-
-	for (size_t i = 0; json_object_is_type(value, json_type_string) && i < COUNT_OF(words);
-	     i++) {
-		if (strcasecmp(json_object_get_string(value), words[i]) == 0) {
-			*on = i % 2;
-			return 0;
-		}
-	}
+	if (json_object_is_type(value, json_type_string) &&
+	    text_switch(json_object_get_string(value), on))
+		return 0;
 	return error_set("it is neither true nor false; write one of those");
 }
 

@@ -20,6 +20,12 @@ void list_add(struct list *list, const char *text)
 	list_add_owned(list, xstrdup(text));
 }
 
+void list_add_once(struct list *list, const char *text)
+{
+	if (!list_has(list, text))
+		list_add(list, text);
+}
+
 void list_printf(struct list *list, const char *format, ...)
 {
 	struct buffer text = { 0 };

@@ -13,6 +13,7 @@ struct list {
 };
 
 void list_add(struct list *list, const char *text);
+void list_add_once(struct list *list, const char *text);
 void list_add_owned(struct list *list, char *text);
 void list_printf(struct list *list, const char *format, ...) PRINTF_LIKE(2, 3);
 void list_add_all(struct list *list, const struct list *more);

@@ -14,6 +14,11 @@
 /* How the title of each of errand's own background processes begins. */
 #define PROCESS_TITLE "errand: "
 
+enum {
+	/* How far up to follow parents: read at different moments, they can form a circle. */
+	PROCESS_GENERATIONS = 256
+};
+
 struct process {
 	pid_t pid, parent, group, session;
 	uint64_t birth; /* in ticks since boot; with the pid, it names one process */

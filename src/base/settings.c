@@ -84,19 +84,6 @@ static bool is_named(const struct row *row)
 	return row->type >= TYPE_SLOTS;
 }
 
-static int parse_switch(const char *text, bool *value)
-{
-	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };
-
-	for (size_t i = 0; i < COUNT_OF(words); i++) {
-		if (strcasecmp(text, words[i]) == 0) {
-			*value = i % 2;
-			return 0;
-		}
-	}
-	return error_set("'%s' is neither yes nor no; write one of those", text);
-}
-
 static int parse_tiers(const char *text, struct stall *stall)
 {
 	msec *tiers[] = { &stall->warn, &stall->retry, &stall->fail }, latest = 0;
@@ -142,7 +129,9 @@ static int parse_value(struct settings *settings, const struct row *row, const c
 
 	switch (row->type) {
 	case TYPE_SWITCH:
-		return parse_switch(text, value);
+		if (text_switch(text, value))
+			return 0;
+		return error_set("'%s' is neither yes nor no; write one of those", text);
 	case TYPE_COUNT:
 		return units_parse_count(text, COUNT_LIMIT, value);
 	case TYPE_SIZE:
@@ -204,8 +193,7 @@ static int refuse_section(const char *typed)
 	struct list known = { 0 };
 
 	for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
-		if (!list_has(&known, row->section))
-			list_add(&known, row->section);
+		list_add_once(&known, row->section);
 	return refuse_unknown("section", typed, &known);
 }
 
@@ -284,12 +272,11 @@ static char *find_path(void)
 {
 	const char *named = getenv("ERRAND_CONFIG");
 
-	if (named && *named == '/')
-		return xstrdup(named);
+	if (named && *named)
+		return file_absolute(named);
 
-	bool relative = named && *named;
-	char *base = relative ? getcwd(NULL, 0) : file_xdg_directory("XDG_CONFIG_HOME", ".config");
-	char *path = base ? xasprintf("%s/%s", base, relative ? named : "config") : NULL;
+	char *base = file_xdg_directory("XDG_CONFIG_HOME", ".config");
+	char *path = base ? xasprintf("%s/config", base) : NULL;
 
 	free(base);
 	return path;

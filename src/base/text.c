@@ -197,6 +197,19 @@ int text_find(const char *const *names, size_t count, const char *name)
 	return -1;
 }
 
+bool text_switch(const char *text, bool *on)
+{
+	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		if (strcasecmp(text, words[i]) == 0) {
+			*on = i % 2;
+			return true;
+		}
+	}
+	return false;
+}
+
 uint64_t text_hash(uint64_t hash, const char *bytes, size_t length)
 {
 	for (size_t i = 0; i < length; i++)

@@ -37,6 +37,9 @@ const char *text_after(const char *text, const char *prefix);
 /* The index of `name` in a table of `count` names, which may have NULL holes; or -1. */
 int text_find(const char *const *names, size_t count, const char *name);
 
+/* Reads yes or no, true or false, on or off, 1 or 0, in any case. False if it is none of them. */
+bool text_switch(const char *text, bool *on);
+
 /* FNV-1a. Start with TEXT_HASH_START, or go on from an earlier result. */
 #define TEXT_HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t text_hash(uint64_t hash, const char *bytes, size_t length);

@@ -15,25 +15,19 @@ enum {
 	MOST_SLOTS = 1000000
 };
 
-static void add_name(struct list *names, const char *name)
-{
-	if (!list_has(names, name))
-		list_add(names, name);
-}
-
 /* Those that have been given a value, and those that running jobs come under. */
 static void add_known(struct list *names, const struct occupancy *occupancy)
 {
 	const struct limits *limits = &occupancy->limits;
 
-	add_name(names, LIMIT_GLOBAL);
+	list_add_once(names, LIMIT_GLOBAL);
 	for (size_t i = 0; i < limits->settings->named_limit_count; i++)
-		add_name(names, limits->settings->named_limits[i].name);
+		list_add_once(names, limits->settings->named_limits[i].name);
 	for (size_t i = 0; i < limits->set_count; i++)
-		add_name(names, limits->set[i].name);
+		list_add_once(names, limits->set[i].name);
 	for (size_t i = 0; i < occupancy->count; i++)
 		for (size_t j = 0; j < occupancy->running[i].limits.count; j++)
-			add_name(names, occupancy->running[i].limits.items[j]);
+			list_add_once(names, occupancy->running[i].limits.items[j]);
 }
 
 static int show(struct call *call, const char *only)

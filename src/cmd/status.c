@@ -30,7 +30,7 @@ struct status {
 
 static void add_attention(struct status *status, const struct job *job)
 {
-	json_object_array_add(status->attention, view_json_job(job, job->turn_count));
+	json_append(status->attention, view_json_job(job, job->turn_count));
 	view_listing_add(status->table, job, &status->style, status->all);
 }
 

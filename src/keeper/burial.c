@@ -12,7 +12,7 @@
 #include "keeper/verdict.h"
 #include "spool/files.h"
 
-static int64_t size_of(const struct spool *spool, struct place place)
+static int64_t synced_size(const struct spool *spool, struct place place)
 {
 	int fd = files_open(spool, place);
 	int64_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
@@ -84,9 +84,9 @@ int burial_perform(struct spool *spool, struct job *job, pid_t runner)
 	progress_load(spool, job);
 	verdict.ending.progress.last_at = attempt->progress.last_at;
 	verdict.ending.outcome.signal = UNKNOWN;
-	verdict.ending.stdout_size = size_of(spool, out);
+	verdict.ending.stdout_size = synced_size(spool, out);
 	verdict.ending.stderr_size =
-		size_of(spool, files_of_attempt(job->id, attempt, FILE_STDERR));
+		synced_size(spool, files_of_attempt(job->id, attempt, FILE_STDERR));
 	verdict.wrote_files = verdict.ending.stdout_size || verdict.ending.stderr_size;
 	verdict.session = NULL;
 

@@ -151,7 +151,7 @@ void message_tool_result(struct buffer *out, json_object *id, const char *text, 
 
 	json_set_text(block, "type", "text");
 	json_set_text(block, "text", text);
-	json_object_array_add(json_set(result, "content", json_new_array()), block);
+	json_append(json_set(result, "content", json_new_array()), block);
 	json_set_bool(result, "isError", failed);
 	message_result(out, id, result);
 }

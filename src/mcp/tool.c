@@ -43,7 +43,7 @@ static json_object *describe_parameter(const struct parameter *parameter)
 		json_object *names = json_set(schema, "enum", json_new_array());
 
 		for (enum access access = ACCESS_READ; access < ACCESS_COUNT; access++)
-			json_object_array_add(names, json_new_text(access_names[access]));
+			json_append(names, json_new_text(access_names[access]));
 	}
 	return schema;
 }
@@ -79,7 +79,7 @@ json_object *tool_list(void)
 		    *array = json_set(result, "tools", json_new_array());
 
 	for (size_t i = 0; i < COUNT_OF(tools); i++)
-		json_object_array_add(array, describe(tools[i]));
+		json_append(array, describe(tools[i]));
 	return result;
 }
 

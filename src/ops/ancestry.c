@@ -8,10 +8,6 @@
 #include "ops/host.h"
 #include "spool/lock.h"
 
-enum {
-	GENERATIONS = 256
-};
-
 /* Returns whether it is one of errand's background processes, above which nothing counts. */
 static bool is_background(const struct process *process, const struct spool *spool, job_id *job)
 {
@@ -33,7 +29,7 @@ void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool w
 	struct process process = { .parent = getppid() };
 
 	*ancestry = (struct ancestry){ 0 };
-	for (int above = 0; above < GENERATIONS && process.parent > 0; above++) {
+	for (int above = 0; above < PROCESS_GENERATIONS && process.parent > 0; above++) {
 		if (!process_read(process.parent, &process))
 			break;
 		if (is_background(&process, spool, &ancestry->job))

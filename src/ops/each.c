@@ -2,12 +2,11 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/textfile.h"
 #include "base/units.h"
 #include "ops/request.h"
 
 #define MARK "{}"
-#define BOM "\xef\xbb\xbf"
 
 int each_split(const struct buffer *input, bool zero, struct list *lines)
 {
@@ -16,8 +15,8 @@ int each_split(const struct buffer *input, bool zero, struct list *lines)
 	if (!zero && memchr(at, '\0', input->length))
 		return error_set(
 			"the input of --each holds NUL bytes; add -0 if they separate its items, or save it as UTF-8");
-	if (!zero && text_after(at, BOM))
-		at += strlen(BOM);
+	if (!zero)
+		at = textfile_skip_mark(at, input->length);
 	for (size_t number = 1, length; at < end; at += length + 1, number++) {
 		length = strcspn(at, zero ? "" : "\n");
 

@@ -9,7 +9,6 @@
 #include "base/textfile.h"
 
 enum {
-	GENERATIONS = 256,
 	REGISTRY_LIMIT = 64 * 1024
 };
 
@@ -139,7 +138,7 @@ struct host_sighting host_locate(const char *owner)
 	struct process process = { .parent = getppid() };
 	const struct host *below = NULL;
 
-	for (int above = 0; above < GENERATIONS && process_read(process.parent, &process);
+	for (int above = 0; above < PROCESS_GENERATIONS && process_read(process.parent, &process);
 	     above++) {
 		const struct host *host = recognize(&process);
 

@@ -122,6 +122,13 @@ int session_check_may_execute(const struct session *session, const char *what)
 			 session->inside.id, access_names[spec->access], what);
 }
 
+int session_check_not_cancelled(const struct job *inside)
+{
+	if (!job_cancelled(inside))
+		return 0;
+	return error_set("job " JOB_ID " is being cancelled, and can start no more", inside->id);
+}
+
 void session_environment(struct list *environment)
 {
 	for (char **entry = environ; entry && *entry; entry++)

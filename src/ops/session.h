@@ -46,6 +46,9 @@ bool session_shares_terminal(struct session *session, const struct job *job);
  */
 int session_check_may_execute(const struct session *session, const char *what);
 
+/* Fails if that job, which the caller runs in, is being cancelled. */
+int session_check_not_cancelled(const struct job *inside);
+
 /* Adds the caller's environment. */
 void session_environment(struct list *environment);
 

@@ -99,10 +99,7 @@ int steer_send(struct steering *steering, struct session *session)
 	struct spool *spool = &session->spool;
 	struct record record;
 
-	if (job_cancelled(&session->inside))
-		return error_set("job " JOB_ID " is being cancelled, and can start no more",
-				 session->inside.id);
-	if (summon_begin(spool) < 0)
+	if (session_check_not_cancelled(&session->inside) < 0 || summon_begin(spool) < 0)
 		return -1;
 	if (steering->hold)
 		lock_share(spool, LOCK_HOLD, steering->id);

@@ -86,9 +86,8 @@ static int commit_under_parent(struct birth *birth, struct session *session)
 	if (record_open(&parent, &session->spool, session->inside.id, RECORD_READ) < 0)
 		return -1;
 
-	int status = job_cancelled(&parent.job)
-			     ? error_set("job " JOB_ID " is being cancelled, and can start no more",
-					 parent.job.id)
+	int status = session_check_not_cancelled(&parent.job) < 0
+			     ? -1
 			     : birth_commit(birth, &session->spool);
 
 	record_close(&parent, NULL);

@@ -87,7 +87,7 @@ static int set_hook(struct edit *edit, const char *cli, const char *event, bool 
 
 	json_object *group = json_new_object(), *hook = json_new_object();
 
-	json_object_array_add(json_set(group, "hooks", json_new_array()), hook);
+	json_append(json_set(group, "hooks", json_new_array()), hook);
 	json_set_text(hook, "type", "command");
 	json_set_text(hook, "command", command);
 	if (wake) {

@@ -87,7 +87,7 @@ static json_object *new_attempts(const struct job *job, size_t turn)
 	json_object *array = json_new_array();
 
 	for (size_t i = 0; i < job->attempt_count && (size_t)job->attempts[i].turn <= turn; i++)
-		json_object_array_add(array, new_attempt(&job->attempts[i]));
+		json_append(array, new_attempt(&job->attempts[i]));
 	return array;
 }
 
