@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/exact.h"
+#include "base/error.h"
 #include "base/memory.h"
 
 #define FENCE "```"

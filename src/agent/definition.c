@@ -7,6 +7,7 @@
 
 #include "agent/frontmatter.h"
 #include "agent/toolset.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/textfile.h"

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/error.h"
 #include "base/memory.h"
 
 /* PCRE2's \s is ASCII only, and its dot takes three of ECMA-262's four line ends. */

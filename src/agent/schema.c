@@ -6,6 +6,7 @@
 #include "agent/answer.h"
 #include "agent/exact.h"
 #include "agent/keywords.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/textfile.h"

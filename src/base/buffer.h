@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-#include "base/error.h"
+#include "base/memory.h"
 
 struct buffer {
 	char *data;

@@ -7,7 +7,7 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#include "base/memory.h"
 
 /* Each of these returns -1 and leaves errno as it found it. */
 int error_set(const char *format, ...) PRINTF_LIKE(1, 2);

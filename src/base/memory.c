@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
-
 enum {
 	BLOCK_SIZE = 960
 };
@@ -48,15 +46,23 @@ char *xstrndup(const char *text, size_t length)
 	return memory_check(strndup(text, length));
 }
 
+static char *PRINTF_LIKE(1, 0) xvasprintf(const char *format, va_list arguments)
+{
+	char *text;
+
+	return memory_check(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
-	struct buffer text = { 0 };
 	va_list arguments;
 
 	va_start(arguments, format);
-	buffer_vprintf(&text, format, arguments);
+
+	char *text = xvasprintf(format, arguments);
+
 	va_end(arguments);
-	return buffer_take(&text);
+	return text;
 }
 
 void *memory_grow(void *items, size_t count, size_t size)
@@ -95,16 +101,14 @@ char *arena_strndup(struct arena *arena, const char *text, size_t length)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
-	struct buffer text = { 0 };
 	va_list arguments;
 
 	va_start(arguments, format);
-	buffer_vprintf(&text, format, arguments);
+
+	char *text = xvasprintf(format, arguments), *copy = arena_strdup(arena, text);
+
 	va_end(arguments);
-
-	char *copy = arena_strndup(arena, buffer_text(&text), text.length);
-
-	buffer_free(&text);
+	free(text);
 	return copy;
 }
 

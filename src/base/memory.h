@@ -4,8 +4,7 @@
 
 #include <stddef.h>
 
-#include "base/error.h"
-
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Returns what a library allocated, or dies if that is NULL. */

@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <time.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 
 /* Leaves room to add a few such values to a clock's reading. */

@@ -1,5 +1,7 @@
 #include "job/event.h"
 
+#include "base/error.h"
+
 const char *const event_names[EVENT_COUNT] = {
 	[EVENT_JOB] = "job",
 	[EVENT_QUEUED] = "queued",

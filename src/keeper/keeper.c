@@ -11,8 +11,8 @@
 #include "base/signals.h"
 #include "base/spawn.h"
 #include "keeper/burial.h"
+#include "keeper/loop.h"
 #include "keeper/pane.h"
-#include "keeper/watch.h"
 #include "spool/files.h"
 
 /* The job's ends of its three pipes, and how to start it. */
@@ -34,16 +34,16 @@ static int open_pipe(int *own, int own_end, int *theirs)
 }
 
 /* Forks the job, to wait at its gate. */
-static int fork_job(struct watch *watch, const struct job_spec *spec, struct start *start)
+static int fork_job(struct loop *loop, const struct job_spec *spec, struct start *start)
 {
-	bool has_input = watch->feed.pending.length > 0;
+	bool has_input = loop->feed.pending.length > 0;
 	int status = -1;
 
-	if ((!has_input || open_pipe(&watch->feed.pipe, 1, &start->in) == 0) &&
-	    open_pipe(&watch->out.pipe, 0, &start->out) == 0 &&
-	    open_pipe(&watch->err.pipe, 0, &start->err) == 0) {
-		start->spawn = (struct spawn){ .argv = watch->launch.argv.items,
-					       .environment = watch->launch.environment.items,
+	if ((!has_input || open_pipe(&loop->feed.pipe, 1, &start->in) == 0) &&
+	    open_pipe(&loop->out.pipe, 0, &start->out) == 0 &&
+	    open_pipe(&loop->err.pipe, 0, &start->err) == 0) {
+		start->spawn = (struct spawn){ .argv = loop->launch.argv.items,
+					       .environment = loop->launch.environment.items,
 					       .directory = spec->directory,
 					       .in = has_input ? start->in : 0,
 					       .out = start->out,
@@ -58,15 +58,15 @@ static int fork_job(struct watch *watch, const struct job_spec *spec, struct sta
 	return status;
 }
 
-static int prepare(struct watch *watch, struct record *record)
+static int prepare(struct loop *loop, struct record *record)
 {
-	struct launch *launch = &watch->launch;
+	struct launch *launch = &loop->launch;
 
 	if (record_environment(record, &launch->environment) < 0 ||
-	    launch_prepare(launch, watch->spool, &record->job) < 0)
+	    launch_prepare(launch, loop->spool, &record->job) < 0)
 		return -1;
-	watch->feed.driver = record->job.spec.agent ? launch->driver : NULL;
-	return feed_begin(&watch->feed, &record->job, &launch->preamble);
+	loop->feed.driver = record->job.spec.agent ? launch->driver : NULL;
+	return feed_begin(&loop->feed, &record->job, &launch->preamble);
 }
 
 /* What can never start is settled. What has met a passing shortage stays queued. */
@@ -80,9 +80,9 @@ static int refuse(struct record *record)
 	return record_append(record, event);
 }
 
-static int record_start(struct watch *watch, struct record *record, struct start *start)
+static int record_start(struct loop *loop, struct record *record, struct start *start)
 {
-	if (fork_job(watch, &record->job.spec, start) < 0)
+	if (fork_job(loop, &record->job.spec, start) < 0)
 		return -1;
 
 	struct stamp stamp = process_stamp(start->child.pid);
@@ -90,8 +90,8 @@ static int record_start(struct watch *watch, struct record *record, struct start
 			       .start = { .pid = start->child.pid,
 					  .keeper_pid = getpid(),
 					  .stamp = stamp.text,
-					  .token = watch->launch.token,
-					  .taken = watch->feed.driver ? 0 : watch->feed.offered } };
+					  .token = loop->launch.token,
+					  .taken = loop->feed.driver ? 0 : loop->feed.offered } };
 
 	if (record_append(record, event) == 0)
 		return 0;
@@ -99,9 +99,9 @@ static int record_start(struct watch *watch, struct record *record, struct start
 	return -1;
 }
 
-static int see_through(struct watch *watch, struct start *start)
+static int see_through(struct loop *loop, struct start *start)
 {
-	const struct job *job = &watch->job;
+	const struct job *job = &loop->job;
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
 	struct verdict verdict = { .ending = ending_for(REASON_LAUNCH), .final = true };
 	int failure = spawn_release(&start->child);
@@ -112,32 +112,32 @@ static int see_through(struct watch *watch, struct start *start)
 		verdict.ending.baseline = job->baseline;
 	} else {
 		verdict.final = false;
-		watch->leader = start->child.pid;
-		watch->out.place = files_of_attempt(job->id, attempt, FILE_STDOUT);
-		watch->err.place = files_of_attempt(job->id, attempt, FILE_STDERR);
-		pane_open(watch->spool, job, &watch->launch.environment);
-		watch_attempt(watch, &verdict);
+		loop->leader = start->child.pid;
+		loop->out.place = files_of_attempt(job->id, attempt, FILE_STDOUT);
+		loop->err.place = files_of_attempt(job->id, attempt, FILE_STDERR);
+		pane_open(loop->spool, job, &loop->launch.environment);
+		loop_run(loop, &verdict);
 	}
 
-	int status = verdict_record(&verdict, watch->spool, job->id);
+	int status = verdict_record(&verdict, loop->spool, job->id);
 
 	verdict_free(&verdict);
 	return status;
 }
 
-static void release(struct watch *watch)
+static void release(struct loop *loop)
 {
-	sink_close(&watch->out);
-	sink_close(&watch->err);
-	vigil_end(&watch->runner);
-	vigil_end(&watch->waiter);
-	monitor_free(&watch->monitor);
-	feed_free(&watch->feed);
-	launch_free(&watch->launch);
-	sweep_free(&watch->sweep);
-	buffer_free(&watch->stderr_tail);
-	free(watch->session);
-	job_free(&watch->job);
+	sink_close(&loop->out);
+	sink_close(&loop->err);
+	vigil_end(&loop->runner);
+	vigil_end(&loop->waiter);
+	monitor_free(&loop->monitor);
+	feed_free(&loop->feed);
+	launch_free(&loop->launch);
+	sweep_free(&loop->sweep);
+	buffer_free(&loop->stderr_tail);
+	free(loop->session);
+	job_free(&loop->job);
 }
 
 /* Takes the record, which is locked, and queued. */
@@ -146,24 +146,24 @@ static int keep(struct record *record, int signals)
 	const struct sink sink = {
 		.spool = record->spool, .id = record->job.id, .pipe = -1, .file = -1
 	};
-	struct watch watch = { .spool = record->spool,
-			       .signals = signals,
-			       .feed = { .spool = record->spool, .pipe = -1 },
-			       .out = sink,
-			       .err = sink,
-			       .runner = VIGIL_NONE,
-			       .waiter = VIGIL_NONE };
+	struct loop loop = { .spool = record->spool,
+			     .signals = signals,
+			     .feed = { .spool = record->spool, .pipe = -1 },
+			     .out = sink,
+			     .err = sink,
+			     .runner = VIGIL_NONE,
+			     .waiter = VIGIL_NONE };
 	struct start start = { .in = -1, .out = -1, .err = -1 };
 
 	errno = 0;
 
-	bool ready = prepare(&watch, record) == 0;
-	int status = ready ? record_start(&watch, record, &start) : refuse(record);
+	bool ready = prepare(&loop, record) == 0;
+	int status = ready ? record_start(&loop, record, &start) : refuse(record);
 
-	record_close(record, &watch.job);
+	record_close(record, &loop.job);
 	if (ready && status == 0)
-		status = see_through(&watch, &start);
-	release(&watch);
+		status = see_through(&loop, &start);
+	release(&loop);
 	return status;
 }
 
@@ -205,7 +205,7 @@ static job_id stand_by(pid_t runner, int line)
 
 int keeper_serve(struct spool *spool, job_id id, pid_t runner, int line)
 {
-	int signals = signals_catch((int[]){ SIGCHLD, KEEPER_POKE, 0 });
+	int signals = signals_catch((int[]){ SIGCHLD, LOOP_POKE, 0 });
 
 	process_adopt_orphans();
 	spool->runners_child = true;

@@ -2,14 +2,10 @@
 #ifndef KEEPER_KEEPER_H
 #define KEEPER_KEEPER_H
 
-#include <signal.h>
 #include <sys/types.h>
 
 #include "job/ids.h"
 #include "spool/spool.h"
-
-/* Tells a keeper that its job's record, reports or locks have changed. */
-#define KEEPER_POKE SIGUSR1
 
 /*
  * The life of a child of `runner`. It starts the job if that is queued, and buries it if it is on

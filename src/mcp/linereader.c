@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
+
 enum {
 	CHUNK = 64 * 1024
 };

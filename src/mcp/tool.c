@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/access.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "mcp/message.h"

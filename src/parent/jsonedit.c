@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/textfile.h"

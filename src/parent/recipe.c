@@ -1,5 +1,6 @@
 #include "parent/recipe.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 

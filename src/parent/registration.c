@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/process.h"
 #include "base/spawn.h"
 #include "base/text.h"

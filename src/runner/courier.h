@@ -2,12 +2,8 @@
 #ifndef RUNNER_COURIER_H
 #define RUNNER_COURIER_H
 
-#include <signal.h>
-
 #include "job/ids.h"
 #include "spool/spool.h"
-
-#define COURIER_RECALL SIGTERM
 
 struct consignment {
 	const char *owner;

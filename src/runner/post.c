@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "runner/child.h"
 #include "runner/courier.h"
+#include "runner/push.h"
 
 enum {
 	BATCH_LIMIT = 100
@@ -184,8 +185,8 @@ void post_recall(struct post *post)
 		struct party *party = post->board->parties[i];
 
 		if (party->courier)
-			kill(party->courier, COURIER_RECALL);
+			kill(party->courier, PUSH_RECALL);
 		else if (party->other_courier.fd >= 0)
-			process_signal_open(party->other_courier.fd, COURIER_RECALL);
+			process_signal_open(party->other_courier.fd, PUSH_RECALL);
 	}
 }

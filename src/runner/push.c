@@ -13,7 +13,6 @@
 #include "base/sweep.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "runner/courier.h"
 #include "spool/lock.h"
 
 enum {
@@ -32,7 +31,7 @@ struct push {
 
 bool push_recalled(void)
 {
-	return signals_pending(COURIER_RECALL);
+	return signals_pending(PUSH_RECALL);
 }
 
 static msec grace_of(const struct settings *settings)
@@ -45,7 +44,7 @@ static int start(struct push *push, const struct channel *channel)
 	int input[2] = { -1, -1 }, errors[2] = { -1, -1 };
 
 	push->pid = -1;
-	push->signals = signals_catch((int[]){ SIGCHLD, COURIER_RECALL, 0 });
+	push->signals = signals_catch((int[]){ SIGCHLD, PUSH_RECALL, 0 });
 	if (push->signals >= 0 && spawn_pipe(input, 1) == 0 && spawn_pipe(errors, 0) == 0)
 		push->pid = spawn_start(&(struct spawn){
 			.program = "/bin/sh",

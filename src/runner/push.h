@@ -2,7 +2,12 @@
 #ifndef RUNNER_PUSH_H
 #define RUNNER_PUSH_H
 
+#include <signal.h>
+
 #include "spool/family.h"
+
+/* Tells a courier to give up its push. */
+#define PUSH_RECALL SIGTERM
 
 /* Gives it `lines` on stdin. Returns NULL if it exits 0 in time, else what went wrong, allocated.
  */

@@ -11,11 +11,11 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/signals.h"
-#include "keeper/keeper.h"
+#include "keeper/loop.h"
 #include "runner/child.h"
+#include "runner/listener.h"
 #include "runner/review.h"
 #include "runner/team.h"
-#include "runner/tidings.h"
 #include "spool/collect.h"
 #include "spool/summon.h"
 
@@ -34,7 +34,7 @@ struct runner {
 	struct board board;
 	struct scheduler scheduler;
 	struct post post;
-	struct tidings tidings;
+	struct listener listener;
 	int signals;
 	pid_t sentinel, collector;
 	msec idle_since, collected_at;
@@ -95,7 +95,7 @@ static msec work(struct runner *runner)
 	refresh_settings(runner);
 	scheduler_check_adopted(&runner->scheduler);
 
-	msec now = clock_steady(), next = tidings_read(&runner->tidings, now);
+	msec now = clock_steady(), next = listener_read(&runner->listener, now);
 
 	for (job_id id; (id = board_take_due(board, now));)
 		review_job(&runner->scheduler, id);
@@ -133,7 +133,7 @@ static bool awaits_a_lead(const struct runner *runner)
 /* When it may leave: NEVER while it is needed. */
 static msec leaving_time(struct runner *runner, msec now)
 {
-	bool shutdown = runner->tidings.shutdown;
+	bool shutdown = runner->listener.shutdown;
 	bool needed = has_jobs_to_run(runner) ||
 		      (!shutdown && (runner->post.pending || awaits_a_lead(runner)));
 
@@ -164,8 +164,8 @@ static bool try_to_leave(struct runner *runner)
 
 	if (!lock_take(spool, LOCK_STAY, 0))
 		return false;
-	if (tidings_read(&runner->tidings, clock_steady()) != NEVER || has_jobs_to_run(runner) ||
-	    (!runner->tidings.shutdown && awaits_a_lead(runner))) {
+	if (listener_read(&runner->listener, clock_steady()) != NEVER || has_jobs_to_run(runner) ||
+	    (!runner->listener.shutdown && awaits_a_lead(runner))) {
 		lock_drop(spool, LOCK_STAY, 0);
 		return false;
 	}
@@ -205,7 +205,7 @@ static void sleep_until(struct runner *runner, msec deadline)
 {
 	runner->fd_count = 0;
 	poll_for(runner, runner->signals);
-	poll_for(runner, runner->tidings.bell.fd);
+	poll_for(runner, runner->listener.bell.fd);
 	for (size_t i = 0; i < runner->scheduler.crew.count; i++)
 		poll_for(runner, runner->scheduler.crew.hands[i].line);
 	for (size_t i = 0; i < runner->scheduler.count; i++)
@@ -220,7 +220,7 @@ static void sleep_until(struct runner *runner, msec deadline)
 	if (runner->fds[0].revents)
 		signals_drain();
 	if (runner->fds[1].revents)
-		bell_drain(&runner->tidings.bell);
+		bell_drain(&runner->listener.bell);
 	hear_crew(&runner->scheduler, runner->fds + 2);
 }
 
@@ -242,22 +242,22 @@ static int get_ready(struct runner *runner)
 
 	/* A keeper is poked from the moment that it is forked, and so must be born with a handler.
 	 */
-	runner->signals = signals_catch((int[]){ SIGCHLD, KEEPER_POKE, 0 });
+	runner->signals = signals_catch((int[]){ SIGCHLD, LOOP_POKE, 0 });
 	process_adopt_orphans();
 	spool->patience = PATIENCE;
 	runner->board.spool = spool;
 	runner->scheduler.board = runner->post.board = &runner->board;
 	runner->scheduler.limits.settings = &runner->settings;
-	runner->tidings =
-		(struct tidings){ .scheduler = &runner->scheduler, .post = &runner->post };
-	if (runner->signals < 0 || tidings_open(&runner->tidings) < 0)
+	runner->listener =
+		(struct listener){ .scheduler = &runner->scheduler, .post = &runner->post };
+	if (runner->signals < 0 || listener_open(&runner->listener) < 0)
 		return -1;
 	enum rest rest = summon_clear_rest(spool);
 
 	/* The last may have died between renewing a shelf and syncing its name. */
 	if (rest == REST_NONE && spool_sync_directory(spool, ".") < 0)
 		log_error();
-	runner->tidings.survey = rest != REST_IDLE;
+	runner->listener.survey = rest != REST_IDLE;
 	runner->sentinel = child_start_sentinel(spool);
 	return 0;
 }

@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "base/process.h"
-#include "keeper/keeper.h"
+#include "keeper/loop.h"
 #include "runner/team.h"
 
 enum {
@@ -97,10 +97,10 @@ bool scheduler_poke(struct scheduler *scheduler, job_id id, bool may_lend)
 
 	/* A keeper that someone has stopped must not make its job impossible to cancel. */
 	if (keeper->child) {
-		kill(keeper->child, KEEPER_POKE);
+		kill(keeper->child, LOOP_POKE);
 		kill(keeper->child, SIGCONT);
 	} else {
-		process_signal_open(keeper->adopted.fd, KEEPER_POKE);
+		process_signal_open(keeper->adopted.fd, LOOP_POKE);
 		process_signal_open(keeper->adopted.fd, SIGCONT);
 	}
 	return true;

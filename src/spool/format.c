@@ -1,5 +1,6 @@
 #include "spool/format.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 #define OF(key, kind, member) FIELD(key, kind, struct event, member)

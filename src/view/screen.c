@@ -9,6 +9,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#include "base/error.h"
 #include "view/width.h"
 
 enum {

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "check.h"
 #include "mcp/method.h"

@@ -6,6 +6,7 @@
 
 #include "agent/exact.h"
 #include "agent/schema.h"
+#include "base/error.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "check.h"

@@ -1,4 +1,5 @@
 #include "base/units.h"
+#include "base/error.h"
 #include "base/memory.h"
 #include "check.h"
 

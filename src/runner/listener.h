@@ -1,12 +1,12 @@
 /* Turns the journal's news into reviews, pokes and reloads. */
-#ifndef RUNNER_TIDINGS_H
-#define RUNNER_TIDINGS_H
+#ifndef RUNNER_LISTENER_H
+#define RUNNER_LISTENER_H
 
 #include "runner/post.h"
 #include "runner/scheduler.h"
 #include "spool/journal.h"
 
-struct tidings {
+struct listener {
 	struct scheduler *scheduler;
 	struct post *post;
 	struct bell bell;
@@ -20,9 +20,9 @@ struct tidings {
 	struct ids batches; /* first id, last id, first id... */
 };
 
-int tidings_open(struct tidings *tidings);
+int listener_open(struct listener *listener);
 
 /* Returns NEVER if all has been dealt with, and else when to try again. */
-msec tidings_read(struct tidings *tidings, msec now);
+msec listener_read(struct listener *listener, msec now);
 
 #endif

@@ -1,6 +1,8 @@
 /* A keeper's loop: from the moment that an attempt runs until nothing of it is left. */
-#ifndef KEEPER_WATCH_H
-#define KEEPER_WATCH_H
+#ifndef KEEPER_LOOP_H
+#define KEEPER_LOOP_H
+
+#include <signal.h>
 
 #include "base/sweep.h"
 #include "keeper/feed.h"
@@ -10,7 +12,10 @@
 #include "keeper/verdict.h"
 #include "spool/lock.h"
 
-struct watch {
+/* Tells a keeper that its job's record, reports or locks have changed. */
+#define LOOP_POKE SIGUSR1
+
+struct loop {
 	struct spool *spool;
 	struct job job; /* as it was when the attempt began */
 	struct launch launch;
@@ -38,6 +43,6 @@ struct watch {
 };
 
 /* Returns when the tree is dead and its output is stored, with the verdict filled in. */
-void watch_attempt(struct watch *watch, struct verdict *verdict);
+void loop_run(struct loop *loop, struct verdict *verdict);
 
 #endif

@@ -1,0 +1,393 @@
+#include "keeper/loop.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/signals.h"
+#include "base/spawn.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "spool/summon.h"
+
+enum {
+	PUBLISH_DELAY = 200, /* so a short job never writes its progress, and a loud one seldom */
+	RETRY_DELAY = 500,
+	STDERR_TAIL = 8192,
+	LAST_READS =
+		64 /* more than empties a pipe, in case something that was spared still writes */
+};
+
+static const struct attempt *this_attempt(const struct loop *loop)
+{
+	return job_last_attempt(&loop->job, job_last_turn(&loop->job));
+}
+
+static void store(struct loop *loop, struct sink *sink, const char *bytes, size_t length)
+{
+	int64_t limit = loop->job.spec.max_output;
+	int64_t room = limit - loop->out.size - loop->err.size;
+	bool over = limit && (int64_t)length > room;
+
+	if (loop->output_failed)
+		return;
+	if (over)
+		length = room > 0 ? (size_t)room : 0;
+	if (sink_store(sink, bytes, length) < 0) {
+		loop->output_failed = true;
+		monitor_condemn(&loop->monitor, REASON_OUTPUT, "%s", error_message());
+	} else if (over) {
+		loop->output_failed = true;
+		monitor_condemn(&loop->monitor, REASON_OUTPUT,
+				"its output went past --max-output %s", units_size(limit).text);
+	}
+	if (loop->output_failed) {
+		buffer_free(&loop->out.backlog);
+		buffer_free(&loop->err.backlog);
+	}
+}
+
+/* Each returns whether anything was there. */
+static bool read_stdout(struct loop *loop)
+{
+	const char *bytes;
+	size_t got = sink_read(&loop->out, &bytes), length = got;
+
+	slurm_hear(&loop->slurm, &bytes, &length);
+	if (length) {
+		store(loop, &loop->out, bytes, length);
+		monitor_stdout(&loop->monitor, bytes, length);
+	}
+	return got > 0;
+}
+
+static bool read_stderr(struct loop *loop)
+{
+	const char *bytes;
+	size_t length = sink_read(&loop->err, &bytes);
+
+	if (length == 0)
+		return false;
+	store(loop, &loop->err, bytes, length);
+	monitor_stderr(&loop->monitor);
+	buffer_add(&loop->stderr_tail, bytes, length);
+	if (slurm_is_launcher(&loop->job.spec))
+		slurm_overhear(&loop->slurm, &loop->stderr_tail);
+	if (loop->stderr_tail.length > STDERR_TAIL)
+		buffer_consume(&loop->stderr_tail, loop->stderr_tail.length - STDERR_TAIL);
+	return true;
+}
+
+static bool lacks_room(const struct loop *loop)
+{
+	return loop->out.backlog.length || loop->err.backlog.length;
+}
+
+static msec store_backlog(struct loop *loop, msec now)
+{
+	if (lacks_room(loop) && now >= loop->store_at) {
+		store(loop, &loop->out, "", 0);
+		store(loop, &loop->err, "", 0);
+		loop->store_at = now + RETRY_DELAY;
+	}
+	return lacks_room(loop) ? loop->store_at : NEVER;
+}
+
+/* A job whose record is gone or damaged can be neither cancelled nor reported, so it is stopped. */
+static void reread(struct loop *loop)
+{
+	struct job job;
+
+	if (record_load(&job, loop->spool, loop->job.id, RECORD_READ) < 0) {
+		loop->told_to_stop = loop->told_to_stop || errno == ENOENT || errno == EBADMSG;
+		log_error();
+		return;
+	}
+	loop->told_to_stop = job.stop.reason != REASON_NONE;
+	if (!loop->told_to_stop && !loop->sweep_at && feed_more(&loop->feed, &job) < 0)
+		log_error();
+	job_free(&job);
+	monitor_reports(&loop->monitor, loop->spool, loop->job.id, this_attempt(loop));
+	vigil_keep(&loop->waiter, loop->spool, LOCK_LEND, loop->job.id);
+}
+
+static void log_stale(const struct loop *loop, const struct job *job)
+{
+	struct progress progress = monitor_progress(&loop->monitor);
+	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
+	const char *facts[] = { job->session, job->spec.agent, attempt->model, progress.activity };
+
+	for (size_t i = 0; i < COUNT_OF(facts); i++)
+		facts[i] = facts[i] ? facts[i] : "none";
+	log_say("job " JOB_ID " is stale: session %s, agent %s, model %s, %" PRId64
+		" tool calls, last activity %s, %s ago",
+		job->id, facts[0], facts[1], facts[2],
+		progress.usage.tool_calls > 0 ? progress.usage.tool_calls : 0, facts[3],
+		units_duration(loop->monitor.now - loop->monitor.watchdog.since).text);
+}
+
+static int write_notes(struct loop *loop, const char *session, const char *model, int64_t taken)
+{
+	bool stale = loop->monitor.stale;
+	struct record record;
+
+	if (record_open(&record, loop->spool, loop->job.id, RECORD_WRITE) < 0)
+		return -1;
+
+	int status = verdict_note(&record, session, model, taken);
+
+	if (status == 0 && stale != record.job.stale) {
+		if (stale)
+			log_stale(loop, &record.job);
+		status = record_append(&record,
+				       (struct event){ .type = stale ? EVENT_STALE : EVENT_FRESH });
+	}
+	record_close(&record, NULL);
+	return status;
+}
+
+/* Tells the record what has been learnt, so that it is known even if this keeper dies. */
+static msec take_notes(struct loop *loop, msec now)
+{
+	const struct monitor *monitor = &loop->monitor;
+	const struct stream_state *state = monitor->stream ? stream_state(monitor->stream) : NULL;
+	const char *session = state ? state->session : NULL;
+	int64_t taken = feed_confirm(&loop->feed, monitor->inputs_taken);
+
+	if (monitor->fault == FAULT_SESSION ||
+	    (text_equal(session, loop->session) && taken == loop->taken &&
+	     monitor->stale == loop->stale))
+		return NEVER;
+	if (now < loop->note_at)
+		return loop->note_at;
+	if (write_notes(loop, session, state ? state->model : NULL, taken) < 0)
+		return loop->note_at = now + RETRY_DELAY;
+	free(loop->session);
+	loop->session = xstrdup(session);
+	loop->taken = taken;
+	loop->stale = monitor->stale;
+	return NEVER;
+}
+
+static msec publish(struct loop *loop, msec now)
+{
+	struct monitor *monitor = &loop->monitor;
+
+	if (!monitor->changed)
+		return NEVER;
+	if (!loop->publish_at)
+		loop->publish_at = now + PUBLISH_DELAY;
+	if (now < loop->publish_at)
+		return loop->publish_at;
+
+	struct progress progress = monitor_progress(monitor);
+
+	progress_publish(loop->spool, loop->job.id, this_attempt(loop), &progress,
+			 monitor->reports_read);
+	monitor->changed = false;
+	loop->publish_at = 0;
+	return NEVER;
+}
+
+/* Returns whether any child is left. */
+static bool reap(struct loop *loop)
+{
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (pid == loop->leader) {
+			loop->leader = loop->sweep.group = 0;
+			loop->status = status;
+		}
+		if (!loop->leader)
+			loop->sweep_at = loop->monitor.now;
+	}
+	return pid == 0;
+}
+
+/* Only if the CLI itself leads the group: a launcher needs its chance to pass the stop on. */
+static bool is_abrupt(const struct loop *loop)
+{
+	const struct job_spec *spec = &loop->job.spec;
+
+	return spec->agent && !spec->launcher.count && driver_traits(loop->launch.driver)->abrupt;
+}
+
+/* Returns when to take the next step in stopping it, or NEVER; or 0 once nothing is left. */
+static msec stop(struct loop *loop, msec now)
+{
+	if (!loop->sweep_at && (loop->told_to_stop || loop->monitor.verdict != REASON_NONE)) {
+		bool asked = slurm_is_launcher(&loop->job.spec) && !loop->slurm.queued &&
+			     slurm_cancel(loop->launch.token, &loop->launch.environment);
+
+		if (loop->leader && is_abrupt(loop))
+			kill(-loop->leader, SIGKILL);
+		loop->sweep_at = asked ? now + loop->sweep.grace : now;
+	}
+	if (!loop->sweep_at)
+		return NEVER;
+	if (now >= loop->sweep_at)
+		loop->sweep_at = sweep_step(&loop->sweep, now);
+	return loop->sweep_at;
+}
+
+static msec tend(struct loop *loop, msec now)
+{
+	bool paused = loop->waiter.held || loop->slurm.queued || lacks_room(loop);
+	msec deadline = loop->sweep_at ? NEVER : monitor_check(&loop->monitor, paused);
+
+	deadline = clock_earlier(deadline, take_notes(loop, now));
+	deadline = clock_earlier(deadline, publish(loop, now));
+	if (loop->monitor.answered)
+		feed_answered(&loop->feed);
+	deadline = clock_earlier(deadline, vigil_deadline(&loop->waiter));
+	return clock_earlier(deadline, loop->runner.fd < 0 ? now + SECOND : NEVER);
+}
+
+static void sleep_and_read(struct loop *loop, msec deadline)
+{
+	enum {
+		SIGNALS,
+		OUT,
+		ERR,
+		FEED,
+		RUNNER,
+		WAITER
+	};
+	struct pollfd fds[] = {
+		[SIGNALS] = { loop->signals, POLLIN, 0 },
+		[OUT] = { loop->out.backlog.length ? -1 : loop->out.pipe, POLLIN, 0 },
+		[ERR] = { loop->err.backlog.length ? -1 : loop->err.pipe, POLLIN, 0 },
+		[FEED] = { feed_write(&loop->feed), POLLOUT, 0 },
+		[RUNNER] = { loop->runner.fd, POLLIN, 0 },
+		[WAITER] = { loop->waiter.fd, POLLIN, 0 },
+	};
+
+	clock_poll(fds, COUNT_OF(fds), deadline);
+	loop->monitor.now = clock_steady();
+	if (fds[OUT].revents)
+		read_stdout(loop);
+	if (fds[ERR].revents)
+		read_stderr(loop);
+	if (fds[SIGNALS].revents)
+		signals_drain();
+	if (fds[WAITER].revents || vigil_deadline(&loop->waiter) != NEVER)
+		vigil_keep(&loop->waiter, loop->spool, LOCK_LEND, loop->job.id);
+
+	/* With no runner to poke it, or a spool that is gone, it must look for itself. */
+	bool alone = fds[RUNNER].revents || (loop->runner.fd < 0 && loop->monitor.now >= deadline);
+
+	if (alone && summon_watch(loop->spool, &loop->runner) < 0)
+		log_error();
+	if (signals_take(LOOP_POKE) || alone)
+		reread(loop);
+}
+
+static void run_until_dead(struct loop *loop)
+{
+	for (;;) {
+		msec now = loop->monitor.now;
+
+		if (signals_take(SIGCHLD) && !reap(loop))
+			return;
+
+		msec deadline = store_backlog(loop, now);
+
+		deadline = clock_earlier(deadline, tend(loop, now));
+
+		msec step_at = stop(loop, now);
+
+		if (step_at == 0)
+			return;
+		sleep_and_read(loop, clock_earlier(deadline, step_at));
+	}
+}
+
+static void read_the_rest(struct loop *loop)
+{
+	for (int reads = 0; reads < LAST_READS; reads++) {
+		while (lacks_room(loop) && !loop->told_to_stop) {
+			clock_poll(NULL, 0,
+				   store_backlog(loop, clock_steady()) == NEVER ? 0
+										: loop->store_at);
+			reread(loop);
+		}
+
+		bool any = read_stdout(loop);
+
+		if (!read_stderr(loop) && !any)
+			break;
+	}
+	if (loop->monitor.stream)
+		monitor_stdout(&loop->monitor, "", 0);
+	monitor_reports(&loop->monitor, loop->spool, loop->job.id, this_attempt(loop));
+
+	bool stored = sink_close(&loop->out) == 0;
+
+	if (sink_close(&loop->err) < 0 || !stored)
+		monitor_condemn(&loop->monitor, REASON_OUTPUT, "%s", error_message());
+}
+
+/* An srun that was killed may have left its job in the queue, or on a node. */
+static void finish_slurm(struct loop *loop)
+{
+	if (!slurm_is_launcher(&loop->job.spec))
+		return;
+	if (loop->slurm.queued || WIFSIGNALED(loop->status))
+		slurm_cancel(loop->launch.token, &loop->launch.environment);
+	loop->status = slurm_status(&loop->slurm, loop->status);
+}
+
+/* srun's own failures are not the job's. */
+static void judge_slurm(const struct loop *loop, struct verdict *verdict)
+{
+	struct outcome *outcome = &verdict->ending.outcome;
+
+	if (!loop->slurm.queued || loop->monitor.verdict != REASON_NONE || !WIFEXITED(loop->status))
+		return;
+
+	char *ending = spawn_describe(loop->status, &loop->stderr_tail);
+
+	outcome->reason = REASON_LAUNCH;
+	outcome->fault = FAULT_NONE;
+	outcome->error = arena_printf(&verdict->arena, "before the job started, srun %s", ending);
+	free(ending);
+}
+
+void loop_run(struct loop *loop, struct verdict *verdict)
+{
+	struct monitor *monitor = &loop->monitor;
+
+	loop->sweep = (struct sweep){ .reaper = getpid(),
+				      .group = loop->leader,
+				      .grace = loop->spool->settings->watchdog.grace };
+	loop->slurm.queued = slurm_is_launcher(&loop->job.spec);
+	loop->status = SIGKILL; /* stands only for a leader that even that could not end */
+	monitor_begin(monitor, &loop->job, loop->launch.driver, clock_steady());
+	if (summon_watch(loop->spool, &loop->runner) < 0)
+		log_error();
+
+	run_until_dead(loop);
+	if (loop->sweep.survivors)
+		log_say("%zu of its processes outlived KILL", loop->sweep.survivors);
+	read_the_rest(loop);
+	finish_slurm(loop);
+
+	verdict_judge(verdict, monitor, loop->status, &loop->stderr_tail);
+	judge_slurm(loop, verdict);
+	verdict->ending.stdout_size = loop->out.size;
+	verdict->ending.stderr_size = loop->err.size;
+	verdict->wrote_files = loop->out.size || loop->err.size;
+
+	/* To have answered, it must have taken its first input, whether or not it said so. */
+	if (monitor->fault != FAULT_SESSION)
+		verdict->taken = feed_confirm(
+			&loop->feed, monitor->inputs_taken
+					     ? monitor->inputs_taken
+					     : verdict->ending.outcome.reason == REASON_NONE);
+	verdict_check_schema(verdict, loop->spool, &loop->job,
+			     monitor->stream ? stream_state(monitor->stream)->structured : NULL);
+}
