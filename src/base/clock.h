@@ -25,8 +25,7 @@ static inline msec clock_earlier(msec a, msec b)
 	return a < b ? a : b;
 }
 
-/* Sleeps until a descriptor is ready, a signal is handled, or the steady clock reaches `deadline`.
- */
+/* Sleeps until a descriptor is ready, a signal is handled, or the steady clock is at `deadline`. */
 void clock_poll(struct pollfd *fds, size_t count, msec deadline);
 
 #endif

@@ -18,8 +18,7 @@ int error_system(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Puts "CONTEXT: " before the present message. */
 int error_wrap(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Valid until the next failure. It may hold users' text: pass it through text_clean() to show it.
- */
+/* Valid until the next failure. It may hold users' text: show it through text_clean(). */
 const char *error_message(void);
 
 /* Each thread has a message of its own, and frees it so before it ends. */

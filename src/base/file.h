@@ -8,8 +8,7 @@
 #include "base/buffer.h"
 #include "base/list.h"
 
-/* Appends what is left of `fd`. Past `limit` bytes it stops, with EFBIG. These two set only errno.
- */
+/* Appends what is left of `fd`, or fails with EFBIG past `limit`. These two set only errno. */
 int file_read_all(int fd, struct buffer *into, size_t limit);
 int file_write_all(int fd, const void *bytes, size_t length);
 

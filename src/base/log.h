@@ -1,5 +1,4 @@
-/* Talk, on stderr. In the background that is the spool's log, where a line needs a time and a name.
- */
+/* Talk, on stderr. In the background that is the spool's log, whose lines are dated and signed. */
 #ifndef BASE_LOG_H
 #define BASE_LOG_H
 

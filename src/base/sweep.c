@@ -169,8 +169,7 @@ msec sweep_step(struct sweep *sweep, msec now)
 
 	size_t living = signal_members(sweep, first, now >= sweep->kill_at);
 
-	/* A member can fork and die between the listing and the look at it. Only its reaper would
-	 * know. */
+	/* A member can fork and die between listing and look. Only its reaper would know. */
 	if (living == 0 && sweep->reaper != getpid())
 		living = signal_members(sweep, false, now >= sweep->kill_at);
 	if (living == 0 || now >= sweep->kill_at + sweep->grace + LEAST_KILL_WAIT) {

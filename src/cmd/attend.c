@@ -88,8 +88,7 @@ int attend_run(struct call *call, const struct target *targets, size_t count, bo
 	if (!signal && !output_is_broken())
 		return status;
 
-	/* A second signal ends this process at once. The cancel is on record by then, or soon is.
-	 */
+	/* A second signal ends this process at once. */
 	signals_reset();
 	sigaction(SIGPIPE, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
 	cancel_targets(&call->session, targets, count);

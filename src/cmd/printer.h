@@ -22,8 +22,10 @@ struct receiver printer_receiver(struct printer *printer);
 /* Prints them, as the receiver would. The context is a printer. */
 int printer_take(void *context, const struct notice *notices, size_t count);
 
-/* Runs the wait, with a line of progress if it is long and stderr is a terminal. Returns the exit
- * status. */
+/*
+ * Runs the wait, with a line of progress if it is long and stderr is a terminal. Returns the exit
+ * status.
+ */
 int printer_wait(struct printer *printer, struct wait *wait);
 
 /* Prints the job as JSON, if that is the format. */

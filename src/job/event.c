@@ -179,8 +179,7 @@ static void settle(struct job *job, const struct event *event)
 		job->stop =
 			(struct stop){ ending->outcome.reason, false, ending->quiet, ending->by };
 
-	/* Left waiting, such a prompt would be sent again, and refused again, in every later turn.
-	 */
+	/* Left waiting, such a prompt would be sent and refused again in every later turn. */
 	if (ending->outcome.fault == FAULT_TOO_LONG || ending->outcome.fault == FAULT_REFUSED)
 		take_messages(job, turn->prompt);
 }

@@ -164,8 +164,7 @@ struct job {
 	bool stale;
 	bool erased; /* its environment is gone */
 
-	/* Not part of the fold: what spool/sight.h finds out about it from the rest of the spool.
-	 */
+	/* Not part of the fold: what spool/sight.h finds in the rest of the spool. */
 	const char *owner; /* who gets its notices now */
 	bool keeperless;   /* it claims to run, and no keeper lives */
 	const char *waits_for;

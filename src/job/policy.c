@@ -73,8 +73,7 @@ static bool plan_retry(const struct job *job, struct ending *ending, const struc
 		return false;
 	}
 
-	/* A command has no memory, and a session in which nothing happened may not have been saved.
-	 */
+	/* A command has no memory, and a session in which nothing happened may be unsaved. */
 	ending->again = !job->spec.agent || (!ending->progress.last_at &&
 					     !job_last_attempt(job, job_last_turn(job))->resumed);
 	return true;
@@ -176,8 +175,7 @@ msec policy_delay_left(const struct job *job, msec now)
 {
 	const struct attempt *last = job_last_attempt(job, job_last_turn(job));
 
-	/* Under a clock that was stepped back, the whole delay would be left each time that it was
-	 * asked. */
+	/* With the clock stepped back, the whole delay would be left at every asking. */
 	return last && now >= last->ended_at ? left_of(job->plan.delay, last->ended_at, now) : 0;
 }
 

@@ -65,8 +65,7 @@ int burial_perform(struct spool *spool, struct job *job, pid_t runner)
 	if (slurm_is_launcher(&job->spec))
 		recall_from_slurm(spool, job->id, attempt);
 
-	/* The orphans are the runner's only if it was the dead keeper's parent; the token finds the
-	 * rest. */
+	/* The runner has the orphans only if the keeper was its child; else the token tells. */
 	sweep_finish(&(struct sweep){ .reaper = runner,
 				      .variable = SWEEP_JOB_TOKEN,
 				      .token = attempt->token,

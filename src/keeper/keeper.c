@@ -195,8 +195,7 @@ static job_id stand_by(pid_t runner, int line)
 {
 	job_id id;
 
-	/* A child that was spared would be taken for the next job's. A later runner waits for exit.
-	 */
+	/* A child that is left would pass for the next job's. A later runner expects an exit. */
 	if (waitpid(-1, NULL, WNOHANG) >= 0 || getppid() != runner || write(line, "", 1) != 1)
 		return 0;
 	log_role("spare");

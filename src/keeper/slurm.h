@@ -18,7 +18,8 @@ struct slurm {
 	bool queued;	/* the herald has yet to be heard */
 	size_t matched; /* how much of its line has been */
 
-	/* srun exits with 128+N both for signal N and for that code. Only its remarks tell which.
+	/*
+	 * srun exits with 128+N both for signal N and for that code. Only its remarks tell which.
 	 */
 	bool killed;
 	bool feigned[NSIG]; /* by N: it has spoken of an exit with 128+N */
@@ -32,7 +33,8 @@ void slurm_wrap(struct list *argv, const struct job_spec *spec, const char *toke
 /* Takes the herald's line off the front of stdout, and leaves what is the job's own. */
 void slurm_hear(struct slurm *slurm, const char **bytes, size_t *length);
 
-/* Notes how srun says the job ended, and cuts that out. Call it whenever stderr's tail has grown.
+/*
+ * Notes how srun says the job ended, and cuts that out. Call it whenever stderr's tail has grown.
  */
 void slurm_overhear(struct slurm *slurm, struct buffer *tail);
 

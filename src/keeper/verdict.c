@@ -226,8 +226,7 @@ int verdict_record(struct verdict *verdict, struct spool *spool, job_id id)
 		struct record record;
 
 		if (record_open(&record, spool, id, RECORD_WRITE) == 0) {
-			/* It is not running if an earlier try was written, and could not be taken
-			 * back. */
+			/* An earlier try may have been written, and not taken back. */
 			int status = job_state(&record.job) == STATE_RUNNING
 					     ? conclude(verdict, &record)
 					     : 0;

@@ -61,8 +61,7 @@ static int read_attempt(struct following *following, const struct attempt *attem
 	return 0;
 }
 
-/* Returns 1 when there is no more to come. The record is read first: what it calls ended is whole.
- */
+/* Returns 1 at the end. The record is read first, so what it calls ended is whole. */
 static int catch_up(struct following *following, bool changed)
 {
 	const struct follow *follow = following->follow;

@@ -100,8 +100,7 @@ static int catch_up(struct inbox *inbox, struct sleeper *sleeper)
 
 	inbox->claimed = (struct ids){ 0 };
 	while (sleeper_news(sleeper, &news)) {
-		/* A team's notice is born settled. A parent that settles passes its children's up.
-		 */
+		/* A team's notice is born settled. A parent's end passes notices up. */
 		if (news.kind == NEWS_EVENT &&
 		    (news.event == EVENT_SETTLED || news.event == EVENT_QUEUED)) {
 			ids_add(&changed, news.id);

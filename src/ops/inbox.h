@@ -4,8 +4,7 @@
 
 #include "ops/bundle.h"
 
-/* Hands over the caller's undelivered notices, but for those that a push or a waiter has in hand.
- */
+/* Hands over the caller's undelivered notices, but for those that another has in hand. */
 int inbox_collect(struct session *session, const struct receiver *receiver);
 
 /* The same, and then each new one as it comes. It returns only on failure. */

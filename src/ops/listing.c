@@ -6,8 +6,7 @@
 #include "spool/sight.h"
 
 enum {
-	/* With this many ids missing among the latest, history is short and can be listed instead.
-	 */
+	/* With this many of the latest ids missing, history is short enough to list. */
 	GAPS_PROBED = 200
 };
 

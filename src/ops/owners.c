@@ -91,8 +91,7 @@ int owners_close(struct session *session, bool keep_jobs, struct cancellation *c
 {
 	struct owner owner;
 
-	/* They are listed first, since the runner may have cancelled them before they could be
-	 * after. */
+	/* They are listed first: once the owner is closed, the runner may cancel them. */
 	cancellation->reason = REASON_OWNER;
 	if (!keep_jobs && sight_each(&session->spool, SHELF_LIVE, SHELF_LIVE, add_if_owned,
 				     &(struct closing){ session, cancellation }) < 0)

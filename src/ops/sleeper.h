@@ -1,5 +1,4 @@
-/* Sleeping until the spool changes, and seeing to it meanwhile that there is a runner to change it.
- */
+/* Sleeping until the spool changes, and seeing to it that there is a runner to change it. */
 #ifndef OPS_SLEEPER_H
 #define OPS_SLEEPER_H
 

@@ -20,8 +20,10 @@ struct wait {
 	int interrupt; /* see struct sleeper */
 	struct receiver receiver;
 
-	/* Unless NULL, called with the receiver's context before each sleep. Returns when to be
-	 * again. */
+	/*
+	 * Unless NULL, called with the receiver's context before each sleep. Returns when to be
+	 * again.
+	 */
 	msec (*tick)(void *context, size_t settled, size_t total);
 
 	/* Set, in time for the receiver's last call. */

@@ -37,8 +37,7 @@ static bool lists_equal(const struct list *a, const struct list *b)
 	return a->count == b->count;
 }
 
-/* The first job decides the channel. One with another, if only in its environment, ends the batch.
- */
+/* The first job decides the channel. One that differs, if only in environment, ends the batch. */
 static bool shares_channel(struct trip *trip, struct record *record)
 {
 	struct channel channel;
@@ -78,8 +77,7 @@ static int pack(struct trip *trip, job_id id)
 	struct record record;
 	int status = 0;
 
-	/* A waiter takes its hold before it looks, so if it comes later than this it meets the
-	 * claim. */
+	/* A waiter takes its hold before it looks, so a later one meets the claim. */
 	if ((lock_held(trip->spool, LOCK_HOLD, id, NULL) ||
 	     !lock_take(trip->spool, LOCK_CLAIM, id)) &&
 	    !ids_has(&trip->consignment->overdue, id))

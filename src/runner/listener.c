@@ -124,8 +124,7 @@ static int survey(struct listener *listener, struct board *board)
 	struct ids ids = { 0 };
 	int status = -1;
 
-	/* A batch that was announced before this runner listened is seen only once it is committed.
-	 */
+	/* A batch that was announced before this runner listened is seen only once committed. */
 	if (birth_await(board->spool) == 0 &&
 	    record_list(board->spool, SHELF_LIVE, SHELF_UNREAD, &ids) == 0)
 		status = owner_list(board->spool, &listener->owners);

@@ -9,8 +9,7 @@
 /* Tells a courier to give up its push. */
 #define PUSH_RECALL SIGTERM
 
-/* Gives it `lines` on stdin. Returns NULL if it exits 0 in time, else what went wrong, allocated.
- */
+/* Gives it `lines` on stdin. Returns NULL if it exits 0 in time, else the cause, allocated. */
 char *push_make(const struct spool *spool, const char *owner, struct channel *channel,
 		const struct buffer *lines);
 

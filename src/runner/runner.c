@@ -240,8 +240,7 @@ static int get_ready(struct runner *runner)
 {
 	struct spool *spool = &runner->spool;
 
-	/* A keeper is poked from the moment that it is forked, and so must be born with a handler.
-	 */
+	/* A keeper can be poked as soon as it is forked, and so must be born with a handler. */
 	runner->signals = signals_catch((int[]){ SIGCHLD, LOOP_POKE, 0 });
 	process_adopt_orphans();
 	spool->patience = PATIENCE;

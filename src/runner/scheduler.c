@@ -150,8 +150,7 @@ bool scheduler_finished(struct scheduler *scheduler, pid_t pid, int status)
 			log_say("the keeper of job " JOB_ID " was killed by signal %d", entry->id,
 				WTERMSIG(status));
 
-		/* What kept one job from starting, a full disk most likely, would stop the next
-		 * too. */
+		/* What kept one job from starting, such as a full disk, would stop the next. */
 		if (WIFEXITED(status) && status != 0)
 			scheduler->start_at = later;
 		entry->strikes = status ? entry->strikes + 1 : 0;

@@ -58,8 +58,7 @@ static int is_busy_member(void *context, struct job *job)
 	       (!job_settled(job) || job_undelivered(job));
 }
 
-/* The notice is a record like a job's, and so is pushed, collected and listed in events like one.
- */
+/* The notice is a record like a job's, and so is pushed, collected and announced like one. */
 static int give_notice(struct spool *spool, struct owner *lead)
 {
 	struct place key = place_printf("quiescent:%" PRId64, lead->quiets + 1);

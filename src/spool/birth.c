@@ -190,8 +190,7 @@ static int commit_one(struct birth *birth, struct spool *spool, struct counter *
 		return -1;
 	ids_add(&birth->ids, id);
 
-	/* The job exists now, whatever becomes of these: a name is also looked for among records.
-	 */
+	/* The job exists, whatever becomes of these: a name is also sought among records. */
 	if (spec->name)
 		owner_set_link(spool, spec->owner, LINK_NAME, spec->name, id, true);
 	if (!spec->quiescent)

@@ -106,8 +106,7 @@ struct place files_result(const struct spool *spool, const struct job *job, size
 		return files_of_attempt(job->id, last, FILE_STDOUT);
 	}
 
-	/* A turn that did not complete keeps what there was of an answer, from whichever attempt.
-	 */
+	/* A turn that did not complete keeps the last answer that any attempt left. */
 	for (size_t i = turn->attempt_count; i-- > 0 && *size == 0;) {
 		place = files_of_attempt(job->id, &job->attempts[turn->first_attempt + i],
 					 FILE_ANSWER);

@@ -88,8 +88,7 @@ static int open_newest(struct spool *spool)
 		if (lseek(spool->journal, 0, SEEK_END) < SEGMENT_SIZE)
 			return 0;
 
-		/* Readers move on only after the last line, which a full disk may have left
-		 * unended. */
+		/* Readers wait for the last line, which a full disk may have left unended. */
 		if (write(spool->journal, "\n", 1) != 1) {
 			file_close(&spool->journal);
 			return spool_fail(spool, "write to", place.text);

@@ -1,5 +1,4 @@
-/* The line that every file in the spool is made of: TIME, TYPE and KEY=VALUE fields, between tabs.
- */
+/* The line that the spool's files are made of: TIME, TYPE and KEY=VALUE fields, between tabs. */
 #ifndef SPOOL_LINE_H
 #define SPOOL_LINE_H
 
@@ -52,8 +51,7 @@ struct line {
 	char *fields;
 };
 
-/* The next whole line of `text` from *offset, which is moved on; NULL if only a torn one is left.
- */
+/* The next whole line from *offset, which is moved on; NULL if only a torn one is left. */
 const char *line_next(const struct buffer *text, size_t *offset, size_t *length);
 
 /* Whether a line is of that type, at no more cost than reading its head. */

@@ -33,8 +33,7 @@ bool lock_await(const struct spool *spool, enum lock lock, int64_t key);
 bool lock_share(const struct spool *spool, enum lock lock, int64_t key);
 void lock_drop(const struct spool *spool, enum lock lock, int64_t key);
 
-/* Whether another process holds it. *pid, unless NULL, is 0 if that one cannot be seen from here.
- */
+/* Whether another process holds it. *pid, unless NULL, is 0 if that one is out of sight. */
 bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pid);
 
 /* Adds every key from `first` to `last` for which another process holds it. */

@@ -1,5 +1,4 @@
-/* The progress of a running attempt, which changes too often for the record. Nothing here is
- * synced. */
+/* A running attempt's progress, which changes too often for the record. It is not synced. */
 #ifndef SPOOL_PROGRESS_H
 #define SPOOL_PROGRESS_H
 

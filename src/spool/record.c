@@ -330,8 +330,7 @@ int record_remove(struct spool *spool, job_id id, const char *slug)
 
 	struct place place = record_place((enum shelf)shelf, id);
 
-	/* Removing is how a full disk is mended, so it goes ahead even if it cannot be announced.
-	 */
+	/* Removing is how a full disk is mended, so it goes ahead even unannounced. */
 	journal_announce(spool, (struct news){ .kind = NEWS_REMOVED, .id = id, .slug = slug });
 	if (unlinkat(spool->directory, place.text, 0) < 0)
 		return spool_fail(spool, "remove", place.text);

@@ -18,8 +18,7 @@ struct spool {
 	/* How long to wait for a lock whose holder may be stopped, before EAGAIN; 0 is for ever. */
 	msec patience;
 
-	/* The runner will look anyway when this process has finished, and need not be woken before.
-	 */
+	/* The runner looks when this process has finished, and need not be woken before. */
 	bool runners_child;
 
 	int last_shelf; /* where a record was last found, and the next is first looked for */

@@ -21,8 +21,7 @@ int worktree_restore(const struct job_spec *spec, const struct list *environment
  */
 char *worktree_changes(const struct job_spec *spec, const struct list *environment);
 
-/* Removes it and its branch if it holds no work, and says whether it is gone. The last error stays.
- */
+/* Removes it and its branch unless they hold work; true if it is gone. The last error stays. */
 bool worktree_release(const struct job_spec *spec, const struct list *environment);
 
 /* Removes the variables by which a git in the worktree would act on another checkout. */
