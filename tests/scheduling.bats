@@ -410,3 +410,12 @@ queue_is() {
 	open_gate both
 	assert_equal "$(errand wait --timeout 30 1 2)" $'one\ntwo'
 }
+
+@test "a report for a model lists the start of a long queue, and counts the rest" {
+	errand pause
+	seq 130 | errand run --each -- true
+	run -0 errand jobs --format markdown
+	assert_equal "$(grep -c '^- job ' <<<"$output")" 100
+	assert_line --partial '- job 100 queued'
+	assert_line '- and 30 more'
+}

@@ -146,7 +146,7 @@ struct receiver printer_receiver(struct printer *printer)
 {
 	return (struct receiver){ .take = printer_take,
 				  .context = printer,
-				  .counts = printer->call->format != FORMAT_TEXT,
+				  .counts = printer->call->format == FORMAT_JSON,
 				  .together = printer->call->format == FORMAT_MARKDOWN };
 }
 

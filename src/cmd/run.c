@@ -209,7 +209,7 @@ static const struct flag flags[] = {
 	{ "stall", 0, VALUE_TEXT, "[WARN,RETRY,]FAIL", "how long it may go without progress" },
 	{ "max-cost", 0, VALUE_COST, "DOLLARS", "fail a turn that spends more" },
 	{ "max-tool-calls", 0, VALUE_COUNT, "N", "fail a turn that makes more" },
-	{ "max-output", 0, VALUE_SIZE, "SIZE", "fail a turn that prints more" },
+	{ "max-output", 0, VALUE_SIZE, "SIZE", "fail if an attempt prints more" },
 	{ "pool", 0, VALUE_POOL, "NAME", "count it against this limit too" },
 	{ "after", 0, VALUE_JOB, "ID[,ID...]", "start it once these have completed" },
 	{ "each", 0, VALUE_NONE, NULL, "a job for each line of stdin, in place of {}" },

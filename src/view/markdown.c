@@ -13,6 +13,7 @@
 enum {
 	SHORTEST_FENCE = 3,
 	OTHERS_LISTED = 5,
+	QUEUED_LISTED = 100, /* a long queue would fill a model's context */
 	EXCERPT_LIMIT = 300
 };
 
@@ -296,14 +297,19 @@ static void add_line(struct page *page, const struct job *job)
 static void add_section(struct page *page, const char *heading, enum job_state state)
 {
 	const struct report *report = page->report;
+	size_t queued = 0;
 
 	page->heading = heading;
 	for (size_t i = 0; i < report->job_count; i++) {
 		const struct job *job = &report->jobs[i];
 
-		if (job_state(job) == state && !job->keeperless && needs_line(page, job))
+		if (job_state(job) != state || job->keeperless || !needs_line(page, job))
+			continue;
+		if (state != STATE_QUEUED || job_undelivered(job) || ++queued <= QUEUED_LISTED)
 			add_line(page, job);
 	}
+	if (queued > QUEUED_LISTED)
+		buffer_printf(page->out, "- and %zu more\n", queued - QUEUED_LISTED);
 	for (size_t i = 0; i < report->notice_count; i++) {
 		const struct notice *notice = &report->notices[i];
 
