@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
 from durability import check_trace
 from world import BUILD, JOB, RECEIVER, Broken, World, read, require, until
@@ -103,6 +104,15 @@ def gc(world: World) -> None:
     world.errand("wait", "--json", str(untold), **ASIDE)
 
 
+def renew(world: World) -> None:
+    """The runner leaves a directory that a long queue has made large."""
+    world.errand("status", **ASIDE)
+    for action in (Path.touch, Path.unlink):
+        for number in range(400):
+            action(world.spool / "live" / f"{number:0200}")
+    world.submit(*RUN, "--", JOB, "0", **ASIDE)
+
+
 @dataclass(frozen=True)
 class Scenario:
     play: Callable[[World], None]
@@ -111,13 +121,14 @@ class Scenario:
 
 SCENARIOS = {
     "life": Scenario(life, ("command", *BACKGROUND)),
-    "retry": Scenario(retry, ("keeper",)),
+    "retry": Scenario(retry, ("runner", "keeper")),
     "wait": Scenario(wait, ("command", "keeper")),
     "cancel": Scenario(cancel, ("command", "keeper")),
     "steer": Scenario(steer, ("command", "keeper")),
     "resume": Scenario(resume, ("command",)),
     "each": Scenario(each, ("command",)),
     "gc": Scenario(gc, ("command",)),
+    "renew": Scenario(renew, ("runner",)),
 }
 
 
