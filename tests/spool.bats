@@ -345,3 +345,15 @@ fill_disk() {
 	run -0 errand run -w -- echo again
 	assert_output again
 }
+
+@test "a listing that is long enough to be read ahead is in order, and names what is damaged" {
+	errand run -w -- true
+	errand shutdown
+	(cd "$ERRAND_SPOOL/done" && tee {2..900} <1 >/dev/null && echo nonsense | tee -a 300 >>811)
+	run -0 --separate-stderr errand jobs --all
+	assert_equal "$(awk '$2 == "completed" { print $1 }' <<<"$output")" \
+		"$(seq 900 | grep -vxE '300|811')"
+	assert_equal "$(grep -o 'errand rm [0-9]*$' <<<"$stderr")" $'errand rm 300\nerrand rm 811'
+	run -141 bash -c 'set -o pipefail; errand jobs --all --json | head -n 1 >first'
+	assert_json "$(<first)" '.id == "1"'
+}

@@ -231,3 +231,13 @@ screen_has() {
 @test "a job that speaks as nobody can watch too" {
 	assert_equal "$(errand run -w -- env ERRAND_OWNER=nobody errand watch -- errand owner)" nobody
 }
+
+@test "a session gets TERM though its process group lies outside the PID namespace" {
+	local isolate=(unshare --pid --fork --mount-proc --kill-child)
+	((EUID == 0)) || isolate+=(--map-root-user)
+	"${isolate[@]}" true 2>/dev/null || skip 'no PID namespace can be made here'
+	setting watchdog grace 10s
+	run -0 "${isolate[@]}" sh -c 'errand watch --kill --stall 2s -- sh -c "$1"; errand shutdown' - \
+		'trap "touch termed; exit" TERM; gate held & wait'
+	assert [ -e termed ]
+}
