@@ -356,4 +356,6 @@ fill_disk() {
 	assert_equal "$(grep -o 'errand rm [0-9]*$' <<<"$stderr")" $'errand rm 300\nerrand rm 811'
 	run -141 bash -c 'set -o pipefail; errand jobs --all --json | head -n 1 >first'
 	assert_json "$(<first)" '.id == "1"'
+	run -125 bash -c 'errand jobs --all --json >/dev/full'
+	assert_output --partial 'cannot write to stdout: No space left'
 }

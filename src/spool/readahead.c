@@ -9,7 +9,8 @@ enum {
 };
 
 struct readahead {
-	struct spool spool;
+	struct spool *spool;
+	struct spool helpers_spool; /* a copy, since loading leaves a hint in it */
 	const struct ids *ids;
 	size_t taken;	    /* how many have been handed out, */
 	size_t loaded;	    /* tried, */
@@ -25,13 +26,17 @@ static struct job *slot(struct readahead *readahead, size_t position)
 	return &readahead->jobs[position % COUNT_OF(readahead->jobs)];
 }
 
-static void *load(void *context)
+static void load(struct readahead *readahead, struct spool *spool)
+{
+	for (size_t i; (i = readahead->next++) < readahead->wanted;)
+		record_load(slot(readahead, i), spool, readahead->ids->items[i], RECORD_GLIMPSE);
+}
+
+static void *help(void *context)
 {
 	struct readahead *readahead = context;
-	struct spool spool = readahead->spool;
 
-	for (size_t i; (i = readahead->next++) < readahead->wanted;)
-		record_load(slot(readahead, i), &spool, readahead->ids->items[i], RECORD_GLANCE);
+	load(readahead, &readahead->helpers_spool);
 	error_clear();
 	return NULL;
 }
@@ -43,22 +48,23 @@ static void begin_batch(struct readahead *readahead)
 	readahead->next = readahead->loaded;
 	readahead->wanted = readahead->loaded + (left < BATCH ? left : BATCH);
 	readahead->helped =
-		left >= BATCH && pthread_create(&readahead->helper, NULL, load, readahead) == 0;
+		left >= BATCH && pthread_create(&readahead->helper, NULL, help, readahead) == 0;
 }
 
 static void finish_batch(struct readahead *readahead)
 {
-	load(readahead);
+	load(readahead, readahead->spool);
 	if (readahead->helped)
 		pthread_join(readahead->helper, NULL);
 	readahead->loaded = readahead->wanted;
 }
 
-struct readahead *readahead_new(const struct spool *spool, const struct ids *ids)
+struct readahead *readahead_new(struct spool *spool, const struct ids *ids)
 {
 	struct readahead *readahead = xcalloc(1, sizeof(*readahead));
 
-	readahead->spool = *spool;
+	readahead->spool = spool;
+	readahead->helpers_spool = *spool;
 	readahead->ids = ids;
 	begin_batch(readahead);
 	return readahead;
@@ -73,17 +79,19 @@ int readahead_next(struct readahead *readahead, struct job *job)
 		begin_batch(readahead);
 	}
 	*job = *slot(readahead, position);
+	*slot(readahead, position) = (struct job){ 0 };
 
-	/* One that failed is tried again, so that the cause is this thread's to give. */
+	/* One that failed is tried again, by the thread that may wait and can say why. */
 	return job->id ? 0
-		       : record_load(job, &readahead->spool, readahead->ids->items[position],
+		       : record_load(job, readahead->spool, readahead->ids->items[position],
 				     RECORD_GLANCE);
 }
 
 void readahead_free(struct readahead *readahead)
 {
-	finish_batch(readahead);
-	while (readahead->taken < readahead->loaded)
-		job_free(slot(readahead, readahead->taken++));
+	if (readahead->helped)
+		pthread_join(readahead->helper, NULL);
+	for (size_t i = readahead->taken; i < readahead->wanted; i++)
+		job_free(slot(readahead, i));
 	free(readahead);
 }

@@ -7,8 +7,8 @@
 
 #include "spool/record.h"
 
-/* The ids must outlive it. */
-struct readahead *readahead_new(const struct spool *spool, const struct ids *ids);
+/* The spool and the ids must outlive it. */
+struct readahead *readahead_new(struct spool *spool, const struct ids *ids);
 
 /* record_load() of the next id, at a glance. */
 int readahead_next(struct readahead *readahead, struct job *job);

@@ -160,7 +160,7 @@ int record_open(struct record *record, struct spool *spool, job_id id, enum reco
 
 	*record = (struct record){ .job.id = id, .spool = spool, .fd = -1 };
 	if (find(record, writing ? O_RDWR : O_RDONLY) == 0 &&
-	    (mode == RECORD_GLANCE || lock(record, writing ? LOCK_EX : LOCK_SH) == 0) &&
+	    (mode <= RECORD_GLANCE || lock(record, writing ? LOCK_EX : LOCK_SH) == 0) &&
 	    read_and_fold(record) == 0) {
 		record->writable = writing;
 		return 0;

@@ -17,8 +17,9 @@ enum shelf {
 };
 
 enum record_mode {
-	RECORD_GLANCE, /* takes no lock: for showing */
-	RECORD_READ,   /* waits for a change in progress: for acting on news */
+	RECORD_GLIMPSE, /* takes no lock, and so may take a half-written record for damaged */
+	RECORD_GLANCE,	/* takes one only to tell those apart: for showing */
+	RECORD_READ,	/* waits for a change in progress: for acting on news */
 	RECORD_WRITE
 };
 
