@@ -35,6 +35,13 @@ struct path *path_compile(struct arena *arena, const struct outline *node, const
 	return first;
 }
 
+bool path_equal(const struct path *a, const struct path *b)
+{
+	for (; a && b && text_equal(a->name, b->name); b = b->next)
+		a = a->next;
+	return !a && !b;
+}
+
 bool path_starts(const struct path *path, const char *name)
 {
 	return path && text_equal(path->name, name);
@@ -55,11 +62,18 @@ static json_object *find_member(json_object *object, const char *name)
 	return NULL;
 }
 
+/* Follows the path as far as its first `*`, and leaves the rest of it. */
+static json_object *follow(const struct path **path, json_object *root)
+{
+	for (; root && *path && (*path)->name; *path = (*path)->next)
+		root = find_member(root, (*path)->name);
+	return root;
+}
+
 bool path_visit(const struct path *path, json_object *root,
 		bool (*visit)(void *context, json_object *value), void *context)
 {
-	for (; root && path && path->name; path = path->next)
-		root = find_member(root, path->name);
+	root = follow(&path, root);
 	if (!root)
 		return false;
 	if (!path)
@@ -79,6 +93,16 @@ bool path_visit(const struct path *path, json_object *root,
 		}
 	}
 	return false;
+}
+
+bool path_revisit(const struct path *path, json_object *root, struct path_memo *memo,
+		  bool (*visit)(void *context, json_object *value), void *context)
+{
+	if (memo->path != path) {
+		memo->path = memo->rest = path;
+		memo->value = follow(&memo->rest, root);
+	}
+	return path_visit(memo->rest, memo->value, visit, context);
 }
 
 struct sieve *path_want(const struct path *path, struct sieve *sieve, struct arena *arena)

@@ -20,12 +20,24 @@ struct scope {
 struct path *path_compile(struct arena *arena, const struct outline *node, const char *text,
 			  struct scope scope);
 
+bool path_equal(const struct path *a, const struct path *b);
+
 /* False for a NULL path. */
 bool path_starts(const struct path *path, const char *name);
 
 /* Visits each value but null that the path leads to. True, and done, once `visit` returns true. */
 bool path_visit(const struct path *path, json_object *root,
 		bool (*visit)(void *context, json_object *value), void *context);
+
+/* How far the last path was followed from one root. Zeroed at first. */
+struct path_memo {
+	const struct path *path, *rest;
+	json_object *value;
+};
+
+/* path_visit(), which is quicker if the path is the very same as the last time. */
+bool path_revisit(const struct path *path, json_object *root, struct path_memo *memo,
+		  bool (*visit)(void *context, json_object *value), void *context);
 
 /* Has the sieve keep the values that the path leads to, and returns what is wanted of those. */
 struct sieve *path_want(const struct path *path, struct sieve *sieve, struct arena *arena);

@@ -170,6 +170,7 @@ int rule_compile(struct arena *arena, const struct outline *list, const struct g
 		 struct rule **rules)
 {
 	const char **keys = arena_alloc(arena, (KEY_COUNT + grammar->count) * sizeof(*keys));
+	struct rule *last = NULL;
 
 	keys[KEY_WHEN] = "when";
 	keys[KEY_UNLESS] = "unless";
@@ -192,7 +193,10 @@ int rule_compile(struct arena *arena, const struct outline *list, const struct g
 		if (!rule->actions && !rule->children)
 			return outline_error(node,
 					     "this rule does nothing; add a verb or remove it");
-		*rules = rule;
+		if (last && last->conditions && rule->conditions &&
+		    path_equal(last->conditions->path, rule->conditions->path))
+			rule->conditions->path = last->conditions->path;
+		*rules = last = rule;
 		rules = &rule->next;
 	}
 	return 0;
@@ -224,10 +228,10 @@ static bool fits(void *context, json_object *value)
 	return false;
 }
 
-static bool applies(const struct rule *rule, json_object *subject)
+static bool applies(const struct rule *rule, json_object *subject, struct path_memo *memo)
 {
 	for (struct condition *test = rule->conditions; test; test = test->next)
-		if (path_visit(test->path, subject, fits, test) == test->negated)
+		if (path_revisit(test->path, subject, memo, fits, test) == test->negated)
 			return false;
 	return true;
 }
@@ -255,8 +259,12 @@ static bool descend(void *context, json_object *value)
 
 void rule_run(const struct rule *rules, json_object *subject, void *context)
 {
+	/* Most rules begin by testing what the one before did, and have been given the same path.
+	 */
+	struct path_memo memo = { 0 };
+
 	for (const struct rule *rule = rules; rule; rule = rule->next) {
-		if (!applies(rule, subject))
+		if (!applies(rule, subject, &memo))
 			continue;
 		for (const struct action *action = rule->actions; action; action = action->next)
 			action->verb->act(context, action->arguments, subject);

@@ -1,6 +1,7 @@
 #include "agent/sieve.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,18 +113,18 @@ static const char *escape_end(const char *at, const char *end)
 /* From after its opening quote. */
 static bool pass_string(struct sifting *sifting)
 {
-	sifting->escaped = false;
-	for (const char *at = sifting->at; at && at < sifting->end && *at;) {
-		if (*at == '"') {
-			sifting->at = at + 1;
-			return true;
-		}
-		if (*at++ == '\\') {
-			sifting->escaped = true;
-			at = escape_end(at, sifting->end);
-		}
+	static const bool special[UCHAR_MAX + 1] = { ['\0'] = true, ['"'] = true, ['\\'] = true };
+	const char *at = sifting->at, *end = sifting->end;
+
+	for (sifting->escaped = false; at; at = escape_end(at + 1, end)) {
+		while (at < end && !special[(unsigned char)*at])
+			at++;
+		if (at == end || *at != '\\')
+			break;
+		sifting->escaped = true;
 	}
-	return false;
+	sifting->at = at ? at : end;
+	return pass(sifting, '"');
 }
 
 static bool pass_scalar(struct sifting *sifting)
