@@ -154,6 +154,13 @@ killed_as_it_starts() {
 	assert [ ! -e ran ]
 }
 
+@test "a job that never gets as far as its exec does not hold its keeper for ever" {
+	stop_at 'keeper exec *'
+	run -126 errand run -w -- touch ran
+	assert_job 1 '.reason == "launch" and (.error | test("touch.*timed out"))'
+	assert [ ! -e ran ]
+}
+
 @test "a push that outlives its courier is ended, though a waiter takes its notice" {
 	errand run --notify 'gate never' -- true
 	await at_gate never

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include <bsd/unistd.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
@@ -18,6 +19,16 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+
+/* AddressSanitizer cannot follow a child onto another stack. clang tells of it in its own way. */
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+#define SHARES_MEMORY
+#endif
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#undef SHARES_MEMORY
+#endif
+#endif
 
 /* Positions in /proc/PID/stat, counted from the field after the state. */
 enum {
@@ -180,18 +191,22 @@ void process_close_all(const int *keep, size_t count)
 
 pid_t process_start(int (*function)(void *), void *argument, char *stack, size_t stack_size)
 {
-	/* AddressSanitizer cannot follow a child onto another stack. */
-#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
-	return clone(function, stack + stack_size, CLONE_VM | SIGCHLD, argument);
-#else
-	pid_t pid = fork();
+#ifdef SHARES_MEMORY
+	pid_t sharer = clone(function, stack + stack_size, CLONE_VM | SIGCHLD, argument);
 
+	/* An emulator refuses it. */
+	if (sharer > 0 || errno != EINVAL)
+		return sharer;
+#else
 	(void)stack;
 	(void)stack_size;
+#endif
+
+	pid_t pid = fork();
+
 	if (pid == 0)
 		_exit(function(argument));
 	return pid;
-#endif
 }
 
 #ifdef __linux__

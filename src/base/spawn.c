@@ -20,7 +20,8 @@
 enum {
 	HELPER_OUTPUT_LIMIT = 16 * 1024 * 1024,
 	CAUSE_LIMIT = 400,
-	CHILD_STACK = 128 * 1024
+	CHILD_STACK = 128 * 1024,
+	EXEC_TIME = 20 * SECOND /* from the gate, for a child that is stopped or on a dead mount */
 };
 
 enum step {
@@ -51,8 +52,8 @@ static int place(const struct spawn *spawn, int fd, int target)
 }
 
 /*
- * The child's side. It allocates nothing, and runs with every signal blocked until the last. While
- * the gate is shut it is the parent's turn, so before that it makes no call that can set errno.
+ * The child's side. It allocates nothing, and takes no signal while it has the parent's handlers.
+ * While the gate is shut it is the parent's turn, so it makes no call then that can set errno.
  */
 static int become(void *argument)
 {
@@ -153,14 +154,19 @@ int spawn_release(struct child *child)
 {
 	const struct spawn *spawn = child->spawn;
 	char **own_environment = environ;
-	struct failure failure;
+	struct failure failure = { STEP_EXEC, ETIMEDOUT };
 
 	/* It is the child's turn until its end of the gate closes, and no handler may cut in. */
 	sigset_t before = block_signals();
 
 	send(child->gate, "", 1, MSG_NOSIGNAL);
 
-	ssize_t got = read(child->gate, &failure, sizeof(failure));
+	ssize_t got = sizeof(failure);
+
+	if (poll(&(struct pollfd){ child->gate, POLLIN, 0 }, 1, EXEC_TIME) == 0)
+		kill(child->pid, SIGKILL);
+	else
+		got = read(child->gate, &failure, sizeof(failure));
 
 	if (got == sizeof(failure) || spawn->orphan)
 		reap(child->pid);

@@ -33,8 +33,8 @@ static int open_pipe(int *own, int own_end, int *theirs)
 	return 0;
 }
 
-/* Forks the job, to wait at its gate. */
-static int fork_job(struct loop *loop, const struct job_spec *spec, struct start *start)
+/* Starts the job's process, which waits at its gate. */
+static int spawn_job(struct loop *loop, const struct job_spec *spec, struct start *start)
 {
 	bool has_input = loop->feed.pending.length > 0;
 	int status = -1;
@@ -82,7 +82,7 @@ static int refuse(struct record *record)
 
 static int record_start(struct loop *loop, struct record *record, struct start *start)
 {
-	if (fork_job(loop, &record->job.spec, start) < 0)
+	if (spawn_job(loop, &record->job.spec, start) < 0)
 		return -1;
 
 	struct stamp stamp = process_stamp(start->child.pid);
