@@ -9,6 +9,7 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_SYS_LARGEFILE
+AC_SEARCH_LIBS([pthread_create], [pthread])
 
 modules='libbsd inih yaml-0.1 json-c >= 0.15 libpcre2-8 >= 10.33 ncursesw'
 PKG_CHECK_MODULES([DEPS], [$modules])
@@ -18,21 +19,25 @@ AC_ARG_ENABLE([static-libs],
 		[link with shared libraries even where archives exist])])
 
 # Loading shared libraries, the C library among them, is a third of what a short command costs.
-# The probe is run, since with a sanitizer it may link and then fail.
+# The probe needs each archive and its own code to be position-independent. It is run, since with a
+# sanitizer it may link and then fail.
 PROGRAM_LIBS=$DEPS_LIBS
 AS_IF([test "$enable_static_libs" != no], [
 	AC_MSG_CHECKING([whether errand can be linked statically])
 	saved_libs=$LIBS
-	LIBS=`$PKG_CONFIG --static --libs "$modules"`
+	static_libs=`$PKG_CONFIG --static --libs "$modules"`
+	LIBS="$static_libs $LIBS"
 	saved_ldflags=$LDFLAGS
 	LDFLAGS="$LDFLAGS -static-pie"
 	AC_RUN_IFELSE([AC_LANG_PROGRAM([[
-		typedef void function(void);
+		typedef int function(const char *);
 		function strtonum, ini_parse, yaml_parser_parse, json_tokener_new, pcre2_match_8, initscr;
-		function *used[] = {
-			strtonum, ini_parse, yaml_parser_parse, json_tokener_new, pcre2_match_8, initscr
-		};
-	]])], [static=yes PROGRAM_LDFLAGS=-static-pie PROGRAM_LIBS=$LIBS], [static=no], [static=no])
+		volatile int never;
+	]], [[
+		return never && strtonum("") + ini_parse("") + yaml_parser_parse("") +
+			json_tokener_new("") + pcre2_match_8("") + initscr("");
+	]])], [static=yes PROGRAM_LDFLAGS=-static-pie PROGRAM_LIBS=$static_libs],
+		[static=no], [static=no])
 	AC_MSG_RESULT([$static])
 	LIBS=$saved_libs
 	LDFLAGS=$saved_ldflags
