@@ -86,10 +86,13 @@ has_two_spares() {
 	await has_two_spares
 }
 
-@test "more jobs run at once than the runner keeps lines to" {
-	errand limit 0
+@test "more jobs run at once than the runner has descriptors, and it still pushes" {
+	errand shutdown
+	(ulimit -n 64 && errand limit 0 && errand run -- gate never)
 	seq 70 | errand run --each -- sh -c 'echo $$ >>"$GATES/many.reached"; exec sleep 600'
 	await at_gate many 70
+	errand run --notify 'cat >pushed' -- true
+	await test -s pushed
 	errand cancel --all
 	assert_json "$(errand status --json)" '.running == 0'
 }

@@ -11,7 +11,8 @@
 
 enum {
 	/* Keepers past this many serve one job each, so that they cost the runner no descriptor. */
-	LINES = 64
+	LINES = 64,
+	LINES_SHARE = 8 /* nor do they take over this part of its descriptors */
 };
 
 static bool is_spare(const struct hand *hand)
@@ -24,7 +25,7 @@ static pid_t hire(struct crew *crew, struct spool *spool, job_id id)
 	pid_t runner = getpid();
 	int ends[2] = { -1, -1 };
 
-	if (crew->count < LINES)
+	if (crew->count < LINES && (long)crew->count < sysconf(_SC_OPEN_MAX) / LINES_SHARE)
 		socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
 
 	pid_t pid = child_fork(spool, ends[1]);
