@@ -91,7 +91,10 @@ struct settings {
 int settings_load(struct settings *settings);
 void settings_free(struct settings *settings);
 
-/* Adds "[SECTION] KEY = VALUE" for every setting, in a form that reads back as the same value. */
+/*
+ * Adds "[SECTION] KEY = VALUE" for every setting, in a form that reads back as the same value.
+ * The tests hold the manual and the parser against it.
+ */
 void settings_list(const struct settings *settings, struct list *lines);
 
 /* WARN,RETRY,FAIL in rising order; or FAIL alone, which warns at half of it; or "off". */

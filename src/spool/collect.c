@@ -199,30 +199,38 @@ int collect_all(struct collection *collection, struct spool *spool)
 	return status;
 }
 
-static bool renew_shelf(const struct spool *spool, const char *name)
+static bool is_large(const struct spool *spool, enum shelf shelf)
+{
+	struct stat status;
+
+	return fstatat(spool->directory, shelf_names[shelf], &status, 0) == 0 &&
+	       status.st_size > LARGE_DIRECTORY;
+}
+
+static int renew_shelf(const struct spool *spool, enum shelf shelf)
 {
 	static const char aside[] = "shelf.new";
 	int top = spool->directory;
-	struct stat status;
 
-	if (fstatat(top, name, &status, 0) < 0 || status.st_size <= LARGE_DIRECTORY)
-		return false;
+	/* The only synced name of a record that has moved on is still the one on this shelf. */
+	for (enum shelf other = 0; other < SHELF_COUNT; other++)
+		if (spool_sync_directory(spool, shelf_names[other]) < 0)
+			return 0;
 	mkdirat(top, aside, 0700);
 
 	/* Only an empty directory can be renamed over. */
-	if (renameat(top, aside, top, name) == 0)
-		return true;
+	if (renameat(top, aside, top, shelf_names[shelf]) == 0)
+		return spool_sync_directory(spool, ".");
 	unlinkat(top, aside, AT_REMOVEDIR);
-	return false;
+	return 0;
 }
 
 int collect_shelves(const struct spool *spool)
 {
-	bool any = false;
-
-	for (enum shelf shelf = 0; shelf < SHELF_COUNT; shelf++)
-		any |= renew_shelf(spool, shelf_names[shelf]);
-	return any ? spool_sync_directory(spool, ".") : 0;
+	for (enum shelf shelf = SHELF_LIVE; shelf < SHELF_DONE; shelf++)
+		if (is_large(spool, shelf) && renew_shelf(spool, shelf) < 0)
+			return -1;
+	return 0;
 }
 
 bool collect_is_due(const struct spool *spool)

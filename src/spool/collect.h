@@ -48,10 +48,11 @@ int collect_damaged(struct spool *spool, job_id id);
 /*
  * On some file systems a directory never shrinks, and is slow to list for ever after a long queue.
  * This puts a new one in place of each such shelf that is empty. Nobody may be making work.
+ * It fails only if the new one's name is left unsynced.
  */
 int collect_shelves(const struct spool *spool);
 
-/* Whether the runner should collect now; if so, it will not be due again for an hour. */
+/* Whether the runner should collect now; if so, it is not due again for up to an hour. */
 bool collect_is_due(const struct spool *spool);
 
 #endif

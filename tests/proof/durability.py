@@ -21,6 +21,7 @@ def check_trace(trace: list[list[str]], spool: Path) -> None:
     risks: set[tuple[str, str, str]] = set()
     started: set[str] = set()
     seen: set[str] = set()
+    moved: set[str] = set()  # the shelves that have gained a record since their last sync
 
     def require_safe(pid: str, kinds: list[re.Pattern[str]], moment: str) -> None:
         for who, path, sync in risks:
@@ -41,10 +42,15 @@ def check_trace(trace: list[list[str]], spool: Path) -> None:
                 started.add(pid)
         elif call == "write":
             risks.add((pid, path, path))
+        elif call == "rename" and path in ("live", "unread"):
+            require(not moved, f"{path} was renewed before {moved} were synced")
+        elif call == "rename" and path.startswith(("unread/", "done/")):
+            moved.add(str(Path(path).parent))
         elif call == "create" or (call == "rename" and path.startswith("live/")):
             risks.add((pid, path, str(Path(path).parent)))
         elif call in ("sync", "syncfs"):
             risks = {risk for risk in risks if call == "sync" and risk[2] != path}
+            moved.discard(path)
         elif call == "print":
             require_safe(pid, [RECORD, FILES], "a command printed")
         elif call == "release" and role == "keeper":
