@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What can happen to a spool and its processes from outside, and the races between those.
+# bats file_tags=slow
 
 load helper
 
