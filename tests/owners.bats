@@ -487,3 +487,15 @@ three_generations() {
 @test "owner list refuses a name, which it would ignore" {
 	refused 'takes no name' errand owner list someone
 }
+
+@test "a job is known by its keeper, though it hides its variables and names an owner" {
+	local hidden='env -u ERRAND_JOB -u ERRAND_TOKEN ERRAND_OWNER=other errand run -- true'
+	errand run -w -- sh -c "$hidden; setsid -w sh -c '$hidden; :'; :"
+	errand run -w -- sh -c "setsid -w sh -c '(gate orphaned $hidden; touch asked) &'
+		touch leaderless; until [ -e asked ]; do sleep 0.05; done" &
+	local job=$!
+	await test -e leaderless
+	open_gate orphaned
+	wait "$job"
+	assert_json_lines "$(errand jobs -A --all --json)" 'map(.parent) == [null, "1", "1", null, "4"]'
+}

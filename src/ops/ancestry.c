@@ -23,10 +23,24 @@ static bool is_background(const struct process *process, const struct spool *spo
 	return background;
 }
 
+/*
+ * Reading the ancestors is a tenth of a short command, so a search for a keeper alone starts as
+ * high as it can: no keeper is in a job's session. Returns 0 if there is none to find.
+ */
+static pid_t nearest_possible_keeper(const struct spool *spool)
+{
+	struct process leader;
+
+	if (!lock_held_for_any(spool, LOCK_KEEPER))
+		return 0;
+	return process_read(getsid(0), &leader) ? leader.parent : getppid();
+}
+
 void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool want_owner,
 		    struct arena *arena)
 {
-	struct process process = { .parent = getppid() };
+	struct process process = { .parent = want_owner ? getppid()
+							: nearest_possible_keeper(spool) };
 
 	*ancestry = (struct ancestry){ 0 };
 	for (int above = 0; above < PROCESS_GENERATIONS && process.parent > 0; above++) {

@@ -67,6 +67,14 @@ bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pi
 	return held;
 }
 
+bool lock_held_for_any(const struct spool *spool, enum lock lock)
+{
+	struct flock range = byte_of(lock, 1, F_WRLCK);
+
+	range.l_len = JOB_ID_MAX;
+	return fcntl(spool->locks, F_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
 /* The kernel names one lock in a range, not the first; so each side of it is asked in turn. */
 void lock_list(const struct spool *spool, enum lock lock, int64_t first, int64_t last,
 	       struct ids *keys)

@@ -36,6 +36,9 @@ void lock_drop(const struct spool *spool, enum lock lock, int64_t key);
 /* Whether another process holds it. *pid, unless NULL, is 0 if that one is out of sight. */
 bool lock_held(const struct spool *spool, enum lock lock, int64_t key, pid_t *pid);
 
+/* Whether another process holds it for any job. */
+bool lock_held_for_any(const struct spool *spool, enum lock lock);
+
 /* Adds every key from `first` to `last` for which another process holds it. */
 void lock_list(const struct spool *spool, enum lock lock, int64_t first, int64_t last,
 	       struct ids *keys);
