@@ -1,6 +1,5 @@
 #include "agent/definition.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -132,16 +131,18 @@ static int check_stray_tool(const struct frontmatter_field *field)
 			 field->line, field->key);
 }
 
+#define BLANKS " \t\n\v\f"
+
 /* Without the blank lines around it; the first line keeps its indentation. */
 static char *copy_prompt(const char *body)
 {
-	const char *start = body + strspn(body, " \t\n"), *end = start + strlen(start);
+	const char *start = body + strspn(body, BLANKS), *end = start + strlen(start);
 
 	if (!*start)
 		return NULL;
 	while (start > body && start[-1] != '\n')
 		start--;
-	while (isspace((unsigned char)end[-1]))
+	while (strchr(BLANKS, end[-1]))
 		end--;
 	return xstrndup(start, (size_t)(end - start));
 }

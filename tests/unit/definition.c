@@ -152,6 +152,8 @@ TEST(definition_restrictions_round_towards_less)
 	read_path(scratch_write("a.md", "---\nname:\xc2\xa0x\n---\n1\xc2\xa0km\n"));
 	CHECK_TEXT(agent.name, "x");
 	CHECK_TEXT(agent.prompt, "1\xc2\xa0km");
+	read_path(scratch_write("a.md", "---\nname: x\n---\n\f\n\v"));
+	CHECK_TEXT(agent.prompt, NULL);
 	read_head("driver: codex\naccess: full\nmodel: \"a/b:c\"");
 	CHECK_TEXT(agent.driver, "codex");
 	CHECK_TEXT(agent.model, "a/b:c");
