@@ -109,13 +109,19 @@ static size_t stack_size(const struct spawn *spawn)
 	return CHILD_STACK + count * sizeof(max_align_t);
 }
 
+static int cannot_start(const struct spawn *spawn)
+{
+	error_system("cannot start %s", spawn->argv[0]);
+	return -1;
+}
+
 int spawn_prepare(const struct spawn *spawn, struct child *child)
 {
 	size_t size = stack_size(spawn);
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-		return error_system("cannot start %s", spawn->argv[0]);
+		return cannot_start(spawn);
 	*child = (struct child){ .gate = ends[0],
 				 .spawn = spawn,
 				 .far_gate = ends[1],
@@ -131,7 +137,7 @@ int spawn_prepare(const struct spawn *spawn, struct child *child)
 		return 0;
 	file_close(&child->gate);
 	free(child->stack);
-	return error_system("cannot start %s", spawn->argv[0]);
+	return cannot_start(spawn);
 }
 
 static int reap(pid_t pid)

@@ -5,6 +5,7 @@
 #include "view/json.h"
 #include "view/markdown.h"
 #include "view/plain.h"
+#include "view/record.h"
 
 static void show(const struct job *job, size_t turn)
 {

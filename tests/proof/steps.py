@@ -17,7 +17,6 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from durability import check_trace
 from world import BUILD, JOB, RECEIVER, Broken, World, read, require, until
@@ -107,9 +106,11 @@ def gc(world: World) -> None:
 def renew(world: World) -> None:
     """The runner leaves a directory that a long queue has made large."""
     world.errand("status", **ASIDE)
-    for action in (Path.touch, Path.unlink):
-        for number in range(400):
-            action(world.spool / "live" / f"{number:0200}")
+    filling = [world.spool / "live" / f"{number:0200}" for number in range(400)]
+    for path in filling:
+        path.touch()
+    for path in filling:
+        path.unlink()
     world.submit(*RUN, "--", JOB, "0", **ASIDE)
 
 
