@@ -349,7 +349,7 @@ fill_disk() {
 @test "a listing that is long enough to be read ahead is in order, and names what is damaged" {
 	errand run -w -- true
 	errand shutdown
-	(cd "$ERRAND_SPOOL/done" && tee {2..900} <1 >/dev/null && echo nonsense | tee -a 300 >>811)
+	(cd "$ERRAND_SPOOL/done" && tee {2..900} <./1 >/dev/null && echo nonsense | tee -a 300 >>./811)
 	run -0 --separate-stderr errand jobs --all
 	assert_equal "$(awk '$2 == "completed" { print $1 }' <<<"$output")" \
 		"$(seq 900 | grep -vxE '300|811')"
