@@ -17,6 +17,7 @@
 #include "base/textfile.h"
 
 #define BLANKS " \t"
+#define INDENTATION BLANKS "\f\v" /* all that inih takes for it */
 
 struct parser {
 	const struct inifile_handler *handler;
@@ -88,7 +89,7 @@ static int take_heading(struct parser *parser)
 		status = parser->handler->section(parser->handler->context, &words);
 	list_free(&words);
 	free(name);
-	parser->shown = end + 1 + strspn(end + 1, BLANKS);
+	parser->shown = end + 1 + strspn(end + 1, INDENTATION);
 	return status;
 }
 
@@ -126,7 +127,7 @@ static char *next_line(char *into, int size, void *context)
 	parser->line = copy_line(parser->rest, length);
 	parser->rest += length + (parser->rest[length] != '\0');
 	parser->number++;
-	parser->shown = parser->line + strspn(parser->line, BLANKS "\f\v");
+	parser->shown = parser->line + strspn(parser->line, INDENTATION);
 	while (*parser->shown == '[') {
 		if (take_heading(parser) < 0) {
 			parser->failed_at = parser->number;

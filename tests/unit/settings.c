@@ -112,6 +112,7 @@ TEST(settings_name_the_line_and_cause_of_a_fault)
 		{ "[spool]\ndepth = 2\n", ":2: 'depth' is not a key of [spool]" },
 		{ "[limits]\ndepth = 2\nglobal = -1\n", ":3: global: '-1' is not a count" },
 		{ "[limits]\ndepth\nglobal = x\n", ":2: not a setting" },
+		{ "[limits]\ndepth = 2\n[limits]\fglobal\n", ":3: not a setting" },
 		{ "[limits]\ndepth =\n", ":2: depth: '' is not a count" },
 		{ "[limits]\ndepth = 2\n[limits]\nDepth = 4\n", ":4: depth: it is set twice" },
 		{ "[limits\n", ":1: the section's name has no ']'" },
