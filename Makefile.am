@@ -17,15 +17,20 @@ EXTRA_DIST = bootstrap .clang-format .clang-tidy
 CLEANFILES =
 
 include src/base/local.mk
+include src/os/local.mk
+include src/config/local.mk
 include src/job/local.mk
 include src/spool/local.mk
 include src/agent/local.mk
 include src/view/local.mk
 include src/keeper/local.mk
 include src/runner/local.mk
+include src/caller/local.mk
 include src/ops/local.mk
-include src/mcp/local.mk
+include src/delivery/local.mk
 include src/parent/local.mk
+include src/top/local.mk
+include src/cli/local.mk
 include src/cmd/local.mk
 include completions/local.mk
 include man/local.mk
@@ -33,7 +38,7 @@ include tests/local.mk
 
 # Each C file is a target of its own, so that `make -j lint` spreads clang-tidy over the cores.
 c_files = $(filter-out $(addprefix %/,$(nodist_liberrand_a_SOURCES)), \
-	$(wildcard $(addprefix $(srcdir)/,src/*.[ch] src/*/*.[ch] tests/*/*.[ch])))
+	$(wildcard $(addprefix $(srcdir)/,src/*.[ch] src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch])))
 tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(filter %.c,$(c_files)))
 
 .PHONY: lint lint-format lint-man lint-python lint-shell lint-tidy

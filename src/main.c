@@ -5,7 +5,7 @@
 
 #include "cmd/dispatch.h"
 #include "runner/runner.h"
-#include "spool/summon.h"
+#include "spool/runner_start.h"
 
 /* Or a file of the spool's would take the place of one. It is opened so that using it fails. */
 static void fill_standard_descriptors(void)

@@ -3,12 +3,13 @@
 
 load helper
 
-# A directory may include itself and those after it. Neither of mcp and parent includes the other.
-LAYERS='main.c cmd mcp,parent ops runner keeper view agent spool job base'
+# A directory may include itself and those after it.
+# Two that share a comma do not include each other.
+LAYERS='main.c cmd cli,top parent delivery ops caller runner keeper view agent spool git job config,os base'
 
 # Prints "FILE HEADER" for each include of the project's own.
 includes() {
-	(cd "$TESTS_DIR/../src" && grep '^#include "' -- *.c */*.[ch]) | sed 's/:#include "/ /; s/".*//'
+	(cd "$TESTS_DIR/../src" && grep -r --include='*.[ch]' '^#include "' -- *) | sed 's/:#include "/ /; s/".*//'
 }
 
 # Passes on those that point up, sideways, or from or to a directory that is not in the list.
@@ -22,7 +23,7 @@ misdirected() {
 }
 
 @test "includes point down the layers" {
-	local wrong=$'base/a.c job/b.h\nmcp/a.h parent/b.h\nnew/a.c base/b.h\ncmd/a.c new/b.h'
+	local wrong=$'base/a.c job/b.h\ncli/a.h top/b.h\nnew/a.c base/b.h\ncmd/a.c new/b.h'
 	assert_equal "$(misdirected <<<"$wrong")" "$wrong"
 	includes >found
 	grep -qx 'job/job.c job/job.h' found

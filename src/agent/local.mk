@@ -1,39 +1,36 @@
 liberrand_a_SOURCES += \
-	src/agent/answer.c src/agent/answer.h \
-	src/agent/command.c \
-	src/agent/constraint.c src/agent/constraint.h \
-	src/agent/definition.c src/agent/definition.h \
-	src/agent/definitions.c \
-	src/agent/diagnosis.c src/agent/diagnosis.h \
-	src/agent/driver.c src/agent/driver.h \
-	src/agent/engine.h \
-	src/agent/events.c src/agent/events.h \
-	src/agent/exact.c src/agent/exact.h \
-	src/agent/frontmatter.c src/agent/frontmatter.h \
-	src/agent/keywords.c src/agent/keywords.h \
-	src/agent/meter.c src/agent/meter.h \
-	src/agent/outline.c src/agent/outline.h \
-	src/agent/path.c src/agent/path.h \
-	src/agent/pattern.c src/agent/pattern.h \
-	src/agent/rule.c src/agent/rule.h \
-	src/agent/schema.c src/agent/schema.h \
-	src/agent/sieve.c src/agent/sieve.h \
-	src/agent/stream.c src/agent/stream.h \
-	src/agent/template.c src/agent/template.h \
-	src/agent/toolset.c src/agent/toolset.h
+	src/agent/definition/definition.c src/agent/definition/definition.h \
+	src/agent/definition/definitions.c \
+	src/agent/definition/frontmatter.c src/agent/definition/frontmatter.h \
+	src/agent/definition/toolset.c src/agent/definition/toolset.h \
+	src/agent/driver/command.c \
+	src/agent/driver/diagnosis.c src/agent/driver/diagnosis.h \
+	src/agent/driver/driver.c src/agent/driver/driver.h \
+	src/agent/driver/engine.h \
+	src/agent/driver/events.c src/agent/driver/events.h \
+	src/agent/driver/meter.c src/agent/driver/meter.h \
+	src/agent/driver/path.c src/agent/driver/path.h \
+	src/agent/driver/rule.c src/agent/driver/rule.h \
+	src/agent/driver/stream.c src/agent/driver/stream.h \
+	src/agent/driver/template.c src/agent/driver/template.h \
+	src/agent/schema/answer.c src/agent/schema/answer.h \
+	src/agent/schema/constraint.c src/agent/schema/constraint.h \
+	src/agent/schema/keywords.c src/agent/schema/keywords.h \
+	src/agent/schema/pattern.c src/agent/schema/pattern.h \
+	src/agent/schema/schema.c src/agent/schema/schema.h
 
 drivers = \
-	$(srcdir)/src/agent/drivers/claude.yaml \
-	$(srcdir)/src/agent/drivers/codex.yaml \
-	$(srcdir)/src/agent/drivers/gemini.yaml \
-	$(srcdir)/src/agent/drivers/omp.yaml \
-	$(srcdir)/src/agent/drivers/opencode.yaml \
-	$(srcdir)/src/agent/drivers/pi.yaml
+	$(srcdir)/src/agent/cli/claude.yaml \
+	$(srcdir)/src/agent/cli/codex.yaml \
+	$(srcdir)/src/agent/cli/gemini.yaml \
+	$(srcdir)/src/agent/cli/omp.yaml \
+	$(srcdir)/src/agent/cli/opencode.yaml \
+	$(srcdir)/src/agent/cli/pi.yaml
 
 nodist_liberrand_a_SOURCES += src/agent/driver_sources.c
 CLEANFILES += src/agent/driver_sources.c
-EXTRA_DIST += $(drivers) src/agent/drivers/embed
+EXTRA_DIST += $(drivers) src/agent/cli/embed
 
-src/agent/driver_sources.c: $(srcdir)/src/agent/drivers/embed $(drivers)
+src/agent/driver_sources.c: $(srcdir)/src/agent/cli/embed $(drivers)
 	$(AM_V_GEN)$(MKDIR_P) src/agent && \
-		$(SHELL) $(srcdir)/src/agent/drivers/embed $(drivers) >$@.new && mv $@.new $@
+		$(SHELL) $(srcdir)/src/agent/cli/embed $(drivers) >$@.new && mv $@.new $@

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "os/process.h"
 
 static struct buffer role;
 

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "cmd/table.h"
-#include "ops/casting.h"
+#include "ops/agent_resolve.h"
 #include "view/table.h"
 
 struct page {

@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "base/log.h"
-#include "cmd/cancelled.h"
+#include "cli/cancelled.h"
 #include "cmd/table.h"
 #include "ops/lookup.h"
 

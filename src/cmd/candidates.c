@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cmd/call.h"
+#include "cli/call.h"
 #include "keeper/slurm.h"
-#include "ops/casting.h"
+#include "ops/agent_resolve.h"
 #include "ops/listing.h"
 #include "spool/limits.h"
 #include "spool/owner.h"

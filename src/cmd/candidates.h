@@ -2,7 +2,7 @@
 #ifndef CMD_CANDIDATES_H
 #define CMD_CANDIDATES_H
 
-#include "cmd/command.h"
+#include "cli/command.h"
 
 struct candidates {
 	const char *word;

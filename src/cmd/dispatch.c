@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "base/signals.h"
 #include "base/text.h"
 #include "cmd/help.h"
 #include "cmd/table.h"
-#include "spool/summon.h"
+#include "os/signals.h"
+#include "spool/runner_start.h"
 
 static const struct command *find_command(const char *name)
 {

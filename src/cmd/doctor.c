@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/spawn.h"
 #include "base/text.h"
 #include "cmd/table.h"
-#include "ops/casting.h"
-#include "spool/sight.h"
-#include "spool/summon.h"
+#include "ops/agent_resolve.h"
+#include "os/spawn.h"
+#include "spool/load.h"
+#include "spool/runner_start.h"
 #include "view/table.h"
 
 #define DIGITS "0123456789"

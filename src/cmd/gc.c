@@ -2,9 +2,9 @@
 #include <errno.h>
 
 #include "base/log.h"
+#include "caller/scope.h"
 #include "cmd/table.h"
-#include "ops/scope.h"
-#include "spool/collect.h"
+#include "spool/gc.h"
 
 struct removal {
 	struct call *call;

@@ -2,7 +2,7 @@
 #ifndef CMD_HELP_H
 #define CMD_HELP_H
 
-#include "cmd/command.h"
+#include "cli/command.h"
 
 int help_overview(void);
 int help_command(const struct command *command);

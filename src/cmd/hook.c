@@ -5,13 +5,13 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "caller/agent_process.h"
 #include "cmd/table.h"
-#include "ops/host.h"
 #include "ops/owners.h"
-#include "parent/dialect.h"
-#include "parent/hookreply.h"
+#include "parent/hook/hook_events.h"
+#include "parent/hook/reply.h"
+#include "parent/hook/waker.h"
 #include "parent/presence.h"
-#include "parent/waker.h"
 #include "spool/owner.h"
 
 enum {

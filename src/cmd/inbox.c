@@ -1,6 +1,6 @@
-#include "ops/inbox.h"
+#include "delivery/inbox.h"
 
-#include "cmd/printer.h"
+#include "cli/printer.h"
 #include "cmd/table.h"
 
 static int run(struct call *call)

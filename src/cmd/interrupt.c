@@ -1,5 +1,5 @@
 #include "base/log.h"
-#include "cmd/printer.h"
+#include "cli/printer.h"
 #include "cmd/table.h"
 #include "ops/lookup.h"
 

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "cmd/printer.h"
+#include "cli/printer.h"
 #include "cmd/table.h"
-#include "ops/briefing.h"
+#include "delivery/report.h"
 #include "view/json.h"
 #include "view/plain.h"
 

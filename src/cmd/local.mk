@@ -1,13 +1,8 @@
 liberrand_a_SOURCES += \
 	src/cmd/agents.c \
-	src/cmd/attend.c src/cmd/attend.h \
-	src/cmd/call.c src/cmd/call.h \
 	src/cmd/cancel.c \
-	src/cmd/cancelled.c src/cmd/cancelled.h \
 	src/cmd/candidates.c src/cmd/candidates.h \
-	src/cmd/command.h \
 	src/cmd/complete.c \
-	src/cmd/dashboard.c src/cmd/dashboard.h \
 	src/cmd/dispatch.c src/cmd/dispatch.h \
 	src/cmd/doctor.c \
 	src/cmd/events.c \
@@ -16,19 +11,15 @@ liberrand_a_SOURCES += \
 	src/cmd/history.c \
 	src/cmd/hook.c \
 	src/cmd/inbox.c \
-	src/cmd/input.c src/cmd/input.h \
 	src/cmd/interrupt.c \
 	src/cmd/jobs.c \
 	src/cmd/limit.c \
 	src/cmd/logs.c \
 	src/cmd/mcp.c \
-	src/cmd/output.c src/cmd/output.h \
 	src/cmd/owner.c \
 	src/cmd/pause.c \
-	src/cmd/printer.c src/cmd/printer.h \
 	src/cmd/progress.c \
 	src/cmd/redeliver.c \
-	src/cmd/relay.c src/cmd/relay.h \
 	src/cmd/result.c \
 	src/cmd/run.c \
 	src/cmd/setup.c \

@@ -1,4 +1,4 @@
-#include "cmd/relay.h"
+#include "cli/log_printer.h"
 #include "cmd/table.h"
 
 static int run(struct call *call)

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "cmd/call.h"
+#include "cli/call.h"
 #include "cmd/table.h"
-#include "mcp/client.h"
-#include "mcp/server.h"
+#include "parent/mcp/client.h"
+#include "parent/mcp/server.h"
 
 static int run(struct call *call)
 {

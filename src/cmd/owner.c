@@ -6,10 +6,10 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "cmd/cancelled.h"
+#include "cli/cancelled.h"
 #include "cmd/table.h"
 #include "ops/owners.h"
-#include "spool/sight.h"
+#include "spool/load.h"
 #include "view/table.h"
 
 struct tally {

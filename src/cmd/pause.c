@@ -1,7 +1,7 @@
 /* pause and unpause. */
 #include "cmd/table.h"
 #include "spool/limits.h"
-#include "spool/summon.h"
+#include "spool/runner_start.h"
 
 static int run(struct call *call)
 {

@@ -1,10 +1,10 @@
 #include <errno.h>
 
 #include "base/log.h"
-#include "cmd/printer.h"
+#include "cli/printer.h"
 #include "cmd/table.h"
 #include "ops/owners.h"
-#include "spool/sight.h"
+#include "spool/load.h"
 
 struct round {
 	struct call *call;

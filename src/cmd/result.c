@@ -1,4 +1,4 @@
-#include "cmd/printer.h"
+#include "cli/printer.h"
 #include "cmd/table.h"
 #include "spool/files.h"
 

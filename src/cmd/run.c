@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "cmd/attend.h"
-#include "cmd/input.h"
-#include "cmd/printer.h"
+#include "cli/printer.h"
+#include "cli/run_wait.h"
+#include "cli/stdin.h"
 #include "cmd/table.h"
 #include "keeper/pane.h"
 #include "ops/each.h"

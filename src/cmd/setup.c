@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "cmd/table.h"
-#include "parent/registration.h"
+#include "parent/setup/registration.h"
 
 static int print_pieces(const struct call *call, const struct registration *registration)
 {

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
+#include "caller/scope.h"
 #include "cmd/table.h"
 #include "ops/occupancy.h"
-#include "ops/scope.h"
 #include "view/json.h"
 #include "view/record.h"
 

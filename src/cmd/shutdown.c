@@ -1,4 +1,4 @@
-#include "cmd/cancelled.h"
+#include "cli/cancelled.h"
 #include "cmd/table.h"
 
 static int run(struct call *call)

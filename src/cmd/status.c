@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cmd/printer.h"
+#include "cli/printer.h"
 #include "cmd/table.h"
 #include "ops/listing.h"
 #include "spool/limits.h"

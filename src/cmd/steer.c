@@ -2,9 +2,9 @@
 #include "ops/steer.h"
 
 #include "base/log.h"
-#include "cmd/attend.h"
-#include "cmd/input.h"
-#include "cmd/printer.h"
+#include "cli/printer.h"
+#include "cli/run_wait.h"
+#include "cli/stdin.h"
 #include "cmd/table.h"
 
 static int report(struct call *call, const struct steering *steering)

@@ -2,8 +2,8 @@
 #ifndef CMD_TABLE_H
 #define CMD_TABLE_H
 
-#include "cmd/call.h"
-#include "cmd/output.h"
+#include "cli/call.h"
+#include "cli/stdout.h"
 
 /* In the order of --help. It ends in NULL. */
 extern const struct command *const commands[];

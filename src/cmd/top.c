@@ -7,15 +7,15 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/process.h"
-#include "base/signals.h"
-#include "base/spawn.h"
 #include "base/text.h"
-#include "cmd/dashboard.h"
 #include "cmd/table.h"
 #include "ops/listing.h"
-#include "ops/sleeper.h"
-#include "view/screen.h"
+#include "ops/spool_watch.h"
+#include "os/process.h"
+#include "os/signals.h"
+#include "os/spawn.h"
+#include "top/dashboard.h"
+#include "top/screen.h"
 
 enum {
 	/* Clocks, output and progress move with no news, but only while a job is unsettled. */

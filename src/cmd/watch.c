@@ -4,12 +4,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/process.h"
-#include "base/signals.h"
 #include "base/text.h"
 #include "cmd/table.h"
 #include "ops/owners.h"
-#include "parent/supervisor.h"
+#include "os/process.h"
+#include "os/signals.h"
+#include "parent/watch/supervisor.h"
 
 /* An owner that it merely inherits is someone else's, and not for it to close. */
 static int become_owner(struct call *call)

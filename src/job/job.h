@@ -8,15 +8,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/access.h"
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "base/settings.h"
+#include "config/access.h"
+#include "config/settings.h"
+#include "job/enums.h"
 #include "job/ids.h"
 #include "job/usage.h"
-#include "job/words.h"
 
 /* A job's own checkout. */
 struct worktree {
@@ -164,7 +164,7 @@ struct job {
 	bool stale;
 	bool erased; /* its environment is gone */
 
-	/* Not part of the fold: what spool/sight.h finds in the rest of the spool. */
+	/* Not part of the fold: what spool/load.h finds in the rest of the spool. */
 	const char *owner; /* who gets its notices now */
 	bool keeperless;   /* it claims to run, and no keeper lives */
 	const char *waits_for;

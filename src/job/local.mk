@@ -1,4 +1,5 @@
 liberrand_a_SOURCES += \
+	src/job/enums.c src/job/enums.h \
 	src/job/event.c src/job/event.h \
 	src/job/ids.c src/job/ids.h \
 	src/job/job.c src/job/job.h \
@@ -6,5 +7,4 @@ liberrand_a_SOURCES += \
 	src/job/policy.c src/job/policy.h \
 	src/job/slots.c src/job/slots.h \
 	src/job/usage.c src/job/usage.h \
-	src/job/watchdog.c src/job/watchdog.h \
-	src/job/words.c src/job/words.h
+	src/job/watchdog.c src/job/watchdog.h

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/settings.h"
+#include "config/settings.h"
 
 struct watchdog {
 	struct stall stall, quiet_stall;

@@ -7,12 +7,12 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/process.h"
-#include "base/signals.h"
-#include "base/spawn.h"
-#include "keeper/burial.h"
 #include "keeper/loop.h"
 #include "keeper/pane.h"
+#include "keeper/recover.h"
+#include "os/process.h"
+#include "os/signals.h"
+#include "os/spawn.h"
 #include "spool/files.h"
 
 /* The job's ends of its three pipes, and how to start it. */

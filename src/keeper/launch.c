@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/sweep.h"
 #include "keeper/slurm.h"
+#include "os/sweep.h"
 #include "spool/files.h"
 #include "spool/owner.h"
 #include "spool/worktree.h"

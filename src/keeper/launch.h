@@ -2,7 +2,7 @@
 #ifndef KEEPER_LAUNCH_H
 #define KEEPER_LAUNCH_H
 
-#include "agent/driver.h"
+#include "agent/driver/driver.h"
 #include "job/job.h"
 #include "spool/spool.h"
 

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/signals.h"
-#include "base/spawn.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "spool/summon.h"
+#include "os/signals.h"
+#include "os/spawn.h"
+#include "spool/runner_start.h"
 
 enum {
 	PUBLISH_DELAY = 200, /* so a short job never writes its progress, and a loud one seldom */

@@ -4,12 +4,12 @@
 
 #include <signal.h>
 
-#include "base/sweep.h"
-#include "keeper/feed.h"
+#include "keeper/input.h"
 #include "keeper/launch.h"
-#include "keeper/sink.h"
+#include "keeper/output.h"
 #include "keeper/slurm.h"
 #include "keeper/verdict.h"
+#include "os/sweep.h"
 #include "spool/lock.h"
 
 /* Tells a keeper that its job's record, reports or locks have changed. */

@@ -2,7 +2,7 @@
 #ifndef KEEPER_MONITOR_H
 #define KEEPER_MONITOR_H
 
-#include "agent/stream.h"
+#include "agent/driver/stream.h"
 #include "job/job.h"
 #include "job/watchdog.h"
 #include "spool/progress.h"

@@ -6,8 +6,8 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/process.h"
-#include "base/spawn.h"
+#include "os/process.h"
+#include "os/spawn.h"
 
 /* All of the pane's command that a shell reads. Its arguments are a title and the follower. */
 #define PANE_SCRIPT                                                                                \

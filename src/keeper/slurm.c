@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 
 #include "base/log.h"
-#include "base/spawn.h"
 #include "base/text.h"
+#include "os/spawn.h"
 
 #define HERALD "@errand-started"
 #define NAME_PREFIX "errand-"

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "agent/schema.h"
+#include "agent/schema/schema.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "job/policy.h"
-#include "spool/family.h"
 #include "spool/files.h"
+#include "spool/lineage.h"
 #include "spool/worktree.h"
 
 #define CORRECTION                                                                                 \

@@ -5,10 +5,10 @@
 
 #include "base/index.h"
 #include "job/policy.h"
-#include "ops/sleeper.h"
-#include "spool/family.h"
-#include "spool/sight.h"
-#include "spool/summon.h"
+#include "ops/spool_watch.h"
+#include "spool/lineage.h"
+#include "spool/load.h"
+#include "spool/runner_start.h"
 
 enum {
 	/* Work that arrives during a shutdown keeps the runner; it is not waited for. */

@@ -2,7 +2,7 @@
 #ifndef OPS_CANCEL_H
 #define OPS_CANCEL_H
 
-#include "ops/scope.h"
+#include "caller/scope.h"
 
 enum cancel_outcome {
 	CANCEL_CANCELLED,

@@ -7,14 +7,14 @@
 #include "base/file.h"
 #include "base/index.h"
 #include "base/log.h"
-#include "ops/scope.h"
-#include "ops/sleeper.h"
-#include "spool/birth.h"
+#include "caller/scope.h"
+#include "ops/spool_watch.h"
 #include "spool/counter.h"
+#include "spool/create.h"
 #include "spool/line.h"
+#include "spool/load.h"
 #include "spool/owner.h"
 #include "spool/replay.h"
-#include "spool/sight.h"
 
 /* What the journal says of a job further on. It is all that is left of one that was removed. */
 struct fate {

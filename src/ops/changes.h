@@ -7,7 +7,7 @@
 #ifndef OPS_CHANGES_H
 #define OPS_CHANGES_H
 
-#include "ops/session.h"
+#include "caller/caller.h"
 #include "view/change.h"
 
 #define CHANGES_NOW "now"

@@ -2,7 +2,7 @@
 #ifndef OPS_EACH_H
 #define OPS_EACH_H
 
-#include "spool/birth.h"
+#include "spool/create.h"
 
 enum {
 	EACH_INPUT_LIMIT = 256 * 1024 * 1024,

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "ops/sleeper.h"
+#include "ops/spool_watch.h"
 #include "spool/record.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef OPS_FOLLOW_H
 #define OPS_FOLLOW_H
 
-#include "ops/scope.h"
+#include "caller/scope.h"
 #include "spool/files.h"
 
 struct follow {

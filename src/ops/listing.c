@@ -3,7 +3,7 @@
 #include "ops/occupancy.h"
 #include "spool/counter.h"
 #include "spool/history.h"
-#include "spool/sight.h"
+#include "spool/load.h"
 
 enum {
 	/* With this many of the latest ids missing, history is short enough to list. */

@@ -2,8 +2,8 @@
 #ifndef OPS_LISTING_H
 #define OPS_LISTING_H
 
+#include "caller/scope.h"
 #include "job/notice.h"
-#include "ops/scope.h"
 
 enum {
 	LISTING_LATEST = 20

@@ -1,25 +1,14 @@
 liberrand_a_SOURCES += \
-	src/ops/ancestry.c src/ops/ancestry.h \
-	src/ops/briefing.c src/ops/briefing.h \
-	src/ops/bundle.c src/ops/bundle.h \
+	src/ops/agent_resolve.c src/ops/agent_resolve.h \
 	src/ops/cancel.c src/ops/cancel.h \
-	src/ops/casting.c src/ops/casting.h \
-	src/ops/census.c src/ops/census.h \
 	src/ops/changes.c src/ops/changes.h \
 	src/ops/each.c src/ops/each.h \
 	src/ops/follow.c src/ops/follow.h \
-	src/ops/host.c src/ops/host.h \
-	src/ops/inbox.c src/ops/inbox.h \
 	src/ops/listing.c src/ops/listing.h \
 	src/ops/lookup.c src/ops/lookup.h \
 	src/ops/occupancy.c src/ops/occupancy.h \
 	src/ops/owners.c src/ops/owners.h \
-	src/ops/preview.c src/ops/preview.h \
 	src/ops/request.c src/ops/request.h \
-	src/ops/roster.c src/ops/roster.h \
-	src/ops/scope.c src/ops/scope.h \
-	src/ops/session.c src/ops/session.h \
-	src/ops/sleeper.c src/ops/sleeper.h \
+	src/ops/spool_watch.c src/ops/spool_watch.h \
 	src/ops/steer.c src/ops/steer.h \
-	src/ops/submit.c src/ops/submit.h \
-	src/ops/wait.c src/ops/wait.h
+	src/ops/submit.c src/ops/submit.h

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "spool/family.h"
+#include "spool/lineage.h"
+#include "spool/load.h"
 #include "spool/owner.h"
-#include "spool/sight.h"
-#include "spool/summon.h"
+#include "spool/runner_start.h"
 
 static void forget_notify(struct owner *owner)
 {

@@ -6,9 +6,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "caller/scope.h"
 #include "job/slots.h"
 #include "keeper/slurm.h"
-#include "ops/scope.h"
 #include "spool/files.h"
 
 #define BLANKS " \t\r\n"

@@ -2,9 +2,9 @@
 #ifndef OPS_REQUEST_H
 #define OPS_REQUEST_H
 
-#include "agent/schema.h"
-#include "ops/casting.h"
-#include "spool/birth.h"
+#include "agent/schema/schema.h"
+#include "ops/agent_resolve.h"
+#include "spool/create.h"
 
 enum {
 	REQUEST_TEXT_LIMIT = 4096, /* a label, an intent, a category, a key */

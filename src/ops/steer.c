@@ -4,9 +4,9 @@
 
 #include "base/units.h"
 #include "ops/owners.h"
-#include "spool/family.h"
 #include "spool/files.h"
-#include "spool/summon.h"
+#include "spool/lineage.h"
+#include "spool/runner_start.h"
 
 #define GO_ON "Go on from where you were."
 

@@ -2,7 +2,7 @@
 #ifndef OPS_STEER_H
 #define OPS_STEER_H
 
-#include "ops/scope.h"
+#include "caller/scope.h"
 
 struct steering {
 	job_id id;

@@ -6,7 +6,7 @@
 #include "ops/each.h"
 #include "ops/owners.h"
 #include "spool/record.h"
-#include "spool/summon.h"
+#include "spool/runner_start.h"
 #include "spool/worktree.h"
 
 struct submitting {

@@ -1,15 +1,27 @@
 liberrand_a_SOURCES += \
-	src/parent/activity.c src/parent/activity.h \
-	src/parent/dialect.c src/parent/dialect.h \
-	src/parent/foreground.c src/parent/foreground.h \
-	src/parent/guard.c src/parent/guard.h \
-	src/parent/hookconfig.c src/parent/hookconfig.h \
-	src/parent/hookreply.c src/parent/hookreply.h \
-	src/parent/jsonedit.c src/parent/jsonedit.h \
-	src/parent/passthrough.c src/parent/passthrough.h \
+	src/parent/hook/hook_events.c src/parent/hook/hook_events.h \
+	src/parent/hook/reply.c src/parent/hook/reply.h \
+	src/parent/hook/waker.c src/parent/hook/waker.h \
+	src/parent/mcp/bounds.c src/parent/mcp/bounds.h \
+	src/parent/mcp/client.c src/parent/mcp/client.h \
+	src/parent/mcp/invocation.c src/parent/mcp/invocation.h \
+	src/parent/mcp/linereader.c src/parent/mcp/linereader.h \
+	src/parent/mcp/message.c src/parent/mcp/message.h \
+	src/parent/mcp/method.c src/parent/mcp/method.h \
+	src/parent/mcp/server.c src/parent/mcp/server.h \
+	src/parent/mcp/task.c src/parent/mcp/task.h \
+	src/parent/mcp/tool.c src/parent/mcp/tool.h \
+	src/parent/mcp/tools_query.c \
+	src/parent/mcp/tools_start.c \
+	src/parent/mcp/tools_stop.c \
 	src/parent/presence.c src/parent/presence.h \
-	src/parent/recipe.c src/parent/recipe.h \
-	src/parent/registration.c src/parent/registration.h \
-	src/parent/supervisor.c src/parent/supervisor.h \
-	src/parent/userfile.c src/parent/userfile.h \
-	src/parent/waker.c src/parent/waker.h
+	src/parent/setup/cli_setup.c src/parent/setup/cli_setup.h \
+	src/parent/setup/hookconfig.c src/parent/setup/hookconfig.h \
+	src/parent/setup/jsonedit.c src/parent/setup/jsonedit.h \
+	src/parent/setup/registration.c src/parent/setup/registration.h \
+	src/parent/setup/userfile.c src/parent/setup/userfile.h \
+	src/parent/watch/activity.c src/parent/watch/activity.h \
+	src/parent/watch/foreground.c src/parent/watch/foreground.h \
+	src/parent/watch/guard.c src/parent/watch/guard.h \
+	src/parent/watch/passthrough.c src/parent/watch/passthrough.h \
+	src/parent/watch/supervisor.c src/parent/watch/supervisor.h

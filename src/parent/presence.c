@@ -2,9 +2,9 @@
 
 #include "base/log.h"
 #include "ops/owners.h"
+#include "spool/load.h"
 #include "spool/owner.h"
-#include "spool/sight.h"
-#include "spool/summon.h"
+#include "spool/runner_start.h"
 
 /* None of these facts means anything after the machine has been down. */
 static int save_unsynced(struct owner *owner, struct session *session, int status)

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/signals.h"
-#include "spool/collect.h"
-#include "spool/summon.h"
+#include "os/signals.h"
+#include "spool/gc.h"
+#include "spool/runner_start.h"
 
 enum {
 	/* A runner that dies as soon as it starts is not restarted any faster than this. */

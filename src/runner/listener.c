@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "runner/team.h"
-#include "spool/birth.h"
+#include "spool/create.h"
 #include "spool/limits.h"
 #include "spool/owner.h"
 #include "spool/record.h"

@@ -2,7 +2,7 @@
 #ifndef RUNNER_LISTENER_H
 #define RUNNER_LISTENER_H
 
-#include "runner/post.h"
+#include "runner/push_queue.h"
 #include "runner/scheduler.h"
 #include "spool/journal.h"
 

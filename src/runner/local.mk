@@ -1,11 +1,11 @@
 liberrand_a_SOURCES += \
-	src/runner/board.c src/runner/board.h \
 	src/runner/child.c src/runner/child.h \
-	src/runner/courier.c src/runner/courier.h \
-	src/runner/crew.c src/runner/crew.h \
+	src/runner/job_table.c src/runner/job_table.h \
+	src/runner/keeper_pool.c src/runner/keeper_pool.h \
 	src/runner/listener.c src/runner/listener.h \
-	src/runner/post.c src/runner/post.h \
-	src/runner/push.c src/runner/push.h \
+	src/runner/notify.c src/runner/notify.h \
+	src/runner/push_queue.c src/runner/push_queue.h \
+	src/runner/pusher.c src/runner/pusher.h \
 	src/runner/review.c src/runner/review.h \
 	src/runner/runner.c src/runner/runner.h \
 	src/runner/scheduler.c src/runner/scheduler.h \

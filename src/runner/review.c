@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "job/policy.h"
-#include "spool/family.h"
 #include "spool/journal.h"
+#include "spool/lineage.h"
 
 enum {
 	REVIEW_DELAY = 500 /* after one that failed */

@@ -10,14 +10,14 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/signals.h"
 #include "keeper/loop.h"
+#include "os/signals.h"
 #include "runner/child.h"
 #include "runner/listener.h"
 #include "runner/review.h"
 #include "runner/team.h"
-#include "spool/collect.h"
-#include "spool/summon.h"
+#include "spool/gc.h"
+#include "spool/runner_start.h"
 
 enum {
 	LINGER = SECOND, /* so that jobs submitted one by one find it warm */

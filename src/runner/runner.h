@@ -2,7 +2,7 @@
 #ifndef RUNNER_RUNNER_H
 #define RUNNER_RUNNER_H
 
-/* Its whole life, as spool/summon.h describes the start of it. Returns the exit status. */
+/* Its whole life, as spool/runner_start.h describes the start of it. Returns the exit status. */
 int runner_main(const char *path);
 
 #endif

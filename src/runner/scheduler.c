@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/process.h"
 #include "keeper/loop.h"
+#include "os/process.h"
 #include "runner/team.h"
 
 enum {

@@ -3,8 +3,8 @@
 #define RUNNER_SCHEDULER_H
 
 #include "job/slots.h"
-#include "runner/board.h"
-#include "runner/crew.h"
+#include "runner/job_table.h"
+#include "runner/keeper_pool.h"
 
 /*
  * Ready jobs that come under the same limits. If the first cannot start then none can, so a long

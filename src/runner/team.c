@@ -4,9 +4,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "spool/birth.h"
+#include "spool/create.h"
+#include "spool/load.h"
 #include "spool/owner.h"
-#include "spool/sight.h"
 
 enum {
 	REVIEW_DELAY = 500

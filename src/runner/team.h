@@ -2,7 +2,7 @@
 #ifndef RUNNER_TEAM_H
 #define RUNNER_TEAM_H
 
-#include "runner/board.h"
+#include "runner/job_table.h"
 
 /* Call it before one of the party's jobs starts: that is what arms the next notice. */
 int team_note_work(struct board *board, struct party *party);

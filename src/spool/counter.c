@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "os/process.h"
 
 #define PLACE "next"
 

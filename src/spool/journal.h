@@ -6,7 +6,7 @@
 #define SPOOL_JOURNAL_H
 
 #include "job/event.h"
-#include "spool/bell.h"
+#include "spool/wakeup.h"
 
 enum news_kind {
 	NEWS_EVENT,    /* `event` is about to be written at `offset` in the job's record */

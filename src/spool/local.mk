@@ -1,22 +1,22 @@
 liberrand_a_SOURCES += \
-	src/spool/bell.c src/spool/bell.h \
-	src/spool/birth.c src/spool/birth.h \
-	src/spool/collect.c src/spool/collect.h \
 	src/spool/counter.c src/spool/counter.h \
-	src/spool/family.c src/spool/family.h \
+	src/spool/create.c src/spool/create.h \
 	src/spool/files.c src/spool/files.h \
 	src/spool/format.c src/spool/format.h \
+	src/spool/gc.c src/spool/gc.h \
 	src/spool/history.c src/spool/history.h \
 	src/spool/journal.c src/spool/journal.h \
 	src/spool/limits.c src/spool/limits.h \
 	src/spool/line.c src/spool/line.h \
+	src/spool/lineage.c src/spool/lineage.h \
+	src/spool/load.c src/spool/load.h \
 	src/spool/lock.c src/spool/lock.h \
 	src/spool/owner.c src/spool/owner.h \
 	src/spool/progress.c src/spool/progress.h \
 	src/spool/readahead.c src/spool/readahead.h \
 	src/spool/record.c src/spool/record.h \
 	src/spool/replay.c src/spool/replay.h \
-	src/spool/sight.c src/spool/sight.h \
+	src/spool/runner_start.c src/spool/runner_start.h \
 	src/spool/spool.c src/spool/spool.h \
-	src/spool/summon.c src/spool/summon.h \
+	src/spool/wakeup.c src/spool/wakeup.h \
 	src/spool/worktree.c src/spool/worktree.h

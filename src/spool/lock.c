@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "os/process.h"
 
 enum {
 	KEY_BITS = 56

@@ -14,8 +14,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/process.h"
 #include "base/text.h"
+#include "os/process.h"
 
 #define FORMAT_PREFIX "errand spool "
 #define FORMAT FORMAT_PREFIX "1\n"

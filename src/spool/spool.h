@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "base/settings.h"
+#include "config/settings.h"
 
 /* A process opens a spool once: closing any descriptor of `locks` would drop all its locks. */
 struct spool {

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/spawn.h"
 #include "base/text.h"
+#include "os/spawn.h"
 
 enum {
 	GIT_TIME = 10 * MINUTE,

@@ -6,10 +6,7 @@ liberrand_a_SOURCES += \
 	src/view/phrase.c src/view/phrase.h \
 	src/view/plain.c src/view/plain.h \
 	src/view/record.c src/view/record.h \
-	src/view/screen.c src/view/screen.h \
 	src/view/style.c src/view/style.h \
 	src/view/table.c src/view/table.h \
 	src/view/transcript.c src/view/transcript.h \
-	src/view/tree.c src/view/tree.h \
-	src/view/width.c src/view/width.h \
-	src/view/wrap.c src/view/wrap.h
+	src/view/width.c src/view/width.h

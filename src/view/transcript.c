@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/stream.h"
+#include "agent/driver/stream.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "view/width.h"

@@ -2,7 +2,7 @@
 #ifndef VIEW_TRANSCRIPT_H
 #define VIEW_TRANSCRIPT_H
 
-#include "agent/driver.h"
+#include "agent/driver/driver.h"
 #include "base/buffer.h"
 #include "view/style.h"
 

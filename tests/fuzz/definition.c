@@ -1,7 +1,7 @@
 /* An agent's Markdown file, with its front matter. */
 #include "fuzz.h"
 
-#include "agent/definition.h"
+#include "agent/definition/definition.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

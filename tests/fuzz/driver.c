@@ -1,7 +1,7 @@
 /* A driver's YAML; then, after a NUL, events for its rules to read. */
 #include "fuzz.h"
 
-#include "agent/driver.h"
+#include "agent/driver/driver.h"
 #include "base/memory.h"
 
 static void use(const struct driver *driver, enum access access)

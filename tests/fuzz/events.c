@@ -1,7 +1,7 @@
 /* The name of a built-in driver on one line, and then what its CLI prints. */
 #include "fuzz.h"
 
-#include "agent/driver.h"
+#include "agent/driver/driver.h"
 #include "base/memory.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

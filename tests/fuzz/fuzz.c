@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "agent/stream.h"
+#include "agent/driver/stream.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"

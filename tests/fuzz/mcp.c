@@ -1,7 +1,7 @@
 /* A line from an MCP client, as far as the point at which a tool would run. */
 #include "fuzz.h"
 
-#include "mcp/method.h"
+#include "parent/mcp/method.h"
 
 static void answer(const struct message *message)
 {

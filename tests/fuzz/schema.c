@@ -1,7 +1,7 @@
 /* A schema on one line, and then an answer to check against it. */
 #include "fuzz.h"
 
-#include "agent/schema.h"
+#include "agent/schema/schema.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* The settings file. What it lists reads back as the same. */
 #include "fuzz.h"
 
-#include "base/settings.h"
+#include "config/settings.h"
 
 /* Returns whether it could be read. */
 static bool list_settings(const uint8_t *data, size_t size, struct buffer *out)

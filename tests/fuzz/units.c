@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "base/memory.h"
-#include "base/settings.h"
 #include "base/units.h"
+#include "config/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/definition.h"
+#include "agent/definition/definition.h"
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "check.h"

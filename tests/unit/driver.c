@@ -1,4 +1,4 @@
-#include "agent/driver.h"
+#include "agent/driver/driver.h"
 
 #include <stdlib.h>
 #include <string.h>

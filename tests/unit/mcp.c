@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "check.h"
-#include "mcp/method.h"
+#include "parent/mcp/method.h"
 
 #define HEAD "{\"jsonrpc\":\"2.0\","
 

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "check.h"
-#include "parent/hookconfig.h"
+#include "parent/setup/hookconfig.h"
 #include "scratch.h"
 
 #define HOOK(command) "{\"type\":\"command\",\"command\":\"" command " hook codex\"}"

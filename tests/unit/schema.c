@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/exact.h"
-#include "agent/schema.h"
+#include "agent/schema/schema.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/json_strict.h"
 #include "base/memory.h"
 #include "check.h"
 

@@ -6,9 +6,9 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "check.h"
+#include "config/settings.h"
 #include "scratch.h"
 
 static struct settings settings;

@@ -1,5 +1,5 @@
 /* Replays what the real CLIs printed, and feeds the reader what they might. */
-#include "agent/stream.h"
+#include "agent/driver/stream.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

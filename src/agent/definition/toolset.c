@@ -1,0 +1,281 @@
+#include "agent/definition/toolset.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#define SEPARATORS ",; \t\n"
+
+enum {
+	TOOL_LIMIT = 1000
+};
+
+/* What the CLIs have built in: to expand a denied wildcard, and to notice a misspelt denial. */
+static const char *const common_tools[] = {
+	"agent",	"bash",	     "batch",	 "codesearch", "edit",	"fetch",     "find",
+	"glob",		"grep",	     "list",	 "ls",	       "lsp",	"multiedit", "notebookedit",
+	"notebookread", "patch",     "question", "read",       "shell", "skill",     "task",
+	"todoread",	"todowrite", "webfetch", "websearch",  "write",
+};
+
+/* In opencode's maps, to switch off write or edit is to switch off all of these. */
+static const char *const writing_tools[] = { "write", "edit", "notebookedit" };
+
+/* What one key says, before it is applied. "*" stands for every tool. */
+struct verdicts {
+	struct list whole;   /* named with no pattern, or switched on */
+	struct list limited; /* named with a pattern, or switched off */
+};
+
+static int add_name(struct list *list, const char *text, size_t length)
+{
+	char *name = xstrndup(text, length);
+	bool clean = length > 0;
+
+	for (char *at = name; *at; at++) {
+		clean = clean && (isalnum((unsigned char)*at) || strchr("_-.:/@*", *at));
+		*at = (char)tolower((unsigned char)*at);
+	}
+	if (clean && !list_has(list, name))
+		list_add(list, name);
+	free(name);
+	if (list->count > TOOL_LIMIT)
+		return error_set("it names over %d tools; name fewer", TOOL_LIMIT);
+	return clean ? 0
+		     : error_set("'%.*s' is not a tool's name; write names such as Read, Grep",
+				 (int)length, text);
+}
+
+static int add_names(struct verdicts *verdicts, const char *text)
+{
+	while (text += strspn(text, SEPARATORS), *text) {
+		size_t length = strcspn(text, SEPARATORS "(");
+		const char *open = text + length + strspn(text + length, " "), *end = text + length;
+
+		if (*open == '(') {
+			end = open + 1;
+			for (int depth = 1; depth > 0; end++) {
+				if (!*end)
+					return error_set(
+						"a '(' is not closed; close it, and quote the entry");
+				depth += (*end == '(') - (*end == ')');
+			}
+		}
+
+		bool whole = *open != '(' || text_after(open, "(*)");
+
+		if (add_name(whole ? &verdicts->whole : &verdicts->limited, text, length) < 0)
+			return -1;
+		text = end;
+	}
+	return 0;
+}
+
+static int read_names(struct verdicts *verdicts, json_object *value)
+{
+	bool many = json_object_is_type(value, json_type_array);
+
+	for (size_t i = 0; i < (many ? json_object_array_length(value) : 1); i++) {
+		json_object *item = many ? json_object_array_get_idx(value, i) : value;
+
+		if (!json_object_is_type(item, json_type_string))
+			return error_set(
+				"it is not a list of names; write Read, Grep, or [] for none");
+		if (add_names(verdicts, json_object_get_string(item)) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static void verdicts_free(struct verdicts *verdicts)
+{
+	list_free(&verdicts->whole);
+	list_free(&verdicts->limited);
+}
+
+static void narrow(struct definition *definition, const struct list *allowed)
+{
+	struct list kept = { 0 };
+
+	for (size_t i = 0; i < allowed->count; i++)
+		if (!definition->narrowed || list_has(&definition->tools, allowed->items[i]))
+			list_add(&kept, allowed->items[i]);
+	list_free(&definition->tools);
+	definition->tools = kept;
+	definition->narrowed = true;
+}
+
+bool toolset_is_common(const char *name)
+{
+	return text_find(common_tools, COUNT_OF(common_tools), name) >= 0;
+}
+
+/* A misspelt allowance only gives less, but a misspelt denial would give more. */
+static int check_spelling(const char *name)
+{
+	struct list alike = { 0 };
+
+	if (toolset_is_common(name) || strchr(name, '*'))
+		return 0;
+	for (size_t i = 0; i < COUNT_OF(common_tools); i++)
+		if (common_tools[i][0] == name[0])
+			list_add(&alike, common_tools[i]);
+
+	char *near = text_suggest(name, &alike);
+	int status = *near ? error_set("unknown tool '%s'%s", name, near) : 0;
+
+	free(near);
+	list_free(&alike);
+	return status;
+}
+
+/* Only "*" spares any tool: a narrower wildcard goes on to the driver, and denies all it fits. */
+static int deny(struct definition *definition, const struct list *names, const struct list *spared)
+{
+	for (size_t i = 0; i < names->count; i++) {
+		const char *name = names->items[i];
+
+		if (text_equal(name, "*")) {
+			narrow(definition, spared);
+			continue;
+		}
+		if (check_spelling(name) < 0)
+			return -1;
+		list_add_once(&definition->denied_tools, name);
+		for (size_t j = 0; j < COUNT_OF(common_tools); j++)
+			if (fnmatch(name, common_tools[j], 0) == 0)
+				list_add_once(&definition->denied_tools, common_tools[j]);
+	}
+	return 0;
+}
+
+static void spread_writing(struct list *names, const struct list *others)
+{
+	if (!list_has(names, "write") && !list_has(names, "edit"))
+		return;
+	for (size_t i = 0; i < COUNT_OF(writing_tools); i++)
+		if (!list_has(others, writing_tools[i]))
+			list_add_once(names, writing_tools[i]);
+}
+
+static int read_map(struct definition *definition, json_object *map,
+		    int (*parse)(json_object *value, bool *on))
+{
+	struct verdicts verdicts = { 0 };
+	struct json_object_iter entry;
+	int status = 0;
+
+	json_object_object_foreachC(map, entry)
+	{
+		size_t length = strcspn(entry.key, "(");
+		bool on = false;
+
+		if (parse(entry.val, &on) < 0)
+			status = error_wrap("%s", entry.key);
+		else
+			status = add_name(on && !entry.key[length] ? &verdicts.whole
+								   : &verdicts.limited,
+					  entry.key, length);
+		if (status < 0)
+			break;
+	}
+	spread_writing(&verdicts.limited, &verdicts.whole);
+	if (status == 0)
+		status = deny(definition, &verdicts.limited, &verdicts.whole);
+	verdicts_free(&verdicts);
+	return status;
+}
+
+int toolset_parse_switch(json_object *value, bool *on)
+{
+	if (json_object_is_type(value, json_type_string) &&
+	    text_switch(json_object_get_string(value), on))
+		return 0;
+	return error_set("it is neither true nor false; write one of those");
+}
+
+/* Nobody is there to be asked, so "ask" denies. */
+static int parse_action(json_object *value, bool *on)
+{
+	*on = true;
+	if (json_object_is_type(value, json_type_object)) {
+		struct json_object_iter rule;
+
+		json_object_object_foreachC(value, rule)
+		{
+			bool allowed = false;
+
+			if (parse_action(rule.val, &allowed) < 0)
+				return -1;
+			*on = *on && allowed;
+		}
+		*on = *on && json_get(value, "*");
+		return 0;
+	}
+
+	const char *action = value ? json_object_get_string(value) : "";
+
+	*on = strcasecmp(action, "allow") == 0;
+	if (*on || strcasecmp(action, "ask") == 0 || strcasecmp(action, "deny") == 0)
+		return 0;
+	return error_set("it is not an action; write allow, ask or deny");
+}
+
+static bool means_all(const struct list *names)
+{
+	static const char *const phrases[] = { "all", "all tools", "inherit" };
+	char *phrase = list_join(names, " ");
+	bool all = list_has(names, "*") || text_find(phrases, COUNT_OF(phrases), phrase) >= 0;
+
+	free(phrase);
+	return all;
+}
+
+int toolset_allow(struct definition *definition, json_object *value)
+{
+	struct verdicts verdicts = { 0 };
+
+	if (json_object_is_type(value, json_type_object))
+		return read_map(definition, value, toolset_parse_switch);
+
+	int status = read_names(&verdicts, value);
+
+	if (status == 0 && !means_all(&verdicts.whole))
+		narrow(definition, &verdicts.whole);
+	verdicts_free(&verdicts);
+	return status;
+}
+
+int toolset_deny(struct definition *definition, json_object *value)
+{
+	struct verdicts verdicts = { 0 };
+	const struct list none = { 0 };
+	int status = value ? read_names(&verdicts, value) : 0;
+
+	list_add_all(&verdicts.limited, &verdicts.whole);
+	if (means_all(&verdicts.whole))
+		narrow(definition, &none);
+	else if (status == 0)
+		status = deny(definition, &verdicts.limited, &none);
+	verdicts_free(&verdicts);
+	return status;
+}
+
+int toolset_permit(struct definition *definition, json_object *value)
+{
+	bool on = false;
+
+	if (json_object_is_type(value, json_type_object))
+		return read_map(definition, value, parse_action);
+	if (parse_action(value, &on) < 0)
+		return -1;
+	if (!on)
+		narrow(definition, &(struct list){ 0 });
+	return 0;
+}

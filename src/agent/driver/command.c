@@ -1,0 +1,295 @@
+/* The half of driver.h that turns a request into a command line, and a message into input. */
+#include <bsd/stdlib.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/driver/engine.h"
+#include "base/text.h"
+#include "base/units.h"
+
+enum {
+	/* Linux refuses a single argument of 128 KiB. */
+	ARGUMENT_LIMIT = 120 * 1024
+};
+
+struct build {
+	struct driver_command *command;
+	bool passed_system, passed_schema;
+	char *refusal;
+};
+
+static char *expand(struct build *build, const struct template *template, json_object *request)
+{
+	struct buffer text = { 0 };
+
+	build->passed_system |= template_uses(template, "system");
+	build->passed_schema |= template_uses(template, "schema");
+	template_expand(template, request, &text);
+	return buffer_take(&text);
+}
+
+/* Arguments that would carry too long a text are left out together: the preamble takes it. */
+static void act_args(void *context, const struct argument *argument, json_object *request)
+{
+	struct build *build = context, trial = { 0 };
+	struct list words = { 0 };
+	bool too_long = false;
+
+	for (; argument; argument = argument->next) {
+		list_add_owned(&words, expand(&trial, argument->value, request));
+		too_long |= strlen(words.items[words.count - 1]) > ARGUMENT_LIMIT;
+	}
+	if (!too_long || !(trial.passed_system || trial.passed_schema)) {
+		list_add_all(&build->command->argv, &words);
+		build->passed_system |= trial.passed_system;
+		build->passed_schema |= trial.passed_schema;
+	}
+	list_free(&words);
+}
+
+static void act_env(void *context, const struct argument *argument, json_object *request)
+{
+	struct build *build = context;
+	struct list *environment = &build->command->environment;
+
+	for (; argument; argument = argument->next) {
+		const char *before = list_getenv(environment, argument->key);
+		char *more = expand(build, argument->value, request);
+		char *value = xasprintf("%s%s", before ? before : "", more);
+
+		list_setenv(environment, argument->key, value);
+		free(value);
+		free(more);
+	}
+}
+
+static void act_files(void *context, const struct argument *argument, json_object *request)
+{
+	struct build *build = context;
+	struct list *files = &build->command->files;
+
+	for (; argument; argument = argument->next) {
+		size_t at = 0;
+
+		while (at < files->count && strcmp(files->items[at], argument->key) != 0)
+			at += 2;
+		if (at == files->count) {
+			list_add(files, argument->key);
+			list_add(files, "");
+		}
+
+		char *before = files->items[at + 1],
+		     *more = expand(build, argument->value, request);
+
+		files->items[at + 1] = xasprintf("%s%s", before, more);
+		free(before);
+		free(more);
+	}
+}
+
+static void act_refuse(void *context, const struct argument *argument, json_object *request)
+{
+	struct build *build = context;
+
+	if (!build->refusal)
+		build->refusal = expand(build, argument->value, request);
+}
+
+static const struct verb verbs[] = {
+	{ "args", act_args, OPERAND_LIST, { 0 } },
+	{ "env", act_env, OPERAND_MAP, { 0 } },
+	{ "files", act_files, OPERAND_MAP, { 0 } },
+	{ "refuse", act_refuse, OPERAND_TEXT, { 0 } },
+};
+
+static const char *const variables[] = {
+	"access",    "model",	"session", "system",   "schema", "schema_type", "max_cost",
+	"directory", "scratch", "tools",   "withheld", "may",	 "narrowed",	"item",
+};
+
+const struct grammar command_grammar = { verbs,
+					 COUNT_OF(verbs),
+					 { variables, COUNT_OF(variables) } };
+
+/* The names may be globs. */
+static bool any_matches(const struct list *names, const char *tool)
+{
+	for (size_t i = 0; names && i < names->count; i++)
+		if (fnmatch(names->items[i], tool, FNM_CASEFOLD) == 0)
+			return true;
+	return false;
+}
+
+static bool names_tool(const struct list *names, const char *common)
+{
+	static const char *const synonyms[][2] = {
+		{ "agent", "task" }, { "apply_patch", "edit" }, { "fetch", "webfetch" },
+		{ "find", "glob" },  { "ls", "list" },		{ "multiedit", "edit" },
+		{ "patch", "edit" }, { "shell", "bash" },
+	};
+
+	for (size_t i = 0; names && i < COUNT_OF(synonyms); i++)
+		if (strcmp(common, synonyms[i][1]) == 0 && list_has(names, synonyms[i][0]))
+			return true;
+	return any_matches(names, common);
+}
+
+static bool is_narrowed(const struct driver_request *request)
+{
+	return request->tools || (request->denied_tools && request->denied_tools->count);
+}
+
+static void describe_tools(const struct driver *driver, const struct driver_request *request,
+			   enum access access, json_object *subject)
+{
+	struct list granted = { 0 }, denied = { 0 }, tools = { 0 }, withheld = { 0 };
+	json_object *may = json_set(subject, "may", json_new_object());
+
+	for (size_t i = 0; i < driver->tool_count; i++) {
+		const struct driver_tool *tool = &driver->tools[i];
+
+		/* An allowance that is not understood gives less; a denial would give more. */
+		if (names_tool(request->denied_tools, tool->common) ||
+		    any_matches(request->denied_tools, tool->own)) {
+			list_add(&denied, tool->own);
+		} else if (tool->access <= access &&
+			   (!request->tools || names_tool(request->tools, tool->common))) {
+			list_add(&granted, tool->own);
+			json_set_bool(may, tool->common, true);
+		}
+	}
+	for (size_t i = 0; i < driver->tool_count; i++) {
+		const char *own = driver->tools[i].own;
+		struct list *side =
+			list_has(&granted, own) && !list_has(&denied, own) ? &tools : &withheld;
+
+		list_add_once(side, own);
+	}
+	json_set_list(subject, "tools", &tools);
+	json_set_list(subject, "withheld", &withheld);
+	json_set_bool(subject, "narrowed", is_narrowed(request));
+	list_free(&granted);
+	list_free(&denied);
+	list_free(&tools);
+	list_free(&withheld);
+}
+
+static json_object *describe(const struct driver *driver, const struct driver_request *request)
+{
+	enum access access = request->access == ACCESS_UNSET ? ACCESS_EDIT : request->access;
+	json_object *subject = json_new_object(), *schema;
+
+	json_set_text(subject, "access", access_names[access]);
+	json_set_text(subject, "model", request->model);
+	json_set_text(subject, "session", request->session);
+	json_set_text(subject, "system", request->system);
+	json_set_text(subject, "schema", request->schema);
+	json_set_text(subject, "directory", request->directory);
+	json_set_text(subject, "scratch", request->scratch);
+	if (request->schema && json_parse(request->schema, strlen(request->schema), &schema) == 0) {
+		json_set_text(subject, "schema_type", json_get_text(schema, "type"));
+		json_object_put(schema);
+	}
+	if (request->max_cost > 0) {
+		char *dollars = xasprintf("%" PRId64 ".%09" PRId64, request->max_cost / DOLLAR,
+					  request->max_cost % DOLLAR);
+
+		json_set_text(subject, "max_cost", dollars);
+		free(dollars);
+	}
+	describe_tools(driver, request, access, subject);
+	return subject;
+}
+
+/* Rules that never look at a limit cannot be enforcing it. */
+static int check_limits(const struct driver *driver, const struct driver_request *request)
+{
+	const struct rule *rules = driver->command;
+
+	if (rule_reads(rules, "tools") || rule_reads(rules, "withheld") || rule_reads(rules, "may"))
+		return 0;
+	if (is_narrowed(request))
+		return error_set(
+			"the driver %s has no rule to limit tools; add one, or use another --driver",
+			driver->traits.name);
+	if (request->access == ACCESS_READ && !rule_reads(rules, "access"))
+		return error_set(
+			"the driver %s has no rule for --access read; add one, or use another --driver",
+			driver->traits.name);
+	return 0;
+}
+
+int driver_command(const struct driver *driver, const struct driver_request *request,
+		   struct driver_command *command)
+{
+	*command = (struct driver_command){ 0 };
+	if (check_limits(driver, request) < 0)
+		return -1;
+
+	json_object *subject = describe(driver, request);
+	struct build build = { .command = command };
+
+	list_add(&command->argv, driver->traits.program);
+	rule_run(driver->command, subject, &build);
+	json_object_put(subject);
+	if (build.refusal) {
+		error_set("%s", build.refusal);
+		free(build.refusal);
+		driver_command_free(command);
+		return -1;
+	}
+	if (request->system && *request->system && !build.passed_system)
+		buffer_printf(&command->preamble, "<instructions>\n%s\n</instructions>\n\n",
+			      request->system);
+	if (request->schema && !build.passed_schema)
+		buffer_printf(&command->preamble,
+			      "Your final reply must be one JSON value, with nothing around it, "
+			      "that fits this JSON Schema:\n%s\n\n",
+			      request->schema);
+	return 0;
+}
+
+void driver_command_free(struct driver_command *command)
+{
+	list_free(&command->argv);
+	list_free(&command->environment);
+	list_free(&command->files);
+	buffer_free(&command->preamble);
+}
+
+static void set_uuid(json_object *subject)
+{
+	char *uuid =
+		xasprintf("%08x-%04x-4%03x-8%03x-%04x%08x", arc4random(), arc4random() >> 16,
+			  arc4random() >> 20, arc4random() >> 20, arc4random() >> 16, arc4random());
+
+	json_set_text(subject, "uuid", uuid);
+	free(uuid);
+}
+
+void driver_encode(const struct driver *driver, const char *text, size_t length, bool first,
+		   struct buffer *out)
+{
+	struct buffer safe = { 0 };
+	json_object *subject = json_new_object();
+
+	if (length && *text && driver->escape && strchr(driver->escape, *text))
+		buffer_add_char(&safe, ' ');
+	text_add_utf8(&safe, text, length);
+	json_set(subject, "text", json_new_bytes(safe.data, safe.length));
+	set_uuid(subject);
+	if (first && driver->greeting) {
+		template_expand(driver->greeting, subject, out);
+		buffer_add_char(out, '\n');
+	}
+	if (driver->message) {
+		template_expand(driver->message, subject, out);
+		buffer_add_char(out, '\n');
+	} else {
+		buffer_add(out, buffer_text(&safe), safe.length);
+	}
+	json_object_put(subject);
+	buffer_free(&safe);
+}

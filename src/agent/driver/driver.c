@@ -1,0 +1,305 @@
+#include "agent/driver/driver.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "agent/driver/engine.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/textfile.h"
+
+#define SUFFIX ".yaml"
+
+enum {
+	SIZE_LIMIT = 128 * 1024
+};
+
+enum key {
+	KEY_PROGRAM,
+	KEY_TESTED,
+	KEY_VERSION,
+	KEY_LIVE,
+	KEY_SILENT,
+	KEY_ABRUPT,
+	KEY_ESCAPE,
+	KEY_GREETING,
+	KEY_MESSAGE,
+	KEY_TOOLS,
+	KEY_COMMAND,
+	KEY_EVENTS,
+	KEY_FAULTS,
+	KEY_COUNT
+};
+
+static const char *const key_names[KEY_COUNT] = {
+	[KEY_PROGRAM] = "program",   [KEY_TESTED] = "tested",	[KEY_VERSION] = "version",
+	[KEY_LIVE] = "live",	     [KEY_SILENT] = "silent",	[KEY_ESCAPE] = "escape",
+	[KEY_GREETING] = "greeting", [KEY_MESSAGE] = "message", [KEY_TOOLS] = "tools",
+	[KEY_COMMAND] = "command",   [KEY_EVENTS] = "events",	[KEY_FAULTS] = "faults",
+	[KEY_ABRUPT] = "abrupt",
+};
+
+static int read_text(const struct outline *node, const char **text)
+{
+	*text = node->text;
+	if (outline_expect(node, OUTLINE_TEXT) < 0)
+		return -1;
+	return **text ? 0 : outline_error(node, "'%s' is empty; give it a value", node->key);
+}
+
+static int read_version(struct driver *driver, const struct outline *node)
+{
+	if (outline_expect(node, OUTLINE_LIST) < 0)
+		return -1;
+	return outline_texts(node, &driver->version_arguments);
+}
+
+static int read_input(struct driver *driver, const struct outline *node,
+		      const struct template **template)
+{
+	static const char *const variables[] = { "text", "uuid" };
+
+	*template = template_compile(&driver->arena, node,
+				     (struct scope){ variables, COUNT_OF(variables) });
+	if (!*template)
+		return -1;
+	if (template == &driver->message && !template_uses(*template, "text"))
+		return outline_error(node, "'message' leaves the message out; add ${text|json}");
+	return 0;
+}
+
+static int read_tools(struct driver *driver, const struct outline *node)
+{
+	if (outline_expect(node, OUTLINE_MAP) < 0)
+		return -1;
+	for (const struct outline *level = node->first; level; level = level->next) {
+		int access =
+			outline_choose(level, "access", level->key, access_names, ACCESS_COUNT);
+
+		if (access < 0 || outline_expect(level, OUTLINE_MAP) < 0)
+			return -1;
+		for (const struct outline *tool = level->first, *own; tool; tool = tool->next) {
+			if (outline_texts(tool, &own) < 0)
+				return -1;
+			for (; own; own = outline_next(tool, own))
+				*APPEND(driver->tools, driver->tool_count) =
+					(struct driver_tool){ tool->key, own->text, access };
+		}
+	}
+	return 0;
+}
+
+static int read_member(struct driver *driver, const struct outline *node)
+{
+	switch (outline_choose(node, "key", node->key, key_names, KEY_COUNT)) {
+	case KEY_PROGRAM:
+		return read_text(node, &driver->traits.program);
+	case KEY_TESTED:
+		return read_text(node, &driver->traits.version);
+	case KEY_VERSION:
+		return read_version(driver, node);
+	case KEY_LIVE:
+		return outline_bool(node, &driver->traits.live);
+	case KEY_SILENT:
+		return outline_bool(node, &driver->traits.silent);
+	case KEY_ABRUPT:
+		return outline_bool(node, &driver->traits.abrupt);
+	case KEY_ESCAPE:
+		return read_text(node, &driver->escape);
+	case KEY_GREETING:
+		return read_input(driver, node, &driver->greeting);
+	case KEY_MESSAGE:
+		return read_input(driver, node, &driver->message);
+	case KEY_TOOLS:
+		return read_tools(driver, node);
+	case KEY_COMMAND:
+		return rule_compile(&driver->arena, node, &command_grammar, &driver->command);
+	case KEY_EVENTS:
+		return rule_compile(&driver->arena, node, &events_grammar, &driver->events);
+	case KEY_FAULTS:
+		return rule_compile(&driver->arena, node, &diagnosis_grammar, &driver->faults);
+	default:
+		return -1;
+	}
+}
+
+static int read_driver(struct driver *driver, const char *text)
+{
+	const struct outline *root = outline_parse(&driver->arena, text);
+	struct driver_traits *traits = &driver->traits;
+
+	if (!root || outline_expect(root, OUTLINE_MAP) < 0)
+		return -1;
+	for (const struct outline *node = root->first; node; node = node->next)
+		if (read_member(driver, node) < 0)
+			return -1;
+	if (!traits->program)
+		return outline_error(root, "'program' is missing; name the CLI to run");
+	if (!rule_has_verb(driver->events, "final"))
+		return outline_error(root,
+				     "no run could succeed; add 'final' to a rule in 'events'");
+	driver->confirms = rule_has_verb(driver->events, "taken");
+	if (traits->live && (!driver->message || !driver->confirms))
+		return outline_error(root,
+				     "'live' is not enough; add 'message' and a 'taken' rule");
+	return 0;
+}
+
+static void derive_traits(struct driver *driver)
+{
+	struct driver_traits *traits = &driver->traits;
+
+	list_add(&traits->version_argv, traits->program);
+	for (const struct outline *word = driver->version_arguments; word; word = word->next)
+		list_add(&traits->version_argv, word->text);
+	if (!driver->version_arguments)
+		list_add(&traits->version_argv, "--version");
+	traits->reports_tools = rule_has_verb(driver->events, "tool_start") ||
+				rule_has_verb(driver->events, "tool_end");
+	traits->reports_cost = rule_has_verb(driver->events, "cost") ||
+			       rule_has_verb(driver->events, "turn_cost") ||
+			       rule_has_verb(driver->events, "session_cost");
+}
+
+static struct driver *parse(const char *name, const char *path, const char *text)
+{
+	struct driver *driver = xcalloc(1, sizeof(*driver));
+
+	driver->traits.name = arena_strdup(&driver->arena, name);
+	driver->traits.path = arena_strdup(&driver->arena, path);
+	if (read_driver(driver, text) == 0) {
+		derive_traits(driver);
+		rule_want(driver->events, &driver->sieve, &driver->arena);
+		driver->override = path ? arena_strdup(&driver->arena, text) : NULL;
+		return driver;
+	}
+	error_set("%s:%s", path ? path : name, error_message());
+	driver_free(driver);
+	return NULL;
+}
+
+/* NULL without a home. */
+static char *user_path(const char *name, const char *suffix)
+{
+	char *directory = file_xdg_directory("XDG_CONFIG_HOME", ".config");
+	char *path = directory ? xasprintf("%s/drivers/%s%s", directory, name, suffix) : NULL;
+
+	free(directory);
+	return path;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void driver_names(struct list *names)
+{
+	struct list files = { 0 };
+	char *directory = user_path("", "");
+
+	for (const struct driver_source *source = driver_sources; source->name; source++)
+		list_add_once(names, source->name);
+	if (directory)
+		(void)file_list(AT_FDCWD, directory, &files);
+	for (size_t i = 0; i < files.count; i++) {
+		char *name = files.items[i], *dot = strrchr(name, '.');
+
+		if (*name == '.' || !text_equal(dot, SUFFIX))
+			continue;
+		*dot = '\0';
+		list_add_once(names, name);
+	}
+	if (names->items)
+		qsort(names->items, names->count, sizeof(*names->items), compare_names);
+	list_free(&files);
+	free(directory);
+}
+
+static struct driver *load_built_in(const char *name)
+{
+	struct list names = { 0 };
+
+	for (const struct driver_source *source = driver_sources; source->name; source++)
+		if (strcmp(source->name, name) == 0)
+			return parse(name, NULL, (const char *)source->text);
+	driver_names(&names);
+
+	char *hint = text_suggest(name, &names), *all = list_join(&names, ", ");
+
+	error_set("no driver is named '%s'%s%s", name, *hint ? hint : "; use one of ",
+		  *hint ? "" : all);
+	free(hint);
+	free(all);
+	list_free(&names);
+	return NULL;
+}
+
+static struct driver *load_file(const char *name, const char *path)
+{
+	char *text = textfile_read(path, SIZE_LIMIT);
+	struct driver *driver = text ? parse(name, path, text) : NULL;
+
+	free(text);
+	return driver;
+}
+
+static bool exists(const char *path)
+{
+	struct stat status;
+
+	return path && lstat(path, &status) == 0;
+}
+
+struct driver *driver_load(const char *name)
+{
+	if (*name == '.' || strchr(name, '/'))
+		return load_built_in(name);
+
+	char *path = user_path(name, SUFFIX), *misnamed = user_path(name, ".yml");
+	struct driver *driver = NULL;
+
+	if (exists(path))
+		driver = load_file(name, path);
+	else if (exists(misnamed))
+		error_set("%s is not read; rename it to %s" SUFFIX, misnamed, name);
+	else
+		driver = load_built_in(name);
+	free(path);
+	free(misnamed);
+	return driver;
+}
+
+struct driver *driver_restore(const char *name, const char *text)
+{
+	if (!text)
+		return load_built_in(name);
+
+	char *path = user_path(name, SUFFIX);
+	struct driver *driver = parse(name, path ? path : name, text);
+
+	free(path);
+	return driver;
+}
+
+const char *driver_override(const struct driver *driver)
+{
+	return driver->override;
+}
+
+const struct driver_traits *driver_traits(const struct driver *driver)
+{
+	return &driver->traits;
+}
+
+void driver_free(struct driver *driver)
+{
+	if (!driver)
+		return;
+	list_free(&driver->traits.version_argv);
+	free(driver->tools);
+	arena_free(&driver->arena);
+	free(driver);
+}

@@ -1,0 +1,80 @@
+/*
+ * A driver says how to start one agent CLI and how to read its events: errand-driver(5).
+ * Everything that is particular to a CLI is in its YAML, and none of it here.
+ */
+#ifndef AGENT_DRIVER_DRIVER_H
+#define AGENT_DRIVER_DRIVER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/list.h"
+#include "config/access.h"
+
+struct driver;
+
+/* Adds the names of the built-in drivers and of the user's, sorted, each once. */
+void driver_names(struct list *names);
+
+/* The user's file of that name if there is one, else the built-in driver. */
+struct driver *driver_load(const char *name);
+
+/* From `text`, which driver_override() gave earlier; from the built-in one if that is NULL. */
+struct driver *driver_restore(const char *name, const char *text);
+
+/* The YAML that it was read from if that is the user's, else NULL. */
+const char *driver_override(const struct driver *driver);
+
+void driver_free(struct driver *driver);
+
+struct driver_traits {
+	const char *name;
+	const char *path;	  /* of the user's file; NULL if built in */
+	const char *program;	  /* looked up on PATH */
+	const char *version;	  /* the release that it was tested with, or NULL */
+	struct list version_argv; /* prints the installed one */
+	bool live;		  /* its stdin stays open, and takes messages during a turn */
+	bool silent;		  /* it prints nothing while the model thinks */
+	bool abrupt;		  /* it must be stopped with KILL, or its session suffers */
+	bool reports_cost, reports_tools;
+};
+
+const struct driver_traits *driver_traits(const struct driver *driver);
+
+/* One attempt, as the job asks for it. Absent text is NULL. */
+struct driver_request {
+	enum access access;
+	const struct list *tools; /* the only ones allowed; NULL for all that `access` gives */
+	const struct list *denied_tools; /* may be NULL. Both name tools as definitions do. */
+	const char *model;
+	const char *session; /* to resume */
+	const char *system;  /* text to add to the system prompt */
+	const char *schema;  /* JSON text */
+	int64_t max_cost;    /* what is left of the budget; 0 for no limit */
+	const char *directory;
+	const char *scratch; /* an absolute directory, the job's own, for `files` */
+};
+
+struct driver_command {
+	struct list argv;
+	struct list environment; /* NAME=VALUE, to set over the job's */
+	struct list files;	 /* name, content, name, content...: to write in `scratch` first */
+
+	/* What the CLI has no flag for, to go before the text of this attempt's first message. */
+	struct buffer preamble;
+};
+
+/* Does no I/O. Fails, with the remedy, if the CLI cannot enforce what is asked. */
+int driver_command(const struct driver *driver, const struct driver_request *request,
+		   struct driver_command *command);
+void driver_command_free(struct driver_command *command);
+
+/*
+ * Appends what to write on the CLI's stdin to give it a message. Only a live driver is given one
+ * that is not the attempt's `first`. Each call is answered by one STREAM_TAKEN.
+ */
+void driver_encode(const struct driver *driver, const char *text, size_t length, bool first,
+		   struct buffer *out);
+
+#endif

@@ -1,0 +1,37 @@
+/* A loaded driver, as the modules behind driver.h and stream.h share it. */
+#ifndef AGENT_DRIVER_ENGINE_H
+#define AGENT_DRIVER_ENGINE_H
+
+#include "agent/driver/driver.h"
+#include "agent/driver/rule.h"
+
+/* One of the CLI's tools. Several may share either name. */
+struct driver_tool {
+	const char *common; /* as definitions call it */
+	const char *own;    /* as the CLI does */
+	enum access access; /* the least that has it */
+};
+
+struct driver {
+	struct arena arena;
+	struct driver_traits traits;
+	const char *override;
+	const struct outline *version_arguments;
+	const char *escape; /* a message that starts with one of these would be a command */
+	const struct template *greeting, *message;
+	struct driver_tool *tools;
+	size_t tool_count;
+	bool confirms; /* its rules say when a message is taken */
+	struct rule *command, *events, *faults;
+	struct sieve sieve; /* what `events` can look at */
+};
+
+extern const struct grammar command_grammar, events_grammar, diagnosis_grammar;
+
+/* Made from the files in drivers/ by the build. The last has no name. */
+extern const struct driver_source {
+	const char *name;
+	const unsigned char *text;
+} driver_sources[];
+
+#endif

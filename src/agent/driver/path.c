@@ -1,0 +1,113 @@
+#include "agent/driver/path.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+struct path {
+	const char *name; /* NULL for every member or element */
+	struct path *next;
+};
+
+struct path *path_compile(struct arena *arena, const struct outline *node, const char *text,
+			  struct scope scope)
+{
+	struct path *first = NULL;
+	const char *at = text;
+
+	for (struct path **last = &first;; last = &(*last)->next) {
+		size_t length = strcspn(at, ".$ ,");
+
+		if (!length || (at[length] && at[length] != '.')) {
+			outline_error(node, "'%s' is not a path; write one like a.b.*.c", text);
+			return NULL;
+		}
+		*last = arena_alloc(arena, sizeof(**last));
+		if (length != 1 || *at != '*')
+			(*last)->name = arena_strndup(arena, at, length);
+		if (!at[length])
+			break;
+		at += length + 1;
+	}
+	if (scope.names && outline_choose(node, "variable", first->name ? first->name : "*",
+					  scope.names, scope.count) < 0)
+		return NULL;
+	return first;
+}
+
+bool path_equal(const struct path *a, const struct path *b)
+{
+	for (; a && b && text_equal(a->name, b->name); b = b->next)
+		a = a->next;
+	return !a && !b;
+}
+
+bool path_starts(const struct path *path, const char *name)
+{
+	return path && text_equal(path->name, name);
+}
+
+/* A sifted object has so few members that to compare their names costs less than to hash one. */
+static json_object *find_member(json_object *object, const char *name)
+{
+	json_object_iter member;
+
+	if (!json_object_is_type(object, json_type_object))
+		return NULL;
+	json_object_object_foreachC(object, member)
+	{
+		if (*member.key == *name && strcmp(member.key, name) == 0)
+			return member.val;
+	}
+	return NULL;
+}
+
+/* Follows the path as far as its first `*`, and leaves the rest of it. */
+static json_object *follow(const struct path **path, json_object *root)
+{
+	for (; root && *path && (*path)->name; *path = (*path)->next)
+		root = find_member(root, (*path)->name);
+	return root;
+}
+
+bool path_visit(const struct path *path, json_object *root,
+		bool (*visit)(void *context, json_object *value), void *context)
+{
+	root = follow(&path, root);
+	if (!root)
+		return false;
+	if (!path)
+		return visit(context, root);
+	if (json_object_is_type(root, json_type_array)) {
+		for (size_t i = 0; i < json_object_array_length(root); i++)
+			if (path_visit(path->next, json_object_array_get_idx(root, i), visit,
+				       context))
+				return true;
+	} else if (json_object_is_type(root, json_type_object)) {
+		json_object_iter member;
+
+		json_object_object_foreachC(root, member)
+		{
+			if (path_visit(path->next, member.val, visit, context))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool path_revisit(const struct path *path, json_object *root, struct path_memo *memo,
+		  bool (*visit)(void *context, json_object *value), void *context)
+{
+	if (memo->path != path) {
+		memo->path = memo->rest = path;
+		memo->value = follow(&memo->rest, root);
+	}
+	return path_visit(memo->rest, memo->value, visit, context);
+}
+
+struct sieve *path_want(const struct path *path, struct sieve *sieve, struct arena *arena)
+{
+	for (; path; path = path->next)
+		sieve = sieve_below(sieve, arena, path->name);
+	return sieve;
+}

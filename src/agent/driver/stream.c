@@ -1,0 +1,162 @@
+#include "agent/driver/stream.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/driver/diagnosis.h"
+#include "agent/driver/engine.h"
+#include "agent/driver/events.h"
+#include "base/memory.h"
+
+enum {
+	/* A buffer that one long line grew past this is not kept for the next. */
+	KEPT_CAPACITY = 256 * 1024
+};
+
+struct stream *stream_new(const struct driver *driver, const struct usage *baseline,
+			  stream_callback *callback, void *context)
+{
+	struct stream *stream = xcalloc(1, sizeof(*stream));
+
+	stream->driver = driver;
+	stream->callback = callback;
+	stream->context = context;
+	stream->state.usage = USAGE_UNKNOWN;
+	stream->state.baseline = baseline ? *baseline : USAGE_UNKNOWN;
+	if (driver_traits(driver)->reports_tools)
+		stream->state.usage.tool_calls = 0;
+
+	/* A first run that was killed told its tokens but not its cost, which is still to count. */
+	if (stream->state.baseline.tokens != UNKNOWN && stream->state.baseline.cost == UNKNOWN &&
+	    driver_traits(driver)->reports_cost)
+		stream->state.baseline.cost = 0;
+	stream->tokens = meter_start(stream->state.baseline.tokens);
+	stream->cost = meter_start(stream->state.baseline.cost);
+	return stream;
+}
+
+void stream_free(struct stream *stream)
+{
+	if (!stream)
+		return;
+	events_close_tools(stream);
+	buffer_free(&stream->state.answer);
+	list_free(&stream->state.denied);
+	buffer_free(&stream->line);
+	buffer_free(&stream->value);
+	buffer_free(&stream->error);
+	buffer_free(&stream->warning);
+	buffer_free(&stream->verdict);
+	free(stream->session);
+	free(stream->model);
+	free(stream->structured);
+	free(stream->request);
+	free(stream);
+}
+
+static void read_line(struct stream *stream, const char *line, size_t length)
+{
+	json_object *event = NULL;
+
+	/* A wrapper may leave a byte-order mark or a terminal sequence before an event. */
+	const char *start = length ? memchr(line, '{', length) : NULL;
+
+	if (start && (*line == '{' || strchr(" \t\r\033\357", *line)))
+		event = sieve_parse(&stream->driver->sieve, start, length - (size_t)(start - line));
+	if (stream->line.capacity > KEPT_CAPACITY)
+		buffer_free(&stream->line);
+	else
+		buffer_truncate(&stream->line, 0);
+	if (event)
+		events_apply(stream, event);
+	json_object_put(event);
+	if (stream->value.capacity > KEPT_CAPACITY)
+		buffer_free(&stream->value);
+}
+
+static void read_piece(struct stream *stream, const char *bytes, size_t length, bool ends_line)
+{
+	static const char too_long[] = "skipped a line of output longer than 128 MiB";
+
+	if (!stream->skipping && length > STREAM_LINE_LIMIT - stream->line.length) {
+		buffer_free(&stream->line);
+		stream->skipping = true;
+		events_warn(stream, too_long, strlen(too_long));
+	}
+	if (stream->skipping) {
+		stream->skipping = !ends_line;
+	} else if (ends_line && !stream->line.length) {
+		read_line(stream, bytes, length);
+	} else {
+		buffer_add(&stream->line, bytes, length);
+		if (ends_line)
+			read_line(stream, stream->line.data, stream->line.length);
+	}
+}
+
+void stream_feed(struct stream *stream, const char *bytes, size_t length)
+{
+	while (length) {
+		const char *newline = memchr(bytes, '\n', length);
+		size_t piece = newline ? (size_t)(newline - bytes) : length;
+
+		read_piece(stream, bytes, piece, newline != NULL);
+		bytes += piece + (newline != NULL);
+		length -= piece + (newline != NULL);
+	}
+}
+
+void stream_flush(struct stream *stream)
+{
+	read_piece(stream, "", 0, true);
+}
+
+const struct stream_state *stream_state(const struct stream *stream)
+{
+	return &stream->state;
+}
+
+/* For a CLI that gave no reason of its own, or whose last words on stderr may not be one. */
+static void describe_ending(struct stream *stream, int exit_code, const char *last_words)
+{
+	buffer_printf(&stream->verdict, "%s ", driver_traits(stream->driver)->name);
+	if (stream->failed)
+		buffer_add_text(&stream->verdict, "reported a failure");
+	else
+		buffer_printf(&stream->verdict, "exited with %d %s", exit_code,
+			      stream->finished ? "after its answer" : "before it finished");
+	if (*last_words)
+		buffer_printf(&stream->verdict, ": %s", last_words);
+}
+
+enum fault stream_verdict(struct stream *stream, int exit_code, const char *stderr_tail,
+			  const char **error)
+{
+	bool succeeded = stream->finished && !stream->failed;
+	struct buffer cause = { 0 };
+	struct symptoms symptoms = {
+		.error = !succeeded && stream->error.length ? stream->error.data : NULL,
+		.status = succeeded ? 0 : stream->status,
+		.stderr_tail = stderr_tail,
+		.exit_code = exit_code,
+		.started = stream->started,
+	};
+
+	*error = NULL;
+	if (succeeded && exit_code == 0)
+		return FAULT_NONE;
+
+	enum fault fault = diagnosis_find(stream->driver, &symptoms, &cause);
+
+	/* The work is done: a class taken from old talk on stderr would have it done again. */
+	if (succeeded)
+		fault = FAULT_OTHER;
+	buffer_free(&stream->verdict);
+	if (cause.length && (symptoms.error || fault != FAULT_OTHER))
+		buffer_add_text(&stream->verdict, cause.data);
+	else
+		describe_ending(stream, exit_code, buffer_text(&cause));
+	buffer_free(&cause);
+	*error = stream->verdict.data;
+	return stream->fault ? stream->fault : fault;
+}

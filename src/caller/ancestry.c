@@ -1,0 +1,56 @@
+#include "caller/ancestry.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "caller/agent_process.h"
+#include "os/process.h"
+#include "spool/lock.h"
+
+/* Returns whether it is one of errand's background processes, above which nothing counts. */
+static bool is_background(const struct process *process, const struct spool *spool, job_id *job)
+{
+	char *role = text_equal(process->name, "errand") ? process_role(process) : NULL;
+	const char *kept = role ? text_after(role, "keeper ") : NULL;
+	job_id id = kept ? id_parse(kept) : 0;
+	bool background = role != NULL;
+	pid_t keeper;
+
+	if (id && lock_held(spool, LOCK_KEEPER, id, &keeper) && keeper == process->pid)
+		*job = id;
+	free(role);
+	return background;
+}
+
+/*
+ * Reading the ancestors is a tenth of a short command, so a search for a keeper alone starts as
+ * high as it can: no keeper is in a job's session. Returns 0 if there is none to find.
+ */
+static pid_t nearest_possible_keeper(const struct spool *spool)
+{
+	struct process leader;
+
+	if (!lock_held_for_any(spool, LOCK_KEEPER))
+		return 0;
+	return process_read(getsid(0), &leader) ? leader.parent : getppid();
+}
+
+void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool want_owner,
+		    struct arena *arena)
+{
+	struct process process = { .parent = want_owner ? getppid()
+							: nearest_possible_keeper(spool) };
+
+	*ancestry = (struct ancestry){ 0 };
+	for (int above = 0; above < PROCESS_GENERATIONS && process.parent > 0; above++) {
+		if (!process_read(process.parent, &process))
+			break;
+		if (is_background(&process, spool, &ancestry->job))
+			return;
+		if (want_owner && !ancestry->owner)
+			ancestry->owner = host_owner(&process, arena);
+	}
+	if (want_owner && !ancestry->owner)
+		ancestry->owner = host_unseen_owner(arena);
+}

@@ -1,0 +1,39 @@
+/* Which jobs a caller may see and control, and which of them it means by an id or a name. */
+#ifndef CALLER_SCOPE_H
+#define CALLER_SCOPE_H
+
+#include "caller/caller.h"
+
+enum purpose {
+	PURPOSE_LOOK,	/* a job may look at itself, and a team's members at each other */
+	PURPOSE_STEER,	/* they may steer each other too */
+	PURPOSE_CONTROL /* wait for, cancel, remove */
+};
+
+/* One turn of a job. */
+struct target {
+	job_id id;
+	size_t turn;
+	bool pinned; /* that turn was asked for by number; otherwise it is the last */
+};
+
+/* Whether its notices are the caller's to consume. The job must have been through sight_fill(). */
+bool scope_owns(const struct session *session, const struct job *job);
+
+/* Whether it belongs in the caller's listings. */
+bool scope_lists(const struct session *session, const struct job *job);
+
+/* Whether `wait` with no id and `cancel --all` reach it. */
+bool scope_reaches(struct session *session, const struct job *job);
+
+/*
+ * Loads the job that `text` stands for: ID, NAME, or either with .TURN. Fails with ENOENT if there
+ * is none or it is another owner's. `job` may be NULL. For a damaged one, the target's id is set.
+ */
+int scope_find(struct session *session, const char *text, enum purpose purpose,
+	       struct target *target, struct job *job);
+
+/* Fails unless it is of the form that --name takes. */
+int scope_check_name(const char *name);
+
+#endif

@@ -1,0 +1,87 @@
+/* One descriptor for each subcommand, from which its parsing, help and completion follow. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "caller/caller.h"
+
+/* errand's own exit statuses. Any other is a job's. */
+enum {
+	EXIT_TIMED_OUT = 124,
+	EXIT_REFUSED = 125,
+	EXIT_NOTHING = 127
+};
+
+/* What an option's value or an operand is. It is checked, and completed, by that. */
+enum value {
+	VALUE_NONE,
+	VALUE_TEXT,
+	VALUE_COUNT,
+	VALUE_DURATION,
+	VALUE_SIZE,
+	VALUE_COST,
+	VALUE_JOB,
+	VALUE_AGENT,
+	VALUE_DRIVER,
+	VALUE_POOL,
+	VALUE_LAUNCHER,
+	VALUE_OWNER,
+	VALUE_FILE,
+	VALUE_DIRECTORY,
+	VALUE_PROGRAM,
+	VALUE_CHOICE /* one of the words between the bars of its placeholder */
+};
+
+/* A table of them ends with a NULL name. */
+struct flag {
+	const char *name;
+	char letter;
+	enum value value;
+	const char *placeholder;
+	const char *help;
+};
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_MARKDOWN
+};
+
+/* A command line, parsed. */
+struct call {
+	const struct command *command;
+	struct list operands;
+	enum format format;
+	struct session session;
+
+	struct given {
+		const struct flag *flag;
+		const char *text;
+		int64_t number;
+	} * given;
+	size_t given_count;
+};
+
+#define OPERANDS_ANY SIZE_MAX
+
+struct command {
+	const char *name;
+	const char *synopsis; /* what follows the name; lines are other forms */
+	const char *summary;
+	const struct flag *flags; /* beside the common ones; may be NULL */
+
+	size_t least, most; /* operands */
+	enum value operand;
+	bool runs_program; /* its first operand ends its own options */
+
+	bool scoped;	  /* it takes -A */
+	bool lists;	  /* and may from inside a job */
+	bool markdown;	  /* it takes --format markdown */
+	bool no_session;  /* it opens one itself, if it wants one */
+	bool no_recovery; /* it has to be quick, or starts a runner anyway */
+	bool hidden;
+
+	/* Returns the exit status, or -1 to have the last error reported. */
+	int (*run)(struct call *call);
+};
+
+#endif

@@ -1,0 +1,37 @@
+/* Printing notices in the form that was asked for: what wait, inbox, result and run -w share. */
+#ifndef CLI_PRINTER_H
+#define CLI_PRINTER_H
+
+#include "cli/command.h"
+#include "delivery/wait.h"
+
+struct printer {
+	struct call *call;
+	const struct wait *wait; /* if there is one */
+	bool repeat;		 /* results that were delivered before are wanted too */
+	bool streamed;		 /* the result has been shown as it came */
+	bool terse;	  /* like the command itself: no word on stderr of an ordinary ending */
+	bool with_stderr; /* each job's stderr goes to stderr first */
+
+	msec started_at;
+	bool line_shown;
+};
+
+struct receiver printer_receiver(struct printer *printer);
+
+/* Prints them, as the receiver would. The context is a printer. */
+int printer_take(void *context, const struct notice *notices, size_t count);
+
+/*
+ * Runs the wait, with a line of progress if it is long and stderr is a terminal. Returns the exit
+ * status.
+ */
+int printer_wait(struct printer *printer, struct wait *wait);
+
+/* Prints the job as JSON, if that is the format. */
+int printer_job(struct call *call, job_id id);
+
+/* Says on stderr that jobs run for others, if any do. */
+void printer_others(const struct call *call, size_t count);
+
+#endif

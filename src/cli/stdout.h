@@ -1,0 +1,25 @@
+/*
+ * Stdout, unbuffered: a result counts as delivered once these return 0, so they must know. Each
+ * fails with EINTR if INT or TERM is being caught and has come.
+ */
+#ifndef CLI_STDOUT_H
+#define CLI_STDOUT_H
+
+#include "base/json.h"
+
+int output_write(int fd, const char *bytes, size_t length);
+int output_text(const char *text);
+
+/* Writes the buffer and frees it. */
+int output_finish(struct buffer *out);
+
+/* Writes and empties the buffer, if enough has gathered to be worth a write. */
+int output_spill(struct buffer *out);
+
+/* Writes the value as a line, and releases it. */
+int output_json(json_object *value);
+
+/* Whether stdout's reader has gone, so that the process should end with SIGPIPE. */
+bool output_is_broken(void);
+
+#endif

@@ -1,0 +1,4 @@
+liberrand_a_SOURCES += \
+	src/config/access.c src/config/access.h \
+	src/config/inifile.c src/config/inifile.h \
+	src/config/settings.c src/config/settings.h

@@ -1,0 +1,21 @@
+/* How many of the caller's jobs are unsettled, kept up to date without reading them all again. */
+#ifndef DELIVERY_REMAINING_H
+#define DELIVERY_REMAINING_H
+
+#include "base/index.h"
+#include "caller/caller.h"
+#include "spool/journal.h"
+
+/* Zeroed, but for the session. It costs nothing until it is asked. */
+struct census {
+	struct session *session;
+	bool taken;
+	struct journal_reader journal;
+	struct index unsettled;
+	int64_t count;
+};
+
+int64_t census_count(struct census *census);
+void census_free(struct census *census);
+
+#endif

@@ -1,0 +1,37 @@
+/* Waiting for jobs to settle, and handing over their notices. */
+#ifndef DELIVERY_WAIT_H
+#define DELIVERY_WAIT_H
+
+#include "delivery/handover.h"
+
+enum wait_result {
+	WAIT_DONE,
+	WAIT_TIMED_OUT,
+	WAIT_NOTHING /* `any`, with nothing to wait for */
+};
+
+struct wait {
+	const struct target
+		*targets; /* none: all that the caller reaches and has not been told of */
+	size_t count;
+	bool any;
+	bool fresh;    /* the call itself began these turns, so none had settled before it */
+	msec deadline; /* on the steady clock, or NEVER */
+	int interrupt; /* see struct sleeper */
+	struct receiver receiver;
+
+	/*
+	 * Unless NULL, called with the receiver's context before each sleep. Returns when to be
+	 * again.
+	 */
+	msec (*tick)(void *context, size_t settled, size_t total);
+
+	/* Set, in time for the receiver's last call. */
+	enum wait_result result;
+	int exit_status; /* of the first job, in order, that did not complete */
+};
+
+/* Its holds last until the process exits, which is how the runner learns that they have ended. */
+int wait_run(struct wait *wait, struct session *session);
+
+#endif

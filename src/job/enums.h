@@ -1,0 +1,117 @@
+/* The model's enumerations, and their names in the spool and in JSON. A "none" has a NULL name. */
+#ifndef JOB_ENUMS_H
+#define JOB_ENUMS_H
+
+enum job_state {
+	STATE_NONE,
+	STATE_QUEUED,
+	STATE_RUNNING,
+	STATE_COMPLETED,
+	STATE_FAILED,
+	STATE_CANCELLED,
+	STATE_INTERRUPTED,
+	STATE_COUNT
+};
+
+enum job_reason {
+	REASON_NONE,
+
+	REASON_EXIT,
+	REASON_SIGNAL,
+	REASON_AGENT,
+	REASON_TIMEOUT,
+	REASON_STALLED,
+	REASON_LOOP,
+	REASON_BUDGET,
+	REASON_OUTPUT,
+	REASON_SCHEMA,
+	REASON_DEPENDENCY,
+	REASON_EXPIRED,
+
+	REASON_CANCEL,
+	REASON_INTERRUPT,
+	REASON_OWNER,
+	REASON_SHUTDOWN,
+
+	REASON_LAUNCH,
+	REASON_PROMPT,
+	REASON_LOST,
+	REASON_COUNT
+};
+
+/* The class of an agent's error, which decides whether and how it is tried again. */
+enum fault {
+	FAULT_NONE,
+	FAULT_RATE_LIMIT,
+	FAULT_OVERLOAD,
+	FAULT_NETWORK,
+	FAULT_KEY,
+	FAULT_QUOTA,
+	FAULT_MODEL,	/* unknown model */
+	FAULT_TOO_LONG, /* the prompt */
+	FAULT_SESSION,	/* unknown session, or a resume that became a new one */
+	FAULT_REFUSED,	/* the CLI took the prompt for something else, and asked no model */
+	FAULT_BUDGET,	/* the CLI enforced --max-cost itself */
+	FAULT_OTHER,
+	FAULT_COUNT
+};
+
+/* Why an attempt was made. */
+enum cause {
+	CAUSE_FIRST,
+	CAUSE_RETRY,
+	CAUSE_FALLBACK,
+	CAUSE_STEER,
+	CAUSE_SCHEMA,
+	CAUSE_COUNT
+};
+
+enum structured {
+	STRUCTURED_NONE,
+	STRUCTURED_VALID,
+	STRUCTURED_INVALID,
+	STRUCTURED_MISSING,
+	STRUCTURED_COUNT
+};
+
+enum delivery_state {
+	DELIVERY_NONE,
+	DELIVERY_PENDING,
+	DELIVERY_DELIVERED,
+	DELIVERY_DEAD,
+	DELIVERY_SUPPRESSED,
+	DELIVERY_COUNT
+};
+
+enum route {
+	ROUTE_NONE,
+	ROUTE_PULL,
+	ROUTE_PUSH,
+	ROUTE_COUNT
+};
+
+enum handover {
+	HANDOVER_NONE,
+	HANDOVER_WAITED,
+	HANDOVER_SUPERSEDED,
+	HANDOVER_RECOVERED,
+	HANDOVER_ALREADY,
+	HANDOVER_COUNT
+};
+
+extern const char *const state_names[STATE_COUNT];
+extern const char *const reason_names[REASON_COUNT];
+extern const char *const fault_names[FAULT_COUNT];
+extern const char *const cause_names[CAUSE_COUNT];
+extern const char *const structured_names[STRUCTURED_COUNT];
+extern const char *const delivery_names[DELIVERY_COUNT]; /* DELIVERY_NONE is "none" */
+extern const char *const route_names[ROUTE_COUNT];
+extern const char *const handover_names[HANDOVER_COUNT];
+
+/* Each reason belongs to one state; no reason is STATE_COMPLETED. */
+enum job_state reason_state(enum job_reason reason);
+
+/* REASON_PROMPT for a refusal, REASON_BUDGET for the budget, else REASON_AGENT. */
+enum job_reason fault_reason(enum fault fault);
+
+#endif

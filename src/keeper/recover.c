@@ -1,0 +1,99 @@
+#include "keeper/recover.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "keeper/launch.h"
+#include "keeper/slurm.h"
+#include "keeper/verdict.h"
+#include "os/process.h"
+#include "os/sweep.h"
+#include "spool/files.h"
+
+static int64_t synced_size(const struct spool *spool, struct place place)
+{
+	int fd = files_open(spool, place);
+	int64_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+
+	if (fd >= 0)
+		spool_sync(spool, fd, place.text);
+	file_close(&fd);
+	return size;
+}
+
+/* The events are on disk, and in them the partial answer and what it cost. */
+static void replay(struct monitor *monitor, const struct spool *spool, struct place place)
+{
+	char chunk[16384];
+	int fd = files_open(spool, place);
+
+	for (ssize_t got; fd >= 0 && (got = read(fd, chunk, sizeof(chunk))) > 0;)
+		monitor_stdout(monitor, chunk, (size_t)got);
+	file_close(&fd);
+}
+
+/* No sweep reaches another node. srun ends when its job has, and is given the time for that. */
+static void recall_from_slurm(struct spool *spool, job_id id, const struct attempt *attempt)
+{
+	struct list environment = { 0 };
+	struct record record;
+
+	if (record_open(&record, spool, id, RECORD_READ) < 0)
+		return;
+	record_environment(&record, &environment);
+	record_close(&record, NULL);
+
+	struct pollfd srun = { process_open((pid_t)attempt->pid), POLLIN, 0 };
+	bool lives = text_equal(process_stamp((pid_t)attempt->pid).text, attempt->stamp);
+
+	if (slurm_cancel(attempt->token, &environment) && srun.fd >= 0 && lives)
+		clock_poll(&srun, 1, clock_steady() + spool->settings->watchdog.grace);
+	file_close(&srun.fd);
+	list_free(&environment);
+}
+
+int burial_perform(struct spool *spool, struct job *job, pid_t runner)
+{
+	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
+	struct place out = files_of_attempt(job->id, attempt, FILE_STDOUT);
+	struct driver *driver = job->spec.driver ? launch_driver(spool, job) : NULL;
+	struct verdict verdict = { 0 };
+	struct monitor monitor;
+
+	if (slurm_is_launcher(&job->spec))
+		recall_from_slurm(spool, job->id, attempt);
+
+	/* The runner has the orphans only if the keeper was its child; else the token tells. */
+	sweep_finish(&(struct sweep){ .reaper = runner,
+				      .variable = SWEEP_JOB_TOKEN,
+				      .token = attempt->token,
+				      .leader = (pid_t)attempt->pid,
+				      .stamp = attempt->stamp,
+				      .grace = spool->settings->watchdog.grace });
+
+	job->conversing = attempt->resumed;
+	monitor_begin(&monitor, job, driver, clock_steady());
+	monitor_condemn(&monitor, REASON_LOST, "its keeper or the machine died");
+	if (driver)
+		replay(&monitor, spool, out);
+	monitor_reports(&monitor, spool, job->id, attempt);
+	verdict_judge(&verdict, &monitor, SIGKILL, &(struct buffer){ 0 });
+	progress_load(spool, job);
+	verdict.ending.progress.last_at = attempt->progress.last_at;
+	verdict.ending.outcome.signal = UNKNOWN;
+	verdict.ending.stdout_size = synced_size(spool, out);
+	verdict.ending.stderr_size =
+		synced_size(spool, files_of_attempt(job->id, attempt, FILE_STDERR));
+	verdict.wrote_files = verdict.ending.stdout_size || verdict.ending.stderr_size;
+	verdict.session = NULL;
+
+	int status = verdict_record(&verdict, spool, job->id);
+
+	verdict_free(&verdict);
+	monitor_free(&monitor);
+	if (driver)
+		driver_free(driver);
+	return status;
+}

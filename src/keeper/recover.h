@@ -1,0 +1,13 @@
+/* What is done for a job whose keeper has died. */
+#ifndef KEEPER_RECOVER_H
+#define KEEPER_RECOVER_H
+
+#include <sys/types.h>
+
+#include "job/job.h"
+#include "spool/spool.h"
+
+/* Ends the running attempt's tree, saves what it had printed, and settles the turn as lost. */
+int burial_perform(struct spool *spool, struct job *job, pid_t runner);
+
+#endif

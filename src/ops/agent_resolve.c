@@ -1,0 +1,193 @@
+#include "ops/agent_resolve.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "keeper/launch.h"
+
+static int unknown_agent(const struct casting *casting, const char *name, struct list *known)
+{
+	for (size_t i = 0; i < casting->definitions.count; i++)
+		if (!casting->definitions.items[i].error)
+			list_add(known, casting->definitions.items[i].name);
+
+	char *near = text_suggest(name, known);
+
+	error_set("there is no agent '%s'%s", name, *near ? near : "; see errand agents");
+	free(near);
+	return -1;
+}
+
+static void lower(enum access *access, enum access ceiling)
+{
+	if (ceiling != ACCESS_UNSET && (*access == ACCESS_UNSET || *access > ceiling))
+		*access = ceiling;
+}
+
+static int apply_definition(struct casting *casting, const struct definition *definition,
+			    const struct settings *settings, struct job_spec *spec)
+{
+	const char *choices[] = { definition->driver, settings->agent.driver,
+				  definition->folder_driver };
+
+	if (definition->error)
+		return error_set("%s", definition->error);
+	for (size_t i = 0; i < COUNT_OF(choices) && !spec->driver; i++)
+		spec->driver = choices[i];
+	if (!spec->driver)
+		return error_set(
+			"%s does not say which CLI runs it; give --driver, or set [agent] driver",
+			definition->path);
+
+	/* A model's name means something only to the CLI that the file was written for. */
+	const char *native = definition->driver ? definition->driver : definition->folder_driver;
+
+	if (!spec->models.count && definition->model &&
+	    (!native || text_equal(native, spec->driver))) {
+		list_add(&casting->models, definition->model);
+		spec->models = casting->models;
+	}
+	casting->system = definition->prompt;
+	spec->narrowed = definition->narrowed;
+	spec->tools = definition->tools;
+	spec->denied_tools = definition->denied_tools;
+	lower(&spec->access, definition->access);
+	return 0;
+}
+
+/* A driver's name comes first, so that no file in a checkout can change what `-a claude` means. */
+static int find_agent(struct casting *casting, const struct settings *settings,
+		      struct job_spec *spec)
+{
+	struct list names = { 0 };
+	int status = 0;
+
+	driver_names(&names);
+	if (!list_has(&names, spec->agent)) {
+		definitions_load(&casting->definitions, spec->directory);
+
+		const struct definition *definition =
+			definitions_find(&casting->definitions, spec->agent);
+
+		status = definition ? apply_definition(casting, definition, settings, spec)
+				    : unknown_agent(casting, spec->agent, &names);
+	} else if (spec->driver && !text_equal(spec->driver, spec->agent)) {
+		status = error_set("the agent '%s' is a driver itself; leave out --driver",
+				   spec->agent);
+	} else {
+		spec->driver = spec->agent;
+	}
+	list_free(&names);
+	return status;
+}
+
+static int settle_access(const struct session *session, struct job_spec *spec)
+{
+	enum access ceiling = session->inside.spec.access;
+
+	if (ceiling != ACCESS_UNSET && spec->access > ceiling)
+		return error_set("job " JOB_ID
+				 " has %s access and cannot give more; ask for that or less",
+				 session->inside.id, access_names[ceiling]);
+	if (spec->agent && spec->access == ACCESS_UNSET)
+		spec->access = session->settings.agent.access;
+	lower(&spec->access, ceiling);
+	return 0;
+}
+
+static int check_measurable(const struct driver *driver, const struct job_spec *spec)
+{
+	const struct driver_traits *traits = driver ? driver_traits(driver) : NULL;
+
+	if (spec->max_cost && !(traits && traits->reports_cost))
+		return error_set("%s does not report its cost; leave out --max-cost",
+				 traits ? traits->name : "a command");
+
+	/* A command counts its own, with `errand progress --tool`. */
+	if (spec->max_tool_calls && traits && !traits->reports_tools)
+		return error_set("%s does not report its tool calls; leave out --max-tool-calls",
+				 traits->name);
+	return 0;
+}
+
+static int check_enforceable(const struct casting *casting, const struct job_spec *spec,
+			     const char *schema)
+{
+	struct driver_request request = launch_request(spec);
+	struct driver_command command = { 0 };
+
+	request.model = spec->models.count ? spec->models.items[0] : NULL;
+	request.system = casting->system;
+	request.schema = schema;
+	request.scratch = "/";
+
+	int status = driver_command(casting->driver, &request, &command);
+
+	driver_command_free(&command);
+	return status;
+}
+
+int casting_resolve(struct casting *casting, const struct session *session, struct job_spec *spec,
+		    const char *schema)
+{
+	*casting = (struct casting){ 0 };
+	if (settle_access(session, spec) < 0 ||
+	    (spec->agent && find_agent(casting, &session->settings, spec) < 0))
+		return -1;
+	if (spec->driver && !(casting->driver = driver_load(spec->driver)))
+		return -1;
+	if (check_measurable(casting->driver, spec) < 0)
+		return -1;
+	return spec->agent ? check_enforceable(casting, spec, schema) : 0;
+}
+
+void casting_free(struct casting *casting)
+{
+	driver_free(casting->driver);
+	definitions_free(&casting->definitions);
+	list_free(&casting->models);
+}
+
+static void visit_driver(char *name, void (*visit)(void *, const struct definition *),
+			 void *context)
+{
+	struct driver *driver = driver_load(name);
+	struct definition agent = { .name = name, .driver = name };
+
+	if (driver) {
+		agent.path = xstrdup(driver_traits(driver)->path);
+		agent.description = xasprintf("The %s CLI, as it is set up for you",
+					      driver_traits(driver)->program);
+		driver_free(driver);
+	} else {
+		agent.error = xstrdup(error_message());
+	}
+	visit(context, &agent);
+	free(agent.path);
+	free(agent.description);
+	free(agent.error);
+}
+
+void casting_each(const char *directory,
+		  void (*visit)(void *context, const struct definition *agent), void *context)
+{
+	struct list names = { 0 };
+	struct definitions definitions = { 0 };
+
+	driver_names(&names);
+	for (size_t i = 0; i < names.count; i++)
+		visit_driver(names.items[i], visit, context);
+	definitions_load(&definitions, directory);
+	for (size_t i = 0; i < definitions.count; i++) {
+		struct definition *agent = &definitions.items[i];
+
+		if (!agent->error && list_has(&names, agent->name)) {
+			error_set("%s: '%s' is the name of a driver; give it another", agent->path,
+				  agent->name);
+			definition_fail(agent);
+		}
+		visit(context, agent);
+	}
+	definitions_free(&definitions);
+	list_free(&names);
+}

@@ -1,0 +1,278 @@
+#include "os/process.h"
+
+#include <bsd/unistd.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#endif
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+/* AddressSanitizer cannot follow a child onto another stack. clang tells of it in its own way. */
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+#define SHARES_MEMORY
+#endif
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#undef SHARES_MEMORY
+#endif
+#endif
+
+/* Positions in /proc/PID/stat, counted from the field after the state. */
+enum {
+	STAT_PARENT = 0,
+	STAT_GROUP = 1,
+	STAT_SESSION = 2,
+	STAT_THREADS = 16,
+	STAT_BIRTH = 18,
+	STAT_COUNT
+};
+
+static int open_proc(pid_t pid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%ld/%s", (long)pid, name);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_once(int fd, char *text, size_t size)
+{
+	ssize_t got = fd < 0 ? -1 : read(fd, text, size - 1);
+
+	file_close(&fd);
+	text[got > 0 ? got : 0] = '\0';
+	return got > 0;
+}
+
+bool process_read(pid_t pid, struct process *process)
+{
+	char text[512];
+	long long fields[STAT_COUNT];
+
+	if (!read_once(open_proc(pid, "stat"), text, sizeof(text)))
+		return false;
+
+	/* The name may hold anything, parentheses too. */
+	char *name = strchr(text, '('), *end = strrchr(text, ')');
+
+	if (!name || !end || strlen(end) < 4)
+		return false;
+
+	char *at = end + 3;
+
+	for (size_t i = 0; i < STAT_COUNT; i++)
+		fields[i] = strtoll(at, &at, 10);
+	*process = (struct process){
+		.pid = pid,
+		.parent = (pid_t)fields[STAT_PARENT],
+		.group = (pid_t)fields[STAT_GROUP],
+		.session = (pid_t)fields[STAT_SESSION],
+		.birth = (uint64_t)fields[STAT_BIRTH],
+		/* A process whose first thread has left looks like a zombie, and is not. */
+		.dead = (end[2] == 'Z' || end[2] == 'X') && fields[STAT_THREADS] <= 1,
+	};
+	snprintf(process->name, sizeof(process->name), "%.*s", (int)(end - name - 1), name + 1);
+	return true;
+}
+
+struct process *process_list(size_t *count)
+{
+	struct process *all = NULL, one;
+	struct list names = { 0 };
+
+	*count = 0;
+	file_list(AT_FDCWD, "/proc", &names);
+	for (size_t i = 0; i < names.count; i++) {
+		pid_t pid = (pid_t)strtol(names.items[i], NULL, 10);
+
+		if (pid > 0 && process_read(pid, &one))
+			*APPEND(all, *count) = one;
+	}
+	list_free(&names);
+	return all;
+}
+
+struct stamp process_boot(void)
+{
+	static struct stamp boot;
+
+	if (!boot.text[0])
+		read_once(open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC), boot.text,
+			  9);
+	return boot;
+}
+
+struct stamp process_stamp(pid_t pid)
+{
+	struct stamp stamp = { "" };
+	struct process process;
+
+	if (process_read(pid, &process))
+		snprintf(stamp.text, sizeof(stamp.text), "%.8s-%" PRIu64, process_boot().text,
+			 process.birth);
+	return stamp;
+}
+
+static void read_strings(pid_t pid, const char *name, struct list *strings)
+{
+	struct buffer bytes = { 0 };
+	int fd = open_proc(pid, name);
+
+	if (fd >= 0 && file_read_all(fd, &bytes, SIZE_MAX) == 0)
+		for (size_t at = 0; at < bytes.length; at += strlen(bytes.data + at) + 1)
+			list_add(strings, bytes.data + at);
+	file_close(&fd);
+	buffer_free(&bytes);
+}
+
+void process_arguments(pid_t pid, struct list *arguments)
+{
+	read_strings(pid, "cmdline", arguments);
+}
+
+void process_environment(pid_t pid, struct list *environment)
+{
+	read_strings(pid, "environ", environment);
+}
+
+char *process_role(const struct process *process)
+{
+	char title[64];
+
+	read_once(open_proc(process->pid, "cmdline"), title, sizeof(title));
+	return xstrdup(text_after(title, PROCESS_TITLE));
+}
+
+void process_signal(const struct process *process, int signal)
+{
+	struct process now;
+	int fd = process_open(process->pid);
+
+	/* With the descriptor open first, a birth that still matches is that of its process. */
+	if (process_read(process->pid, &now) && now.birth == process->birth) {
+		if (fd >= 0)
+			process_signal_open(fd, signal);
+		else
+			kill(process->pid, signal);
+	}
+	file_close(&fd);
+}
+
+void process_close_all(const int *keep, size_t count)
+{
+	for (int from = STDERR_FILENO + 1;;) {
+		int next = -1;
+
+		for (size_t i = 0; i < count; i++)
+			if (keep[i] >= from && (next < 0 || keep[i] < next))
+				next = keep[i];
+		if (next < 0) {
+			closefrom(from);
+			return;
+		}
+		while (from < next)
+			close(from++);
+		from++;
+	}
+}
+
+pid_t process_start(int (*function)(void *), void *argument, char *stack, size_t stack_size)
+{
+#ifdef SHARES_MEMORY
+	pid_t sharer = clone(function, stack + stack_size, CLONE_VM | SIGCHLD, argument);
+
+	/* An emulator refuses it. */
+	if (sharer > 0 || errno != EINVAL)
+		return sharer;
+#else
+	(void)stack;
+	(void)stack_size;
+#endif
+
+	pid_t pid = fork();
+
+	if (pid == 0)
+		_exit(function(argument));
+	return pid;
+}
+
+#ifdef __linux__
+
+int process_open(pid_t pid)
+{
+	return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+void process_signal_open(int fd, int signal)
+{
+	syscall(SYS_pidfd_send_signal, fd, signal, NULL, 0);
+}
+
+void process_adopt_orphans(void)
+{
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+const char *process_self(void)
+{
+	return "/proc/self/exe";
+}
+
+void process_set_name(const char *name)
+{
+	prctl(PR_SET_NAME, name);
+}
+
+int process_sync_all(int fd)
+{
+	return syncfs(fd);
+}
+
+#else
+
+int process_open(pid_t pid)
+{
+	(void)pid;
+	return -1;
+}
+
+void process_signal_open(int fd, int signal)
+{
+	(void)fd;
+	(void)signal;
+}
+
+void process_adopt_orphans(void)
+{
+}
+
+const char *process_self(void)
+{
+	return "errand";
+}
+
+void process_set_name(const char *name)
+{
+	(void)name;
+}
+
+int process_sync_all(int fd)
+{
+	sync();
+	return fsync(fd);
+}
+
+#endif

@@ -1,0 +1,72 @@
+/*
+ * Other processes. Every call that only Linux has is in this module. Elsewhere no process can be
+ * inspected or watched: trees shrink to process groups, and locks are checked on a timer.
+ */
+#ifndef OS_PROCESS_H
+#define OS_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/list.h"
+
+/* How the title of each of errand's own background processes begins. */
+#define PROCESS_TITLE "errand: "
+
+enum {
+	/* How far up to follow parents: read at different moments, they can form a circle. */
+	PROCESS_GENERATIONS = 256
+};
+
+struct process {
+	pid_t pid, parent, group, session;
+	uint64_t birth; /* in ticks since boot; with the pid, it names one process */
+	bool dead;
+	char name[16];
+};
+
+/* Tells a process from every other that has had its pid, across reboots too; "" if unknown. */
+struct stamp {
+	char text[32];
+};
+
+bool process_read(pid_t pid, struct process *process);
+struct process *process_list(size_t *count);
+struct stamp process_stamp(pid_t pid);
+struct stamp process_boot(void);
+
+/* Add nothing if the process is gone or someone else's. */
+void process_arguments(pid_t pid, struct list *arguments);
+void process_environment(pid_t pid, struct list *environment);
+
+/* What follows PROCESS_TITLE in its title, allocated; NULL if it is not one of errand's. */
+char *process_role(const struct process *process);
+
+/* A descriptor that turns readable when the process ends, or -1. */
+int process_open(pid_t pid);
+void process_signal_open(int fd, int signal);
+
+/* Signals it only if it is still the process that was read. */
+void process_signal(const struct process *process, int signal);
+
+/*
+ * Runs `function` in a new child, where it must end in exec or _exit(). Copying the caller's memory
+ * is most of what fork() costs, so until then the two may share it, errno too, and must take turns.
+ */
+pid_t process_start(int (*function)(void *), void *argument, char *stack, size_t stack_size);
+
+/* Orphans among the caller's descendants become its children. */
+void process_adopt_orphans(void);
+
+/* What to execute to run this very program, even if its file has been replaced. */
+const char *process_self(void);
+void process_set_name(const char *name);
+
+/* Closes every descriptor from 3 up but those in `keep`. Safe between fork and exec. */
+void process_close_all(const int *keep, size_t count);
+
+/* Puts all of the file system that holds `fd` on disk. */
+int process_sync_all(int fd);
+
+#endif

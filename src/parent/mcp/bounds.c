@@ -1,0 +1,89 @@
+#include "parent/mcp/bounds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static enum access ceiling(const struct session *session)
+{
+	enum access own = session->inside.spec.access, offered = session->settings.mcp.access;
+
+	return own != ACCESS_UNSET && own < offered ? own : offered;
+}
+
+static const char *resolve(struct session *session, const char *path)
+{
+	char *real = realpath(path, NULL);
+	const char *kept = arena_strdup(&session->arena, real);
+
+	if (!real)
+		error_system("cannot use the directory %s", path);
+	free(real);
+	return kept;
+}
+
+const char *bounds_directory(struct session *session, const char *path)
+{
+	const char *real = resolve(session, path);
+
+	if (!real || ceiling(session) == ACCESS_FULL)
+		return real;
+
+	const char *root = resolve(session, ".");
+
+	if (!root)
+		return NULL;
+
+	/* A CLI keeps its model out of .git and its like, but not when it is started in one. */
+	const char *rest = text_after(real, strcmp(root, "/") == 0 ? "" : root);
+
+	if (rest && (!*rest || *rest == '/') && !strstr(rest, "/."))
+		return real;
+	error_set("%s is hidden or outside %s; these tools work only within that directory", real,
+		  root);
+	return NULL;
+}
+
+int bounds_admit(struct session *session, struct job_spec *spec)
+{
+	enum access most = ceiling(session);
+
+	if (spec->access > most)
+		return error_set("these tools give at most %s access; ask for that or less%s",
+				 access_names[most],
+				 most == session->settings.mcp.access
+					 ? ", or have the user raise [mcp] access"
+					 : "");
+	if (session->settings.agent.access > most)
+		session->settings.agent.access = most;
+
+	/* A CLI could take it for an option. */
+	for (size_t i = 0; i < spec->models.count; i++)
+		if (spec->models.items[i][0] == '-')
+			return error_set("'%s' cannot be a model; give its name",
+					 spec->models.items[i]);
+	if (spec->directory && !(spec->directory = bounds_directory(session, spec->directory)))
+		return -1;
+	return 0;
+}
+
+int bounds_check_job(struct session *session, const struct job *job)
+{
+	const struct job_spec *spec = &job->spec;
+
+	if (!spec->agent)
+		return error_set("job " JOB_ID
+				 " is a command, and these tools drive only agents; use a shell",
+				 job->id);
+	if (spec->access > ceiling(session))
+		return error_set("job " JOB_ID
+				 " has %s access, and these tools give at most %s; use a shell",
+				 job->id, access_names[spec->access],
+				 access_names[ceiling(session)]);
+
+	/* A worktree lies in the spool, and is the job's own. */
+	if (!spec->worktree.path && !bounds_directory(session, spec->directory))
+		return error_wrap("job " JOB_ID, job->id);
+	return 0;
+}

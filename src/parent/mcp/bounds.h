@@ -1,0 +1,19 @@
+/*
+ * What a model may have done through the tools. Jobs run outside its CLI's checks, so it gets only
+ * agents, at [mcp] access or less, in or below the directory that the server was started in.
+ */
+#ifndef PARENT_MCP_BOUNDS_H
+#define PARENT_MCP_BOUNDS_H
+
+#include "caller/caller.h"
+
+/* Checks a new job's spec. Makes its directory the real path, and caps the default access. */
+int bounds_admit(struct session *session, struct job_spec *spec);
+
+/* Fails unless the job is one that the model could have started, and so may give work to. */
+int bounds_check_job(struct session *session, const struct job *job);
+
+/* The real path of a directory that is within bounds, in the session's arena; or NULL. */
+const char *bounds_directory(struct session *session, const char *path);
+
+#endif

@@ -1,0 +1,17 @@
+/* What the server has to find out about the agent CLI that started it. */
+#ifndef PARENT_MCP_CLIENT_H
+#define PARENT_MCP_CLIENT_H
+
+#include "base/json.h"
+#include "caller/caller.h"
+
+/*
+ * If the parent is an agent CLI, takes the variables that it has and this process lacks. Without
+ * them the server would have another spool than the CLI's shell commands, and its jobs no keys.
+ */
+void client_restore_environment(void);
+
+/* Makes the session that of the codex thread named in a call's `_meta`, if nothing outranks it. */
+int client_identify(struct session *session, json_object *meta);
+
+#endif

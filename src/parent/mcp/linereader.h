@@ -1,0 +1,22 @@
+/* The client's bytes, cut into lines. */
+#ifndef PARENT_MCP_LINEREADER_H
+#define PARENT_MCP_LINEREADER_H
+
+#include "parent/mcp/message.h"
+
+/* Zeroed at first. */
+struct linereader {
+	struct buffer bytes;
+	size_t start, searched; /* where the next line begins, and how far it has no newline */
+	bool skipping;		/* the rest of a line that was refused as too long */
+	bool ended;
+};
+
+/* Reads once. Call it only after linereader_next() has returned false. */
+int linereader_read(struct linereader *reader, int fd);
+
+/* Parses the next line, if it is all there. The last needs no newline. */
+bool linereader_next(struct linereader *reader, struct parcel *parcel);
+void linereader_free(struct linereader *reader);
+
+#endif

@@ -1,0 +1,167 @@
+#include "parent/mcp/message.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define JSONRPC "2.0"
+
+bool message_is_id(json_object *value)
+{
+	if (!json_object_is_type(value, json_type_int))
+		return json_object_is_type(value, json_type_string);
+
+	/* json-c reads a larger number as one of these, and the client would not know it again. */
+	return json_object_get_int64(value) != INT64_MAX &&
+	       json_object_get_int64(value) != INT64_MIN;
+}
+
+bool message_is_text(json_object *value)
+{
+	return json_object_is_type(value, json_type_string) &&
+	       strlen(json_object_get_string(value)) == (size_t)json_object_get_string_len(value);
+}
+
+const char *message_text(json_object *object, const char *key)
+{
+	return message_is_text(json_get(object, key)) ? json_get_text(object, key) : NULL;
+}
+
+static bool has(json_object *object, const char *key)
+{
+	return json_object_object_get_ex(object, key, NULL);
+}
+
+static struct message invalid(json_object *id, enum rpc_code code, const char *complaint)
+{
+	return (struct message){ MESSAGE_INVALID, id, .code = code, .complaint = complaint };
+}
+
+static struct message classify(json_object *value)
+{
+	json_object *id = message_is_id(json_get(value, "id")) ? json_get(value, "id") : NULL;
+	json_object *params = json_get(value, "params");
+	const char *method = message_text(value, "method");
+
+	if (!json_object_is_type(value, json_type_object))
+		return invalid(NULL, RPC_INVALID_REQUEST, "a message must be an object");
+
+	/* However odd it is, it gets no answer: two peers could trade errors for ever. */
+	if (!has(value, "method") && (has(value, "result") || has(value, "error")))
+		return (struct message){ .kind = MESSAGE_RESPONSE, .id = id };
+	if (!text_equal(message_text(value, "jsonrpc"), JSONRPC))
+		return invalid(id, RPC_INVALID_REQUEST, "jsonrpc must be \"" JSONRPC "\"");
+	if (!method)
+		return invalid(id, RPC_INVALID_REQUEST, "method must be a string");
+	if (!id && has(value, "id"))
+		return invalid(NULL, RPC_INVALID_REQUEST,
+			       "id must be a string or a 64-bit integer");
+	if (params && !json_object_is_type(params, json_type_object)) {
+		if (id)
+			return invalid(id, RPC_INVALID_PARAMS, "params must be an object");
+		params = NULL;
+	}
+	return (struct message){ .kind = id ? MESSAGE_REQUEST : MESSAGE_NOTIFICATION,
+				 .id = id,
+				 .method = method,
+				 .params = params };
+}
+
+static void add(struct parcel *parcel, struct message message)
+{
+	*APPEND(parcel->messages, parcel->count) = message;
+}
+
+static void add_batch(struct parcel *parcel)
+{
+	size_t count = json_object_array_length(parcel->root);
+
+	parcel->batch = count > 0 && count <= RPC_BATCH_LIMIT;
+	if (!parcel->batch)
+		add(parcel,
+		    invalid(NULL, RPC_INVALID_REQUEST, "a batch must hold from 1 to 256 messages"));
+	for (size_t i = 0; i < count && parcel->batch; i++)
+		add(parcel, classify(json_object_array_get_idx(parcel->root, i)));
+}
+
+static bool is_blank(const char *line, size_t length)
+{
+	while (length &&
+	       (line[length - 1] == ' ' || line[length - 1] == '\t' || line[length - 1] == '\r'))
+		length--;
+	return length == 0;
+}
+
+void message_parse(struct parcel *parcel, const char *line, size_t length)
+{
+	*parcel = (struct parcel){ 0 };
+	if (length > RPC_LINE_LIMIT)
+		add(parcel,
+		    invalid(NULL, RPC_INVALID_REQUEST,
+			    "a line is limited to 32M; put the text in a file and name that"));
+	else if (is_blank(line, length))
+		return;
+	else if (json_parse(line, length, &parcel->root) < 0)
+		add(parcel, invalid(NULL, RPC_PARSE_ERROR,
+				    "the line is not JSON; send one whole message a line"));
+	else if (json_object_is_type(parcel->root, json_type_array))
+		add_batch(parcel);
+	else
+		add(parcel, classify(parcel->root));
+}
+
+void parcel_free(struct parcel *parcel)
+{
+	json_object_put(parcel->root);
+	free(parcel->messages);
+}
+
+/* Takes over `first` and `second`. */
+static void add_envelope(struct buffer *out, const char *first_key, json_object *first,
+			 const char *second_key, json_object *second)
+{
+	json_object *envelope = json_new_object();
+
+	json_set_text(envelope, "jsonrpc", JSONRPC);
+	json_set(envelope, first_key, first);
+	json_set(envelope, second_key, second);
+	json_print(out, envelope);
+	json_object_put(envelope);
+}
+
+void message_result(struct buffer *out, json_object *id, json_object *result)
+{
+	add_envelope(out, "id", json_object_get(id), "result", result);
+}
+
+void message_error(struct buffer *out, json_object *id, enum rpc_code code, const char *text)
+{
+	json_object *error = json_new_object();
+
+	json_set(error, "code", memory_check(json_object_new_int(code)));
+	json_set_text(error, "message", text);
+	add_envelope(out, "id", json_object_get(id), "error", error);
+}
+
+void message_tool_result(struct buffer *out, json_object *id, const char *text, bool failed)
+{
+	json_object *result = json_new_object(), *block = json_new_object();
+
+	json_set_text(block, "type", "text");
+	json_set_text(block, "text", text);
+	json_append(json_set(result, "content", json_new_array()), block);
+	json_set_bool(result, "isError", failed);
+	message_result(out, id, result);
+}
+
+void message_progress(struct buffer *out, json_object *token, int64_t progress, const char *text)
+{
+	json_object *params = json_new_object();
+
+	json_set(params, "progressToken", json_object_get(token));
+	json_set_count(params, "progress", progress);
+	json_set_text(params, "message", text);
+	add_envelope(out, "method", json_new_text("notifications/progress"), "params", params);
+}

@@ -1,0 +1,61 @@
+/* JSON-RPC 2.0 as MCP uses it, one message or batch a line. Nothing here does any I/O. */
+#ifndef PARENT_MCP_MESSAGE_H
+#define PARENT_MCP_MESSAGE_H
+
+#include "base/json.h"
+
+enum {
+	RPC_LINE_LIMIT = 32 * 1024 * 1024,
+	RPC_BATCH_LIMIT = 256
+};
+
+enum rpc_code {
+	RPC_PARSE_ERROR = -32700,
+	RPC_INVALID_REQUEST = -32600,
+	RPC_METHOD_NOT_FOUND = -32601,
+	RPC_INVALID_PARAMS = -32602
+};
+
+enum message_kind {
+	MESSAGE_INVALID,
+	MESSAGE_REQUEST,
+	MESSAGE_NOTIFICATION,
+	MESSAGE_RESPONSE
+};
+
+struct message {
+	enum message_kind kind;
+	json_object *id; /* a string or an integer; NULL if it has no usable one */
+	const char *method;
+	json_object *params; /* an object, or NULL */
+
+	enum rpc_code code; /* these two if it is invalid */
+	const char *complaint;
+};
+
+/* The messages of one line, which point into it. */
+struct parcel {
+	json_object *root;
+	bool batch; /* its responses go back as one array */
+	struct message *messages;
+	size_t count;
+};
+
+/* Takes any bytes. A blank line has no message, and one that cannot be read has an invalid one. */
+void message_parse(struct parcel *parcel, const char *line, size_t length);
+void parcel_free(struct parcel *parcel);
+
+/* Whether it can be the id of a request, or a progress token. */
+bool message_is_id(json_object *value);
+
+/* Whether it is a string with no NUL in it; and the member if it is one, or else NULL. */
+bool message_is_text(json_object *value);
+const char *message_text(json_object *object, const char *key);
+
+/* Each appends one message, with no newline. The first takes over `result`. */
+void message_result(struct buffer *out, json_object *id, json_object *result);
+void message_error(struct buffer *out, json_object *id, enum rpc_code code, const char *text);
+void message_tool_result(struct buffer *out, json_object *id, const char *text, bool failed);
+void message_progress(struct buffer *out, json_object *token, int64_t progress, const char *text);
+
+#endif

@@ -1,0 +1,146 @@
+#include "parent/mcp/task.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "os/process.h"
+#include "os/signals.h"
+#include "parent/mcp/invocation.h"
+
+enum {
+	CHUNK = 64 * 1024,
+	ORPHAN_SECONDS = 60
+};
+
+void task_refuse(struct task *task)
+{
+	message_tool_result(&task->response, task->id, error_message(), true);
+	task->state = TASK_ANSWERED;
+}
+
+/* Only the server may hold the client's pipes, and the other tasks' channels. */
+static void leave_server(int channel)
+{
+	int null = open("/dev/null", O_RDWR);
+
+	dup2(null, STDIN_FILENO);
+	dup2(null, STDOUT_FILENO);
+	process_close_all(&channel, 1);
+	signals_forget();
+	signals_reset();
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	/* A wait notices at once that the server was killed. One that is stuck on a lock cannot. */
+	alarm(ORPHAN_SECONDS);
+}
+
+void task_start(struct task *task, const struct tool *tool, const struct message *request,
+		const char *owner)
+{
+	int ends[2] = { -1, -1 };
+	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
+
+	if (pid == 0) {
+		leave_server(ends[1]);
+		invocation_main(tool, request, ends[1], owner);
+		exit(0);
+	}
+	if (pid < 0) {
+		error_system("cannot start a process for the call");
+		task_refuse(task);
+		file_close(&ends[0]);
+	} else {
+		task->state = TASK_WORKING;
+		task->pid = pid;
+		task->channel = ends[0];
+		task->deadline = clock_steady() + INVOCATION_LIMIT;
+	}
+	file_close(&ends[1]);
+}
+
+static void reap(struct task *task)
+{
+	while (waitpid(task->pid, NULL, 0) < 0 && errno == EINTR)
+		;
+	task->pid = 0;
+	task->deadline = NEVER;
+	file_close(&task->channel);
+	if (task->state == TASK_CONFIRMING)
+		task->state = TASK_OVER;
+	if (task->state == TASK_WORKING) {
+		error_set("the call was cut short, and may have taken effect; "
+			  "call jobs to see how things stand");
+		task_refuse(task);
+	}
+}
+
+static void take_line(struct task *task, size_t length, struct buffer *out)
+{
+	const char *line = task->heard.data;
+
+	if (task->state == TASK_WORKING && line[0] == TAG_RESPONSE) {
+		buffer_add(&task->response, line + 1, length - 2);
+		task->state = TASK_ANSWERED;
+	} else if (task->state == TASK_WORKING && out) {
+		buffer_add(out, line + 1, length - 1);
+	}
+	buffer_consume(&task->heard, length);
+}
+
+void task_listen(struct task *task, struct buffer *out)
+{
+	struct buffer *heard = &task->heard;
+	size_t from = heard->length;
+	ssize_t got = read(task->channel, buffer_reserve(heard, CHUNK), CHUNK);
+
+	if (got == 0 || (got < 0 && errno != EINTR))
+		reap(task);
+	if (got <= 0)
+		return;
+	buffer_truncate(heard, from + (size_t)got);
+	for (const char *end; (end = memchr(heard->data + from, '\n', heard->length - from));
+	     from = 0)
+		take_line(task, (size_t)(end - heard->data) + 1, out);
+}
+
+void task_sent(struct task *task)
+{
+	if (task->pid && !task->doubted && write(task->channel, "", 1) == 1) {
+		task->state = TASK_CONFIRMING;
+		task->deadline = clock_steady() + INVOCATION_LIMIT;
+		return;
+	}
+	task->state = TASK_OVER;
+	task_hurry(task);
+}
+
+void task_hurry(struct task *task)
+{
+	task->doubted = true;
+	if (task->pid)
+		shutdown(task->channel, SHUT_WR);
+}
+
+void task_kill(struct task *task)
+{
+	if (!task->pid)
+		return;
+	kill(task->pid, SIGKILL);
+	reap(task);
+}
+
+void task_free(struct task *task)
+{
+	task_kill(task);
+	json_object_put(task->id);
+	buffer_free(&task->response);
+	buffer_free(&task->heard);
+}

@@ -1,0 +1,52 @@
+/* A request, from when it is read until its response has been written and its process is gone. */
+#ifndef PARENT_MCP_TASK_H
+#define PARENT_MCP_TASK_H
+
+#include <sys/types.h>
+
+#include "parent/mcp/message.h"
+#include "parent/mcp/tool.h"
+
+enum task_state {
+	TASK_WORKING,
+	TASK_ANSWERED,	 /* its response waits for its turn */
+	TASK_SENDING,	 /* that is being written */
+	TASK_CONFIRMING, /* it was, and its process is recording so */
+	TASK_OVER	 /* nothing more is wanted of it */
+};
+
+struct task {
+	enum task_state state;
+	json_object *id;
+	uint64_t line; /* the requests of a batch share it */
+	bool batched;
+	bool doubted; /* the client may never read its response, which so delivers nothing */
+	struct buffer response;
+
+	pid_t pid; /* 0 if it has no process */
+	int channel;
+	msec deadline; /* for that process */
+	struct buffer heard;
+};
+
+/* Forks the process for a tools/call. If it cannot, the task is answered with the reason. */
+void task_start(struct task *task, const struct tool *tool, const struct message *request,
+		const char *owner);
+
+/* Answers with the last error, as a tool's. */
+void task_refuse(struct task *task);
+
+/* Reads from its process, appending whole lines of notifications to `out` unless that is NULL. */
+void task_listen(struct task *task, struct buffer *out);
+
+/* Its response has been written. */
+void task_sent(struct task *task);
+
+/* Has its process stop waiting and say how things stand. It will deliver nothing. */
+void task_hurry(struct task *task);
+
+/* Ends its process at once. A task that had no response gets one that says so. */
+void task_kill(struct task *task);
+void task_free(struct task *task);
+
+#endif

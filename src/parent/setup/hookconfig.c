@@ -1,0 +1,136 @@
+#include "parent/setup/hookconfig.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/shellword.h"
+#include "base/text.h"
+#include "parent/hook/hook_events.h"
+
+enum {
+	WAKE_SECONDS = 7 * 24 * 60 * 60
+};
+
+struct edit {
+	struct jsonedit *document;
+	struct buffer program; /* as a word for the shell */
+	bool remove;
+	struct arena arena;
+};
+
+static const char *key_of(struct edit *edit, size_t index)
+{
+	return arena_printf(&edit->arena, "%zu", index);
+}
+
+static size_t length_of(json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+/* One that the person has wrapped in more shell is theirs. */
+static bool is_errands(const char *command, const char *arguments)
+{
+	const char *end = strstr(command, arguments);
+
+	if (!end || strcmp(end, arguments) != 0 || end == command)
+		return false;
+
+	size_t length = (size_t)(end - command);
+	bool quoted = command[0] == '\'' && end[-1] == '\'';
+
+	return (quoted || shellword_span(command) == length) &&
+	       memmem(command, length, "errand", 6);
+}
+
+/* A group's last hook takes the group along: a matcher with no hooks is not a valid setting. */
+static void remove_hook(struct edit *edit, const char *event, size_t group, size_t hook, bool last)
+{
+	jsonedit_remove(edit->document, PATH("hooks", event, key_of(edit, group),
+					     last ? NULL : "hooks", key_of(edit, hook)));
+}
+
+/* Removes those of errand's that are not wanted, and returns whether `own` is still there. */
+static bool remove_unwanted(struct edit *edit, const char *event, const char *arguments,
+			    const char *own)
+{
+	json_object *groups = json_object_get(jsonedit_get(edit->document, PATH("hooks", event)));
+	bool present = false;
+
+	/* From the end, so that a removal moves none of those that are still to be looked at. */
+	for (size_t group = length_of(groups); group--;) {
+		json_object *hooks = json_get(json_object_array_get_idx(groups, group), "hooks");
+
+		for (size_t hook = length_of(hooks), left = hook; hook--;) {
+			const char *command =
+				json_get_text(json_object_array_get_idx(hooks, hook), "command");
+			bool is_own = text_equal(command, own);
+
+			if (is_own && !edit->remove)
+				present = true;
+			else if (is_own || (command && is_errands(command, arguments)))
+				remove_hook(edit, event, group, hook, --left == 0);
+		}
+	}
+	json_object_put(groups);
+	return present;
+}
+
+static int set_hook(struct edit *edit, const char *cli, const char *event, bool wake)
+{
+	const char *arguments =
+		arena_printf(&edit->arena, " hook %s%s", cli, wake ? " --wake" : "");
+	const char *command = arena_printf(&edit->arena, "%s%s", edit->program.data, arguments);
+
+	if (remove_unwanted(edit, event, arguments, command) || edit->remove)
+		return 0;
+
+	json_object *group = json_new_object(), *hook = json_new_object();
+
+	json_append(json_set(group, "hooks", json_new_array()), hook);
+	json_set_text(hook, "type", "command");
+	json_set_text(hook, "command", command);
+	if (wake) {
+		json_set_bool(hook, "asyncRewake", true);
+		json_set_count(hook, "timeout", WAKE_SECONDS);
+	}
+	return jsonedit_append(edit->document, PATH("hooks", event), group);
+}
+
+static int set_permission(struct edit *edit, const char *rule)
+{
+	json_object *rules = jsonedit_get(edit->document, PATH("permissions", "allow"));
+
+	for (size_t i = 0; i < length_of(rules); i++) {
+		if (!text_equal(json_object_get_string(json_object_array_get_idx(rules, i)), rule))
+			continue;
+		if (edit->remove)
+			jsonedit_remove(edit->document,
+					PATH("permissions", "allow", key_of(edit, i)));
+		return 0;
+	}
+	if (edit->remove)
+		return 0;
+	return jsonedit_append(edit->document, PATH("permissions", "allow"), json_new_text(rule));
+}
+
+int hookconfig_apply(struct jsonedit *document, const struct recipe *recipe, const char *program,
+		     bool remove)
+{
+	const struct dialect *dialect = dialect_find(recipe->name);
+	struct edit edit = { .document = document, .remove = remove };
+	int status = 0;
+
+	shellword_add(&edit.program, program);
+	for (const struct dialect_event *event = dialect->events; event->name && status == 0;
+	     event++) {
+		status = set_hook(&edit, dialect->name, event->name, false);
+		if (status == 0 && event->moment == MOMENT_STOP && dialect->wakes)
+			status = set_hook(&edit, dialect->name, event->name, true);
+	}
+	if (status == 0 && recipe->permission)
+		status = set_permission(&edit, recipe->permission);
+	buffer_free(&edit.program);
+	arena_free(&edit.arena);
+	return status;
+}

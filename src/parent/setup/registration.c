@@ -1,0 +1,291 @@
+#include "parent/setup/registration.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "os/process.h"
+#include "os/spawn.h"
+#include "parent/setup/hookconfig.h"
+#include "parent/setup/userfile.h"
+
+#define TABLE "[mcp_servers.errand]"
+#define APPROVAL_KEY "default_tools_approval_mode"
+#define APPROVAL APPROVAL_KEY " = \"approve\"\n"
+
+enum standing {
+	ABSENT,
+	ELSEWHERE, /* there is an entry, for another program */
+	PRESENT
+};
+
+static int find_files(struct registration *registration)
+{
+	const struct recipe *recipe = registration->recipe;
+	struct arena *arena = &registration->arena;
+	const char *given = recipe->variable ? getenv(recipe->variable) : NULL;
+	bool moved = given && *given;
+	const char *base = moved ? given : getenv("HOME");
+
+	/* The CLI's own commands are run in another directory, and must find the same files. */
+	if (!base || *base != '/')
+		return error_set("cannot tell where %s keeps its settings; set %s to a full path",
+				 recipe->name, moved ? recipe->variable : "HOME");
+
+	const char *directory = arena_printf(arena, "%s%s", base,
+					     moved ? recipe->below_variable : recipe->below_home);
+
+	registration->servers_file = arena_printf(
+		arena, "%s/%s", recipe->servers_at_home ? base : directory, recipe->servers_file);
+	if (recipe->other_servers_file && access(registration->servers_file, F_OK) < 0) {
+		const char *other =
+			arena_printf(arena, "%s/%s", directory, recipe->other_servers_file);
+
+		if (access(other, F_OK) == 0)
+			registration->servers_file = other;
+	}
+	if (recipe->hooks_file)
+		registration->hooks_file =
+			arena_printf(arena, "%s/%s", directory, recipe->hooks_file);
+	return 0;
+}
+
+/* A JSON string is a TOML string too. */
+static const char *fill_entry(struct registration *registration)
+{
+	const char *form = registration->recipe->entry, *hole = strstr(form, RECIPE_PROGRAM);
+	json_object *program = json_new_text(registration->program);
+	const char *entry = arena_printf(
+		&registration->arena, "%.*s%s%s", (int)(hole - form), form,
+		json_object_to_json_string_ext(program, JSON_C_TO_STRING_NOSLASHESCAPE),
+		hole + strlen(RECIPE_PROGRAM));
+
+	json_object_put(program);
+	return entry;
+}
+
+int registration_open(struct registration *registration, const char *cli)
+{
+	*registration = (struct registration){ .recipe = recipe_find(cli) };
+	if (!registration->recipe || find_files(registration) < 0)
+		return -1;
+
+	char *program = realpath(process_self(), NULL);
+
+	if (!program)
+		return error_system("cannot find errand's own path");
+	registration->program = arena_strdup(&registration->arena, program);
+	registration->entry = fill_entry(registration);
+	free(program);
+	return 0;
+}
+
+void registration_free(struct registration *registration)
+{
+	list_free(&registration->changed);
+	arena_free(&registration->arena);
+}
+
+static int put_server(const struct registration *registration, struct jsonedit *document,
+		      bool remove)
+{
+	const char *const *path = PATH(registration->recipe->servers_key, "errand");
+	json_object *entry;
+
+	jsonedit_remove(document, path);
+	if (remove)
+		return 0;
+	return json_parse(registration->entry, strlen(registration->entry), &entry) < 0
+		       ? -1
+		       : jsonedit_add(document, path, entry);
+}
+
+void registration_describe(const struct registration *registration, struct list *pieces)
+{
+	const char *files[] = { registration->servers_file, registration->hooks_file };
+	size_t count = files[1] && !text_equal(files[0], files[1]) ? 2 : 1;
+
+	for (size_t i = 0; i < count; i++) {
+		struct jsonedit document;
+
+		list_add(pieces, files[i]);
+		if (i == 0 && !registration->recipe->servers_key) {
+			list_printf(pieces, TABLE "\n%s" APPROVAL, registration->entry);
+			continue;
+		}
+		jsonedit_load(&document, NULL);
+		if (i == 0)
+			put_server(registration, &document, false);
+		if (text_equal(files[i], registration->hooks_file))
+			hookconfig_apply(&document, registration->recipe, registration->program,
+					 false);
+		list_add(pieces, document.text.data);
+		jsonedit_free(&document);
+	}
+}
+
+/* The keys of errand's table, as codex writes it; NULL if there is none. */
+static const char *find_table(const struct buffer *toml, size_t *length)
+{
+	const char *text = buffer_text(toml), *start = text;
+
+	while ((start = strstr(start, TABLE)) && start > text && start[-1] != '\n')
+		start++;
+	if (!start || !(start = strchr(start, '\n')))
+		return NULL;
+
+	const char *end = strstr(start++, "\n[");
+
+	*length = end ? (size_t)(end + 1 - start) : strlen(start);
+	return start;
+}
+
+/* Returns an enum standing, or -1. */
+static int survey_toml(const struct registration *registration)
+{
+	struct buffer toml = { 0 };
+	size_t length;
+	int status = userfile_read(registration->servers_file, &toml);
+	const char *table = find_table(&toml, &length);
+
+	if (status == 0 && table)
+		status = memmem(table, length, registration->entry,
+				strcspn(registration->entry, "\n"))
+				 ? PRESENT
+				 : ELSEWHERE;
+	buffer_free(&toml);
+	return status;
+}
+
+static int survey(const struct registration *registration)
+{
+	struct jsonedit document;
+
+	if (!registration->recipe->servers_key)
+		return survey_toml(registration);
+
+	int status = jsonedit_load(&document, registration->servers_file);
+	json_object *entry =
+		jsonedit_get(&document, PATH(registration->recipe->servers_key, "errand"));
+	json_object *command = json_get(entry, "command");
+
+	if (json_object_is_type(command, json_type_array))
+		command = json_object_array_get_idx(command, 0);
+	if (status == 0 && entry)
+		status = text_equal(json_object_get_string(command), registration->program)
+				 ? PRESENT
+				 : ELSEWHERE;
+	if (status == ABSENT && put_server(registration, &document, false) < 0)
+		status = -1;
+	jsonedit_free(&document);
+	return status;
+}
+
+static int note_change(struct registration *registration, const char *file, int changed)
+{
+	if (changed > 0 && !list_has(&registration->changed, file))
+		list_add(&registration->changed, file);
+	return changed < 0 ? -1 : 0;
+}
+
+static int run_cli(const struct registration *registration, const char *const *words)
+{
+	struct list argv = { 0 };
+	struct buffer said = { 0 };
+	struct stat before;
+	bool existed = stat(registration->servers_file, &before) == 0;
+
+	for (; *words; words++)
+		list_add(&argv, text_equal(*words, RECIPE_PROGRAM) ? registration->program
+				: text_equal(*words, RECIPE_ENTRY) ? registration->entry
+								   : *words);
+
+	/* Away from any project, whose settings the CLI would load and might write to. */
+	int status = spawn_run(&(struct spawn){ .argv = argv.items, .directory = "/" }, &said,
+			       2 * MINUTE);
+
+	/* A CLI may replace the file with one of its own mode. */
+	if (status == 0 && existed &&
+	    chmod(registration->servers_file, before.st_mode & ALLPERMS) < 0)
+		status = error_system("cannot restore the mode of %s", registration->servers_file);
+	buffer_free(&said);
+	list_free(&argv);
+	return status;
+}
+
+static int change_server(struct registration *registration, bool remove)
+{
+	const char *const *command =
+		remove ? registration->recipe->remove : registration->recipe->add;
+	struct jsonedit document;
+
+	if (command)
+		return note_change(registration, registration->servers_file,
+				   run_cli(registration, command) < 0 ? -1 : 1);
+
+	int status = jsonedit_load(&document, registration->servers_file);
+
+	if (status == 0 && (status = put_server(registration, &document, remove)) == 0)
+		status = jsonedit_save(&document);
+	jsonedit_free(&document);
+	return note_change(registration, registration->servers_file, status);
+}
+
+/* codex cancels a call that nobody has approved, and its own command cannot say that all are. */
+static int approve(struct registration *registration)
+{
+	struct buffer toml = { 0 }, edited = { 0 };
+	size_t length;
+	int status = userfile_read(registration->servers_file, &toml);
+	const char *table = find_table(&toml, &length);
+
+	if (status == 0 && !table) {
+		status = error_set("%s has no line " TABLE "; add " APPROVAL_KEY
+				   " as errand setup --print shows",
+				   registration->servers_file);
+	} else if (status == 0 && !memmem(table, length, APPROVAL_KEY, strlen(APPROVAL_KEY))) {
+		buffer_printf(&edited, "%.*s" APPROVAL "%s", (int)(table - toml.data), toml.data,
+			      table);
+		status = userfile_write(registration->servers_file, &edited) < 0 ? -1 : 1;
+	}
+	buffer_free(&toml);
+	buffer_free(&edited);
+	return note_change(registration, registration->servers_file, status);
+}
+
+static int change_hooks(struct registration *registration, bool remove, bool save)
+{
+	struct jsonedit document;
+
+	if (!registration->hooks_file)
+		return 0;
+
+	int status = jsonedit_load(&document, registration->hooks_file);
+
+	if (status == 0)
+		status = hookconfig_apply(&document, registration->recipe, registration->program,
+					  remove);
+	if (status == 0 && save)
+		status = jsonedit_save(&document);
+	jsonedit_free(&document);
+	return note_change(registration, registration->hooks_file, status);
+}
+
+int registration_apply(struct registration *registration, bool remove)
+{
+	int standing = survey(registration);
+
+	if (standing < 0 || change_hooks(registration, remove, false) < 0)
+		return -1;
+	if ((standing == ELSEWHERE || (standing == PRESENT && remove)) &&
+	    change_server(registration, true) < 0)
+		return -1;
+	if (!remove && standing != PRESENT && change_server(registration, false) < 0)
+		return -1;
+	if (!remove && !registration->recipe->servers_key && approve(registration) < 0)
+		return -1;
+	return change_hooks(registration, remove, true);
+}

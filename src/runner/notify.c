@@ -1,0 +1,152 @@
+#include "runner/notify.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "os/process.h"
+#include "os/signals.h"
+#include "os/spawn.h"
+#include "os/sweep.h"
+#include "spool/lock.h"
+
+enum {
+	STDERR_TAIL = 4096,
+	LONGEST_GRACE = SECOND
+};
+
+struct push {
+	const struct buffer *lines;
+	size_t written;
+	int signals, input, errors;
+	struct buffer complaints;
+	pid_t pid; /* 0 once it is reaped */
+	int status;
+};
+
+bool push_recalled(void)
+{
+	return signals_pending(PUSH_RECALL);
+}
+
+static msec grace_of(const struct settings *settings)
+{
+	return clock_earlier(settings->watchdog.grace, LONGEST_GRACE);
+}
+
+static int start(struct push *push, const struct channel *channel)
+{
+	int input[2] = { -1, -1 }, errors[2] = { -1, -1 };
+
+	push->pid = -1;
+	push->signals = signals_catch((int[]){ SIGCHLD, PUSH_RECALL, 0 });
+	if (push->signals >= 0 && spawn_pipe(input, 1) == 0 && spawn_pipe(errors, 0) == 0)
+		push->pid = spawn_start(&(struct spawn){
+			.program = "/bin/sh",
+			.argv = (char *[]){ "sh", "-c", "--", channel->command, NULL },
+			.environment = channel->environment.items,
+			.directory = channel->directory,
+			.in = input[0],
+			.err = errors[1],
+			.set_umask = true,
+			.umask = channel->umask,
+		});
+	file_close(&input[0]);
+	file_close(&errors[1]);
+	push->input = input[1];
+	push->errors = errors[0];
+	return push->pid < 0 ? -1 : 0;
+}
+
+static void write_some(struct push *push)
+{
+	ssize_t put = write(push->input, push->lines->data + push->written,
+			    push->lines->length - push->written);
+
+	push->written += put > 0 ? (size_t)put : 0;
+	if (push->written == push->lines->length || (put < 0 && errno != EAGAIN))
+		file_close(&push->input);
+}
+
+static void attend(struct push *push, msec deadline)
+{
+	while (push->pid && clock_steady() < deadline && !push_recalled()) {
+		struct pollfd fds[] = { { push->signals, POLLIN, 0 },
+					{ push->input, POLLOUT, 0 },
+					{ push->errors, POLLIN, 0 } };
+
+		clock_poll(fds, COUNT_OF(fds), deadline);
+		signals_drain();
+		if (fds[1].revents)
+			write_some(push);
+		if (waitpid(push->pid, &push->status, WNOHANG) == push->pid)
+			push->pid = 0;
+		spawn_collect(&push->errors, &push->complaints, STDERR_TAIL);
+	}
+}
+
+/* What a push that has exited leaves running is its own affair: it may be waking the owner. */
+static char *run(struct push *push, const struct channel *channel, const struct settings *settings)
+{
+	if (start(push, channel) < 0)
+		return xstrdup(error_message());
+	attend(push, clock_steady() + settings->delivery.timeout);
+	if (push->pid) {
+		sweep_finish(&(struct sweep){
+			.reaper = getpid(), .group = push->pid, .grace = grace_of(settings) });
+		if (push_recalled())
+			return xstrdup("the notify command was stopped by a shutdown");
+		return xasprintf("the notify command timed out after %s",
+				 units_duration(settings->delivery.timeout).text);
+	}
+	if (push->status == 0)
+		return NULL;
+
+	char *ending = spawn_describe(push->status, &push->complaints);
+	char *error = xasprintf("the notify command %s", ending);
+
+	free(ending);
+	return error;
+}
+
+static struct place token_of(const struct spool *spool, const char *owner)
+{
+	return place_printf("%" PRIx64,
+			    text_hash((uint64_t)lock_key(owner), spool->path, strlen(spool->path)));
+}
+
+void push_end_leftovers(const struct spool *spool, const char *owner)
+{
+	struct place token = token_of(spool, owner);
+
+	sweep_finish(&(struct sweep){ .variable = SWEEP_PUSH_TOKEN,
+				      .token = token.text,
+				      .grace = grace_of(spool->settings) });
+}
+
+char *push_make(const struct spool *spool, const char *owner, struct channel *channel,
+		const struct buffer *lines)
+{
+	struct push push = { .lines = lines };
+	struct list *environment = &channel->environment;
+
+	process_adopt_orphans();
+	list_setenv(environment, SWEEP_PUSH_TOKEN, token_of(spool, owner).text);
+	list_setenv(environment, SWEEP_JOB_TOKEN, NULL);
+	list_setenv(environment, "ERRAND_JOB", NULL);
+	list_setenv(environment, "ERRAND_OWNER", owner ? owner : "");
+	list_setenv(environment, "ERRAND_SPOOL", spool->path);
+
+	char *error = run(&push, channel, spool->settings);
+
+	file_close(&push.input);
+	file_close(&push.errors);
+	buffer_free(&push.complaints);
+
+	return error;
+}

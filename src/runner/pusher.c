@@ -1,0 +1,161 @@
+#include "runner/pusher.h"
+
+#include <bsd/stdlib.h>
+#include <errno.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "job/policy.h"
+#include "runner/notify.h"
+#include "spool/files.h"
+#include "spool/load.h"
+#include "spool/lock.h"
+#include "view/json.h"
+
+struct parcel {
+	job_id id;
+	size_t turn;
+};
+
+struct trip {
+	struct spool *spool;
+	const struct consignment *consignment;
+	struct channel channel;
+	struct buffer lines;
+	struct parcel *parcels;
+	size_t count;
+	bool after_crash; /* an earlier courier died with its push under way */
+	bool full;
+};
+
+static bool lists_equal(const struct list *a, const struct list *b)
+{
+	for (size_t i = 0; i < a->count && i < b->count; i++)
+		if (strcmp(a->items[i], b->items[i]) != 0)
+			return false;
+	return a->count == b->count;
+}
+
+/* The first job decides the channel. One that differs, if only in environment, ends the batch. */
+static bool shares_channel(struct trip *trip, struct record *record)
+{
+	struct channel channel;
+
+	if (family_channel(record, &channel) <= 0)
+		return false;
+	if (!trip->channel.command) {
+		trip->channel = channel;
+		return true;
+	}
+	trip->full = !text_equal(channel.command, trip->channel.command) ||
+		     !text_equal(channel.directory, trip->channel.directory) ||
+		     !lists_equal(&channel.environment, &trip->channel.environment);
+	channel_free(&channel);
+	return !trip->full;
+}
+
+static int pack_turn(struct trip *trip, struct record *record, size_t turn)
+{
+	struct job *job = &record->job;
+	struct notice notice;
+
+	trip->after_crash = trip->after_crash || job_turn(job, turn)->delivery.pushing;
+	if (record_append(record,
+			  (struct event){ .type = EVENT_PUSH, .post.turn = (int64_t)turn }) < 0 ||
+	    files_load_notice(trip->spool, job, turn, &notice) < 0)
+		return -1;
+	notice.remaining = trip->consignment->remaining;
+	json_print_line(&trip->lines, view_json_notice(&notice));
+	notice_free(&notice);
+	*APPEND(trip->parcels, trip->count) = (struct parcel){ job->id, turn };
+	return 0;
+}
+
+static int pack(struct trip *trip, job_id id)
+{
+	struct record record;
+	int status = 0;
+
+	/* A waiter takes its hold before it looks, so a later one meets the claim. */
+	if ((lock_held(trip->spool, LOCK_HOLD, id, NULL) ||
+	     !lock_take(trip->spool, LOCK_CLAIM, id)) &&
+	    !ids_has(&trip->consignment->overdue, id))
+		return 0;
+	if (record_open(&record, trip->spool, id, RECORD_WRITE) < 0)
+		return errno == ENOENT || errno == EBADMSG ? 0 : -1;
+	sight_fill(trip->spool, &record.job);
+
+	bool ours = text_equal(record.job.owner, trip->consignment->owner) &&
+		    shares_channel(trip, &record);
+
+	for (size_t turn = 1; ours && turn <= record.job.turn_count && status == 0; turn++)
+		if (job_turn(&record.job, turn)->delivery.state == DELIVERY_PENDING)
+			status = pack_turn(trip, &record, turn);
+	if (!ours)
+		lock_drop(trip->spool, LOCK_CLAIM, id);
+	record_close(&record, NULL);
+	return status;
+}
+
+static int write_receipt(struct trip *trip, struct parcel parcel, const char *error,
+			 uint32_t chance)
+{
+	struct event event = { .type = EVENT_DELIVERED,
+			       .post = { .turn = (int64_t)parcel.turn,
+					 .to = trip->consignment->owner,
+					 .route = ROUTE_PUSH } };
+	struct record record;
+	int status = 0;
+
+	if (record_open(&record, trip->spool, parcel.id, RECORD_WRITE) < 0)
+		return errno == ENOENT || errno == EBADMSG ? 0 : -1;
+	if (error)
+		event = policy_miss(&record.job, parcel.turn, error, trip->spool->settings,
+				    clock_wall(), chance);
+	if (job_turn(&record.job, parcel.turn)->delivery.state == DELIVERY_PENDING)
+		status = record_append(&record, event);
+	record_close(&record, NULL);
+	return status;
+}
+
+/* A success that is not recorded would be pushed again, so that is worth waiting for room. */
+static int write_receipts(struct trip *trip, const char *error)
+{
+	uint32_t chance = arc4random();
+
+	for (size_t i = 0; i < trip->count; i++) {
+		while (write_receipt(trip, trip->parcels[i], error, chance) < 0) {
+			if (error || push_recalled())
+				return -1;
+			clock_poll(NULL, 0, clock_steady() + SECOND);
+		}
+	}
+	return 0;
+}
+
+int courier_run(struct spool *spool, const struct consignment *consignment)
+{
+	struct trip trip = { .spool = spool,
+			     .consignment = consignment,
+			     .after_crash = consignment->after_crash };
+	int status = 0;
+
+	log_role("courier");
+	if (!lock_take(spool, LOCK_COURIER, lock_key(consignment->owner)))
+		return 0;
+	for (size_t i = 0; i < consignment->jobs->count && !trip.full && status == 0; i++)
+		status = pack(&trip, consignment->jobs->items[i]);
+	if (trip.after_crash)
+		push_end_leftovers(spool, consignment->owner);
+	if (trip.count) {
+		char *error = push_make(spool, consignment->owner, &trip.channel, &trip.lines);
+
+		status = write_receipts(&trip, error);
+		free(error);
+	}
+	channel_free(&trip.channel);
+	buffer_free(&trip.lines);
+	free(trip.parcels);
+	return status;
+}

@@ -1,0 +1,326 @@
+#include "spool/create.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "os/process.h"
+#include "spool/counter.h"
+#include "spool/files.h"
+#include "spool/format.h"
+#include "spool/history.h"
+#include "spool/journal.h"
+#include "spool/lock.h"
+#include "spool/owner.h"
+#include "spool/record.h"
+
+static void unmake(struct spool *spool, job_id id)
+{
+	int saved = errno;
+
+	for (enum shelf shelf = 0; shelf < SHELF_COUNT; shelf++)
+		unlinkat(spool->directory, record_place(shelf, id).text, 0);
+	file_remove_tree(spool->directory, files_directory(id).text);
+	errno = saved;
+}
+
+static int undo_batch(struct counter *counter, struct spool *spool)
+{
+	for (job_id id = counter->uncommitted; id < counter->next; id++)
+		unmake(spool, id);
+	if (spool_sync_directory(spool, shelf_names[SHELF_LIVE]) < 0)
+		return -1;
+	counter->uncommitted = 0;
+	return counter_write(counter, spool, true);
+}
+
+/* Once a boot, this makes up for any writes to the counter that a power cut has lost. */
+static int catch_up(struct counter *counter, const struct spool *spool)
+{
+	struct ids ids = { 0 };
+	int status = record_list(spool, SHELF_LIVE, SHELF_DONE, &ids);
+
+	if (ids.count && ids.items[ids.count - 1] >= counter->next)
+		counter->next = ids.items[ids.count - 1] + 1;
+	ids_free(&ids);
+	return status;
+}
+
+static int lock_counter(struct counter *counter, struct spool *spool)
+{
+	if (counter_lock(counter, spool) < 0)
+		return -1;
+	if ((!counter->trusted && catch_up(counter, spool) < 0) ||
+	    (counter->uncommitted && undo_batch(counter, spool) < 0)) {
+		counter_unlock(counter);
+		return -1;
+	}
+	return 0;
+}
+
+/* Returns the job that the owner has started with that key, or 0; or -1. */
+static job_id find_key(struct spool *spool, const char *owner, const char *key)
+{
+	job_id id = key ? owner_find_link(spool, owner, LINK_KEY, key) : 0;
+	struct record record;
+
+	/* The link is made first, so it may lead to nothing, or to a later job with that id. */
+	if (!id || record_open(&record, spool, id, RECORD_READ) < 0)
+		return !id || errno == ENOENT || errno == EBADMSG ? 0 : -1;
+	if (!text_equal(record.job.spec.key, key) || !text_equal(record.job.spec.owner, owner))
+		id = 0;
+
+	/* Its submitter may have died before it could sync, and now its id is to be printed. */
+	if (id && record.shelf == SHELF_LIVE &&
+	    (spool_sync(spool, record.fd, record_place(SHELF_LIVE, id).text) < 0 ||
+	     spool_sync_directory(spool, shelf_names[SHELF_LIVE]) < 0))
+		id = -1;
+	record_close(&record, NULL);
+	return id;
+}
+
+static int write_files(struct spool *spool, job_id id, const struct draft *draft, bool sync)
+{
+	const char *texts[] = { [FILE_SYSTEM] = draft->system,
+				[FILE_SCHEMA] = draft->schema,
+				[FILE_DRIVER] = draft->driver };
+	bool any = draft->prompt != NULL;
+
+	if (draft->prompt && files_write(spool, id, files_message(id, 1), draft->prompt->data,
+					 draft->prompt->length, sync) < 0)
+		return -1;
+	for (enum job_file file = 0; file < COUNT_OF(texts); file++) {
+		if (texts[file] && files_write(spool, id, files_of_job(id, file), texts[file],
+					       strlen(texts[file]), sync) < 0)
+			return -1;
+		any = any || texts[file];
+	}
+	return any && sync ? files_commit(spool, id) : 0;
+}
+
+/* Returns where the line that queues it begins. */
+static int64_t first_lines(struct buffer *lines, const struct draft *draft, msec at)
+{
+	format_event(lines, &(struct event){ .type = EVENT_JOB, .at = at, .spec = draft->spec });
+	if (draft->environment)
+		format_environment(lines, at, draft->environment);
+
+	int64_t offset = (int64_t)lines->length;
+
+	format_event(lines, &(struct event){ EVENT_QUEUED, at, .mail = { draft->prompt != NULL } });
+	if (draft->spec.quiescent)
+		format_event(lines, &(struct event){ EVENT_SETTLED, at,
+						     .ending = ending_for(REASON_NONE) });
+	return offset;
+}
+
+/* A job that is `alone` is announced and synced by itself; those of a batch, all at once. */
+static int fill(struct spool *spool, int fd, job_id id, const struct draft *draft, bool alone)
+{
+	struct place place = record_place(SHELF_LIVE, id);
+	struct buffer lines = { 0 };
+	struct news news = {
+		.kind = NEWS_EVENT, .at = clock_wall(), .id = id, .event = EVENT_QUEUED
+	};
+	int status = write_files(spool, id, draft, alone);
+
+	news.offset = first_lines(&lines, draft, news.at);
+	if (status == 0 && alone)
+		status = journal_announce(spool, news);
+	if (status == 0 && file_write_all(fd, lines.data, lines.length) < 0)
+		status = spool_fail(spool, "write to", place.text);
+	buffer_free(&lines);
+	if (status < 0 || !alone)
+		return status;
+	if (spool_sync(spool, fd, place.text) < 0)
+		return -1;
+	return spool_sync_directory(spool, shelf_names[SHELF_LIVE]);
+}
+
+/* Returns the new record, empty and locked. */
+static int begin(struct spool *spool, job_id id, const struct draft *draft, bool hold, bool sync)
+{
+	const struct job_spec *spec = &draft->spec;
+
+	if (spec->key && owner_set_link(spool, spec->owner, LINK_KEY, spec->key, id, sync) < 0)
+		return -1;
+	if (hold)
+		lock_share(spool, LOCK_HOLD, id);
+	return spool_open_locked(spool, record_place(SHELF_LIVE, id).text,
+				 O_WRONLY | O_CREAT | O_EXCL, LOCK_EX);
+}
+
+/* Returns 1 if the draft's key stands for an earlier job, else 0; or -1. */
+static int reuse(struct birth *birth, struct spool *spool, const struct draft *draft)
+{
+	job_id id = find_key(spool, draft->spec.owner, draft->spec.key);
+
+	if (id <= 0)
+		return (int)id;
+	ids_add(&birth->ids, id);
+	birth->known++;
+	return 1;
+}
+
+static int commit_one(struct birth *birth, struct spool *spool, struct counter *counter)
+{
+	const struct draft *draft = birth->draft(birth->context, 0);
+	const struct job_spec *spec = &draft->spec;
+	int known = reuse(birth, spool, draft);
+
+	if (known)
+		return known < 0 ? -1 : 0;
+
+	job_id id = counter->next++;
+	int fd = begin(spool, id, draft, birth->hold, true);
+	int status = fd < 0 ? -1 : counter_write(counter, spool, false);
+
+	counter_unlock(counter);
+	if (status == 0)
+		status = fill(spool, fd, id, draft, true);
+	if (status < 0)
+		unmake(spool, id);
+	file_close(&fd);
+	if (status < 0)
+		return -1;
+	ids_add(&birth->ids, id);
+
+	/* The job exists, whatever becomes of these: a name is also sought among records. */
+	if (spec->name)
+		owner_set_link(spool, spec->owner, LINK_NAME, spec->name, id, true);
+	if (!spec->quiescent)
+		history_note_births(spool, spec->owner, id, id);
+	return 0;
+}
+
+static int write_batch(struct birth *birth, struct spool *spool, job_id *id, const char **owner)
+{
+	for (size_t i = 0; i < birth->count; i++) {
+		const struct draft *draft = birth->draft(birth->context, i);
+		int known = reuse(birth, spool, draft);
+
+		*owner = draft->spec.owner;
+		if (known < 0)
+			return -1;
+		if (known)
+			continue;
+
+		int fd = begin(spool, *id, draft, birth->hold, false);
+		int status = fd < 0 ? -1 : fill(spool, fd, *id, draft, false);
+
+		file_close(&fd);
+		if (status < 0)
+			return -1;
+		ids_add(&birth->ids, (*id)++);
+	}
+	if (spool->settings->spool.sync && process_sync_all(spool->directory) < 0)
+		return spool_fail(spool, "sync", "");
+	return 0;
+}
+
+static int commit_batch(struct birth *birth, struct spool *spool, struct counter *counter)
+{
+	const job_id first = counter->next;
+	const char *owner = NULL;
+	job_id end = first;
+
+	counter->uncommitted = first;
+	counter->next += (job_id)birth->count;
+
+	int status = counter_write(counter, spool, true);
+
+	if (status == 0)
+		status = write_batch(birth, spool, &end, &owner);
+	if (status == 0 && end > first)
+		status = journal_announce(
+			spool, (struct news){ .kind = NEWS_BATCH, .id = first, .last = end - 1 });
+	if (status == 0)
+		status = counter_write(&(struct counter){ .next = end, .fd = counter->fd }, spool,
+				       true);
+	if (status < 0) {
+		counter_write(counter, spool, false);
+		undo_batch(counter, spool);
+		return -1;
+	}
+	history_note_births(spool, owner, first, end - 1);
+	return 0;
+}
+
+int birth_commit(struct birth *birth, struct spool *spool)
+{
+	struct counter counter;
+	sigset_t suspend, before;
+	int status = -1;
+
+	if (birth->count == 0)
+		return 0;
+
+	/* Suspended with the counter locked, it would hold up every other submitter. */
+	sigemptyset(&suspend);
+	sigaddset(&suspend, SIGTSTP);
+	sigprocmask(SIG_BLOCK, &suspend, &before);
+	if (lock_counter(&counter, spool) == 0) {
+		status = (birth->count == 1 ? commit_one : commit_batch)(birth, spool, &counter);
+		counter_unlock(&counter);
+	}
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	if (status < 0)
+		ids_free(&birth->ids);
+	return status;
+}
+
+static const struct draft *the_draft(void *context, size_t index)
+{
+	(void)index;
+	return context;
+}
+
+int birth_one(struct spool *spool, const struct draft *draft, job_id *id)
+{
+	struct birth birth = { .count = 1, .draft = the_draft, .context = (void *)draft };
+	int status = birth_commit(&birth, spool);
+
+	*id = birth.ids.count ? birth.ids.items[0] : 0;
+	ids_free(&birth.ids);
+	return status;
+}
+
+int birth_await(struct spool *spool)
+{
+	struct counter counter;
+	int status = lock_counter(&counter, spool);
+
+	counter_unlock(&counter);
+	return status;
+}
+
+int birth_seal(struct spool *spool)
+{
+	struct counter counter;
+	int status = lock_counter(&counter, spool) < 0 ? -1 : counter_write(&counter, spool, true);
+
+	counter_unlock(&counter);
+	return status;
+}
+
+void birth_clear_stub(struct spool *spool, job_id id)
+{
+	struct counter counter;
+
+	/* A record is made and locked within one hold of the counter. */
+	if (lock_counter(&counter, spool) < 0)
+		return;
+
+	int fd = spool_open_locked(spool, record_place(SHELF_LIVE, id).text, O_RDONLY,
+				   LOCK_EX | LOCK_NB);
+
+	if (fd >= 0 && lseek(fd, 0, SEEK_END) == 0)
+		unmake(spool, id);
+	file_close(&fd);
+	counter_unlock(&counter);
+}

@@ -1,0 +1,41 @@
+/* Making new jobs: all of them or none, and on disk before their ids are known to anyone. */
+#ifndef SPOOL_CREATE_H
+#define SPOOL_CREATE_H
+
+#include "job/job.h"
+#include "spool/spool.h"
+
+/* A job that has no id yet. Absent text is NULL. */
+struct draft {
+	struct job_spec spec;
+	const struct list *environment;
+	const struct buffer *prompt;
+	const char *system, *schema, *driver;
+};
+
+struct birth {
+	size_t count;
+
+	/* Gives each draft, once and in order. It need last only until the next is asked for. */
+	const struct draft *(*draft)(void *context, size_t index);
+	void *context;
+
+	bool hold; /* take LOCK_HOLD on each before it can settle */
+
+	struct ids ids; /* set, in the drafts' order */
+	size_t known;	/* how many of those are earlier jobs with the same owner and key */
+};
+
+int birth_commit(struct birth *birth, struct spool *spool);
+int birth_one(struct spool *spool, const struct draft *draft, job_id *id);
+
+/* Waits for a batch in progress, and undoes one whose writer died. */
+int birth_await(struct spool *spool);
+
+/* Makes sure that no id given so far is given again. Due before any record is removed. */
+int birth_seal(struct spool *spool);
+
+/* Removes the record if it is an empty one that a dead submitter left. */
+void birth_clear_stub(struct spool *spool, job_id id);
+
+#endif

@@ -1,0 +1,184 @@
+#include "spool/lineage.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "job/policy.h"
+#include "spool/owner.h"
+
+static bool is_live(struct spool *spool, job_id id)
+{
+	struct job job;
+	bool live = record_load(&job, spool, id, RECORD_GLANCE) == 0 && !job_settled(&job);
+
+	job_free(&job);
+	return live;
+}
+
+static bool belongs_to_parent(const struct job *job)
+{
+	return job_parent(job) && owner_job(job->spec.owner) == job_parent(job);
+}
+
+/* How many of its ancestors, from the outermost, are its heir or above it. */
+static size_t live_depth(struct spool *spool, const struct job *job)
+{
+	size_t depth = job->spec.lineage.count;
+
+	while (belongs_to_parent(job) && depth > 0 &&
+	       !is_live(spool, job->spec.lineage.items[depth - 1]))
+		depth--;
+	return depth;
+}
+
+static const char *heir_at(struct job *job, size_t depth)
+{
+	if (depth == job->spec.lineage.count)
+		return job->spec.owner;
+	if (depth == 0)
+		return job->spec.first_owner;
+	return arena_strdup(&job->arena, owner_of_job(job->spec.lineage.items[depth - 1]).text);
+}
+
+const char *family_heir(struct spool *spool, struct job *job)
+{
+	return heir_at(job, live_depth(spool, job));
+}
+
+bool family_doomed(struct spool *spool, struct job *job, struct stop *stop)
+{
+	bool doomed = false;
+	struct owner owner;
+
+	/* A later turn was asked for on purpose, perhaps after the ancestor was cancelled. */
+	for (size_t i = 0; i < job->spec.lineage.count && job->turn_count == 1 && !doomed; i++) {
+		struct job elder;
+
+		if (record_load(&elder, spool, job->spec.lineage.items[i], RECORD_READ) < 0)
+			continue;
+		doomed = job_cancelled(&elder);
+		*stop = (struct stop){
+			.reason = elder.stop.reason == REASON_SHUTDOWN ? REASON_SHUTDOWN
+								       : REASON_OWNER,
+			.quiet = elder.stop.quiet,
+			.by = arena_strdup(&job->arena, elder.stop.by),
+		};
+		job_free(&elder);
+	}
+	if (doomed)
+		return true;
+	doomed = owner_load(&owner, spool, family_heir(spool, job)) == 0 && owner.closed &&
+		 !owner.keep_jobs;
+	*stop = (struct stop){ .reason = REASON_OWNER,
+			       .quiet = owner.knows,
+			       .by = family_heir(spool, job) };
+	owner_free(&owner);
+	return doomed;
+}
+
+int family_stop(struct spool *spool, job_id id, struct stop stop, bool *acted)
+{
+	struct record record;
+	struct event event;
+
+	if (record_open(&record, spool, id, RECORD_WRITE) < 0)
+		return -1;
+
+	bool needed = policy_stop(&record.job, stop, &event);
+	int status = needed ? record_append(&record, event) : 0;
+
+	if (acted)
+		*acted = needed;
+	record_close(&record, NULL);
+	return status;
+}
+
+bool family_has_children(const struct spool *spool, job_id id)
+{
+	return spool_age(spool, owner_place(owner_of_job(id).text, "").text) != NEVER;
+}
+
+int family_descendants(struct spool *spool, const struct ids *elders, struct ids *found)
+{
+	struct ids live = { 0 };
+	int status = record_list(spool, SHELF_LIVE, SHELF_LIVE, &live);
+
+	for (size_t i = 0; i < live.count; i++) {
+		struct job job;
+		bool descends = false;
+
+		if (record_load(&job, spool, live.items[i], RECORD_GLANCE) < 0)
+			continue;
+		for (size_t j = 0; j < job.spec.lineage.count; j++)
+			descends = descends || ids_has(elders, job.spec.lineage.items[j]);
+		if (descends && !job_settled(&job))
+			ids_add(found, job.id);
+		job_free(&job);
+	}
+	ids_free(&live);
+	return status;
+}
+
+static int own_channel(struct record *record, struct channel *channel)
+{
+	const struct job_spec *spec = &record->job.spec;
+
+	if (!spec->notify)
+		return 0;
+	channel->command = xstrdup(spec->notify);
+	channel->umask = (mode_t)spec->umask;
+	channel->directory = xstrdup(spec->submitted_in ? spec->submitted_in : spec->directory);
+
+	/* With a damaged environment the push may still work, and says why if it does not. */
+	record_environment(record, &channel->environment);
+	return 1;
+}
+
+static int elders_channel(struct spool *spool, job_id id, struct channel *channel)
+{
+	struct record elder;
+
+	if (record_open(&elder, spool, id, RECORD_GLANCE) < 0)
+		return 0;
+
+	int found = own_channel(&elder, channel);
+
+	record_close(&elder, NULL);
+	return found;
+}
+
+int family_channel(struct record *record, struct channel *channel)
+{
+	struct job *job = &record->job;
+	size_t depth = live_depth(record->spool, job);
+	struct owner owner;
+	int found = 0;
+
+	*channel = (struct channel){ 0 };
+	if (owner_load(&owner, record->spool, heir_at(job, depth)) < 0 && errno != EBADMSG) {
+		found = -1;
+	} else if (!owner.closed) {
+		found = own_channel(record, channel);
+		if (!found && owner.notify) {
+			*channel = (struct channel){ xstrdup(owner.notify),
+						     xstrdup(owner.directory),
+						     { 0 },
+						     (mode_t)owner.umask };
+			list_add_all(&channel->environment, &owner.environment);
+			found = 1;
+		}
+		if (!found && depth < job->spec.lineage.count)
+			found = elders_channel(record->spool, job->spec.lineage.items[depth],
+					       channel);
+	}
+	owner_free(&owner);
+	return found;
+}
+
+void channel_free(struct channel *channel)
+{
+	free(channel->command);
+	free(channel->directory);
+	list_free(&channel->environment);
+	*channel = (struct channel){ 0 };
+}

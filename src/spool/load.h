@@ -1,0 +1,24 @@
+/* A job as it stands now: its record, and what the rest of the spool adds to it. */
+#ifndef SPOOL_LOAD_H
+#define SPOOL_LOAD_H
+
+#include "spool/record.h"
+
+/* Sets `owner`, `keeperless` and the live progress of a job that has been loaded. */
+void sight_fill(struct spool *spool, struct job *job);
+
+/* record_load(), and then that. */
+int sight_load(struct job *job, struct spool *spool, job_id id, enum record_mode mode);
+
+/*
+ * Calls `visit` with each job on those shelves, in order of id, until it returns nonzero; which is
+ * returned. `visit` may take the job by zeroing it. A damaged record is reported and passed over.
+ */
+int sight_each(struct spool *spool, enum shelf first, enum shelf last,
+	       int (*visit)(void *context, struct job *job), void *context);
+
+/* The same for the jobs with these ids, which are read ahead: for listings, not for acting on. */
+int sight_these(struct spool *spool, const struct ids *ids,
+		int (*visit)(void *context, struct job *job), void *context);
+
+#endif

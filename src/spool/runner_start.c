@@ -1,0 +1,163 @@
+#include "spool/runner_start.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "os/spawn.h"
+
+#define REST "rest"
+
+enum {
+	TRIES = 3,
+	HANDSHAKE_TIME = 20 * SECOND,
+	HANDSHAKE_LIMIT = 4096
+};
+
+static struct place rest_target(enum rest rest)
+{
+	return place_printf("%s %s", process_boot().text, rest == REST_IDLE ? "idle" : "stopped");
+}
+
+/* A mark from an earlier boot may have outlived its own removal, which is not synced. */
+static enum rest read_rest(const struct spool *spool)
+{
+	struct place target = spool_read_link(spool, REST);
+
+	for (enum rest rest = REST_IDLE; rest <= REST_STOPPED; rest++)
+		if (strcmp(target.text, rest_target(rest).text) == 0)
+			return rest;
+	return REST_NONE;
+}
+
+enum rest summon_clear_rest(const struct spool *spool)
+{
+	enum rest rest = read_rest(spool);
+
+	unlinkat(spool->directory, REST, 0);
+	return rest;
+}
+
+int summon_mark_rest(const struct spool *spool, enum rest rest)
+{
+	return spool_link(spool, REST, rest_target(rest).text);
+}
+
+/* By the variables that agent CLIs set for the commands that they confine. */
+int summon_check_sandbox(void)
+{
+	if (getenv("CODEX_SANDBOX") || getenv("CODEX_SANDBOX_NETWORK_DISABLED") ||
+	    getenv("SANDBOX_RUNTIME") || (getenv("SANDBOX") && getenv("GEMINI_CLI")))
+		return error_set(
+			"this is an agent's sandbox, which a runner started here would pass on to "
+			"everyone's jobs; use the tools of errand mcp (see errand setup)");
+	return 0;
+}
+
+/* With a token in it, the runner would be taken for part of the job that happened to start it. */
+static void runners_environment(const struct spool *spool, struct list *environment)
+{
+	for (char **entry = environ; *entry; entry++)
+		if (!text_after(*entry, "ERRAND_"))
+			list_add(environment, *entry);
+	list_printf(environment, "ERRAND_SPOOL=%s", spool->path);
+	list_setenv(environment, "ERRAND_CONFIG", spool->settings->path);
+}
+
+static int await_handshake(int *fd)
+{
+	struct buffer complaint = { 0 };
+	msec deadline = clock_steady() + HANDSHAKE_TIME;
+
+	while (*fd >= 0 && clock_steady() < deadline) {
+		clock_poll(&(struct pollfd){ *fd, POLLIN, 0 }, 1, deadline);
+		spawn_collect(fd, &complaint, HANDSHAKE_LIMIT);
+	}
+
+	int status = complaint.length ? error_set("%s", complaint.data) : 0;
+
+	buffer_free(&complaint);
+	return status;
+}
+
+static int start(const struct spool *spool)
+{
+	struct list environment = { 0 };
+	int handshake[2], status = -1;
+	int log = openat(spool->directory, "log", O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+
+	runners_environment(spool, &environment);
+	if (spawn_pipe(handshake, 0) == 0) {
+		pid_t pid = spawn_start(&(struct spawn){
+			.program = process_self(),
+			.argv = (char *[]){ SUMMON_NAME, spool->path, NULL },
+			.environment = environment.items,
+			.directory = "/",
+			.out = handshake[1],
+			.err = log < 0 ? 0 : log,
+			.orphan = true,
+		});
+
+		file_close(&handshake[1]);
+		status = pid < 0 ? -1 : await_handshake(&handshake[0]);
+		file_close(&handshake[0]);
+	}
+	file_close(&log);
+	list_free(&environment);
+	return status < 0 ? error_wrap("cannot start the runner") : 0;
+}
+
+static int ensure(struct spool *spool)
+{
+	for (int tries = 0;; tries++) {
+		bool present = lock_held(spool, LOCK_RUNNER, 0, NULL);
+
+		if ((!present || spool->unwritable) && summon_check_sandbox() < 0)
+			return -1;
+		if (spool_check(spool) < 0)
+			return -1;
+		if (present)
+			return 0;
+		if (tries == TRIES)
+			return error_set("the runner does not stay up; see %s/log", spool->path);
+		if (start(spool) < 0)
+			return -1;
+	}
+}
+
+int summon_begin(struct spool *spool)
+{
+	lock_share(spool, LOCK_STAY, 0);
+	if (ensure(spool) == 0)
+		return 0;
+	lock_drop(spool, LOCK_STAY, 0);
+	return -1;
+}
+
+void summon_end(struct spool *spool)
+{
+	lock_drop(spool, LOCK_STAY, 0);
+}
+
+int summon_recover(struct spool *spool)
+{
+	/* After a long rest there may be records to collect and keys to erase. */
+	if (lock_held(spool, LOCK_RUNNER, 0, NULL) ||
+	    (read_rest(spool) != REST_NONE && spool_age(spool, REST) < DAY))
+		return 0;
+	return ensure(spool);
+}
+
+int summon_watch(struct spool *spool, struct vigil *vigil)
+{
+	for (int tries = 0; !vigil_keep(vigil, spool, LOCK_RUNNER, 0); tries++) {
+		if (tries > 0 && read_rest(spool) != REST_NONE)
+			return spool_check(spool);
+		if (summon_recover(spool) < 0)
+			return -1;
+	}
+	return 0;
+}

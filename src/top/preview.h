@@ -1,0 +1,29 @@
+/* The end of what a job has to show, as the rows of a screen. It consumes nothing. */
+#ifndef TOP_PREVIEW_H
+#define TOP_PREVIEW_H
+
+#include "job/job.h"
+#include "spool/spool.h"
+#include "view/style.h"
+
+enum page {
+	PAGE_OUTPUT, /* of its last attempt: a transcript, else stdout, else stderr */
+	PAGE_STDERR,
+	PAGE_RECORD,
+	PAGE_COUNT
+};
+
+extern const char *const page_names[PAGE_COUNT];
+
+/* Zeroed, it is empty. */
+struct preview {
+	struct list rows;
+	struct place source; /* what they were made from */
+};
+
+/* Costs little if nothing has changed. */
+void preview_take(struct preview *preview, const struct spool *spool, const struct job *job,
+		  enum page page, const struct style *style);
+void preview_free(struct preview *preview);
+
+#endif

@@ -1,0 +1,204 @@
+#include "top/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "job/notice.h"
+#include "view/facts.h"
+#include "view/phrase.h"
+#include "view/plain.h"
+#include "view/width.h"
+
+enum {
+	OWNER_SHARE = 7, /* an owner takes no more than one column in so many */
+	ROOMY = 110	 /* columns, from which there is room for reasons and progress */
+};
+
+static const struct column columns[] = {
+	{ .heading = "ID", .right = true },
+	{ .heading = "OWNER", .elastic = true, .optional = true, .minor = true },
+	{ .heading = "STATE" },
+	{ .heading = "TIME", .right = true },
+	{ .heading = "QUIET", .right = true, .optional = true, .minor = true },
+	{ .heading = "COST", .right = true, .optional = true, .minor = true },
+	{ .heading = "DELIVERY", .optional = true },
+	{ .heading = "TITLE", .elastic = true },
+	{ .heading = "PROGRESS", .elastic = true, .optional = true, .minor = true },
+};
+
+void tree_add(struct tree *tree, struct job *job)
+{
+	bool queued = job_state(job) == STATE_QUEUED;
+
+	tree->queued += queued;
+	tree->running += job_state(job) == STATE_RUNNING;
+	tree->undelivered += job_undelivered(job);
+	if (queued && tree->queued > TREE_QUEUED_LIMIT)
+		job_free(job);
+	else
+		*APPEND(tree->jobs, tree->count) = *job;
+	*job = (struct job){ 0 };
+}
+
+static const char *first_owner(const struct job *job)
+{
+	const char *owner = job_parent(job) ? job->spec.first_owner : job->spec.owner;
+
+	return owner ? owner : "";
+}
+
+/* One step of the way down to the job; 0 past its end. */
+static job_id step(const struct job *job, size_t depth)
+{
+	const struct ids *lineage = &job->spec.lineage;
+
+	if (depth < lineage->count)
+		return lineage->items[depth];
+	return depth == lineage->count ? job->id : 0;
+}
+
+static int by_descent(const void *a, const void *b)
+{
+	int order = strcmp(first_owner(a), first_owner(b));
+
+	for (size_t depth = 0; order == 0 && (step(a, depth) || step(b, depth)); depth++)
+		order = (step(a, depth) > step(b, depth)) - (step(a, depth) < step(b, depth));
+	return order;
+}
+
+void tree_arrange(struct tree *tree)
+{
+	if (tree->count)
+		qsort(tree->jobs, tree->count, sizeof(*tree->jobs), by_descent);
+}
+
+void tree_free(struct tree *tree)
+{
+	for (size_t i = 0; i < tree->count; i++)
+		job_free(&tree->jobs[i]);
+	free(tree->jobs);
+	*tree = (struct tree){ 0 };
+}
+
+size_t tree_find(const struct tree *tree, job_id id)
+{
+	size_t position = 0;
+
+	while (position < tree->count && tree->jobs[position].id != id)
+		position++;
+	return position;
+}
+
+/* How many of its ancestors are shown. */
+static int depth_of(const struct tree *tree, const struct job *job)
+{
+	int depth = 0;
+
+	for (size_t i = 0; i < job->spec.lineage.count; i++)
+		depth += tree_find(tree, job->spec.lineage.items[i]) < tree->count;
+	return depth;
+}
+
+static void add_title(struct buffer *cell, const struct job *job, int depth)
+{
+	char *title = job_title(job);
+
+	if (depth > 0)
+		buffer_printf(cell, "%*s`- ", 3 * (depth - 1), "");
+	if (job->spec.name)
+		buffer_printf(cell, "%s: ", job->spec.name);
+	buffer_add_text(cell, title);
+	free(title);
+}
+
+/* A clock that runs shows whole seconds. */
+static void add_times(struct table *table, const struct job *job, msec last_at, msec now)
+{
+	const struct turn *turn = job_last_turn(job);
+	const struct attempt *attempt = facts_live_attempt(job, job->turn_count);
+	msec duration = facts_duration(turn, now);
+
+	if (!turn_settled(turn))
+		duration -= duration % SECOND;
+	table_add(table, COLOUR_NONE, duration == UNKNOWN ? NULL : units_duration(duration).text);
+	if (attempt && last_at < attempt->started_at)
+		last_at = attempt->started_at;
+
+	msec quiet = now > last_at ? (now - last_at) / SECOND * SECOND : 0;
+
+	table_add(table, job->stale ? COLOUR_WARN : COLOUR_NONE,
+		  attempt ? units_duration(quiet).text : NULL);
+}
+
+static void add_delivery(struct table *table, const struct job *job)
+{
+	enum delivery_state state = job_turn(job, facts_turn_to_deliver(job))->delivery.state;
+
+	table_add(table, view_delivery_colour(state),
+		  state == DELIVERY_NONE ? NULL : delivery_names[state]);
+}
+
+void tree_progress(struct buffer *out, const struct job *job)
+{
+	struct progress progress = job_progress(job, job->turn_count, job->turn_count);
+
+	progress.usage = USAGE_UNKNOWN;
+	if (job->waits_for) {
+		buffer_add_text(out, "waits for ");
+		phrase_quote(out, VOICE_PLAIN, job->waits_for);
+	}
+	if (job_state(job) != STATE_RUNNING)
+		return;
+	if (!progress.stage && job->spec.driver)
+		progress.stage = progress.activity;
+	phrase_progress(out, VOICE_PLAIN, &progress);
+}
+
+static void add_owner(struct buffer *cell, const struct job *job, const struct style *style)
+{
+	char *owner = text_clean(first_owner(job));
+
+	width_add(cell, owner, strlen(owner), (size_t)style->columns / OWNER_SHARE);
+	free(owner);
+}
+
+static void add_row(struct table *table, const struct job *job, int depth,
+		    const struct style *style)
+{
+	struct progress progress = job_progress(job, 1, job->turn_count);
+	int64_t cost = progress.usage.cost;
+	bool roomy = style->columns >= ROOMY;
+	struct buffer cell = { 0 };
+
+	phrase_id(&cell, job->id, 1);
+	table_move(table, COLOUR_NONE, &cell);
+	if (depth == 0)
+		add_owner(&cell, job, style);
+	table_move(table, COLOUR_NONE, &cell);
+	if (roomy || !job_settled(job))
+		phrase_standing(&cell, job, job->turn_count);
+	else
+		phrase_state(&cell, job_state(job), REASON_NONE);
+	table_move(table, phrase_standing_colour(job), &cell);
+	add_times(table, job, progress.last_at, style->now);
+	table_add(table, COLOUR_NONE, cost == UNKNOWN ? NULL : units_cost(cost).text);
+	add_delivery(table, job);
+	add_title(&cell, job, depth);
+	table_move(table, COLOUR_NONE, &cell);
+	if (roomy)
+		tree_progress(&cell, job);
+	table_move(table, COLOUR_DIM, &cell);
+	buffer_free(&cell);
+}
+
+void tree_table(struct buffer *out, const struct tree *tree, size_t first, size_t count,
+		const struct style *style)
+{
+	struct table *table = table_new(columns, COUNT_OF(columns));
+
+	for (size_t i = first; i < tree->count && i < first + count; i++)
+		add_row(table, &tree->jobs[i], depth_of(tree, &tree->jobs[i]), style);
+	table_finish(table, out, style);
+}
