@@ -24,7 +24,7 @@ int main(int argc, char **argv, char **environment)
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 
-	if (argc == 2 && strcmp(argv[0], SUMMON_NAME) == 0) {
+	if (argc == 2 && strcmp(argv[0], RUNNER_ARGV0) == 0) {
 		setproctitle_init(argc, argv, environment);
 		return runner_main(argv[1]);
 	}

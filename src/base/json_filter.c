@@ -15,33 +15,35 @@ struct sifting {
 	bool escaped; /* the last string had a backslash in it */
 };
 
-static struct sieve *find_member(const struct sieve *sieve, const char *name, size_t length)
+static struct json_filter *find_member(const struct json_filter *filter, const char *name,
+				       size_t length)
 {
-	struct sieve *member = sieve->members;
+	struct json_filter *member = filter->members;
 
 	while (member && (member->length != length || memcmp(member->name, name, length) != 0))
 		member = member->next;
 	return member;
 }
 
-struct sieve *sieve_below(struct sieve *sieve, struct arena *arena, const char *name)
+struct json_filter *json_filter_below(struct json_filter *filter, struct arena *arena,
+				      const char *name)
 {
-	struct sieve *below = name ? find_member(sieve, name, strlen(name)) : sieve->every;
+	struct json_filter *below = name ? find_member(filter, name, strlen(name)) : filter->every;
 
 	if (below)
 		return below;
 	below = arena_alloc(arena, sizeof(*below));
 	if (name) {
-		*below = (struct sieve){ .name = name,
-					 .length = strlen(name),
-					 .next = sieve->members };
-		sieve->members = below;
+		*below = (struct json_filter){ .name = name,
+					       .length = strlen(name),
+					       .next = filter->members };
+		filter->members = below;
 	} else {
-		sieve->every = below;
+		filter->every = below;
 	}
 
 	/* One member could now be wanted in two ways. */
-	sieve->whole = sieve->whole || (sieve->members && sieve->every);
+	filter->whole = filter->whole || (filter->members && filter->every);
 	return below;
 }
 
@@ -166,15 +168,17 @@ static json_object *make_scalar(const struct sifting *sifting, const char *start
 	return value;
 }
 
-static bool sift_value(struct sifting *sifting, const struct sieve *sieve, json_object **value);
+static bool sift_value(struct sifting *sifting, const struct json_filter *filter,
+		       json_object **value);
 
 /* What is wanted of any member or element, whatever its name. */
-static const struct sieve *any_below(const struct sieve *sieve)
+static const struct json_filter *any_below(const struct json_filter *filter)
 {
-	return sieve->whole ? sieve : sieve->every;
+	return filter->whole ? filter : filter->every;
 }
 
-static bool sift_member(struct sifting *sifting, const struct sieve *sieve, json_object *object)
+static bool sift_member(struct sifting *sifting, const struct json_filter *filter,
+			json_object *object)
 {
 	if (!pass_mark(sifting, '"'))
 		return false;
@@ -182,12 +186,12 @@ static bool sift_member(struct sifting *sifting, const struct sieve *sieve, json
 	const char *name = sifting->at;
 
 	/* With an escape in it, it could be any name. */
-	if (!pass_string(sifting) || (sieve && sifting->escaped))
+	if (!pass_string(sifting) || (filter && sifting->escaped))
 		return false;
 
 	size_t length = (size_t)(sifting->at - 1 - name);
-	const struct sieve *any = sieve ? any_below(sieve) : NULL;
-	const struct sieve *wanted = sieve && !any ? find_member(sieve, name, length) : any;
+	const struct json_filter *any = filter ? any_below(filter) : NULL;
+	const struct json_filter *wanted = filter && !any ? find_member(filter, name, length) : any;
 	json_object *value = NULL;
 	bool sound = pass_mark(sifting, ':') && sift_value(sifting, wanted, &value);
 
@@ -203,37 +207,39 @@ static bool sift_member(struct sifting *sifting, const struct sieve *sieve, json
 }
 
 /* Elements all stay, since a rule can ask if there are any. */
-static bool sift_element(struct sifting *sifting, const struct sieve *sieve, json_object *array)
+static bool sift_element(struct sifting *sifting, const struct json_filter *filter,
+			 json_object *array)
 {
-	static const struct sieve presence;
+	static const struct json_filter presence;
 	json_object *value = NULL;
 
-	if (!sieve)
+	if (!filter)
 		return sift_value(sifting, NULL, &value);
 
-	bool sound = sift_value(sifting, any_below(sieve) ? any_below(sieve) : &presence, &value);
+	bool sound = sift_value(sifting, any_below(filter) ? any_below(filter) : &presence, &value);
 
 	json_append(array, value);
 	return sound;
 }
 
 /* From after the opening bracket. */
-static bool sift_items(struct sifting *sifting, const struct sieve *sieve, json_object **value,
-		       char closer)
+static bool sift_items(struct sifting *sifting, const struct json_filter *filter,
+		       json_object **value, char closer)
 {
-	if (sieve)
+	if (filter)
 		*value = closer == '}' ? json_new_object() : json_new_array();
 	if (pass_mark(sifting, closer))
 		return true;
 	do {
-		if (!(closer == '}' ? sift_member : sift_element)(sifting, sieve, *value))
+		if (!(closer == '}' ? sift_member : sift_element)(sifting, filter, *value))
 			return false;
 	} while (pass_mark(sifting, ','));
 	return pass(sifting, closer);
 }
 
 /* With a NULL sieve it is only passed. Otherwise *value is to be released, even after a failure. */
-static bool sift_value(struct sifting *sifting, const struct sieve *sieve, json_object **value)
+static bool sift_value(struct sifting *sifting, const struct json_filter *filter,
+		       json_object **value)
 {
 	pass_blanks(sifting);
 	if (sifting->at == sifting->end || ++sifting->depth >= JSON_DEPTH_LIMIT)
@@ -242,19 +248,19 @@ static bool sift_value(struct sifting *sifting, const struct sieve *sieve, json_
 	const char *start = sifting->at;
 	char closer = (char)(pass(sifting, '{') ? '}' : pass(sifting, '[') ? ']' : '\0');
 
-	if (!(closer ? sift_items(sifting, sieve, value, closer) : pass_scalar(sifting)))
+	if (!(closer ? sift_items(sifting, filter, value, closer) : pass_scalar(sifting)))
 		return false;
-	if (sieve && !closer)
+	if (filter && !closer)
 		*value = make_scalar(sifting, start);
 	sifting->depth--;
 	return true;
 }
 
-json_object *sieve_parse(const struct sieve *sieve, const char *text, size_t length)
+json_object *json_filter_parse(const struct json_filter *filter, const char *text, size_t length)
 {
 	struct sifting sifting = { .at = text, .end = text + length };
 	json_object *value = NULL;
-	bool sound = sift_value(&sifting, sieve, &value);
+	bool sound = sift_value(&sifting, filter, &value);
 
 	pass_blanks(&sifting);
 

@@ -11,21 +11,22 @@
 #include "base/memory.h"
 
 /* What is wanted of one JSON value. Zeroed, it asks only that the value be there. */
-struct sieve {
+struct json_filter {
 	const char *name;
 	size_t length;
 	bool whole;
-	struct sieve *members, *next;
-	struct sieve *every; /* member or element */
+	struct json_filter *members, *next;
+	struct json_filter *every; /* member or element */
 };
 
 /* What is wanted of that member, or with a NULL name of each; made if need be. */
-struct sieve *sieve_below(struct sieve *sieve, struct arena *arena, const char *name);
+struct json_filter *json_filter_below(struct json_filter *filter, struct arena *arena,
+				      const char *name);
 
 /*
  * What json_parse() gives, or NULL, but perhaps without what is not wanted. The sieve must outlive
  * the value.
  */
-json_object *sieve_parse(const struct sieve *sieve, const char *text, size_t length);
+json_object *json_filter_parse(const struct json_filter *filter, const char *text, size_t length);
 
 #endif

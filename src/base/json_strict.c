@@ -10,7 +10,7 @@
 
 #define DIGITS "0123456789"
 
-const char *exact_skip_string(const char *at, const char *end)
+const char *json_strict_skip_string(const char *at, const char *end)
 {
 	for (at++; at < end; at++) {
 		if (*at == '"')
@@ -67,7 +67,7 @@ static int copy_tokens(const struct buffer *text, struct buffer *out, size_t *ke
 
 	for (const char *next; at < end; at = next) {
 		if (*at == '"')
-			next = exact_skip_string(at, end);
+			next = json_strict_skip_string(at, end);
 		else
 			next = *at && strchr("{}[],: \t\r\n", *at) ? at + 1 : skip_literal(at);
 		if (!next || (*at == '"' && is_key_with_nul(at, next)))
@@ -102,7 +102,7 @@ static size_t count_keys(json_object *value)
 	return count;
 }
 
-int exact_parse(const char *text, size_t length, json_object **value)
+int json_strict_parse(const char *text, size_t length, json_object **value)
 {
 	struct buffer valid = { 0 }, tokens = { 0 };
 	size_t keys = 0;
@@ -124,13 +124,13 @@ int exact_parse(const char *text, size_t length, json_object **value)
 	return status;
 }
 
-bool exact_is_number(json_object *value)
+bool json_strict_is_number(json_object *value)
 {
 	return json_object_is_type(value, json_type_int) ||
 	       json_object_is_type(value, json_type_double);
 }
 
-long double exact_number(json_object *value)
+long double json_strict_number(json_object *value)
 {
 	if (!json_object_is_type(value, json_type_int))
 		return json_object_get_double(value);
@@ -139,12 +139,12 @@ long double exact_number(json_object *value)
 	return (long double)json_object_get_uint64(value);
 }
 
-bool exact_is_whole(json_object *value)
+bool json_strict_is_whole(json_object *value)
 {
-	if (!exact_is_number(value))
+	if (!json_strict_is_number(value))
 		return false;
 
-	long double number = exact_number(value);
+	long double number = json_strict_number(value);
 
 	/* No double this large has a fraction. */
 	return number >= 0x1p62L || number <= -0x1p62L || number == (long double)(int64_t)number;
@@ -157,7 +157,8 @@ static bool same_items(json_object *a, json_object *b)
 	if (count != json_object_array_length(b))
 		return false;
 	for (size_t i = 0; i < count; i++)
-		if (!exact_equal(json_object_array_get_idx(a, i), json_object_array_get_idx(b, i)))
+		if (!json_strict_equal(json_object_array_get_idx(a, i),
+				       json_object_array_get_idx(b, i)))
 			return false;
 	return true;
 }
@@ -172,16 +173,16 @@ static bool same_members(json_object *a, json_object *b)
 	json_object_object_foreachC(a, member)
 	{
 		if (!json_object_object_get_ex(b, member.key, &other) ||
-		    !exact_equal(member.val, other))
+		    !json_strict_equal(member.val, other))
 			return false;
 	}
 	return true;
 }
 
-bool exact_equal(json_object *a, json_object *b)
+bool json_strict_equal(json_object *a, json_object *b)
 {
-	if (exact_is_number(a) && exact_is_number(b))
-		return exact_number(a) == exact_number(b);
+	if (json_strict_is_number(a) && json_strict_is_number(b))
+		return json_strict_number(a) == json_strict_number(b);
 	if (json_object_is_type(a, json_type_array) && json_object_is_type(b, json_type_array))
 		return same_items(a, b);
 	if (json_object_is_type(a, json_type_object) && json_object_is_type(b, json_type_object))

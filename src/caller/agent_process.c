@@ -12,7 +12,7 @@ enum {
 	REGISTRY_LIMIT = 64 * 1024
 };
 
-struct host {
+struct agent_cli {
 	const char *name;
 	const char *variable; /* holds the session's id in what it starts, if anything does */
 
@@ -43,7 +43,7 @@ static const char *ask_claude(pid_t pid, const struct list *environment, struct 
 	return session;
 }
 
-static const struct host hosts[] = {
+static const struct agent_cli clis[] = {
 	{ "claude", "CLAUDE_CODE_SESSION_ID", ask_claude },
 	{ "codex", "CODEX_THREAD_ID", NULL },
 	{ .name = "gemini" },
@@ -52,46 +52,46 @@ static const struct host hosts[] = {
 	{ .name = "pi" },
 };
 
-static const struct host *named(const char *name)
+static const struct agent_cli *named(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(hosts); i++)
-		if (strcmp(hosts[i].name, name) == 0)
-			return &hosts[i];
+	for (size_t i = 0; i < COUNT_OF(clis); i++)
+		if (strcmp(clis[i].name, name) == 0)
+			return &clis[i];
 	return NULL;
 }
 
-static const struct host *recognize(const struct process *process)
+static const struct agent_cli *recognize(const struct process *process)
 {
 	static const char *const interpreters[] = { "node", "bun", "MainThread",
 						    "node-MainThread" };
-	const struct host *host = named(process->name);
+	const struct agent_cli *cli = named(process->name);
 	struct list arguments = { 0 };
 
 	if (text_find(interpreters, COUNT_OF(interpreters), process->name) >= 0)
 		process_arguments(process->pid, &arguments);
 	for (size_t i = 1; i < arguments.count; i++) {
 		if (arguments.items[i][0] != '-') {
-			host = named(basename(arguments.items[i]));
+			cli = named(basename(arguments.items[i]));
 			break;
 		}
 	}
 	list_free(&arguments);
-	return host;
+	return cli;
 }
 
-static const char *by_variable(const struct host *host, struct arena *arena)
+static const char *by_variable(const struct agent_cli *cli, struct arena *arena)
 {
-	const char *session = host->variable ? getenv(host->variable) : NULL;
+	const char *session = cli->variable ? getenv(cli->variable) : NULL;
 
-	return session && *session ? arena_printf(arena, "%s:%s", host->name, session) : NULL;
+	return session && *session ? arena_printf(arena, "%s:%s", cli->name, session) : NULL;
 }
 
-const char *host_owner(const struct process *process, struct arena *arena)
+const char *agent_process_owner(const struct process *process, struct arena *arena)
 {
-	const struct host *host = recognize(process);
+	const struct agent_cli *cli = recognize(process);
 	struct list environment = { 0 };
 
-	if (!host)
+	if (!cli)
 		return NULL;
 
 	/* A CLI may not hand its own environment on. */
@@ -99,20 +99,20 @@ const char *host_owner(const struct process *process, struct arena *arena)
 
 	const char *owner = arena_strdup(arena, list_getenv(&environment, "ERRAND_OWNER"));
 	const char *session =
-		!owner && host->ask ? host->ask(process->pid, &environment, arena) : NULL;
+		!owner && cli->ask ? cli->ask(process->pid, &environment, arena) : NULL;
 
 	list_free(&environment);
 	if (!owner)
-		owner = session ? arena_printf(arena, "%s:%s", host->name, session)
-				: by_variable(host, arena);
+		owner = session ? arena_printf(arena, "%s:%s", cli->name, session)
+				: by_variable(cli, arena);
 	if (!owner)
-		owner = arena_printf(arena, "%s:%ld-%s", host->name, (long)process->pid,
+		owner = arena_printf(arena, "%s:%ld-%s", cli->name, (long)process->pid,
 				     process_stamp(process->pid).text);
 	return owner;
 }
 
 /* With one CLI inside the other both variables are set, and the sandbox is the inner one's. */
-const char *host_unseen_owner(struct arena *arena)
+const char *agent_process_hidden_owner(struct arena *arena)
 {
 	const char *claude = by_variable(named("claude"), arena);
 	const char *codex = by_variable(named("codex"), arena);
@@ -132,27 +132,27 @@ static bool is_given(const struct process *process, const char *owner)
 	return given;
 }
 
-struct host_sighting host_locate(const char *owner)
+struct agent_process agent_process_find(const char *owner)
 {
-	struct host_sighting sighting = { 0 };
+	struct agent_process found = { 0 };
 	struct process process = { .parent = getppid() };
-	const struct host *below = NULL;
+	const struct agent_cli *below = NULL;
 
 	for (int above = 0; above < PROCESS_GENERATIONS && process_read(process.parent, &process);
 	     above++) {
-		const struct host *host = recognize(&process);
+		const struct agent_cli *cli = recognize(&process);
 
-		if (host && !sighting.name) {
-			sighting = (struct host_sighting){ .name = host->name,
-							   .pid = process.pid,
-							   .by_process = !host->variable };
+		if (cli && !found.name) {
+			found = (struct agent_process){ .name = cli->name,
+							.pid = process.pid,
+							.by_process = !cli->variable };
 			if (!owner || !is_given(&process, owner))
 				break;
-		} else if (host && host != below) { /* and so not the launcher of that one */
-			sighting.guest = is_given(&process, owner);
+		} else if (cli && cli != below) { /* and so not the launcher of that one */
+			found.guest = is_given(&process, owner);
 			break;
 		}
-		below = host;
+		below = cli;
 	}
-	return sighting;
+	return found;
 }

@@ -49,8 +49,8 @@ void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool w
 		if (is_background(&process, spool, &ancestry->job))
 			return;
 		if (want_owner && !ancestry->owner)
-			ancestry->owner = host_owner(&process, arena);
+			ancestry->owner = agent_process_owner(&process, arena);
 	}
 	if (want_owner && !ancestry->owner)
-		ancestry->owner = host_unseen_owner(arena);
+		ancestry->owner = agent_process_hidden_owner(arena);
 }

@@ -22,114 +22,114 @@ static bool has_token(const struct job *job, const char *token)
 }
 
 /* The variables may come from a job of another spool, whose id means something else here. */
-static bool enter_job(struct session *session, job_id id, const char *token)
+static bool enter_job(struct caller *caller, job_id id, const char *token)
 {
-	if (!id || sight_load(&session->inside, &session->spool, id, RECORD_GLANCE) < 0)
+	if (!id || load_job(&caller->inside, &caller->spool, id, RECORD_PEEK) < 0)
 		return false;
-	if (token && !has_token(&session->inside, token))
-		job_free(&session->inside);
-	return session->inside.id != 0;
+	if (token && !has_token(&caller->inside, token))
+		job_free(&caller->inside);
+	return caller->inside.id != 0;
 }
 
-static int set_owner(struct session *session, const char *name)
+static int set_owner(struct caller *caller, const char *name)
 {
 	if (name && strlen(name) > OWNER_NAME_LIMIT)
 		return error_set("an owner's name is limited to %d bytes; use a shorter one",
 				 OWNER_NAME_LIMIT);
-	session->owner = name && *name && strcmp(name, OWNER_NOBODY) != 0
-				 ? arena_strdup(&session->arena, name)
-				 : NULL;
+	caller->owner = name && *name && strcmp(name, OWNER_NOBODY) != 0
+				? arena_strdup(&caller->arena, name)
+				: NULL;
 	return 0;
 }
 
-static int identify(struct session *session)
+static int identify(struct caller *caller)
 {
 	const char *named = getenv("ERRAND_OWNER"), *job = getenv("ERRAND_JOB");
 	job_id claimed = job ? id_parse(job) : 0;
 	struct ancestry ancestry = { 0 };
 
-	if (!enter_job(session, claimed, getenv(SWEEP_JOB_TOKEN))) {
+	if (!enter_job(caller, claimed, getenv(SWEEP_JOB_TOKEN))) {
 		if (claimed && owner_job(named) == claimed)
 			named = NULL;
-		ancestry_trace(&ancestry, &session->spool, named == NULL, &session->arena);
-		enter_job(session, ancestry.job, NULL);
+		ancestry_trace(&ancestry, &caller->spool, named == NULL, &caller->arena);
+		enter_job(caller, ancestry.job, NULL);
 	}
-	if (session->inside.id && (!named || !*named))
-		named = arena_strdup(&session->arena, owner_of_job(session->inside.id).text);
-	return set_owner(session, named ? named : ancestry.owner);
+	if (caller->inside.id && (!named || !*named))
+		named = arena_strdup(&caller->arena, owner_of_job(caller->inside.id).text);
+	return set_owner(caller, named ? named : ancestry.owner);
 }
 
-int session_become(struct session *session, const char *owner)
+int caller_become(struct caller *caller, const char *owner)
 {
-	if (session->inside.id)
+	if (caller->inside.id)
 		return error_set("job " JOB_ID " cannot act as another owner; leave out --owner",
-				 session->inside.id);
-	return set_owner(session, owner);
+				 caller->inside.id);
+	return set_owner(caller, owner);
 }
 
-int session_open(struct session *session, const char *owner)
+int caller_open(struct caller *caller, const char *owner)
 {
-	*session = (struct session){ .spool = { .directory = -1, .locks = -1, .journal = -1 },
-				     .umask = umask(077) };
-	if (settings_load(&session->settings) < 0)
+	*caller = (struct caller){ .spool = { .directory = -1, .locks = -1, .journal = -1 },
+				   .umask = umask(077) };
+	if (settings_load(&caller->settings) < 0)
 		return -1;
-	if (spool_open(&session->spool, &session->settings) < 0) {
-		summon_check_sandbox(); /* which is then the cause to give */
+	if (spool_open(&caller->spool, &caller->settings) < 0) {
+		runner_check_sandbox(); /* which is then the cause to give */
 		return -1;
 	}
-	if (identify(session) < 0)
+	if (identify(caller) < 0)
 		return -1;
-	return owner ? session_become(session, owner) : 0;
+	return owner ? caller_become(caller, owner) : 0;
 }
 
-void session_close(struct session *session)
+void caller_close(struct caller *caller)
 {
-	job_free(&session->inside);
-	spool_close(&session->spool);
-	settings_free(&session->settings);
-	arena_free(&session->arena);
-	umask(session->umask);
+	job_free(&caller->inside);
+	spool_close(&caller->spool);
+	settings_free(&caller->settings);
+	arena_free(&caller->arena);
+	umask(caller->umask);
 }
 
-const char *session_terminal(struct session *session)
+const char *caller_terminal(struct caller *caller)
 {
-	if (!session->terminal) {
+	if (!caller->terminal) {
 		pid_t leader = getsid(0);
 
-		session->terminal = arena_printf(&session->arena, "%ld/%s", (long)leader,
-						 process_stamp(leader).text);
+		caller->terminal = arena_printf(&caller->arena, "%ld/%s", (long)leader,
+						process_stamp(leader).text);
 	}
-	return session->terminal;
+	return caller->terminal;
 }
 
 /* A session outlives its leader, and then its number is all that is left to go by. */
-bool session_shares_terminal(struct session *session, const struct job *job)
+bool caller_shares_terminal(struct caller *caller, const struct job *job)
 {
-	const char *ours = session_terminal(session), *theirs = job->spec.terminal;
+	const char *ours = caller_terminal(caller), *theirs = job->spec.terminal;
 
 	if (!theirs || text_equal(ours, theirs))
 		return true;
 	return ours[strlen(ours) - 1] == '/' && text_after(theirs, ours);
 }
 
-int session_check_may_execute(const struct session *session, const char *what)
+int caller_check_may_execute(const struct caller *caller, const char *what)
 {
-	const struct job_spec *spec = &session->inside.spec;
+	const struct job_spec *spec = &caller->inside.spec;
 
 	if (!spec->agent || spec->access == ACCESS_FULL)
 		return 0;
 	return error_set("job " JOB_ID " has %s access, and %s needs full; start an agent instead",
-			 session->inside.id, access_names[spec->access], what);
+			 caller->inside.id, access_names[spec->access], what);
 }
 
-int session_check_not_cancelled(const struct job *inside)
+int caller_check_not_cancelled(const struct job *inside)
 {
 	if (!job_cancelled(inside))
 		return 0;
 	return error_set("job " JOB_ID " is being cancelled, and can start no more", inside->id);
 }
 
-void session_environment(struct list *environment)
+void caller_environment(struct list *environment)
 {
 	for (char **entry = environ; entry && *entry; entry++)
 		list_add(environment, *entry);

@@ -13,7 +13,7 @@ enum {
 	OWNER_NAME_LIMIT = 1024
 };
 
-struct session {
+struct caller {
 	struct settings settings;
 	struct spool spool;
 
@@ -28,28 +28,28 @@ struct session {
 
 /*
  * Reads the settings, opens the spool and works out the caller; `owner` is --owner, or NULL. It
- * does not recover the spool: see summon_recover(). Even on failure the session can be closed.
+ * does not recover the spool: see runner_recover(). Even on failure the session can be closed.
  */
-int session_open(struct session *session, const char *owner);
-void session_close(struct session *session);
+int caller_open(struct caller *caller, const char *owner);
+void caller_close(struct caller *caller);
 
 /* Speaks for another owner from now on. Refused inside a job. */
-int session_become(struct session *session, const char *owner);
+int caller_become(struct caller *caller, const char *owner);
 
 /* The caller's terminal session, as a job's spec has it; and whether a job's is that one. */
-const char *session_terminal(struct session *session);
-bool session_shares_terminal(struct session *session, const struct job *job);
+const char *caller_terminal(struct caller *caller);
+bool caller_shares_terminal(struct caller *caller, const struct job *job);
 
 /*
  * Fails if the caller is an agent that may not run commands. What errand runs for it is outside
  * its CLI's checks, and so must not be a way around them.
  */
-int session_check_may_execute(const struct session *session, const char *what);
+int caller_check_may_execute(const struct caller *caller, const char *what);
 
 /* Fails if that job, which the caller runs in, is being cancelled. */
-int session_check_not_cancelled(const struct job *inside);
+int caller_check_not_cancelled(const struct job *inside);
 
 /* Adds the caller's environment. */
-void session_environment(struct list *environment);
+void caller_environment(struct list *environment);
 
 #endif

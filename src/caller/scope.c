@@ -15,22 +15,21 @@ enum {
 	NAME_LIMIT = 64
 };
 
-bool scope_owns(const struct session *session, const struct job *job)
+bool scope_owns(const struct caller *caller, const struct job *job)
 {
-	return text_equal(job->owner, session->owner);
+	return text_equal(job->owner, caller->owner);
 }
 
-bool scope_lists(const struct session *session, const struct job *job)
+bool scope_lists(const struct caller *caller, const struct job *job)
 {
-	return !job->spec.quiescent && (session->all || scope_owns(session, job));
+	return !job->spec.quiescent && (caller->all || scope_owns(caller, job));
 }
 
-bool scope_reaches(struct session *session, const struct job *job)
+bool scope_reaches(struct caller *caller, const struct job *job)
 {
-	if (session->all)
+	if (caller->all)
 		return true;
-	return scope_owns(session, job) &&
-	       (session->owner || session_shares_terminal(session, job));
+	return scope_owns(caller, job) && (caller->owner || caller_shares_terminal(caller, job));
 }
 
 int scope_check_name(const char *name)
@@ -43,34 +42,34 @@ int scope_check_name(const char *name)
 	return 0;
 }
 
-static bool is_team_member(struct session *session)
+static bool is_team_member(struct caller *caller)
 {
 	struct owner lead;
 
-	if (!session->inside.id)
+	if (!caller->inside.id)
 		return false;
 
-	bool team = owner_load(&lead, &session->spool, session->inside.owner) == 0 && lead.team;
+	bool team = owner_load(&lead, &caller->spool, caller->inside.owner) == 0 && lead.team;
 
 	owner_free(&lead);
 	return team;
 }
 
-static bool may(struct session *session, struct job *job, enum purpose purpose)
+static bool may(struct caller *caller, struct job *job, enum purpose purpose)
 {
 	if (job->spec.quiescent)
 		return false;
-	if (session->all || scope_owns(session, job) ||
-	    text_equal(family_heir(&session->spool, job), session->owner))
+	if (caller->all || scope_owns(caller, job) ||
+	    text_equal(lineage_recipient(&caller->spool, job), caller->owner))
 		return true;
-	if (purpose == PURPOSE_LOOK && job->id == session->inside.id)
+	if (purpose == PURPOSE_LOOK && job->id == caller->inside.id)
 		return true;
-	return purpose != PURPOSE_CONTROL && text_equal(job->owner, session->inside.owner) &&
-	       is_team_member(session);
+	return purpose != PURPOSE_CONTROL && text_equal(job->owner, caller->inside.owner) &&
+	       is_team_member(caller);
 }
 
 struct search {
-	struct session *session;
+	struct caller *caller;
 	const char *name;
 	job_id latest;
 };
@@ -79,51 +78,51 @@ static int match_name(void *context, struct job *job)
 {
 	struct search *search = context;
 
-	if (text_equal(job->spec.name, search->name) && scope_lists(search->session, job))
+	if (text_equal(job->spec.name, search->name) && scope_lists(search->caller, job))
 		search->latest = job->id;
 	return 0;
 }
 
-static job_id find_name(struct session *session, const char *name, enum purpose purpose)
+static job_id find_name(struct caller *caller, const char *name, enum purpose purpose)
 {
-	struct spool *spool = &session->spool;
-	struct search search = { session, name,
-				 owner_find_link(spool, session->owner, LINK_NAME, name) };
+	struct spool *spool = &caller->spool;
+	struct search search = { caller, name,
+				 owner_find_link(spool, caller->owner, LINK_NAME, name) };
 
-	if (!search.latest && purpose != PURPOSE_CONTROL && is_team_member(session))
-		search.latest = owner_find_link(spool, session->inside.owner, LINK_NAME, name);
+	if (!search.latest && purpose != PURPOSE_CONTROL && is_team_member(caller))
+		search.latest = owner_find_link(spool, caller->inside.owner, LINK_NAME, name);
 
 	/* One that was passed up, or is another's, has its link elsewhere. */
 	if (!search.latest)
-		sight_each(spool, SHELF_LIVE, session->all ? SHELF_DONE : SHELF_UNREAD, match_name,
-			   &search);
+		load_each(spool, DIR_LIVE, caller->all ? DIR_DONE : DIR_UNREAD, match_name,
+			  &search);
 	return search.latest;
 }
 
-static int not_found(const struct session *session, const char *text)
+static int not_found(const struct caller *caller, const char *text)
 {
 	/* An agent is not invited to reach for what is not its own. */
-	bool person = !session->owner && !session->all;
+	bool person = !caller->owner && !caller->all;
 
 	errno = ENOENT;
 	return error_set("job '%s' not found; see errand jobs --all%s", text,
 			 person ? ", and add -A if it is another owner's" : "");
 }
 
-static int load(struct session *session, const char *text, enum purpose purpose,
+static int load(struct caller *caller, const char *text, enum purpose purpose,
 		struct target *target, struct job *job)
 {
 	if (!target->id)
-		return not_found(session, text);
-	if (target->id == session->inside.id && purpose != PURPOSE_LOOK) {
+		return not_found(caller, text);
+	if (target->id == caller->inside.id && purpose != PURPOSE_LOOK) {
 		errno = EDEADLK;
 		return error_set("job " JOB_ID " cannot do that to itself; exit instead",
 				 target->id);
 	}
-	if (sight_load(job, &session->spool, target->id, RECORD_GLANCE) < 0)
-		return errno == ENOENT ? not_found(session, text) : -1;
-	if (!may(session, job, purpose))
-		return not_found(session, text);
+	if (load_job(job, &caller->spool, target->id, RECORD_PEEK) < 0)
+		return errno == ENOENT ? not_found(caller, text) : -1;
+	if (!may(caller, job, purpose))
+		return not_found(caller, text);
 	if (target->turn > job->turn_count) {
 		errno = ENOENT;
 		return error_set("job " JOB_ID " has no turn %zu; its last is %zu", job->id,
@@ -134,8 +133,8 @@ static int load(struct session *session, const char *text, enum purpose purpose,
 	return 0;
 }
 
-int scope_find(struct session *session, const char *text, enum purpose purpose,
-	       struct target *target, struct job *job)
+int scope_find(struct caller *caller, const char *text, enum purpose purpose, struct target *target,
+	       struct job *job)
 {
 	const char *dot = strchr(text, '.');
 	char *head = xstrndup(text, strcspn(text, "."));
@@ -144,12 +143,12 @@ int scope_find(struct session *session, const char *text, enum purpose purpose,
 	*target =
 		(struct target){ id_parse(head), dot ? (size_t)id_parse(dot + 1) : 0, dot != NULL };
 	if (!target->id && scope_check_name(head) == 0)
-		target->id = find_name(session, head, purpose);
+		target->id = find_name(caller, head, purpose);
 	if (dot && !target->turn)
 		target->id = 0;
 	free(head);
 
-	int status = load(session, text, purpose, target, &found), cause = errno;
+	int status = load(caller, text, purpose, target, &found), cause = errno;
 
 	if (status < 0 || !job)
 		job_free(&found);

@@ -17,21 +17,22 @@ struct target {
 	bool pinned; /* that turn was asked for by number; otherwise it is the last */
 };
 
-/* Whether its notices are the caller's to consume. The job must have been through sight_fill(). */
-bool scope_owns(const struct session *session, const struct job *job);
+/* Whether its notices are the caller's to consume. The job must have been through
+ * load_live_state(). */
+bool scope_owns(const struct caller *caller, const struct job *job);
 
 /* Whether it belongs in the caller's listings. */
-bool scope_lists(const struct session *session, const struct job *job);
+bool scope_lists(const struct caller *caller, const struct job *job);
 
 /* Whether `wait` with no id and `cancel --all` reach it. */
-bool scope_reaches(struct session *session, const struct job *job);
+bool scope_reaches(struct caller *caller, const struct job *job);
 
 /*
  * Loads the job that `text` stands for: ID, NAME, or either with .TURN. Fails with ENOENT if there
  * is none or it is another owner's. `job` may be NULL. For a damaged one, the target's id is set.
  */
-int scope_find(struct session *session, const char *text, enum purpose purpose,
-	       struct target *target, struct job *job);
+int scope_find(struct caller *caller, const char *text, enum purpose purpose, struct target *target,
+	       struct job *job);
 
 /* Fails unless it is of the form that --name takes. */
 int scope_check_name(const char *name);

@@ -34,7 +34,7 @@ static int print_report(struct call *call, const struct cancellation *cancellati
 {
 	struct printer printer = { .call = call };
 	struct receiver receiver = printer_receiver(&printer);
-	struct bundle bundle = { .session = &call->session, .receiver = &receiver };
+	struct handover handover = { .caller = &call->caller, .receiver = &receiver };
 	int status = 0;
 
 	receiver.peek = true;
@@ -42,12 +42,12 @@ static int print_report(struct call *call, const struct cancellation *cancellati
 		const struct cancelled *item = &cancellation->items[i];
 
 		if (item->outcome == CANCEL_CANCELLED)
-			status = bundle_add(&bundle, (struct target){ item->id, item->turn, true },
-					    0);
+			status = handover_add(&handover,
+					      (struct target){ item->id, item->turn, true }, 0);
 	}
 	if (status == 0)
-		status = bundle_hand_over(&bundle);
-	bundle_free(&bundle);
+		status = handover_commit(&handover);
+	handover_free(&handover);
 	return status;
 }
 
@@ -61,13 +61,13 @@ int cancelled_print(struct call *call, const struct cancellation *cancellation)
 	for (size_t i = 0; i < cancellation->count && status == 0; i++) {
 		struct job job;
 
-		if (sight_load(&job, &call->session.spool, cancellation->items[i].id,
-			       RECORD_GLANCE) == 0)
+		if (load_job(&job, &call->caller.spool, cancellation->items[i].id, RECORD_PEEK) ==
+		    0)
 			add_line(&out, call, &job, &cancellation->items[i]);
 		job_free(&job);
-		status = output_spill(&out);
+		status = stdout_spill(&out);
 	}
-	return status < 0 ? -1 : output_finish(&out);
+	return status < 0 ? -1 : stdout_finish(&out);
 }
 
 int cancelled_print_unknown(const struct call *call, const char *text)
@@ -79,5 +79,5 @@ int cancelled_print_unknown(const struct call *call, const char *text)
 
 	json_set_text(object, "id", text);
 	json_set_text(object, "outcome", cancel_outcome_names[CANCEL_NOT_FOUND]);
-	return output_json(object);
+	return stdout_json(object);
 }

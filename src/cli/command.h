@@ -51,7 +51,7 @@ struct call {
 	const struct command *command;
 	struct list operands;
 	enum format format;
-	struct session session;
+	struct caller caller;
 
 	struct given {
 		const struct flag *flag;

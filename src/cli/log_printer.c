@@ -12,8 +12,8 @@ enum {
 	JSON_TEXT_LIMIT = 64 * 1024
 };
 
-struct relaying {
-	const struct relay *relay;
+struct printing {
+	const struct log_printer *printer;
 	struct call *call;
 	struct driver *driver;
 	struct transcript *transcript;
@@ -22,10 +22,10 @@ struct relaying {
 };
 
 /* A line to an object, and a long one in pieces that are cut between characters. */
-static int print_json(struct relaying *relaying, const struct job *job,
+static int print_json(struct printing *printing, const struct job *job,
 		      const struct attempt *attempt, enum attempt_file file, bool at_end)
 {
-	struct buffer *text = &relaying->text, out = { 0 };
+	struct buffer *text = &printing->text, out = { 0 };
 	size_t done = 0;
 
 	while (done < text->length) {
@@ -48,23 +48,23 @@ static int print_json(struct relaying *relaying, const struct job *job,
 		json_print_line(&out, line);
 	}
 	buffer_consume(text, done);
-	return output_finish(&out);
+	return stdout_finish(&out);
 }
 
-static int transcribe(struct relaying *relaying, const struct job *job, const char *bytes,
+static int transcribe(struct printing *printing, const struct job *job, const char *bytes,
 		      size_t length)
 {
-	if (!relaying->driver &&
-	    !(relaying->driver = launch_driver(&relaying->call->session.spool, job)))
+	if (!printing->driver &&
+	    !(printing->driver = launch_driver(&printing->call->caller.spool, job)))
 		return -1;
-	if (!relaying->transcript)
-		relaying->transcript =
-			transcript_new(relaying->driver, &relaying->style, &relaying->text);
+	if (!printing->transcript)
+		printing->transcript =
+			transcript_new(printing->driver, &printing->style, &printing->text);
 	if (length) {
-		transcript_feed(relaying->transcript, bytes, length);
+		transcript_feed(printing->transcript, bytes, length);
 	} else {
-		transcript_finish(relaying->transcript);
-		relaying->transcript = NULL;
+		transcript_finish(printing->transcript);
+		printing->transcript = NULL;
 	}
 	return 0;
 }
@@ -72,41 +72,41 @@ static int transcribe(struct relaying *relaying, const struct job *job, const ch
 static int take(void *context, const struct job *job, const struct attempt *attempt,
 		enum attempt_file file, const char *bytes, size_t length)
 {
-	struct relaying *relaying = context;
-	bool json = relaying->call->format == FORMAT_JSON;
+	struct printing *printing = context;
+	bool json = printing->call->format == FORMAT_JSON;
 
-	if (file == FILE_STDERR && relaying->relay->apart) {
-		output_write(STDERR_FILENO, bytes, length);
+	if (file == FILE_STDERR && printing->printer->apart) {
+		stdout_write(STDERR_FILENO, bytes, length);
 		return 0;
 	}
-	if (file == FILE_STDOUT && job->spec.driver && !relaying->relay->raw) {
-		if (transcribe(relaying, job, bytes, length) < 0)
+	if (file == FILE_STDOUT && job->spec.driver && !printing->printer->raw) {
+		if (transcribe(printing, job, bytes, length) < 0)
 			return -1;
 	} else if (json) {
-		buffer_add(&relaying->text, bytes, length);
+		buffer_add(&printing->text, bytes, length);
 	} else {
-		return output_write(STDOUT_FILENO, bytes, length);
+		return stdout_write(STDOUT_FILENO, bytes, length);
 	}
-	return json ? print_json(relaying, job, attempt, file, length == 0)
-		    : output_finish(&relaying->text);
+	return json ? print_json(printing, job, attempt, file, length == 0)
+		    : stdout_finish(&printing->text);
 }
 
-int relay_run(const struct relay *relay, struct call *call)
+int log_printer_run(const struct log_printer *printer, struct call *call)
 {
-	struct relaying relaying = { .relay = relay, .call = call };
-	struct follow follow = relay->follow;
+	struct printing printing = { .printer = printer, .call = call };
+	struct follow follow = printer->follow;
 
 	if (call->format == FORMAT_TEXT)
-		relaying.style = style_of(STDOUT_FILENO);
+		printing.style = style_of(STDOUT_FILENO);
 	follow.take = take;
-	follow.context = &relaying;
+	follow.context = &printing;
 
-	int status = follow_run(&follow, &call->session);
+	int status = follow_run(&follow, &call->caller);
 
-	if (relaying.transcript)
-		transcript_finish(relaying.transcript);
-	if (relaying.driver)
-		driver_free(relaying.driver);
-	buffer_free(&relaying.text);
+	if (printing.transcript)
+		transcript_finish(printing.transcript);
+	if (printing.driver)
+		driver_free(printing.driver);
+	buffer_free(&printing.text);
 	return status;
 }

@@ -5,12 +5,12 @@
 #include "cli/command.h"
 #include "ops/follow.h"
 
-struct relay {
+struct log_printer {
 	struct follow follow; /* but for its callback */
 	bool raw;	      /* an agent's events, and not a transcript of them */
 	bool apart;	      /* the job's stderr goes to stderr, as it is */
 };
 
-int relay_run(const struct relay *relay, struct call *call);
+int log_printer_run(const struct log_printer *printer, struct call *call);
 
 #endif

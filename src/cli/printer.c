@@ -26,27 +26,27 @@ enum {
 static void clear_line(struct printer *printer)
 {
 	if (printer->line_shown)
-		output_write(STDERR_FILENO, CLEAR_LINE, sizeof(CLEAR_LINE) - 1);
+		stdout_write(STDERR_FILENO, CLEAR_LINE, sizeof(CLEAR_LINE) - 1);
 	printer->line_shown = false;
 }
 
-static int copy_file(const struct spool *spool, struct place place, int to)
+static int copy_file(const struct spool *spool, struct spool_path path, int to)
 {
 	static char chunk[CHUNK];
-	int fd = files_open(spool, place), status = fd < 0 ? -1 : 0;
+	int fd = files_open(spool, path), status = fd < 0 ? -1 : 0;
 
 	for (ssize_t got; status == 0 && (got = read(fd, chunk, sizeof(chunk))) != 0;)
-		status = got < 0 ? spool_fail(spool, "read", place.text)
-				 : output_write(to, chunk, (size_t)got);
+		status = got < 0 ? spool_fail(spool, "read", path.text)
+				 : stdout_write(to, chunk, (size_t)got);
 	file_close(&fd);
 	return status;
 }
 
 /* An answer is prose: it ends in a newline, and is not let loose on a terminal. */
-static int print_answer(const struct spool *spool, struct place place)
+static int print_answer(const struct spool *spool, struct spool_path path)
 {
 	struct buffer answer = { 0 }, clean = { 0 };
-	int status = files_read(spool, place, &answer);
+	int status = files_read(spool, path, &answer);
 
 	if (answer.length && answer.data[answer.length - 1] != '\n')
 		buffer_add_char(&answer, '\n');
@@ -56,25 +56,25 @@ static int print_answer(const struct spool *spool, struct place place)
 		answer = clean;
 	}
 	if (status == 0)
-		status = output_finish(&answer);
+		status = stdout_finish(&answer);
 	buffer_free(&answer);
 	return status;
 }
 
 static int print_result(const struct printer *printer, const struct notice *notice)
 {
-	const struct spool *spool = &printer->call->session.spool;
+	const struct spool *spool = &printer->call->caller.spool;
 	const struct job *job = notice->job;
 	const struct attempt *last = job_last_attempt(job, job_turn(job, notice->turn));
 	int64_t size;
-	struct place place = files_result(spool, job, notice->turn, &size);
+	struct spool_path path = files_result(spool, job, notice->turn, &size);
 
 	if (printer->with_stderr && last && last->stderr_size)
 		copy_file(spool, files_of_attempt(job->id, last, FILE_STDERR), STDERR_FILENO);
 	if (size == 0 || printer->streamed)
 		return 0;
-	if ((job->spec.driver ? print_answer(spool, place)
-			      : copy_file(spool, place, STDOUT_FILENO)) == 0)
+	if ((job->spec.driver ? print_answer(spool, path)
+			      : copy_file(spool, path, STDOUT_FILENO)) == 0)
 		return 0;
 	if (errno != ENOENT)
 		return -1;
@@ -111,7 +111,7 @@ static int print_plain(const struct printer *printer, const struct notice *notic
 	    notice->result_size == (int64_t)notice->result.length &&
 	    notice->result.data[notice->result.length - 1] != '\n' && isatty(STDOUT_FILENO) &&
 	    isatty(STDERR_FILENO))
-		output_write(STDERR_FILENO, "\n", 1);
+		stdout_write(STDERR_FILENO, "\n", 1);
 	view_status_line(&line, notice->job, notice->turn);
 	log_say("%s", line.data);
 	buffer_free(&line);
@@ -132,12 +132,12 @@ int printer_take(void *context, const struct notice *notices, size_t count)
 					 .timed_out = printer->wait &&
 						      printer->wait->result == WAIT_TIMED_OUT };
 
-		status = briefing_write(&out, &printer->call->session, report, EXTENT_OPEN);
-		return status < 0 ? -1 : output_finish(&out);
+		status = report_write(&out, &printer->call->caller, report, EXTENT_OPEN);
+		return status < 0 ? -1 : stdout_finish(&out);
 	}
 	for (size_t i = 0; i < count && status == 0; i++)
 		status = printer->call->format == FORMAT_JSON
-				 ? output_json(view_json_notice(&notices[i]))
+				 ? stdout_json(view_json_notice(&notices[i]))
 				 : print_plain(printer, &notices[i]);
 	return status;
 }
@@ -160,7 +160,7 @@ static msec show_line(void *context, size_t settled, size_t total)
 	if (elapsed >= LONG_WAIT && tcgetpgrp(STDERR_FILENO) == getpgrp()) {
 		buffer_printf(&line, CLEAR_LINE "waiting: %zu of %zu settled, %s", settled, total,
 			      units_duration(elapsed - elapsed % SECOND).text);
-		output_write(STDERR_FILENO, line.data, line.length);
+		stdout_write(STDERR_FILENO, line.data, line.length);
 		printer->line_shown = true;
 	}
 	buffer_free(&line);
@@ -176,7 +176,7 @@ int printer_wait(struct printer *printer, struct wait *wait)
 			     ? show_line
 			     : NULL;
 
-	int status = wait_run(wait, &printer->call->session);
+	int status = wait_run(wait, &printer->call->caller);
 
 	clear_line(printer);
 	if (status < 0)
@@ -196,10 +196,10 @@ int printer_job(struct call *call, job_id id)
 
 	if (call->format != FORMAT_JSON)
 		return 0;
-	if (sight_load(&job, &call->session.spool, id, RECORD_GLANCE) < 0)
+	if (load_job(&job, &call->caller.spool, id, RECORD_PEEK) < 0)
 		return -1;
 
-	int status = output_json(view_json_job(&job, job.turn_count));
+	int status = stdout_json(view_json_job(&job, job.turn_count));
 
 	job_free(&job);
 	return status;

@@ -11,29 +11,29 @@
 #include "spool/load.h"
 #include "spool/lock.h"
 
-bool attend_wanted(const struct call *call)
+bool run_wait_wanted(const struct call *call)
 {
 	return call_has(call, "wait") || call_has(call, "follow");
 }
 
-int attend_begin(void)
+int run_wait_begin(void)
 {
 	return signals_catch((int[]){ SIGINT, SIGTERM, 0 });
 }
 
-static void cancel_targets(struct session *session, const struct target *targets, size_t count)
+static void cancel_targets(struct caller *caller, const struct target *targets, size_t count)
 {
 	struct cancellation cancellation = { .reason = REASON_CANCEL };
 
 	for (size_t i = 0; i < count; i++) {
 		struct job job;
 
-		if (sight_load(&job, &session->spool, targets[i].id, RECORD_GLANCE) == 0 &&
+		if (load_job(&job, &caller->spool, targets[i].id, RECORD_PEEK) == 0 &&
 		    !job_settled(&job))
-			cancel_add(&cancellation, session, &job);
+			cancel_add(&cancellation, caller, &job);
 		job_free(&job);
 	}
-	if (cancel_run(&cancellation, session) < 0)
+	if (cancel_run(&cancellation, caller) < 0)
 		log_error();
 	cancel_free(&cancellation);
 }
@@ -59,7 +59,7 @@ static int stand_in(struct call *call, const struct target *targets, size_t coun
 
 	/* One at a time, so that no two jobs' output is mixed. */
 	for (wait.count = 1; wait.targets < targets + count; wait.targets++) {
-		struct relay relay = {
+		struct log_printer logs = {
 			.follow = { .id = wait.targets->id,
 				    .first_turn = wait.targets->turn,
 				    .last_turn = wait.targets->turn,
@@ -68,7 +68,7 @@ static int stand_in(struct call *call, const struct target *targets, size_t coun
 				    .interrupt = signals },
 			.apart = true
 		};
-		int status = relay_run(&relay, call) < 0 ? -1 : printer_wait(&printer, &wait);
+		int status = log_printer_run(&logs, call) < 0 ? -1 : printer_wait(&printer, &wait);
 
 		if (status < 0)
 			return -1;
@@ -77,20 +77,20 @@ static int stand_in(struct call *call, const struct target *targets, size_t coun
 	return first_failure;
 }
 
-int attend_run(struct call *call, const struct target *targets, size_t count, bool fresh,
-	       int signals)
+int run_wait_finish(struct call *call, const struct target *targets, size_t count, bool fresh,
+		    int signals)
 {
-	lock_share(&call->session.spool, LOCK_LEAD, lock_key(call->session.owner));
+	lock_share(&call->caller.spool, LOCK_LEAD, lock_key(call->caller.owner));
 
 	int status = count ? stand_in(call, targets, count, fresh, signals) : 0;
 	int signal = signals_pending(SIGINT) ? SIGINT : signals_pending(SIGTERM) ? SIGTERM : 0;
 
-	if (!signal && !output_is_broken())
+	if (!signal && !stdout_is_broken())
 		return status;
 
 	/* A second signal ends this process at once. */
 	signals_reset();
 	sigaction(SIGPIPE, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
-	cancel_targets(&call->session, targets, count);
+	cancel_targets(&call->caller, targets, count);
 	signals_die(signal ? signal : SIGPIPE);
 }

@@ -5,22 +5,22 @@
 #include "caller/scope.h"
 #include "cli/call.h"
 
-#define ATTEND_FLAGS                                                                               \
+#define RUN_WAIT_FLAGS                                                                             \
 	{ "wait", 'w', VALUE_NONE, NULL, "wait, and behave like the command itself" },             \
 	{                                                                                          \
 		"follow", 'f', VALUE_NONE, NULL, "the same, with its output as it comes"           \
 	}
 
-bool attend_wanted(const struct call *call);
+bool run_wait_wanted(const struct call *call);
 
 /* Call it before the jobs exist, so that no signal can leave them behind. Returns a descriptor. */
-int attend_begin(void);
+int run_wait_begin(void);
 
 /*
  * Returns the exit status. On INT or TERM it cancels the jobs and raises the signal again, and on
  * a closed pipe it cancels them too. See struct wait for `fresh`.
  */
-int attend_run(struct call *call, const struct target *targets, size_t count, bool fresh,
-	       int signals);
+int run_wait_finish(struct call *call, const struct target *targets, size_t count, bool fresh,
+		    int signals);
 
 #endif

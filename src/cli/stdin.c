@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "spool/files.h"
 
-int input_read(struct buffer *into, size_t limit, const char *what)
+int stdin_read(struct buffer *into, size_t limit, const char *what)
 {
 	while (file_read_all(STDIN_FILENO, into, limit) < 0) {
 		if (errno == EFBIG)
@@ -22,7 +22,7 @@ int input_read(struct buffer *into, size_t limit, const char *what)
 	return 0;
 }
 
-int input_message(struct buffer *into, const struct list *words, size_t first)
+int stdin_message(struct buffer *into, const struct list *words, size_t first)
 {
 	bool piped = words->count > first && strcmp(words->items[words->count - 1], "-") == 0;
 
@@ -30,5 +30,5 @@ int input_message(struct buffer *into, const struct list *words, size_t first)
 		buffer_printf(into, "%s%s", i > first ? " " : "", words->items[i]);
 	if (piped && into->length)
 		buffer_add_text(into, "\n\n");
-	return piped ? input_read(into, MESSAGE_LIMIT, "a prompt") : 0;
+	return piped ? stdin_read(into, MESSAGE_LIMIT, "a prompt") : 0;
 }

@@ -14,7 +14,7 @@ enum {
 
 static bool broken;
 
-int output_write(int fd, const char *bytes, size_t length)
+int stdout_write(int fd, const char *bytes, size_t length)
 {
 	while (length) {
 		if (signals_pending(SIGINT) || signals_pending(SIGTERM)) {
@@ -38,33 +38,33 @@ int output_write(int fd, const char *bytes, size_t length)
 	return 0;
 }
 
-int output_text(const char *text)
+int stdout_text(const char *text)
 {
-	return output_write(STDOUT_FILENO, text, strlen(text));
+	return stdout_write(STDOUT_FILENO, text, strlen(text));
 }
 
-int output_finish(struct buffer *out)
+int stdout_finish(struct buffer *out)
 {
-	int status = output_write(STDOUT_FILENO, out->data, out->length);
+	int status = stdout_write(STDOUT_FILENO, out->data, out->length);
 
 	buffer_free(out);
 	return status;
 }
 
-int output_spill(struct buffer *out)
+int stdout_spill(struct buffer *out)
 {
-	return out->length < WORTH_A_WRITE ? 0 : output_finish(out);
+	return out->length < WORTH_A_WRITE ? 0 : stdout_finish(out);
 }
 
-int output_json(json_object *value)
+int stdout_json(json_object *value)
 {
 	struct buffer line = { 0 };
 
 	json_print_line(&line, value);
-	return output_finish(&line);
+	return stdout_finish(&line);
 }
 
-bool output_is_broken(void)
+bool stdout_is_broken(void)
 {
 	return broken;
 }

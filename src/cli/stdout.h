@@ -7,19 +7,19 @@
 
 #include "base/json.h"
 
-int output_write(int fd, const char *bytes, size_t length);
-int output_text(const char *text);
+int stdout_write(int fd, const char *bytes, size_t length);
+int stdout_text(const char *text);
 
 /* Writes the buffer and frees it. */
-int output_finish(struct buffer *out);
+int stdout_finish(struct buffer *out);
 
 /* Writes and empties the buffer, if enough has gathered to be worth a write. */
-int output_spill(struct buffer *out);
+int stdout_spill(struct buffer *out);
 
 /* Writes the value as a line, and releases it. */
-int output_json(json_object *value);
+int stdout_json(json_object *value);
 
 /* Whether stdout's reader has gone, so that the process should end with SIGPIPE. */
-bool output_is_broken(void);
+bool stdout_is_broken(void);
 
 #endif

@@ -61,10 +61,10 @@ static int run(struct call *call)
 
 	struct page page = { call->format, table_new(columns, COUNT_OF(columns)), { 0 } };
 
-	casting_each(directory, add, &page);
+	agent_each(directory, add, &page);
 	table_finish(page.table, &page.out, &style);
 	free(directory);
-	return output_finish(&page.out);
+	return stdout_finish(&page.out);
 }
 
 static const struct flag flags[] = {

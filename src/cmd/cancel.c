@@ -16,7 +16,7 @@ static int run(struct call *call)
 
 	/* One that is not found does not keep the others alive. */
 	for (size_t i = 0; i < call->operands.count; i++) {
-		if (lookup_for_cancel(&cancellation, &call->session, call->operands.items[i]) == 0)
+		if (lookup_for_cancel(&cancellation, &call->caller, call->operands.items[i]) == 0)
 			continue;
 		if (errno == ENOENT)
 			list_add(&unknown, call->operands.items[i]);
@@ -24,10 +24,10 @@ static int run(struct call *call)
 		refused = true;
 	}
 
-	int status = all ? cancel_add_all(&cancellation, &call->session) : 0;
+	int status = all ? cancel_add_all(&cancellation, &call->caller) : 0;
 
 	if (status == 0)
-		status = cancel_run(&cancellation, &call->session);
+		status = cancel_run(&cancellation, &call->caller);
 	if (status == 0)
 		status = cancelled_print(call, &cancellation);
 	for (size_t i = 0; i < unknown.count && status == 0; i++)

@@ -56,7 +56,7 @@ static void add_agents(struct candidates *candidates, const struct call *call)
 	char *directory = realpath(chosen ? chosen : ".", NULL);
 
 	if (directory)
-		casting_each(directory, add_agent, candidates);
+		agent_each(directory, add_agent, candidates);
 	free(directory);
 }
 
@@ -77,7 +77,7 @@ static int find_job(void *context, struct job *job)
 	char *title = job_title(job);
 	char *note = xasprintf("%s: %s", state_names[job_state(job)], title);
 
-	candidates_add(search->candidates, place_printf(JOB_ID, job->id).text, note);
+	candidates_add(search->candidates, spool_path_printf(JOB_ID, job->id).text, note);
 	find(search, job->spec.name);
 	free(note);
 	free(title);
@@ -120,32 +120,32 @@ static void search_settings(struct search *search, enum value value)
 	settings_free(&settings);
 }
 
-static void search_session(struct search *search, struct session *session, enum value value)
+static void search_session(struct search *search, struct caller *caller, enum value value)
 {
 	struct listing listing = { .extent = EXTENT_RECENT, .visit = find_job, .context = search };
 	struct limits limits;
 
 	if (value != VALUE_JOB)
 		listing.visit = value == VALUE_POOL ? find_pool : find_owner;
-	listing_run(&listing, session);
+	listing_run(&listing, caller);
 	if (value != VALUE_POOL)
 		return;
-	limits_load(&limits, &session->spool);
+	limits_load(&limits, &caller->spool);
 	find_limits(search, limits.set, limits.set_count);
 	limits_free(&limits);
 }
 
 static void search_spool(struct search *search, struct call *call, enum value value)
 {
-	struct session *session = &call->session;
+	struct caller *caller = &call->caller;
 
 	if (!spool_exists())
 		return;
-	if (session_open(session, call_text(call, "owner")) == 0) {
-		session->all = value != VALUE_JOB || call_has(call, "all-owners");
-		search_session(search, session, value);
+	if (caller_open(caller, call_text(call, "owner")) == 0) {
+		caller->all = value != VALUE_JOB || call_has(call, "all-owners");
+		search_session(search, caller, value);
 	}
-	session_close(session);
+	caller_close(caller);
 }
 
 void candidates_add_known(struct candidates *candidates, struct call *call, enum value value)

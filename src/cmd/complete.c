@@ -16,7 +16,7 @@
 
 static void add_flag(void *context, const struct flag *flag)
 {
-	candidates_add(context, place_printf("--%s", flag->name).text, flag->help);
+	candidates_add(context, spool_path_printf("--%s", flag->name).text, flag->help);
 }
 
 struct search {
@@ -166,7 +166,7 @@ static int run(struct call *call)
 	if (!freopen("/dev/null", "w", stderr))
 		return 0;
 	offer_word(&candidates, typed->items, typed->count - 1);
-	return output_finish(&candidates.out);
+	return stdout_finish(&candidates.out);
 }
 
 const struct command complete_command = {

@@ -34,20 +34,20 @@ static const struct command *find_command(const char *name)
 static int run_in_session(struct call *call)
 {
 	const struct command *command = call->command;
-	struct session *session = &call->session;
-	int status = session_open(session, call_text(call, "owner"));
+	struct caller *caller = &call->caller;
+	int status = caller_open(caller, call_text(call, "owner"));
 
-	session->all = call_has(call, "all-owners");
-	if (status == 0 && session->all && session->inside.id && !command->lists)
+	caller->all = call_has(call, "all-owners");
+	if (status == 0 && caller->all && caller->inside.id && !command->lists)
 		status = error_set("inside a job, -A only lists; leave it out");
 
 	/* Whatever this command is, it may be the first since everything died. */
-	if (status == 0 && !command->no_recovery && summon_recover(&session->spool) < 0 &&
-	    !session->spool.unwritable)
+	if (status == 0 && !command->no_recovery && runner_recover(&caller->spool) < 0 &&
+	    !caller->spool.unwritable)
 		log_error();
 	if (status == 0)
 		status = command->run(call);
-	session_close(session);
+	caller_close(caller);
 	return status;
 }
 
@@ -88,7 +88,7 @@ static int route(char **arguments)
 	if (!name)
 		return error_set("no command was given; see errand --help");
 	if (strcmp(name, "--version") == 0 || strcmp(name, "-V") == 0)
-		return output_text(PACKAGE_STRING "\n");
+		return stdout_text(PACKAGE_STRING "\n");
 	if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
 		if (!arguments[leading + 1])
 			return help_overview();
@@ -115,7 +115,7 @@ int dispatch_main(int argc, char **argv)
 {
 	int status = route(argv + (argc > 0));
 
-	if (output_is_broken())
+	if (stdout_is_broken())
 		signals_die(SIGPIPE);
 	if (status >= 0)
 		return status;

@@ -120,11 +120,11 @@ static bool check_settings(struct checkup *checkup, struct settings *settings)
 
 static void check_job(struct checkup *checkup, struct spool *spool, job_id id)
 {
-	struct place name = place_printf(JOB_ID, id);
+	struct spool_path name = spool_path_printf(JOB_ID, id);
 	struct finding finding = { .check = "job", .health = HEALTH_WARNING, .name = name.text };
 	struct job job;
 
-	if (sight_load(&job, spool, id, RECORD_GLANCE) < 0) {
+	if (load_job(&job, spool, id, RECORD_PEEK) < 0) {
 		if (errno != ENOENT)
 			tell_error(checkup, finding);
 	} else if (job.keeperless) {
@@ -138,7 +138,7 @@ static void check_runner(struct checkup *checkup, struct spool *spool, bool may_
 	struct finding finding = { .check = "runner" };
 	pid_t pid = 0;
 
-	if (may_start && summon_recover(spool) < 0)
+	if (may_start && runner_recover(spool) < 0)
 		tell_error(checkup, finding);
 	else if (!lock_held(spool, LOCK_RUNNER, 0, &pid))
 		tell(checkup, finding, "none; one starts when needed");
@@ -154,7 +154,7 @@ static void check_spool(struct checkup *checkup, const struct settings *settings
 	struct spool spool = { .directory = -1, .locks = -1, .journal = -1 };
 	struct ids ids = { 0 };
 	bool readable = spool_open(&spool, settings) == 0 &&
-			record_list(&spool, SHELF_LIVE, SHELF_DONE, &ids) == 0;
+			record_list(&spool, DIR_LIVE, DIR_DONE, &ids) == 0;
 	bool sound = readable && spool_check(&spool) == 0;
 	struct finding finding = { .check = "spool", .path = spool.path };
 
@@ -278,7 +278,7 @@ static void check_agents(struct checkup *checkup, msec timeout)
 	char *directory = file_absolute(".");
 	struct list names = { 0 };
 
-	casting_each(directory ? directory : "/", check_agent, checkup);
+	agent_each(directory ? directory : "/", check_agent, checkup);
 	driver_names(&names);
 	for (size_t i = 0; i < names.count; i++)
 		check_cli(checkup, names.items[i], timeout);
@@ -306,7 +306,7 @@ static int run(struct call *call)
 	umask(mask);
 	check_agents(&checkup, call_number(call, "timeout", VERSION_TIME));
 	table_finish(checkup.table, &checkup.out, &style);
-	return output_finish(&checkup.out) < 0 ? -1 : checkup.broken;
+	return stdout_finish(&checkup.out) < 0 ? -1 : checkup.broken;
 }
 
 static const struct flag flags[] = {

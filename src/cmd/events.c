@@ -7,9 +7,9 @@ static int print(void *context, const struct change *change)
 	struct buffer line = { 0 };
 
 	if (call->format == FORMAT_JSON)
-		return output_json(view_change_json(change));
-	view_change(&line, change, call->session.all);
-	return output_finish(&line);
+		return stdout_json(view_change_json(change));
+	view_change(&line, change, call->caller.all);
+	return stdout_finish(&line);
 }
 
 static int run(struct call *call)
@@ -19,7 +19,7 @@ static int run(struct call *call)
 				   .take = print,
 				   .context = call };
 
-	return changes_run(&changes, &call->session);
+	return changes_run(&changes, &call->caller);
 }
 
 static const struct flag flags[] = {

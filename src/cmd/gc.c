@@ -8,7 +8,7 @@
 
 struct removal {
 	struct call *call;
-	struct collection collection;
+	struct gc gc;
 	struct list kept; /* the paths of worktrees */
 };
 
@@ -16,7 +16,7 @@ static bool may_discard(void *context, const struct job *job)
 {
 	const struct removal *removal = context;
 
-	return removal->call->session.all || scope_owns(&removal->call->session, job);
+	return removal->call->caller.all || scope_owns(&removal->call->caller, job);
 }
 
 static void note_kept(void *context, const struct job *job)
@@ -28,12 +28,12 @@ static void note_kept(void *context, const struct job *job)
 		job->spec.worktree.path);
 }
 
-static int begin(struct removal *removal, struct call *call, struct collection rules)
+static int begin(struct removal *removal, struct call *call, struct gc rules)
 {
-	*removal = (struct removal){ .call = call, .collection = rules };
-	removal->collection.kept = note_kept;
-	removal->collection.context = removal;
-	return collect_begin(&removal->collection, &call->session.spool);
+	*removal = (struct removal){ .call = call, .gc = rules };
+	removal->gc.kept = note_kept;
+	removal->gc.context = removal;
+	return gc_begin(&removal->gc, &call->caller.spool);
 }
 
 static int report(const struct removal *removal)
@@ -43,20 +43,20 @@ static int report(const struct removal *removal)
 	if (removal->call->format == FORMAT_JSON) {
 		json_object *object = json_new_object();
 
-		json_set_count(object, "removed", (int64_t)removal->collection.removed);
+		json_set_count(object, "removed", (int64_t)removal->gc.removed);
 		json_set_list(object, "kept_worktrees", &removal->kept);
-		return output_json(object);
+		return stdout_json(object);
 	}
 	for (size_t i = 0; i < removal->kept.count; i++)
 		buffer_printf(&out, "%s\n", removal->kept.items[i]);
-	return output_finish(&out);
+	return stdout_finish(&out);
 }
 
 static int end(struct removal *removal, int status)
 {
 	if (status >= 0 && report(removal) < 0)
 		status = -1;
-	collect_end(&removal->collection);
+	gc_end(&removal->gc);
 	list_free(&removal->kept);
 	return status;
 }
@@ -65,40 +65,40 @@ static int run_gc(struct call *call)
 {
 	struct removal removal;
 	int status = begin(&removal, call,
-			   (struct collection){
+			   (struct gc){
 				   .older_than = call_number(call, "older-than",
-							     call->session.settings.spool.keep),
+							     call->caller.settings.spool.keep),
 				   .undelivered = call_has(call, "undelivered"),
 				   .may_discard = may_discard,
 			   });
 
 	if (status == 0)
-		status = collect_all(&removal.collection, &call->session.spool);
-	if (status == 0 && call->format == FORMAT_TEXT && removal.collection.removed)
-		log_say("removed %zu job%s", removal.collection.removed,
-			removal.collection.removed == 1 ? "" : "s");
+		status = gc_all(&removal.gc, &call->caller.spool);
+	if (status == 0 && call->format == FORMAT_TEXT && removal.gc.removed)
+		log_say("removed %zu job%s", removal.gc.removed,
+			removal.gc.removed == 1 ? "" : "s");
 	return end(&removal, status);
 }
 
 static int remove_one(struct removal *removal, const char *text)
 {
-	struct session *session = &removal->call->session;
+	struct caller *caller = &removal->call->caller;
 	struct target target;
 
-	if (scope_find(session, text, PURPOSE_CONTROL, &target, NULL) < 0) {
-		if (errno != EBADMSG || collect_damaged(&session->spool, target.id) < 0)
+	if (scope_find(caller, text, PURPOSE_CONTROL, &target, NULL) < 0) {
+		if (errno != EBADMSG || gc_damaged(&caller->spool, target.id) < 0)
 			return -1;
-		removal->collection.removed++;
+		removal->gc.removed++;
 		return 0;
 	}
 	if (target.pinned)
 		return error_set("a turn cannot be removed by itself; name the job alone");
-	switch (collect_job(&removal->collection, &session->spool, target.id)) {
-	case COLLECT_REMOVED:
+	switch (gc_job(&removal->gc, &caller->spool, target.id)) {
+	case GC_REMOVED:
 		return 0;
-	case COLLECT_UNSETTLED:
+	case GC_UNSETTLED:
 		return error_set("job " JOB_ID " has not settled; cancel it first", target.id);
-	case COLLECT_NEEDED:
+	case GC_NEEDED:
 		return error_set("an unsettled job descends from job " JOB_ID
 				 " or runs after it; wait for that one, or cancel it",
 				 target.id);
@@ -110,8 +110,7 @@ static int remove_one(struct removal *removal, const char *text)
 static int run_rm(struct call *call)
 {
 	struct removal removal;
-	int status =
-		begin(&removal, call, (struct collection){ .undelivered = true, .abandon = true });
+	int status = begin(&removal, call, (struct gc){ .undelivered = true, .abandon = true });
 
 	for (size_t i = 0; i < call->operands.count && status >= 0; i++) {
 		if (remove_one(&removal, call->operands.items[i]) < 0) {

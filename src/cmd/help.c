@@ -20,7 +20,7 @@ int help_overview(void)
 		if (!(*command)->hidden)
 			buffer_printf(&out, "  %-10s %s\n", (*command)->name, (*command)->summary);
 	buffer_add_text(&out, "\nSee errand COMMAND --help, errand --version, and man errand.\n");
-	return output_finish(&out);
+	return stdout_finish(&out);
 }
 
 static void add_flag(void *context, const struct flag *flag)
@@ -56,5 +56,5 @@ int help_command(const struct command *command)
 	} while (*form++);
 	buffer_printf(&out, "\n%s.\n\n", command->summary);
 	call_each_flag(command, add_flag, &out);
-	return output_finish(&out);
+	return stdout_finish(&out);
 }

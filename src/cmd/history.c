@@ -14,7 +14,7 @@ static int run(struct call *call)
 	struct buffer out = { 0 };
 	struct summary *summaries;
 	size_t count;
-	int status = listing_history(&call->session, &summaries, &count, &arena);
+	int status = listing_history(&call->caller, &summaries, &count, &arena);
 
 	if (call->format == FORMAT_TEXT)
 		view_history(&out, summaries, count, &style);
@@ -23,7 +23,7 @@ static int run(struct call *call)
 	for (size_t i = 0; i < count && call->format == FORMAT_JSON; i++)
 		json_print_line(&out, view_json_summary(&summaries[i]));
 	if (status == 0)
-		status = output_finish(&out);
+		status = stdout_finish(&out);
 	buffer_free(&out);
 	free(summaries);
 	arena_free(&arena);

@@ -17,15 +17,15 @@
 enum {
 	EXIT_WAKE = 2,
 	EVENT_LIMIT = 64 * 1024 * 1024,
-	PATIENCE = SECOND /* claude gives the hooks at its end a second and a half */
+	LOCK_TIMEOUT = SECOND /* claude gives the hooks at its end a second and a half */
 };
 
 struct hook {
-	struct session *session;
-	const struct dialect *dialect;
+	struct caller *caller;
+	const struct hook_events *hooks;
 	json_object *event;
 	const char *name; /* of the event */
-	struct host_sighting host;
+	struct agent_process cli;
 	bool by_session; /* the owner is this conversation, and no later one */
 };
 
@@ -53,67 +53,66 @@ static int read_event(struct hook *hook)
 /* Only the event names a codex session, or one that has ended while its CLI goes on. */
 static int identify(struct hook *hook, const struct call *call)
 {
-	struct session *session = hook->session;
+	struct caller *caller = hook->caller;
 	const char *id = json_get_text(hook->event, "session_id");
 
-	hook->host = host_locate(session->owner);
-	if (session->inside.id || call_has(call, "owner") || getenv("ERRAND_OWNER") || !id ||
-	    (hook->host.by_process && text_equal(hook->host.name, hook->dialect->name)))
+	hook->cli = agent_process_find(caller->owner);
+	if (caller->inside.id || call_has(call, "owner") || getenv("ERRAND_OWNER") || !id ||
+	    (hook->cli.by_process && text_equal(hook->cli.name, hook->hooks->name)))
 		return 0;
 	hook->by_session = true;
-	return session_become(session,
-			      arena_printf(&session->arena, "%s:%s", hook->dialect->name, id));
+	return caller_become(caller, arena_printf(&caller->arena, "%s:%s", hook->hooks->name, id));
 }
 
 /* Returns whether it has said anything, or -1. */
-static int tell(const struct hook *hook, enum manner manner, bool history)
+static int tell(const struct hook *hook, enum reply_kind kind, bool history)
 {
-	struct hookreply reply = {
-		.session = hook->session, .manner = manner, .event = hook->name, .history = history
+	struct hook_reply reply = {
+		.caller = hook->caller, .kind = kind, .event = hook->name, .history = history
 	};
 
-	return hookreply_send(&reply) < 0 ? -1 : reply.told;
+	return hook_reply_send(&reply) < 0 ? -1 : reply.told;
 }
 
 static int on_start(const struct hook *hook)
 {
 	if (says(hook, "source", "compact"))
-		return tell(hook, MANNER_CONTEXT, true);
-	return owners_revive(hook->session, hook->session->owner);
+		return tell(hook, REPLY_CONTEXT, true);
+	return owners_revive(hook->caller, hook->caller->owner);
 }
 
 static int on_work(const struct hook *hook)
 {
-	bool compacted = presence_is_compacted(hook->session);
+	bool compacted = presence_is_compacted(hook->caller);
 
-	if (presence_report(hook->session, true) < 0 || tell(hook, MANNER_CONTEXT, compacted) < 0)
+	if (presence_report(hook->caller, true) < 0 || tell(hook, REPLY_CONTEXT, compacted) < 0)
 		return -1;
-	return compacted ? presence_mark_compacted(hook->session, false) : 0;
+	return compacted ? presence_mark_compacted(hook->caller, false) : 0;
 }
 
 static int on_stop(const struct hook *hook)
 {
-	int told = tell(hook, MANNER_BLOCK, false);
+	int told = tell(hook, REPLY_BLOCK, false);
 
-	return presence_report(hook->session, told > 0) < 0 ? -1 : told;
+	return presence_report(hook->caller, told > 0) < 0 ? -1 : told;
 }
 
 static int on_end(const struct hook *hook)
 {
-	struct session *session = hook->session;
+	struct caller *caller = hook->caller;
 	bool goes_on = says(hook, "reason", "clear") || says(hook, "reason", "resume");
 	struct owner owner;
-	int status = owner_load(&owner, &session->spool, session->owner);
+	int status = owner_load(&owner, &caller->spool, caller->owner);
 	bool watched = owner.watched, open = owner.opened && !owner.closed;
 
 	owner_free(&owner);
-	if (status < 0 || session->inside.id)
+	if (status < 0 || caller->inside.id)
 		return status;
 	if (watched || (goes_on && !hook->by_session))
-		return goes_on ? presence_report(session, false) : 0;
-	if (!open && (status = presence_expects(session)) <= 0)
+		return goes_on ? presence_report(caller, false) : 0;
+	if (!open && (status = presence_expects(caller)) <= 0)
 		return status;
-	return presence_end(session, clock_steady() + PATIENCE);
+	return presence_end(caller, clock_steady() + LOCK_TIMEOUT);
 }
 
 static int respond(const struct hook *hook)
@@ -121,71 +120,70 @@ static int respond(const struct hook *hook)
 	/* What is said to one of the CLI's own subagents would never reach the parent. */
 	bool subagent = json_get_text(hook->event, "agent_id") != NULL;
 
-	switch (subagent ? MOMENT_OTHER : dialect_moment(hook->dialect, hook->name)) {
-	case MOMENT_START:
+	switch (subagent ? HOOK_OTHER : hook_events_kind(hook->hooks, hook->name)) {
+	case HOOK_START:
 		return on_start(hook);
-	case MOMENT_WORK:
+	case HOOK_WORK:
 		return on_work(hook);
-	case MOMENT_STOP:
+	case HOOK_STOP:
 		return on_stop(hook);
-	case MOMENT_IDLE:
-		return presence_report(hook->session, false);
-	case MOMENT_COMPACT:
+	case HOOK_IDLE:
+		return presence_report(hook->caller, false);
+	case HOOK_COMPACT:
 		/* gemini announces an automatic one before every request, and seldom makes it. */
-		return says(hook, "trigger", "manual")
-			       ? presence_mark_compacted(hook->session, true)
-			       : 0;
-	case MOMENT_END:
+		return says(hook, "trigger", "manual") ? presence_mark_compacted(hook->caller, true)
+						       : 0;
+	case HOOK_END:
 		return on_end(hook);
-	case MOMENT_OTHER:
+	case HOOK_OTHER:
 		break;
 	}
-	return presence_report(hook->session, true);
+	return presence_report(hook->caller, true);
 }
 
 /* Returns the exit status, or -1. */
 static int serve(struct hook *hook, const struct call *call)
 {
-	struct session *session = hook->session;
+	struct caller *caller = hook->caller;
 
 	if (identify(hook, call) < 0)
 		return -1;
-	if (!session->owner || hook->host.guest)
+	if (!caller->owner || hook->cli.guest)
 		return 0;
 	if (!call_has(call, "wake")) {
-		session->spool.patience = PATIENCE;
+		caller->spool.lock_timeout = LOCK_TIMEOUT;
 		return respond(hook) < 0 ? -1 : 0;
 	}
 
 	/* A CLI waits for this hook before it exits, and a job's turn must end with its answer. */
-	int woken = session->inside.id
+	int woken = caller->inside.id
 			    ? 0
-			    : waker_run(session, hook->host.name ? hook->host.pid : getppid());
+			    : waker_run(caller, hook->cli.name ? hook->cli.pid : getppid());
 
 	return woken > 0 ? EXIT_WAKE : woken;
 }
 
 static int run(struct call *call)
 {
-	struct hook hook = { .session = &call->session,
-			     .dialect = dialect_find(call->operands.items[0]) };
+	struct hook hook = { .caller = &call->caller,
+			     .hooks = hook_events_find(call->operands.items[0]) };
 
-	if (!hook.dialect)
+	if (!hook.hooks)
 		return error_set("there are no hooks for '%s'; use claude, codex or gemini",
 				 call->operands.items[0]);
-	if (call_has(call, "wake") && !hook.dialect->wakes)
-		return call_misuse(call, "a hook cannot wake %s", hook.dialect->name);
+	if (call_has(call, "wake") && !hook.hooks->wakes)
+		return call_misuse(call, "a hook cannot wake %s", hook.hooks->name);
 	if (isatty(STDIN_FILENO))
 		return error_set("this is for %s to run, with an event on stdin; see errand setup",
-				 hook.dialect->name);
+				 hook.hooks->name);
 
 	int status = read_event(&hook);
 
 	if (status == 0) {
-		status = session_open(hook.session, call_text(call, "owner")) < 0
+		status = caller_open(hook.caller, call_text(call, "owner")) < 0
 				 ? -1
 				 : serve(&hook, call);
-		session_close(hook.session);
+		caller_close(hook.caller);
 	}
 	json_object_put(hook.event);
 

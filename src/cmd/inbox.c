@@ -9,7 +9,7 @@ static int run(struct call *call)
 	struct receiver receiver = printer_receiver(&printer);
 
 	receiver.peek = call_has(call, "peek");
-	return (call_has(call, "follow") ? inbox_follow : inbox_collect)(&call->session, &receiver);
+	return (call_has(call, "follow") ? inbox_follow : inbox_take)(&call->caller, &receiver);
 }
 
 static const struct flag flags[] = {

@@ -8,13 +8,13 @@ static int run(struct call *call)
 	bool resume = call_has(call, "resume"), goes_on;
 	struct job job;
 
-	if (lookup_present(&call->session, call->operands.items[0], &job) < 0)
+	if (lookup_present(&call->caller, call->operands.items[0], &job) < 0)
 		return -1;
 
 	job_id id = job.id;
 
 	job_free(&job);
-	if (cancel_interrupt(&call->session, id, resume, &goes_on) < 0)
+	if (cancel_interrupt(&call->caller, id, resume, &goes_on) < 0)
 		return -1;
 	if (resume && !goes_on)
 		log_say("no message was waiting, so job " JOB_ID

@@ -18,11 +18,11 @@ static int add(void *context, struct job *job)
 	struct page *page = context;
 
 	if (page->call->format == FORMAT_TEXT) {
-		view_listing_add(page->table, job, &page->style, page->call->session.all);
+		view_listing_add(page->table, job, &page->style, page->call->caller.all);
 		return 0;
 	}
 	json_print_line(&page->out, view_json_job(job, job->turn_count));
-	return output_spill(&page->out);
+	return stdout_spill(&page->out);
 }
 
 static int run(struct call *call)
@@ -32,13 +32,13 @@ static int run(struct call *call)
 				   .visit = add,
 				   .context = &page };
 	int status = call->format == FORMAT_MARKDOWN
-			     ? briefing_write(&page.out, &call->session, (struct report){ 0 },
-					      listing.extent)
-			     : listing_run(&listing, &call->session);
+			     ? report_write(&page.out, &call->caller, (struct report){ 0 },
+					    listing.extent)
+			     : listing_run(&listing, &call->caller);
 
 	table_finish(page.table, &page.out, &page.style);
 	if (status == 0)
-		status = output_finish(&page.out);
+		status = stdout_finish(&page.out);
 	buffer_free(&page.out);
 	if (status == 0)
 		printer_others(call, listing.others);

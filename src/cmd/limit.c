@@ -43,7 +43,7 @@ static int show(struct call *call, const char *only)
 	struct list names = { 0 };
 	struct buffer out = { 0 };
 
-	occupancy_read(&occupancy, &call->session.spool);
+	occupancy_read(&occupancy, &call->caller.spool);
 	if (only)
 		list_add(&names, only);
 	else
@@ -64,14 +64,14 @@ static int show(struct call *call, const char *only)
 		} else {
 			table_add(table, COLOUR_NONE, names.items[i]);
 			table_add(table, COLOUR_NONE,
-				  allowed ? place_printf("%" PRId64, allowed).text : "none");
-			table_add(table, COLOUR_NONE, place_printf("%" PRId64, used).text);
+				  allowed ? spool_path_printf("%" PRId64, allowed).text : "none");
+			table_add(table, COLOUR_NONE, spool_path_printf("%" PRId64, used).text);
 		}
 	}
 	table_finish(table, &out, &style);
 	list_free(&names);
 	occupancy_free(&occupancy);
-	return output_finish(&out);
+	return stdout_finish(&out);
 }
 
 static int check_name(const char *name)
@@ -92,7 +92,7 @@ static bool looks_like_value(const char *text)
 static int run(struct call *call)
 {
 	const struct list *operands = &call->operands;
-	struct spool *spool = &call->session.spool;
+	struct spool *spool = &call->caller.spool;
 
 	if (operands->count == 0)
 		return show(call, NULL);

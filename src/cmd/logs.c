@@ -6,10 +6,10 @@ static int run(struct call *call)
 	bool errors = call_has(call, "stderr");
 	struct target target;
 
-	if (scope_find(&call->session, call->operands.items[0], PURPOSE_LOOK, &target, NULL) < 0)
+	if (scope_find(&call->caller, call->operands.items[0], PURPOSE_LOOK, &target, NULL) < 0)
 		return -1;
 
-	struct relay relay = {
+	struct log_printer printer = {
 		.follow = { .id = target.id,
 			    .first_turn = target.pinned ? target.turn : 1,
 			    .last_turn = target.turn,
@@ -19,7 +19,7 @@ static int run(struct call *call)
 		.raw = call_has(call, "raw")
 	};
 
-	return relay_run(&relay, call);
+	return log_printer_run(&printer, call);
 }
 
 static const struct flag flags[] = {

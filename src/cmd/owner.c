@@ -72,9 +72,9 @@ static void add_row(struct table *table, const struct owner *owner, const struct
 {
 	table_add(table, COLOUR_NONE, tally->name ? tally->name : OWNER_NOBODY);
 	table_add(table, owner->stalled ? COLOUR_BAD : COLOUR_NONE, standing(owner));
-	table_add(table, COLOUR_NONE, place_printf("%" PRId64, tally->unsettled).text);
+	table_add(table, COLOUR_NONE, spool_path_printf("%" PRId64, tally->unsettled).text);
 	table_add(table, tally->undelivered ? COLOUR_WARN : COLOUR_NONE,
-		  place_printf("%" PRId64, tally->undelivered).text);
+		  spool_path_printf("%" PRId64, tally->undelivered).text);
 	table_add(table, COLOUR_NONE, owner->team ? "lead" : NULL);
 	table_add(table, COLOUR_NONE, owner->notify);
 }
@@ -96,7 +96,7 @@ static int print(struct call *call, const struct tally *tallies, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		struct owner owner;
 
-		if (owner_load(&owner, &call->session.spool, tallies[i].name) < 0)
+		if (owner_load(&owner, &call->caller.spool, tallies[i].name) < 0)
 			log_error();
 		if (call->format == FORMAT_JSON)
 			json_print_line(&out, describe(&owner, &tallies[i]));
@@ -105,7 +105,7 @@ static int print(struct call *call, const struct tally *tallies, size_t count)
 		owner_free(&owner);
 	}
 	table_finish(table, &out, &style);
-	return output_finish(&out);
+	return stdout_finish(&out);
 }
 
 /* As text it is the name alone, for a script to hand on. */
@@ -115,28 +115,27 @@ static int show(struct call *call)
 
 	if (call->format == FORMAT_TEXT) {
 		struct buffer out = { 0 };
-		const char *name = call->session.owner ? call->session.owner : OWNER_NOBODY;
+		const char *name = call->caller.owner ? call->caller.owner : OWNER_NOBODY;
 
 		text_add_clean(&out, name, strlen(name), false);
 		buffer_add_char(&out, '\n');
-		return output_finish(&out);
+		return stdout_finish(&out);
 	}
 
-	int status =
-		sight_each(&call->session.spool, SHELF_LIVE, SHELF_UNREAD, count_job, &tallies);
+	int status = load_each(&call->caller.spool, DIR_LIVE, DIR_UNREAD, count_job, &tallies);
 
 	if (status == 0)
-		status = print(call, tally_of(&tallies, call->session.owner), 1);
+		status = print(call, tally_of(&tallies, call->caller.owner), 1);
 	free_tallies(&tallies);
 	return status;
 }
 
 static int list(struct call *call)
 {
-	struct spool *spool = &call->session.spool;
+	struct spool *spool = &call->caller.spool;
 	struct tallies tallies = { 0 };
 	struct list slugs = { 0 };
-	int status = sight_each(spool, SHELF_LIVE, SHELF_UNREAD, count_job, &tallies) < 0
+	int status = load_each(spool, DIR_LIVE, DIR_UNREAD, count_job, &tallies) < 0
 			     ? -1
 			     : owner_list(spool, &slugs);
 
@@ -157,7 +156,7 @@ static int list(struct call *call)
 
 static int open_owner(struct call *call)
 {
-	if (owners_open(&call->session, call_text(call, "notify"), call_has(call, "team")) < 0)
+	if (owners_open(&call->caller, call_text(call, "notify"), call_has(call, "team")) < 0)
 		return -1;
 	return show(call);
 }
@@ -166,11 +165,11 @@ static int close_owner(struct call *call)
 {
 	struct cancellation cancellation = { 0 };
 
-	if (!call->session.owner)
+	if (!call->caller.owner)
 		return error_set(
 			"nobody stands for every terminal, and cannot be closed; use cancel --all, or name an owner");
 
-	int status = owners_close(&call->session, call_has(call, "keep-jobs"), &cancellation);
+	int status = owners_close(&call->caller, call_has(call, "keep-jobs"), &cancellation);
 
 	if (status == 0)
 		status = cancelled_print(call, &cancellation);
@@ -194,7 +193,7 @@ static int run(struct call *call)
 		return call_misuse(call, "--keep-jobs goes with owner close");
 	if (actions[found] == list && operands->count > 1)
 		return call_misuse(call, "owner list takes no name");
-	if (operands->count > 1 && session_become(&call->session, operands->items[1]) < 0)
+	if (operands->count > 1 && caller_become(&call->caller, operands->items[1]) < 0)
 		return -1;
 	return actions[found](call);
 }

@@ -5,20 +5,20 @@
 
 static int run(struct call *call)
 {
-	struct spool *spool = &call->session.spool;
+	struct spool *spool = &call->caller.spool;
 	bool paused = call->command == &pause_command;
-	int status = paused ? spool_check(spool) : summon_begin(spool);
+	int status = paused ? spool_check(spool) : runner_hold(spool);
 
 	if (status == 0)
 		status = limits_pause(spool, paused);
-	summon_end(spool);
+	runner_release(spool);
 	if (status < 0 || call->format != FORMAT_JSON)
 		return status;
 
 	json_object *object = json_new_object();
 
 	json_set_bool(object, "paused", paused);
-	return output_json(object);
+	return stdout_json(object);
 }
 
 const struct command pause_command = {

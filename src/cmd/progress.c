@@ -10,7 +10,7 @@ enum {
 
 static int run(struct call *call)
 {
-	const struct job *job = &call->session.inside;
+	const struct job *job = &call->caller.inside;
 	struct progress_report report = { .stage = call_text(call, "stage"),
 					  .tool = call_text(call, "tool"),
 					  .percent = call_number(call, "percent", UNKNOWN) };
@@ -23,7 +23,7 @@ static int run(struct call *call)
 				 TEXT_LIMIT);
 	if (job_state(job) != STATE_RUNNING)
 		return error_set("this is not inside a running job; call errand progress from one");
-	return progress_append_report(&call->session.spool, job->id,
+	return progress_append_report(&call->caller.spool, job->id,
 				      job_last_attempt(job, job_last_turn(job)), &report);
 }
 

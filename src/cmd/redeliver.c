@@ -13,7 +13,7 @@ struct round {
 
 static int redeliver(struct round *round, struct target target)
 {
-	int count = owners_redeliver(&round->call->session, target);
+	int count = owners_redeliver(&round->call->caller, target);
 
 	round->jobs += count > 0;
 	return count <= 0 ? count : printer_job(round->call, target.id);
@@ -22,9 +22,9 @@ static int redeliver(struct round *round, struct target target)
 static int redeliver_if_listed(void *context, struct job *job)
 {
 	struct round *round = context;
-	const struct session *session = &round->call->session;
+	const struct caller *caller = &round->call->caller;
 
-	if (!job_undelivered(job) || (!session->all && !scope_owns(session, job)))
+	if (!job_undelivered(job) || (!caller->all && !scope_owns(caller, job)))
 		return 0;
 	return redeliver(round, (struct target){ .id = job->id }) < 0 && errno != ENOTCONN ? -1 : 0;
 }
@@ -35,12 +35,12 @@ static int run(struct call *call)
 	int status = 0;
 
 	if (call->operands.count == 0)
-		status = sight_each(&call->session.spool, SHELF_LIVE, SHELF_UNREAD,
-				    redeliver_if_listed, &round);
+		status = load_each(&call->caller.spool, DIR_LIVE, DIR_UNREAD, redeliver_if_listed,
+				   &round);
 	for (size_t i = 0; i < call->operands.count && status == 0; i++) {
 		struct target target;
 
-		status = scope_find(&call->session, call->operands.items[i], PURPOSE_CONTROL,
+		status = scope_find(&call->caller, call->operands.items[i], PURPOSE_CONTROL,
 				    &target, NULL);
 		if (status == 0)
 			status = redeliver(&round, target);

@@ -96,7 +96,7 @@ static int read_work(struct asking *asking, const struct call *call)
 	if (!agent && !prompt)
 		return 0;
 	asking->request.prompt = &asking->prompt;
-	return input_message(&asking->prompt,
+	return stdin_message(&asking->prompt,
 			     prompt ? &(struct list){ (char **)&prompt, 1 } : operands, 0);
 }
 
@@ -107,7 +107,7 @@ static int read_lines(struct asking *asking, const struct call *call)
 	if (!call_has(call, "each"))
 		return call_has(call, "null") ? call_misuse(call, "-0 goes with --each") : 0;
 
-	int status = input_read(&input, EACH_INPUT_LIMIT, "the input of --each");
+	int status = stdin_read(&input, EACH_INPUT_LIMIT, "the input of --each");
 
 	if (status == 0)
 		status = each_split(&input, call_has(call, "null"), &asking->lines);
@@ -128,12 +128,12 @@ static int print_ids(struct call *call, const struct ids *ids)
 		else
 			buffer_printf(&out, JOB_ID "\n", ids->items[i]);
 	}
-	if (status == 0 && output_finish(&out) == 0)
+	if (status == 0 && stdout_finish(&out) == 0)
 		return 0;
 	return error_wrap("job " JOB_ID " is queued, but its id was not printed", ids->items[0]);
 }
 
-static int attend(struct call *call, const struct submission *submission, int signals)
+static int wait_for_jobs(struct call *call, const struct submission *submission, int signals)
 {
 	const struct ids *ids = &submission->ids;
 	struct target *targets = xcalloc(ids->count, sizeof(*targets));
@@ -142,12 +142,12 @@ static int attend(struct call *call, const struct submission *submission, int si
 	for (size_t i = 0; i < ids->count && status == 0; i++) {
 		targets[i] = (struct target){ ids->items[i], 1, true };
 		if (submission->known)
-			status =
-				scope_find(&call->session, place_printf(JOB_ID, ids->items[i]).text,
-					   PURPOSE_LOOK, &targets[i], NULL);
+			status = scope_find(&call->caller,
+					    spool_path_printf(JOB_ID, ids->items[i]).text,
+					    PURPOSE_LOOK, &targets[i], NULL);
 	}
 	if (status == 0)
-		status = attend_run(call, targets, ids->count, !submission->known, signals);
+		status = run_wait_finish(call, targets, ids->count, !submission->known, signals);
 	free(targets);
 	return status;
 }
@@ -156,14 +156,14 @@ static int submit(struct asking *asking, struct call *call)
 {
 	struct submission submission = { .request = &asking->request,
 					 .lines = call_has(call, "each") ? &asking->lines : NULL,
-					 .hold = attend_wanted(call) };
-	int signals = submission.hold ? attend_begin() : 0;
-	int status = signals < 0 ? -1 : submit_run(&submission, &call->session);
+					 .hold = run_wait_wanted(call) };
+	int signals = submission.hold ? run_wait_begin() : 0;
+	int status = signals < 0 ? -1 : submit_run(&submission, &call->caller);
 
 	if (status == 0 && call_has(call, "access") && !call_has(call, "agent"))
 		log_say("--access does not confine a command; it caps the agents that the command starts");
 	if (status == 0)
-		status = submission.hold ? attend(call, &submission, signals)
+		status = submission.hold ? wait_for_jobs(call, &submission, signals)
 					 : print_ids(call, &submission.ids);
 	ids_free(&submission.ids);
 	return status;
@@ -190,7 +190,7 @@ static int run(struct call *call)
 static const struct flag flags[] = {
 	{ "agent", 'a', VALUE_AGENT, "AGENT", "run an agent on a prompt" },
 	{ "prompt", 'p', VALUE_TEXT, "TEXT", "give a command this on stdin; - reads it" },
-	ATTEND_FLAGS,
+	RUN_WAIT_FLAGS,
 	{ "directory", 'C', VALUE_DIRECTORY, "DIR", "run it there" },
 	{ "worktree", 0, VALUE_NONE, NULL, "run it in a new git worktree and branch" },
 	{ "name", 0, VALUE_TEXT, "NAME", "a name to use in place of its id" },

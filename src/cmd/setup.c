@@ -22,36 +22,36 @@ static int print_pieces(const struct call *call, const struct registration *regi
 		}
 	}
 	list_free(&pieces);
-	return output_finish(&out);
+	return stdout_finish(&out);
 }
 
 static int print_outcome(const struct call *call, const struct registration *registration,
 			 bool remove)
 {
-	const struct recipe *recipe = registration->recipe;
-	const char *advice = remove ? NULL : recipe->advice;
+	const struct cli_setup *setup = registration->setup;
+	const char *advice = remove ? NULL : setup->advice;
 	struct buffer out = { 0 };
 
 	if (call->format == FORMAT_JSON) {
 		json_object *outcome = json_new_object();
 
-		json_set_text(outcome, "cli", recipe->name);
+		json_set_text(outcome, "cli", setup->name);
 		json_set_list(outcome, "changed", &registration->changed);
 		json_set_text(outcome, "advice", advice);
-		return output_json(outcome);
+		return stdout_json(outcome);
 	}
 	for (size_t i = 0; i < registration->changed.count; i++)
 		buffer_printf(&out, "Changed %s\n", registration->changed.items[i]);
 	if (!registration->changed.count)
-		buffer_printf(&out, "%s %s set up.\n", recipe->name,
+		buffer_printf(&out, "%s %s set up.\n", setup->name,
 			      remove ? "was not" : "is already");
 	else if (!remove)
 		buffer_printf(&out,
 			      "From its next start, %s may use errand's tools without asking.\n",
-			      recipe->name);
+			      setup->name);
 	if (advice)
 		buffer_printf(&out, "%s\n", advice);
-	return output_finish(&out);
+	return stdout_finish(&out);
 }
 
 static int leave_to_the_person(const struct call *call, const struct registration *registration,

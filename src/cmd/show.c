@@ -14,16 +14,16 @@ static int run(struct call *call)
 	struct target target;
 	struct job job;
 
-	if (scope_find(&call->session, call->operands.items[0], PURPOSE_LOOK, &target, &job) < 0)
+	if (scope_find(&call->caller, call->operands.items[0], PURPOSE_LOOK, &target, &job) < 0)
 		return -1;
-	occupancy_explain(&occupancy, &call->session.spool, &job);
+	occupancy_explain(&occupancy, &call->caller.spool, &job);
 	if (call->format == FORMAT_JSON)
 		json_print_line(&out, view_json_job(&job, target.turn));
 	else
 		view_record(&out, &job, target.turn, &style);
 	occupancy_free(&occupancy);
 	job_free(&job);
-	return output_finish(&out);
+	return stdout_finish(&out);
 }
 
 const struct command show_command = {

@@ -4,7 +4,7 @@
 static int run(struct call *call)
 {
 	struct cancellation cancellation = { 0 };
-	int status = cancel_shutdown(&cancellation, &call->session);
+	int status = cancel_shutdown(&cancellation, &call->caller);
 
 	if (status == 0)
 		status = cancelled_print(call, &cancellation);

@@ -50,13 +50,13 @@ static int count(void *context, struct job *job)
 	return 0;
 }
 
-static json_object *describe(const struct status *status, const struct session *session,
+static json_object *describe(const struct status *status, const struct caller *caller,
 			     size_t others)
 {
 	json_object *object = json_new_object();
 
-	json_set_text(object, "spool", session->spool.path);
-	json_set_text(object, "owner", session->owner);
+	json_set_text(object, "spool", caller->spool.path);
+	json_set_text(object, "owner", caller->owner);
 	json_set_count(object, "runner_pid", status->runner ? status->runner : UNKNOWN);
 	json_set_bool(object, "paused", status->limits.paused);
 	json_set_count(object, "limit", slots_allowed(&status->limits, LIMIT_GLOBAL));
@@ -78,17 +78,17 @@ static void add_fact(struct buffer *out, const char *key, const char *text)
 	free(clean);
 }
 
-static void add_text(struct buffer *out, const struct status *status, const struct session *session)
+static void add_text(struct buffer *out, const struct status *status, const struct caller *caller)
 {
 	int64_t limit = slots_allowed(&status->limits, LIMIT_GLOBAL);
 
-	add_fact(out, "spool", session->spool.path);
-	add_fact(out, "owner", session->owner ? session->owner : OWNER_NOBODY);
+	add_fact(out, "spool", caller->spool.path);
+	add_fact(out, "owner", caller->owner ? caller->owner : OWNER_NOBODY);
 	add_fact(out, "runner",
-		 status->runner	      ? place_printf("pid %ld", (long)status->runner).text
+		 status->runner	      ? spool_path_printf("pid %ld", (long)status->runner).text
 		 : status->has_runner ? "in another PID namespace"
 				      : "none; one starts when needed");
-	add_fact(out, "limit", limit ? place_printf("%" PRId64, limit).text : "none");
+	add_fact(out, "limit", limit ? spool_path_printf("%" PRId64, limit).text : "none");
 	buffer_printf(out, "jobs     %" PRId64 " running, %" PRId64 " queued%s\n", status->running,
 		      status->queued,
 		      status->limits.paused ? " (paused; errand unpause lets them start)" : "");
@@ -102,24 +102,24 @@ static void add_text(struct buffer *out, const struct status *status, const stru
 
 static int run(struct call *call)
 {
-	struct session *session = &call->session;
-	struct status status = { .all = session->all,
+	struct caller *caller = &call->caller;
+	struct status status = { .all = caller->all,
 				 .style = style_of(STDOUT_FILENO),
 				 .table = view_listing_new(),
 				 .attention = json_new_array() };
 	struct listing listing = { .extent = EXTENT_OPEN, .visit = count, .context = &status };
 	struct buffer out = { 0 };
-	int result = limits_load(&status.limits, &session->spool) < 0
+	int result = limits_load(&status.limits, &caller->spool) < 0
 			     ? -1
-			     : listing_run(&listing, session);
+			     : listing_run(&listing, caller);
 
-	status.has_runner = lock_held(&session->spool, LOCK_RUNNER, 0, &status.runner);
-	add_text(&out, &status, session);
+	status.has_runner = lock_held(&caller->spool, LOCK_RUNNER, 0, &status.runner);
+	add_text(&out, &status, caller);
 	table_finish(status.table, &out, &status.style);
 	if (result == 0)
 		result = call->format == FORMAT_JSON
-				 ? output_json(describe(&status, session, listing.others))
-				 : output_finish(&out);
+				 ? stdout_json(describe(&status, caller, listing.others))
+				 : stdout_finish(&out);
 	if (result == 0)
 		printer_others(call, listing.others);
 	buffer_free(&out);

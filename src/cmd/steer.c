@@ -12,7 +12,7 @@ static int report(struct call *call, const struct steering *steering)
 	if (call->format == FORMAT_JSON)
 		return printer_job(call, steering->id);
 	if (steering->resume)
-		return output_text(place_printf(JOB_ID "\n", steering->id).text);
+		return stdout_text(spool_path_printf(JOB_ID "\n", steering->id).text);
 	if (steering->new_turn)
 		log_say("job " JOB_ID " had settled; the message starts its turn %zu", steering->id,
 			steering->turn);
@@ -25,27 +25,27 @@ static int run(struct call *call)
 	struct target target;
 	struct steering steering = { .resume = call->command == &resume_command,
 				     .text = call->operands.count > 1 ? &text : NULL,
-				     .hold = attend_wanted(call) };
+				     .hold = run_wait_wanted(call) };
 	enum purpose purpose = steering.resume || steering.hold ? PURPOSE_CONTROL : PURPOSE_STEER;
 	int signals = 0, status = -1;
 
-	if (scope_find(&call->session, call->operands.items[0], purpose, &target, NULL) == 0 &&
-	    input_message(&text, &call->operands, 1) == 0 &&
-	    (!steering.hold || (signals = attend_begin()) >= 0)) {
+	if (scope_find(&call->caller, call->operands.items[0], purpose, &target, NULL) == 0 &&
+	    stdin_message(&text, &call->operands, 1) == 0 &&
+	    (!steering.hold || (signals = run_wait_begin()) >= 0)) {
 		steering.id = target.id;
-		status = steer_send(&steering, &call->session);
+		status = steer_send(&steering, &call->caller);
 	}
 	buffer_free(&text);
 	if (status < 0)
 		return -1;
 	if (!steering.hold)
 		return report(call, &steering);
-	return attend_run(call, &(struct target){ steering.id, steering.turn, true }, 1, true,
-			  signals);
+	return run_wait_finish(call, &(struct target){ steering.id, steering.turn, true }, 1, true,
+			       signals);
 }
 
 static const struct flag flags[] = {
-	ATTEND_FLAGS,
+	RUN_WAIT_FLAGS,
 	{ 0 },
 };
 

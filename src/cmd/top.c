@@ -22,7 +22,7 @@ enum {
 	TICK = 500,
 
 	/* News comes before its change, and a listing waits for no lock: so ticks go on a while. */
-	TICKING_AFTER_NEWS = 2 * SECOND,
+	TICKING_AFTER_CHANGE = 2 * SECOND,
 
 	/* Between readings of the spool: this long, and this many times what the last took. */
 	LEAST_REST = 50,
@@ -32,9 +32,9 @@ enum {
 };
 
 struct top {
-	struct session *session;
+	struct caller *caller;
 	struct dashboard dashboard;
-	struct sleeper sleeper;
+	struct spool_watch watch;
 	msec due, rested; /* when the spool should next be read, and when it may be */
 	msec heard_at;
 
@@ -51,7 +51,7 @@ static void act(void *context, const char *command, job_id id, const char *text)
 
 	list_add(&argv, "errand");
 	list_add(&argv, command);
-	list_printf(&argv, "--owner=%s", top->session->owner ? top->session->owner : "");
+	list_printf(&argv, "--owner=%s", top->caller->owner ? top->caller->owner : "");
 	list_add(&argv, "--all-owners");
 	list_add(&argv, "--");
 	list_printf(&argv, JOB_ID, id);
@@ -90,7 +90,7 @@ static void hear_talk(struct top *top)
 	struct buffer talk = { 0 }, *message = &top->dashboard.message;
 	struct list lines = { 0 };
 
-	spawn_collect(&top->talk[0], &talk, TALK_LIMIT);
+	spawn_read(&top->talk[0], &talk, TALK_LIMIT);
 	list_split(&lines, talk.length ? talk.data : "", "\n");
 	if (lines.count > 0) {
 		const char *last = lines.items[lines.count - 1];
@@ -113,9 +113,9 @@ static int read_spool(struct top *top)
 	struct tree tree = { 0 };
 	struct listing listing = { .extent = EXTENT_RECENT, .visit = add_job, .context = &tree };
 	msec began = clock_steady();
-	int status = listing_run(&listing, top->session);
+	int status = listing_run(&listing, top->caller);
 	msec now = clock_steady();
-	bool lively = tree.running || tree.queued || began < top->heard_at + TICKING_AFTER_NEWS;
+	bool lively = tree.running || tree.queued || began < top->heard_at + TICKING_AFTER_CHANGE;
 
 	top->rested = now + LEAST_REST + REST_FACTOR * (now - began);
 	top->due = lively ? began + TICK : NEVER;
@@ -129,11 +129,11 @@ static msec next_reading(const struct top *top)
 	return top->due > top->rested ? top->due : top->rested;
 }
 
-static void hear_news(struct top *top)
+static void read_changes(struct top *top)
 {
-	struct news news;
+	struct journal_entry entry;
 
-	while (sleeper_news(&top->sleeper, &news)) {
+	while (spool_watch_next(&top->watch, &entry)) {
 		top->due = 0;
 		top->heard_at = clock_steady();
 	}
@@ -158,12 +158,12 @@ static void take_input(struct top *top)
 static int show(struct top *top)
 {
 	while (!top->dashboard.done) {
-		hear_news(top);
+		read_changes(top);
 		if (clock_steady() >= next_reading(top) && read_spool(top) < 0)
 			return -1;
 		hear_talk(top);
 		dashboard_draw(&top->dashboard);
-		if (sleeper_sleep(&top->sleeper, next_reading(top)) < 0 && errno != EINTR)
+		if (spool_watch_sleep(&top->watch, next_reading(top)) < 0 && errno != EINTR)
 			return -1;
 		take_input(top);
 	}
@@ -172,9 +172,9 @@ static int show(struct top *top)
 
 static int run(struct call *call)
 {
-	struct top top = { .session = &call->session,
+	struct top top = { .caller = &call->caller,
 			   .dashboard = {
-				   .spool = &call->session.spool, .act = act, .context = &top } };
+				   .spool = &call->caller.spool, .act = act, .context = &top } };
 
 	if (call->format != FORMAT_TEXT || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
 		return error_set(
@@ -185,15 +185,15 @@ static int run(struct call *call)
 	if (signals < 0 || divert_stderr(&top) < 0)
 		return -1;
 
-	int status = sleeper_open(&top.sleeper, top.session, JOURNAL_END);
+	int status = spool_watch_open(&top.watch, top.caller, JOURNAL_END);
 
-	top.session->all = true;
-	top.sleeper.interrupt = signals;
-	top.sleeper.also = STDIN_FILENO;
+	top.caller->all = true;
+	top.watch.interrupt = signals;
+	top.watch.also = STDIN_FILENO;
 	if (status == 0 && (status = screen_open()) == 0)
 		status = show(&top);
 	screen_close();
-	sleeper_close(&top.sleeper);
+	spool_watch_close(&top.watch);
 	dashboard_free(&top.dashboard);
 	restore_stderr(&top);
 	return status;

@@ -18,7 +18,7 @@ static int run(struct call *call)
 	if (call_has(call, "timeout"))
 		wait.deadline = clock_steady() + call_number(call, "timeout", 0);
 	for (size_t i = 0; i < count && status == 0; i++)
-		status = scope_find(&call->session, call->operands.items[i], PURPOSE_CONTROL,
+		status = scope_find(&call->caller, call->operands.items[i], PURPOSE_CONTROL,
 				    &targets[i], NULL);
 	if (status == 0)
 		status = printer_wait(&printer, &wait);

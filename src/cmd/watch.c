@@ -14,16 +14,16 @@
 /* An owner that it merely inherits is someone else's, and not for it to close. */
 static int become_owner(struct call *call)
 {
-	struct session *session = &call->session;
+	struct caller *caller = &call->caller;
 	const char *notify = call_text(call, "notify");
 	bool team = call_has(call, "team");
 
-	if (!session->inside.id && (!call_has(call, "owner") || !session->owner) &&
-	    session_become(session, place_printf("watch:%ld-%s", (long)getpid(),
-						 process_stamp(getpid()).text)
-					    .text) < 0)
+	if (!caller->inside.id && (!call_has(call, "owner") || !caller->owner) &&
+	    caller_become(caller, spool_path_printf("watch:%ld-%s", (long)getpid(),
+						    process_stamp(getpid()).text)
+					  .text) < 0)
 		return -1;
-	return notify || team ? owners_open(session, notify, team) : 0;
+	return notify || team ? owners_open(caller, notify, team) : 0;
 }
 
 /* As in --json, -o stream-json and --format=json. */
@@ -75,7 +75,7 @@ static int end_likewise(const struct supervision *supervision)
 static int run(struct call *call)
 {
 	struct supervision supervision = { .argv = call->operands.items,
-					   .stall = call->session.settings.watchdog.session,
+					   .stall = call->caller.settings.watchdog.session,
 					   .kill = call_has(call, "kill") };
 	const char *stall = call_text(call, "stall"), *name = size_up(&supervision, call);
 	struct driver *driver = NULL;
@@ -85,7 +85,7 @@ static int run(struct call *call)
 	if (name && !(supervision.driver = driver = driver_load(name)))
 		return -1;
 
-	int status = become_owner(call) < 0 ? -1 : supervisor_run(&supervision, &call->session);
+	int status = become_owner(call) < 0 ? -1 : supervisor_run(&supervision, &call->caller);
 
 	driver_free(driver);
 	return status < 0 ? -1 : end_likewise(&supervision);

@@ -21,10 +21,10 @@ struct receiver {
 };
 
 /* Zeroed, but for the first two. It can be filled and handed over any number of times. */
-struct bundle {
-	struct session *session;
+struct handover {
+	struct caller *caller;
 	const struct receiver *receiver;
-	struct census census;
+	struct remaining remaining;
 
 	struct ids claims;
 	struct job **jobs;
@@ -34,20 +34,20 @@ struct bundle {
 };
 
 /* Whether the job's notices are now this process's to hand over. Without this, one may go twice. */
-bool bundle_claim(struct bundle *bundle, job_id id);
+bool handover_claim(struct handover *handover, job_id id);
 
 /*
  * Adds the job's undelivered notices; only that of the target's turn if it is pinned. That turn's
  * is added even if it was delivered, unless the turn is 0. `settled_before` is how many of its
  * turns had settled when the call began.
  */
-int bundle_add(struct bundle *bundle, struct target target, size_t settled_before);
+int handover_add(struct handover *handover, struct target target, size_t settled_before);
 
 /* Gives them to the receiver, records their delivery, and empties the bundle. */
-int bundle_hand_over(struct bundle *bundle);
+int handover_commit(struct handover *handover);
 
 /* Empties it, giving up its claims. */
-void bundle_clear(struct bundle *bundle);
-void bundle_free(struct bundle *bundle);
+void handover_clear(struct handover *handover);
+void handover_free(struct handover *handover);
 
 #endif

@@ -7,8 +7,8 @@
 #include "spool/load.h"
 
 struct inbox {
-	struct session *session;
-	struct bundle bundle;
+	struct caller *caller;
+	struct handover handover;
 	bool following; /* what it finds from now on has settled during the call */
 	struct index
 		shown; /* by id and turn: what it has only looked at, and need not show again */
@@ -21,58 +21,58 @@ static int add_turn(struct inbox *inbox, const struct job *job, size_t turn)
 	    index_get(&inbox->shown, job->id, (int64_t)turn))
 		return 0;
 	index_put(&inbox->shown, job->id, (int64_t)turn, inbox);
-	return bundle_add(&inbox->bundle, (struct target){ job->id, turn, true },
-			  inbox->following ? turn - 1 : turn);
+	return handover_add(&inbox->handover, (struct target){ job->id, turn, true },
+			    inbox->following ? turn - 1 : turn);
 }
 
 static int offer(void *context, struct job *job)
 {
 	struct inbox *inbox = context;
-	struct bundle *bundle = &inbox->bundle;
-	bool owned = scope_owns(inbox->session, job);
+	struct handover *handover = &inbox->handover;
+	bool owned = scope_owns(inbox->caller, job);
 	int status = 0;
 
-	if (!job_undelivered(job) || (!owned && !inbox->session->all))
+	if (!job_undelivered(job) || (!owned && !inbox->caller->all))
 		return 0;
-	if (!owned || bundle->receiver->peek) {
+	if (!owned || handover->receiver->peek) {
 		for (size_t turn = 1; turn <= job->turn_count && status == 0; turn++)
 			status = add_turn(inbox, job, turn);
-	} else if (bundle_claim(bundle, job->id)) {
-		status = bundle_add(bundle, (struct target){ .id = job->id },
-				    job->turn_count - inbox->following);
+	} else if (handover_claim(handover, job->id)) {
+		status = handover_add(handover, (struct target){ .id = job->id },
+				      job->turn_count - inbox->following);
 	} else {
 		ids_add(&inbox->claimed, job->id);
 	}
 	if (status < 0 && errno != ENOENT)
 		return -1;
-	return bundle->receiver->together ? 0 : bundle_hand_over(bundle);
+	return handover->receiver->together ? 0 : handover_commit(handover);
 }
 
 static int offer_all(struct inbox *inbox)
 {
-	return sight_each(&inbox->session->spool, SHELF_LIVE, SHELF_UNREAD, offer, inbox);
+	return load_each(&inbox->caller->spool, DIR_LIVE, DIR_UNREAD, offer, inbox);
 }
 
-static int begin(struct inbox *inbox, struct session *session, const struct receiver *receiver)
+static int begin(struct inbox *inbox, struct caller *caller, const struct receiver *receiver)
 {
-	*inbox = (struct inbox){ .session = session,
-				 .bundle = { .session = session, .receiver = receiver } };
-	if ((!receiver->peek && spool_check(&session->spool) < 0) || offer_all(inbox) < 0)
+	*inbox = (struct inbox){ .caller = caller,
+				 .handover = { .caller = caller, .receiver = receiver } };
+	if ((!receiver->peek && spool_check(&caller->spool) < 0) || offer_all(inbox) < 0)
 		return -1;
-	return bundle_hand_over(&inbox->bundle);
+	return handover_commit(&inbox->handover);
 }
 
 static void end(struct inbox *inbox)
 {
 	index_clear(&inbox->shown);
 	ids_free(&inbox->claimed);
-	bundle_free(&inbox->bundle);
+	handover_free(&inbox->handover);
 }
 
-int inbox_collect(struct session *session, const struct receiver *receiver)
+int inbox_take(struct caller *caller, const struct receiver *receiver)
 {
 	struct inbox inbox;
-	int status = begin(&inbox, session, receiver);
+	int status = begin(&inbox, caller, receiver);
 
 	end(&inbox);
 	return status;
@@ -82,7 +82,7 @@ static int offer_one(struct inbox *inbox, job_id id)
 {
 	struct job job;
 
-	if (sight_load(&job, &inbox->session->spool, id, RECORD_READ) < 0)
+	if (load_job(&job, &inbox->caller->spool, id, RECORD_READ) < 0)
 		return 0;
 
 	int status = offer(inbox, &job);
@@ -91,61 +91,61 @@ static int offer_one(struct inbox *inbox, job_id id)
 	return status;
 }
 
-static int catch_up(struct inbox *inbox, struct sleeper *sleeper)
+static int catch_up(struct inbox *inbox, struct spool_watch *watch)
 {
 	struct ids changed = inbox->claimed;
-	struct news news;
+	struct journal_entry entry;
 	bool rescan = false;
 	int status = 0;
 
 	inbox->claimed = (struct ids){ 0 };
-	while (sleeper_news(sleeper, &news)) {
+	while (spool_watch_next(watch, &entry)) {
 		/* A team's notice is born settled. A parent's end passes notices up. */
-		if (news.kind == NEWS_EVENT &&
-		    (news.event == EVENT_SETTLED || news.event == EVENT_QUEUED)) {
-			ids_add(&changed, news.id);
-			rescan = rescan || family_has_children(&inbox->session->spool, news.id);
+		if (entry.kind == JOURNAL_EVENT &&
+		    (entry.event == EVENT_SETTLED || entry.event == EVENT_QUEUED)) {
+			ids_add(&changed, entry.id);
+			rescan = rescan || lineage_has_children(&inbox->caller->spool, entry.id);
 		}
-		rescan = rescan || news.kind == NEWS_LOST;
+		rescan = rescan || entry.kind == JOURNAL_GAP;
 	}
 	ids_sort(&changed);
 	for (size_t i = 0; i < changed.count && status == 0; i++)
 		status = offer_one(inbox, changed.items[i]);
 	ids_free(&changed);
-	if (status == 0 && inbox->bundle.count)
-		status = bundle_hand_over(&inbox->bundle);
+	if (status == 0 && inbox->handover.count)
+		status = handover_commit(&inbox->handover);
 	if (status == 0 && rescan)
 		status = offer_all(inbox);
-	if (status == 0 && inbox->bundle.count)
-		status = bundle_hand_over(&inbox->bundle);
-	bundle_clear(&inbox->bundle);
+	if (status == 0 && inbox->handover.count)
+		status = handover_commit(&inbox->handover);
+	handover_clear(&inbox->handover);
 	return status;
 }
 
-int inbox_follow(struct session *session, const struct receiver *receiver)
+int inbox_follow(struct caller *caller, const struct receiver *receiver)
 {
-	struct vigil claimant = VIGIL_NONE;
-	struct sleeper sleeper;
+	struct lock_watch claimant = LOCK_WATCH_NONE;
+	struct spool_watch watch;
 	struct inbox inbox = { 0 };
-	int status = sleeper_open(&sleeper, session, JOURNAL_END);
+	int status = spool_watch_open(&watch, caller, JOURNAL_END);
 
 	if (status == 0)
-		status = begin(&inbox, session, receiver);
+		status = begin(&inbox, caller, receiver);
 	inbox.following = true;
 	while (status == 0) {
 		msec deadline = NEVER;
 
-		vigil_end(&claimant);
+		lock_watch_end(&claimant);
 		if (inbox.claimed.count)
-			deadline = vigil_keep(&claimant, &session->spool, LOCK_CLAIM,
-					      inbox.claimed.items[0])
-					   ? vigil_deadline(&claimant)
+			deadline = lock_watch_update(&claimant, &caller->spool, LOCK_CLAIM,
+						     inbox.claimed.items[0])
+					   ? lock_watch_deadline(&claimant)
 					   : 0;
-		sleeper.also = claimant.fd;
-		status = sleeper_sleep(&sleeper, deadline) < 0 ? -1 : catch_up(&inbox, &sleeper);
+		watch.also = claimant.fd;
+		status = spool_watch_sleep(&watch, deadline) < 0 ? -1 : catch_up(&inbox, &watch);
 	}
-	vigil_end(&claimant);
+	lock_watch_end(&claimant);
 	end(&inbox);
-	sleeper_close(&sleeper);
+	spool_watch_close(&watch);
 	return status;
 }

@@ -4,61 +4,61 @@
 #include "spool/lineage.h"
 #include "spool/load.h"
 
-static void set(struct census *census, job_id id, bool unsettled)
+static void set(struct remaining *remaining, job_id id, bool unsettled)
 {
-	census->count += unsettled - (index_get(&census->unsettled, id, 0) != NULL);
+	remaining->count += unsettled - (index_get(&remaining->unsettled, id, 0) != NULL);
 	if (unsettled)
-		index_put(&census->unsettled, id, 0, census);
+		index_put(&remaining->unsettled, id, 0, remaining);
 	else
-		index_remove(&census->unsettled, id, 0);
+		index_remove(&remaining->unsettled, id, 0);
 }
 
 static int note(void *context, struct job *job)
 {
-	struct census *census = context;
+	struct remaining *remaining = context;
 
-	set(census, job->id, !job_settled(job) && scope_owns(census->session, job));
+	set(remaining, job->id, !job_settled(job) && scope_owns(remaining->caller, job));
 	return 0;
 }
 
-void census_free(struct census *census)
+void remaining_free(struct remaining *remaining)
 {
-	index_clear(&census->unsettled);
-	census->count = 0;
-	if (census->taken)
-		journal_close(&census->journal);
-	census->taken = false;
+	index_clear(&remaining->unsettled);
+	remaining->count = 0;
+	if (remaining->taken)
+		journal_close(&remaining->journal);
+	remaining->taken = false;
 }
 
 /* Returns false if the news is of a kind that can change many jobs at once. */
-static bool follow(struct census *census, const struct news *news)
+static bool follow(struct remaining *remaining, const struct journal_entry *entry)
 {
-	struct spool *spool = &census->session->spool;
+	struct spool *spool = &remaining->caller->spool;
 	struct job job;
 
-	if (news->kind == NEWS_BATCH || news->kind == NEWS_LOST)
+	if (entry->kind == JOURNAL_BATCH || entry->kind == JOURNAL_GAP)
 		return false;
-	if (news->kind != NEWS_EVENT ||
-	    (news->event != EVENT_QUEUED && news->event != EVENT_SETTLED))
+	if (entry->kind != JOURNAL_EVENT ||
+	    (entry->event != EVENT_QUEUED && entry->event != EVENT_SETTLED))
 		return true;
-	if (sight_load(&job, spool, news->id, RECORD_READ) == 0)
-		note(census, &job);
+	if (load_job(&job, spool, entry->id, RECORD_READ) == 0)
+		note(remaining, &job);
 	job_free(&job);
-	return !family_has_children(spool, news->id);
+	return !lineage_has_children(spool, entry->id);
 }
 
-int64_t census_count(struct census *census)
+int64_t remaining_count(struct remaining *remaining)
 {
-	struct spool *spool = &census->session->spool;
-	struct news news;
+	struct spool *spool = &remaining->caller->spool;
+	struct journal_entry entry;
 
-	while (census->taken && journal_next(&census->journal, spool, &news))
-		if (!follow(census, &news))
-			census_free(census);
-	if (!census->taken) {
-		census->taken = true;
-		journal_open(&census->journal, spool, JOURNAL_END);
-		sight_each(spool, SHELF_LIVE, SHELF_LIVE, note, census);
+	while (remaining->taken && journal_next(&remaining->journal, spool, &entry))
+		if (!follow(remaining, &entry))
+			remaining_free(remaining);
+	if (!remaining->taken) {
+		remaining->taken = true;
+		journal_open(&remaining->journal, spool, JOURNAL_END);
+		load_each(spool, DIR_LIVE, DIR_LIVE, note, remaining);
 	}
-	return census->count;
+	return remaining->count;
 }

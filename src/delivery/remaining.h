@@ -7,15 +7,15 @@
 #include "spool/journal.h"
 
 /* Zeroed, but for the session. It costs nothing until it is asked. */
-struct census {
-	struct session *session;
+struct remaining {
+	struct caller *caller;
 	bool taken;
 	struct journal_reader journal;
 	struct index unsettled;
 	int64_t count;
 };
 
-int64_t census_count(struct census *census);
-void census_free(struct census *census);
+int64_t remaining_count(struct remaining *remaining);
+void remaining_free(struct remaining *remaining);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 struct gathering {
-	struct session *session;
+	struct caller *caller;
 	struct job *jobs, *others;
 	size_t job_count, other_count;
 };
@@ -12,7 +12,7 @@ static int take(void *context, struct job *job)
 {
 	struct gathering *gathering = context;
 
-	if (scope_lists(gathering->session, job))
+	if (scope_lists(gathering->caller, job))
 		*APPEND(gathering->jobs, gathering->job_count) = *job;
 	else
 		*APPEND(gathering->others, gathering->other_count) = *job;
@@ -27,14 +27,14 @@ static void free_jobs(struct job *jobs, size_t count)
 	free(jobs);
 }
 
-int briefing_write(struct buffer *out, struct session *session, struct report report,
-		   enum extent extent)
+int report_write(struct buffer *out, struct caller *caller, struct report report,
+		 enum extent extent)
 {
-	struct gathering gathering = { .session = session };
+	struct gathering gathering = { .caller = caller };
 	struct listing listing = {
 		.extent = extent, .visit = take, .visit_other = take, .context = &gathering
 	};
-	int status = listing_run(&listing, session);
+	int status = listing_run(&listing, caller);
 
 	report.jobs = gathering.jobs;
 	report.job_count = gathering.job_count;

@@ -6,7 +6,7 @@
 #include "view/markdown.h"
 
 /* Appends `report` with its time, its others and the caller's jobs of that extent filled in. */
-int briefing_write(struct buffer *out, struct session *session, struct report report,
-		   enum extent extent);
+int report_write(struct buffer *out, struct caller *caller, struct report report,
+		 enum extent extent);
 
 #endif

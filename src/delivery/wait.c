@@ -13,13 +13,13 @@ enum {
 
 struct waiting {
 	struct wait *wait;
-	struct session *session;
-	struct sleeper sleeper;
-	struct roster roster;
-	struct bundle bundle;
+	struct caller *caller;
+	struct spool_watch watch;
+	struct wait_set set;
+	struct handover handover;
 	size_t next; /* all before it have been handed over */
 
-	struct vigil claimant;
+	struct lock_watch claimant;
 	msec claim_deadline; /* 0 unless another's claim is in the way */
 	msec renew_at;
 };
@@ -27,15 +27,15 @@ struct waiting {
 /* If someone else is handing it over, only the end of that tells whether it is news. */
 static bool claim(struct waiting *waiting, const struct awaited *item)
 {
-	struct spool *spool = &waiting->session->spool;
+	struct spool *spool = &waiting->caller->spool;
 
 	/* A notify command would be waiting for the claim of its own courier. */
 	if (!item->owned || !item->undelivered || getenv(SWEEP_PUSH_TOKEN))
 		return true;
-	while (!bundle_claim(&waiting->bundle, item->target.id)) {
+	while (!handover_claim(&waiting->handover, item->target.id)) {
 		if (spool->unwritable)
 			return true;
-		if (!vigil_keep(&waiting->claimant, spool, LOCK_CLAIM, item->target.id))
+		if (!lock_watch_update(&waiting->claimant, spool, LOCK_CLAIM, item->target.id))
 			continue;
 		if (!waiting->claim_deadline)
 			waiting->claim_deadline =
@@ -53,66 +53,66 @@ static int add(struct waiting *waiting, struct awaited *item)
 	if (waiting->wait->any && item->owned && !item->suppressed)
 		target.turn = target.pinned ? target.turn : 0;
 
-	size_t before = waiting->bundle.count;
-	int status = bundle_add(&waiting->bundle, target,
-				waiting->wait->fresh ? 0 : item->settled_before);
+	size_t before = waiting->handover.count;
+	int status = handover_add(&waiting->handover, target,
+				  waiting->wait->fresh ? 0 : item->settled_before);
 
 	item->handed = true;
-	if (!waiting->wait->exit_status && waiting->bundle.count > before)
+	if (!waiting->wait->exit_status && waiting->handover.count > before)
 		waiting->wait->exit_status = item->exit_status;
 	return status;
 }
 
 static int hand_over(struct waiting *waiting)
 {
-	vigil_end(&waiting->claimant);
+	lock_watch_end(&waiting->claimant);
 	waiting->claim_deadline = 0;
-	return bundle_hand_over(&waiting->bundle);
+	return handover_commit(&waiting->handover);
 }
 
 /* Each of these returns 1 when the wait is over. */
 static int hand_in_order(struct waiting *waiting)
 {
-	struct roster *roster = &waiting->roster;
+	struct wait_set *set = &waiting->set;
 
-	for (; waiting->next < roster->count; waiting->next++) {
-		struct awaited *item = &roster->items[waiting->next];
+	for (; waiting->next < set->count; waiting->next++) {
+		struct awaited *item = &set->items[waiting->next];
 
 		if (!item->settled || !claim(waiting, item))
 			return 0;
 		if (add(waiting, item) < 0 || hand_over(waiting) < 0)
 			return -1;
-		roster_release(roster, item);
+		wait_set_release(set, item);
 	}
 	return 1;
 }
 
 static int hand_together(struct waiting *waiting)
 {
-	struct roster *roster = &waiting->roster;
+	struct wait_set *set = &waiting->set;
 
-	if (roster->settled < roster->count)
+	if (set->settled < set->count)
 		return 0;
-	for (size_t i = 0; i < roster->count; i++) {
+	for (size_t i = 0; i < set->count; i++) {
 		/* All or none, or two waiters could each hold what the other needs. */
-		if (!claim(waiting, &roster->items[i])) {
-			bundle_clear(&waiting->bundle);
+		if (!claim(waiting, &set->items[i])) {
+			handover_clear(&waiting->handover);
 			return 0;
 		}
 	}
-	for (size_t i = 0; i < roster->count; i++)
-		if (add(waiting, &roster->items[i]) < 0)
+	for (size_t i = 0; i < set->count; i++)
+		if (add(waiting, &set->items[i]) < 0)
 			return -1;
 	return hand_over(waiting) < 0 ? -1 : 1;
 }
 
-static struct awaited *first_to_settle(struct roster *roster, bool *any_left)
+static struct awaited *first_to_settle(struct wait_set *set, bool *any_left)
 {
 	struct awaited *first = NULL;
 
 	*any_left = false;
-	for (size_t i = 0; i < roster->count; i++) {
-		struct awaited *item = &roster->items[i];
+	for (size_t i = 0; i < set->count; i++) {
+		struct awaited *item = &set->items[i];
 
 		if (item->handed ||
 		    (item->settled_before >= item->target.turn && !item->undelivered))
@@ -128,14 +128,14 @@ static int hand_first(struct waiting *waiting)
 {
 	bool any_left;
 
-	for (struct awaited *item; (item = first_to_settle(&waiting->roster, &any_left));) {
+	for (struct awaited *item; (item = first_to_settle(&waiting->set, &any_left));) {
 		if (!claim(waiting, item))
 			return 0;
 		if (add(waiting, item) < 0)
 			return -1;
-		if (waiting->bundle.count)
+		if (waiting->handover.count)
 			return hand_over(waiting) < 0 ? -1 : 1;
-		bundle_clear(&waiting->bundle);
+		handover_clear(&waiting->handover);
 	}
 	if (any_left)
 		return 0;
@@ -147,8 +147,8 @@ static int hand_first(struct waiting *waiting)
 static int hand_what_there_is(struct waiting *waiting)
 {
 	waiting->wait->result = WAIT_TIMED_OUT;
-	for (size_t i = waiting->next; i < waiting->roster.count && !waiting->wait->any; i++) {
-		struct awaited *item = &waiting->roster.items[i];
+	for (size_t i = waiting->next; i < waiting->set.count && !waiting->wait->any; i++) {
+		struct awaited *item = &waiting->set.items[i];
 
 		if (!item->settled || !claim(waiting, item))
 			continue;
@@ -162,12 +162,12 @@ static int hand_what_there_is(struct waiting *waiting)
 static int hand_what_is_ready(struct waiting *waiting)
 {
 	struct wait *wait = waiting->wait;
-	struct roster *roster = &waiting->roster;
+	struct wait_set *set = &waiting->set;
 
-	if (roster_update(roster, &waiting->sleeper) < 0)
+	if (wait_set_update(set, &waiting->watch) < 0)
 		return -1;
-	if (!wait->count && !wait->any && roster->settled == roster->count &&
-	    roster_add_heirs(roster) < 0)
+	if (!wait->count && !wait->any && set->settled == set->count &&
+	    wait_set_add_inherited(set) < 0)
 		return -1;
 
 	int over = wait->any		     ? hand_first(waiting)
@@ -183,19 +183,19 @@ static int hand_what_is_ready(struct waiting *waiting)
  */
 static msec renew_holds(struct waiting *waiting, msec now)
 {
-	struct spool *spool = &waiting->session->spool;
+	struct spool *spool = &waiting->caller->spool;
 	msec period = spool->settings->delivery.timeout / 3 + 1;
 
-	if (waiting->roster.pushes_held == 0) {
+	if (waiting->set.pushes_held == 0) {
 		waiting->renew_at = 0;
 		return NEVER;
 	}
 	for (size_t i = waiting->next;
-	     i < waiting->roster.count && waiting->renew_at && now >= waiting->renew_at; i++)
-		if (waiting->roster.items[i].holds_push)
-			journal_announce(spool,
-					 (struct news){ .kind = NEWS_HOLD,
-							.id = waiting->roster.items[i].target.id });
+	     i < waiting->set.count && waiting->renew_at && now >= waiting->renew_at; i++)
+		if (waiting->set.items[i].holds_push)
+			journal_announce(spool, (struct journal_entry){
+							.kind = JOURNAL_HOLD,
+							.id = waiting->set.items[i].target.id });
 	if (now >= waiting->renew_at)
 		waiting->renew_at = now + period;
 	return waiting->renew_at;
@@ -209,46 +209,46 @@ static int rest(struct waiting *waiting)
 
 	if (wait->tick)
 		deadline = clock_earlier(deadline,
-					 wait->tick(wait->receiver.context, waiting->roster.settled,
-						    waiting->roster.count));
+					 wait->tick(wait->receiver.context, waiting->set.settled,
+						    waiting->set.count));
 	if (waiting->claim_deadline)
-		deadline =
-			clock_earlier(deadline, clock_earlier(waiting->claim_deadline,
-							      vigil_deadline(&waiting->claimant)));
-	if (waiting->roster.unread.count)
+		deadline = clock_earlier(deadline,
+					 clock_earlier(waiting->claim_deadline,
+						       lock_watch_deadline(&waiting->claimant)));
+	if (waiting->set.unread.count)
 		deadline = now;
-	waiting->sleeper.also = waiting->claimant.fd;
+	waiting->watch.also = waiting->claimant.fd;
 
-	int status = sleeper_sleep(&waiting->sleeper, deadline);
+	int status = spool_watch_sleep(&waiting->watch, deadline);
 
-	vigil_end(&waiting->claimant);
+	lock_watch_end(&waiting->claimant);
 	return status;
 }
 
-int wait_run(struct wait *wait, struct session *session)
+int wait_run(struct wait *wait, struct caller *caller)
 {
 	struct waiting waiting = { .wait = wait,
-				   .session = session,
-				   .roster.session = session,
-				   .bundle = { .session = session, .receiver = &wait->receiver },
-				   .claimant = VIGIL_NONE };
-	int status = sleeper_open(&waiting.sleeper, session, JOURNAL_END);
+				   .caller = caller,
+				   .set.caller = caller,
+				   .handover = { .caller = caller, .receiver = &wait->receiver },
+				   .claimant = LOCK_WATCH_NONE };
+	int status = spool_watch_open(&waiting.watch, caller, JOURNAL_END);
 
 	wait->result = WAIT_DONE;
 	wait->exit_status = 0;
-	waiting.sleeper.lends = waiting.sleeper.drowsy = true;
-	waiting.sleeper.interrupt = wait->interrupt;
-	lock_share(&session->spool, LOCK_LEAD, lock_key(session->owner));
+	waiting.watch.lends = waiting.watch.endings_only = true;
+	waiting.watch.interrupt = wait->interrupt;
+	lock_share(&caller->spool, LOCK_LEAD, lock_key(caller->owner));
 	if (status == 0 && wait->count == 0)
-		status = roster_add_all(&waiting.roster);
+		status = wait_set_add_all(&waiting.set);
 	for (size_t i = 0; i < wait->count && status == 0; i++)
-		status = roster_add(&waiting.roster, wait->targets[i]);
+		status = wait_set_add(&waiting.set, wait->targets[i]);
 	while (status == 0 && (status = hand_what_is_ready(&waiting)) == 0)
 		status = rest(&waiting);
 
-	vigil_end(&waiting.claimant);
-	bundle_free(&waiting.bundle);
-	roster_free(&waiting.roster);
-	sleeper_close(&waiting.sleeper);
+	lock_watch_end(&waiting.claimant);
+	handover_free(&waiting.handover);
+	wait_set_free(&waiting.set);
+	spool_watch_close(&waiting.watch);
 	return status < 0 ? -1 : 0;
 }

@@ -17,7 +17,7 @@ struct wait {
 	bool any;
 	bool fresh;    /* the call itself began these turns, so none had settled before it */
 	msec deadline; /* on the steady clock, or NEVER */
-	int interrupt; /* see struct sleeper */
+	int interrupt; /* see struct spool_watch */
 	struct receiver receiver;
 
 	/*
@@ -32,6 +32,6 @@ struct wait {
 };
 
 /* Its holds last until the process exits, which is how the runner learns that they have ended. */
-int wait_run(struct wait *wait, struct session *session);
+int wait_run(struct wait *wait, struct caller *caller);
 
 #endif

@@ -7,16 +7,16 @@
 #include "spool/load.h"
 
 enum {
-	PATIENCE = 200 /* so that a stopped writer cannot make a wait outlast its timeout */
+	LOCK_TIMEOUT = 200 /* so that a stopped writer cannot make a wait outlast its timeout */
 };
 
-static void set_holds_push(struct roster *roster, struct awaited *item, bool holds)
+static void set_holds_push(struct wait_set *set, struct awaited *item, bool holds)
 {
-	roster->pushes_held += (size_t)holds - (size_t)item->holds_push;
+	set->pushes_held += (size_t)holds - (size_t)item->holds_push;
 	item->holds_push = holds;
 }
 
-static void read_standing(struct roster *roster, struct awaited *item, struct record *record)
+static void read_standing(struct wait_set *set, struct awaited *item, struct record *record)
 {
 	const struct job *job = &record->job;
 	const struct turn *turn = job_turn(job, item->target.turn);
@@ -25,59 +25,59 @@ static void read_standing(struct roster *roster, struct awaited *item, struct re
 	item->undelivered = item->target.pinned ? turn_undelivered(turn) : job_undelivered(job);
 
 	/* Alone on the roster, a turn that has settled never has to wait for another. */
-	set_holds_push(roster, item,
+	set_holds_push(set, item,
 		       item->owned && item->undelivered &&
-			       (roster->count > 1 || !turn_settled(turn)) &&
-			       family_channel(record, &channel) > 0);
+			       (set->count > 1 || !turn_settled(turn)) &&
+			       lineage_channel(record, &channel) > 0);
 	channel_free(&channel);
 	if (item->settled || !turn_settled(turn))
 		return;
-	roster->settled++;
+	set->settled++;
 	item->settled = true;
 	item->suppressed = turn->delivery.state == DELIVERY_SUPPRESSED;
 	item->ended_at = turn->ended_at;
 	item->exit_status = job_exit_status(job, turn);
 }
 
-static int reread(struct roster *roster, job_id id)
+static int reread(struct wait_set *set, job_id id)
 {
-	struct spool *spool = &roster->session->spool;
+	struct spool *spool = &set->caller->spool;
 	struct record record = { .fd = -1 };
 	int status = 0;
 
-	for (struct index_item *at = index_from(&roster->positions, id); at && at->major == id;
+	for (struct index_item *at = index_from(&set->positions, id); at && at->major == id;
 	     at = index_next(at)) {
-		struct awaited *item = &roster->items[at->minor];
+		struct awaited *item = &set->items[at->minor];
 
 		if (item->handed || item->settled)
 			continue;
-		spool->patience = PATIENCE;
+		spool->lock_timeout = LOCK_TIMEOUT;
 		if (record.fd < 0)
 			status = record_open(&record, spool, id, RECORD_READ);
-		spool->patience = 0;
+		spool->lock_timeout = 0;
 		if (status < 0)
 			break;
-		read_standing(roster, item, &record);
+		read_standing(set, item, &record);
 	}
 	record_close(&record, NULL);
 	if (status < 0 && errno == EAGAIN)
-		ids_add(&roster->unread, id);
+		ids_add(&set->unread, id);
 	return status < 0 && errno != EAGAIN ? -1 : 0;
 }
 
-static void enrol(struct roster *roster, const struct job *job, struct target target)
+static void enrol(struct wait_set *set, const struct job *job, struct target target)
 {
-	for (struct index_item *at = index_from(&roster->positions, job->id);
+	for (struct index_item *at = index_from(&set->positions, job->id);
 	     at && at->major == job->id; at = index_next(at))
-		if (roster->items[at->minor].target.turn == target.turn)
+		if (set->items[at->minor].target.turn == target.turn)
 			return;
 
-	bool owned = scope_owns(roster->session, job);
+	bool owned = scope_owns(set->caller, job);
 
 	if (owned)
-		lock_share(&roster->session->spool, LOCK_HOLD, job->id);
-	index_put(&roster->positions, job->id, (int64_t)roster->count, NULL);
-	*APPEND(roster->items, roster->count) = (struct awaited){
+		lock_share(&set->caller->spool, LOCK_HOLD, job->id);
+	index_put(&set->positions, job->id, (int64_t)set->count, NULL);
+	*APPEND(set->items, set->count) = (struct awaited){
 		.target = target,
 		.settled_before = job->turn_count - !job_settled(job),
 		.owned = owned,
@@ -85,98 +85,97 @@ static void enrol(struct roster *roster, const struct job *job, struct target ta
 	};
 
 	/* It is read again under its lock, and with the hold in place. */
-	ids_add(&roster->unread, job->id);
+	ids_add(&set->unread, job->id);
 }
 
-int roster_add(struct roster *roster, struct target target)
+int wait_set_add(struct wait_set *set, struct target target)
 {
 	struct job job;
 
-	if (sight_load(&job, &roster->session->spool, target.id, RECORD_GLANCE) < 0)
+	if (load_job(&job, &set->caller->spool, target.id, RECORD_PEEK) < 0)
 		return -1;
-	enrol(roster, &job, target);
+	enrol(set, &job, target);
 	job_free(&job);
 	return 0;
 }
 
 static int enrol_if_reached(void *context, struct job *job)
 {
-	struct roster *roster = context;
+	struct wait_set *set = context;
 
-	if (scope_reaches(roster->session, job) && (!job_settled(job) || job_undelivered(job)))
-		enrol(roster, job, (struct target){ job->id, job->turn_count, false });
+	if (scope_reaches(set->caller, job) && (!job_settled(job) || job_undelivered(job)))
+		enrol(set, job, (struct target){ job->id, job->turn_count, false });
 	return 0;
 }
 
-int roster_add_all(struct roster *roster)
+int wait_set_add_all(struct wait_set *set)
 {
-	return sight_each(&roster->session->spool, SHELF_LIVE, SHELF_UNREAD, enrol_if_reached,
-			  roster);
+	return load_each(&set->caller->spool, DIR_LIVE, DIR_UNREAD, enrol_if_reached, set);
 }
 
-static int enrol_if_heir(void *context, struct job *job)
+static int add_if_inherited(void *context, struct job *job)
 {
-	struct roster *roster = context;
+	struct wait_set *set = context;
 
 	for (size_t i = 0; i < job->spec.lineage.count; i++) {
 		const struct index_item *at =
-			index_from(&roster->positions, job->spec.lineage.items[i]);
+			index_from(&set->positions, job->spec.lineage.items[i]);
 
 		if (at && at->major == job->spec.lineage.items[i])
-			return enrol_if_reached(roster, job);
+			return enrol_if_reached(set, job);
 	}
 	return 0;
 }
 
-int roster_add_heirs(struct roster *roster)
+int wait_set_add_inherited(struct wait_set *set)
 {
-	struct spool *spool = &roster->session->spool;
+	struct spool *spool = &set->caller->spool;
 	bool any = false;
 
-	for (; roster->heirs_sought < roster->count; roster->heirs_sought++)
+	for (; set->inherited_checked < set->count; set->inherited_checked++)
 		any = any ||
-		      family_has_children(spool, roster->items[roster->heirs_sought].target.id);
-	return any ? sight_each(spool, SHELF_LIVE, SHELF_UNREAD, enrol_if_heir, roster) : 0;
+		      lineage_has_children(spool, set->items[set->inherited_checked].target.id);
+	return any ? load_each(spool, DIR_LIVE, DIR_UNREAD, add_if_inherited, set) : 0;
 }
 
-static void mark_unsettled(struct roster *roster, struct ids *changed)
+static void mark_unsettled(struct wait_set *set, struct ids *changed)
 {
-	for (size_t i = 0; i < roster->count; i++)
-		if (!roster->items[i].settled)
-			ids_add(changed, roster->items[i].target.id);
+	for (size_t i = 0; i < set->count; i++)
+		if (!set->items[i].settled)
+			ids_add(changed, set->items[i].target.id);
 }
 
-int roster_update(struct roster *roster, struct sleeper *sleeper)
+int wait_set_update(struct wait_set *set, struct spool_watch *watch)
 {
-	struct ids changed = roster->unread;
-	struct news news;
+	struct ids changed = set->unread;
+	struct journal_entry entry;
 
 	int status = 0;
 
-	roster->unread = (struct ids){ 0 };
-	while (sleeper_news(sleeper, &news)) {
-		if (news.kind == NEWS_LOST)
-			mark_unsettled(roster, &changed);
-		else if (news.kind == NEWS_REMOVED || news.kind == NEWS_DAMAGED ||
-			 (news.kind == NEWS_EVENT && news.event == EVENT_SETTLED))
-			ids_add(&changed, news.id);
+	set->unread = (struct ids){ 0 };
+	while (spool_watch_next(watch, &entry)) {
+		if (entry.kind == JOURNAL_GAP)
+			mark_unsettled(set, &changed);
+		else if (entry.kind == JOURNAL_REMOVED || entry.kind == JOURNAL_DAMAGED ||
+			 (entry.kind == JOURNAL_EVENT && entry.event == EVENT_SETTLED))
+			ids_add(&changed, entry.id);
 	}
 
 	for (size_t i = 0; i < changed.count && status == 0; i++)
-		status = reread(roster, changed.items[i]);
+		status = reread(set, changed.items[i]);
 	ids_free(&changed);
 	return status;
 }
 
-void roster_release(struct roster *roster, struct awaited *item)
+void wait_set_release(struct wait_set *set, struct awaited *item)
 {
-	set_holds_push(roster, item, false);
-	lock_drop(&roster->session->spool, LOCK_HOLD, item->target.id);
+	set_holds_push(set, item, false);
+	lock_drop(&set->caller->spool, LOCK_HOLD, item->target.id);
 }
 
-void roster_free(struct roster *roster)
+void wait_set_free(struct wait_set *set)
 {
-	index_clear(&roster->positions);
-	free(roster->items);
-	ids_free(&roster->unread);
+	index_clear(&set->positions);
+	free(set->items);
+	ids_free(&set->unread);
 }

@@ -20,30 +20,30 @@ struct awaited {
 };
 
 /* Zeroed, but for the session. */
-struct roster {
-	struct session *session;
+struct wait_set {
+	struct caller *caller;
 	struct awaited *items;
 	size_t count, settled, pushes_held;
 	struct index positions; /* by id and position */
 	struct ids
 		unread; /* jobs that have changed, and whose lock was held too long to read them */
-	size_t heirs_sought; /* among the children of this many */
+	size_t inherited_checked; /* among the children of this many */
 };
 
 /* One that is there already is not added again. */
-int roster_add(struct roster *roster, struct target target);
+int wait_set_add(struct wait_set *set, struct target target);
 
 /* Every unsettled or undelivered job that the caller reaches. */
-int roster_add_all(struct roster *roster);
+int wait_set_add_all(struct wait_set *set);
 
 /* Those that have passed up to the caller from jobs on the roster, all of which have settled. */
-int roster_add_heirs(struct roster *roster);
+int wait_set_add_inherited(struct wait_set *set);
 
 /* Reads the news, and the jobs that it bears on. Fails if one has been removed or damaged. */
-int roster_update(struct roster *roster, struct sleeper *sleeper);
+int wait_set_update(struct wait_set *set, struct spool_watch *watch);
 
 /* For one that has been handed over. */
-void roster_release(struct roster *roster, struct awaited *item);
-void roster_free(struct roster *roster);
+void wait_set_release(struct wait_set *set, struct awaited *item);
+void wait_set_free(struct wait_set *set);
 
 #endif

@@ -90,7 +90,7 @@ enum route {
 	ROUTE_COUNT
 };
 
-enum handover {
+enum handover_kind {
 	HANDOVER_NONE,
 	HANDOVER_WAITED,
 	HANDOVER_SUPERSEDED,

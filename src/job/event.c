@@ -44,7 +44,7 @@ static struct attempt *running_attempt(const struct job *job)
 
 static struct delivery *delivery_of(const struct job *job, const struct event *event)
 {
-	return &job_turn(job, (size_t)event->post.turn)->delivery;
+	return &job_turn(job, (size_t)event->delivery.turn)->delivery;
 }
 
 static void describe(struct job *job, const struct event *event)
@@ -173,11 +173,11 @@ static void settle(struct job *job, const struct event *event)
 	turn->outcome.state = reason_state(ending->outcome.reason);
 	turn->first_unread = read + 1;
 	turn->unread_count = job->messages - read;
-	turn->delivery.state = ending->quiet ? DELIVERY_SUPPRESSED : DELIVERY_PENDING;
+	turn->delivery.state = ending->suppress_notice ? DELIVERY_SUPPRESSED : DELIVERY_PENDING;
 	turn->delivery.to = ending->by;
 	if (turn->outcome.state == STATE_CANCELLED)
-		job->stop =
-			(struct stop){ ending->outcome.reason, false, ending->quiet, ending->by };
+		job->stop = (struct stop){ ending->outcome.reason, false, ending->suppress_notice,
+					   ending->by };
 
 	/* Left waiting, such a prompt would be sent and refused again in every later turn. */
 	if (ending->outcome.fault == FAULT_TOO_LONG || ending->outcome.fault == FAULT_REFUSED)
@@ -213,8 +213,8 @@ static void miss(struct job *job, const struct event *event)
 	delivery->state = event->type == EVENT_DEAD ? DELIVERY_DEAD : DELIVERY_PENDING;
 	delivery->pushing = false;
 	delivery->misses++;
-	delivery->last_error = event->post.error;
-	delivery->next_try = event->post.next_try;
+	delivery->last_error = event->delivery.error;
+	delivery->next_try = event->delivery.next_try;
 }
 
 static void deliver(struct job *job, const struct event *event)
@@ -224,8 +224,8 @@ static void deliver(struct job *job, const struct event *event)
 	delivery->state = DELIVERY_DELIVERED;
 	delivery->pushing = false;
 	delivery->next_try = 0;
-	delivery->to = event->post.to;
-	delivery->route = event->post.route;
+	delivery->to = event->delivery.to;
+	delivery->route = event->delivery.route;
 }
 
 static void revive(struct job *job, const struct event *event)
@@ -289,8 +289,8 @@ static enum phase job_phase(const struct job *job)
 
 int job_apply(struct job *job, const struct event *event)
 {
-	enum phase phase =
-		event->type >= EVENT_PUSH ? notice_phase(job, event->post.turn) : job_phase(job);
+	enum phase phase = event->type >= EVENT_PUSH ? notice_phase(job, event->delivery.turn)
+						     : job_phase(job);
 	transition *step = transitions[phase][event->type];
 
 	if (!step)

@@ -37,7 +37,7 @@ struct ending {
 	struct plan plan; /* EVENT_REQUEUED */
 	bool again;	  /* its messages are put back, and a session that it began is dropped */
 
-	bool quiet; /* EVENT_SETTLED: the notice is suppressed, since `by` knows */
+	bool suppress_notice; /* EVENT_SETTLED: the notice is suppressed, since `by` knows */
 	const char *by;
 };
 
@@ -65,7 +65,7 @@ struct event {
 			const char *error, *to;
 			msec next_try;
 			enum route route;
-		} post;
+		} delivery;
 	};
 };
 

@@ -131,7 +131,7 @@ struct turn {
 struct stop {
 	enum job_reason reason; /* REASON_NONE if there is none */
 	bool resume;		/* go on if a message waits */
-	bool quiet;		/* the owner asked, and needs no notice */
+	bool suppress_notice;	/* the owner asked, and needs no notice */
 	const char *by;
 };
 

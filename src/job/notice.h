@@ -19,8 +19,8 @@ struct notice {
 	char *structured;   /* JSON text, or NULL */
 	struct list unread; /* the messages that the job never took */
 
-	int64_t remaining;	/* the owner's unsettled jobs */
-	enum handover handover; /* HANDOVER_NONE in a push */
+	int64_t remaining;	     /* the owner's unsettled jobs */
+	enum handover_kind handover; /* HANDOVER_NONE in a push */
 };
 
 /* One line of an owner's history. It outlives the job's record. */

@@ -125,7 +125,7 @@ struct event policy_conclude(const struct job *job, struct ending ending, bool f
 						   .denied = ending.outcome.denied,
 						   .diffstat = ending.outcome.diffstat };
 		ending.plan.cause = CAUSE_STEER;
-		ending.quiet = stop->quiet;
+		ending.suppress_notice = stop->suppress_notice;
 		ending.by = stop->by;
 		if (stop->resume && !goes_on)
 			ending.outcome.reason = REASON_LOST;
@@ -152,7 +152,7 @@ bool policy_stop(const struct job *job, struct stop stop, struct event *event)
 		return true;
 	}
 	*event = (struct event){ .type = EVENT_SETTLED, .ending = ending_for(stop.reason) };
-	event->ending.quiet = stop.quiet;
+	event->ending.suppress_notice = stop.suppress_notice;
 	event->ending.by = stop.by;
 	return !stop.resume;
 }
@@ -193,12 +193,12 @@ struct event policy_miss(const struct job *job, size_t turn, const char *error,
 {
 	const struct delivery *delivery = &job_turn(job, turn)->delivery;
 	struct event event = { .type = EVENT_DEAD,
-			       .post = { .turn = (int64_t)turn, .error = error } };
+			       .delivery = { .turn = (int64_t)turn, .error = error } };
 
 	if (left_of(settings->delivery.give_up, delivery->first_try, now) > 0) {
 		event.type = EVENT_MISSED;
-		event.post.next_try = now + policy_backoff(&settings->delivery.backoff,
-							   delivery->misses + 1, chance);
+		event.delivery.next_try = now + policy_backoff(&settings->delivery.backoff,
+							       delivery->misses + 1, chance);
 	}
 	return event;
 }

@@ -4,35 +4,35 @@
 
 #include "base/text.h"
 
-struct tenant tenant_of(const struct job *job)
+struct slot_user slot_user_of(const struct job *job)
 {
-	struct tenant tenant = { .id = job->id };
+	struct slot_user user = { .id = job->id };
 	const char *model = job_planned_model(job), *slash = model ? strchr(model, '/') : NULL;
 
-	list_add(&tenant.limits, LIMIT_GLOBAL);
+	list_add(&user.limits, LIMIT_GLOBAL);
 	if (job->spec.pool)
-		list_add(&tenant.limits, job->spec.pool);
+		list_add(&user.limits, job->spec.pool);
 	if (slash)
-		list_printf(&tenant.limits, LIMIT_PROVIDER "%.*s", (int)(slash - model), model);
+		list_printf(&user.limits, LIMIT_PROVIDER "%.*s", (int)(slash - model), model);
 	if (model)
-		list_printf(&tenant.limits, LIMIT_MODEL "%s", model);
-	ids_add_all(&tenant.lineage, &job->spec.lineage);
-	return tenant;
+		list_printf(&user.limits, LIMIT_MODEL "%s", model);
+	ids_add_all(&user.lineage, &job->spec.lineage);
+	return user;
 }
 
-struct tenant tenant_copy(const struct tenant *like, job_id id)
+struct slot_user slot_user_copy(const struct slot_user *like, job_id id)
 {
-	struct tenant tenant = { .id = id };
+	struct slot_user user = { .id = id };
 
-	list_add_all(&tenant.limits, &like->limits);
-	ids_add_all(&tenant.lineage, &like->lineage);
-	return tenant;
+	list_add_all(&user.limits, &like->limits);
+	ids_add_all(&user.lineage, &like->lineage);
+	return user;
 }
 
-void tenant_free(struct tenant *tenant)
+void slot_user_free(struct slot_user *user)
 {
-	list_free(&tenant->limits);
-	ids_free(&tenant->lineage);
+	list_free(&user->limits);
+	ids_free(&user->lineage);
 }
 
 static const struct named_limit *find(const struct named_limit *items, size_t count,
@@ -60,7 +60,7 @@ int64_t slots_allowed(const struct limits *limits, const char *name)
 	return text_after(name, LIMIT_MODEL) ? settings->limits.model : settings->limits.pool;
 }
 
-static bool has_lending_ancestor(const struct tenant *candidate, const struct tenant *running,
+static bool has_lending_ancestor(const struct slot_user *candidate, const struct slot_user *running,
 				 size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -74,8 +74,9 @@ static bool has_lending_ancestor(const struct tenant *candidate, const struct te
  * ended and the lender goes on, so lending need not put a limit over. But two lenders could each
  * hold the slot that the other's child needs, so one that is stuck lends to such a child as well.
  */
-static bool is_lent(const struct tenant *lender, const char *name, const struct tenant *running,
-		    size_t count, const struct tenant *candidate)
+static bool is_lent(const struct slot_user *lender, const char *name,
+		    const struct slot_user *running, size_t count,
+		    const struct slot_user *candidate)
 {
 	bool busy = false;
 
@@ -94,8 +95,8 @@ static bool is_lent(const struct tenant *lender, const char *name, const struct 
 	       has_lending_ancestor(candidate, running, count);
 }
 
-int64_t slots_used(const char *name, const struct tenant *running, size_t count,
-		   const struct tenant *candidate)
+int64_t slots_used(const char *name, const struct slot_user *running, size_t count,
+		   const struct slot_user *candidate)
 {
 	int64_t used = 0;
 
@@ -105,8 +106,8 @@ int64_t slots_used(const char *name, const struct tenant *running, size_t count,
 	return used;
 }
 
-const char *slots_blocker(const struct limits *limits, const struct tenant *running, size_t count,
-			  const struct tenant *candidate)
+const char *slots_blocker(const struct limits *limits, const struct slot_user *running,
+			  size_t count, const struct slot_user *candidate)
 {
 	/* The narrowest first: it is the one that a person would want named. */
 	for (size_t i = candidate->limits.count; i-- > 0;) {

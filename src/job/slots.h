@@ -20,7 +20,7 @@ struct limits {
 };
 
 /* A job as the limits see it. */
-struct tenant {
+struct slot_user {
 	job_id id;
 	struct list limits; /* the names of those that it comes under */
 	struct ids lineage;
@@ -29,19 +29,19 @@ struct tenant {
 };
 
 /* For the job's running attempt, or else its next. */
-struct tenant tenant_of(const struct job *job);
-struct tenant tenant_copy(const struct tenant *like, job_id id);
-void tenant_free(struct tenant *tenant);
+struct slot_user slot_user_of(const struct job *job);
+struct slot_user slot_user_copy(const struct slot_user *like, job_id id);
+void slot_user_free(struct slot_user *user);
 
 /* 0 is no limit. */
 int64_t slots_allowed(const struct limits *limits, const char *name);
 
 /* How many of that limit's slots are closed to `candidate`, which may be NULL. */
-int64_t slots_used(const char *name, const struct tenant *running, size_t count,
-		   const struct tenant *candidate);
+int64_t slots_used(const char *name, const struct slot_user *running, size_t count,
+		   const struct slot_user *candidate);
 
 /* The name of a limit that has no room for the candidate, or NULL. */
-const char *slots_blocker(const struct limits *limits, const struct tenant *running, size_t count,
-			  const struct tenant *candidate);
+const char *slots_blocker(const struct limits *limits, const struct slot_user *running,
+			  size_t count, const struct slot_user *candidate);
 
 #endif

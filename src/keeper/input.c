@@ -9,36 +9,36 @@
 #define GO_ON                                                                                      \
 	"You were cut off before you had finished. Go on from where you were, and do not repeat work that is done."
 
-static int join(const struct feed *feed, job_id id, int64_t first, int64_t last,
+static int join(const struct input *input, job_id id, int64_t first, int64_t last,
 		struct buffer *text)
 {
 	for (int64_t number = first; number <= last; number++) {
-		struct place place = files_message(id, number);
+		struct spool_path path = files_message(id, number);
 
 		if (number > first)
-			buffer_add_text(text, feed->driver ? "\n\n" : "\n");
-		if (file_read(feed->spool->directory, place.text, text, SIZE_MAX) < 0)
-			return spool_fail(feed->spool, "read", place.text);
+			buffer_add_text(text, input->driver ? "\n\n" : "\n");
+		if (file_read(input->spool->directory, path.text, text, SIZE_MAX) < 0)
+			return spool_fail(input->spool, "read", path.text);
 	}
 	return 0;
 }
 
-static void offer(struct feed *feed, struct buffer *text, int64_t last)
+static void offer(struct input *input, struct buffer *text, int64_t last)
 {
-	driver_encode(feed->driver, buffer_text(text), text->length, feed->inputs.count == 0,
-		      &feed->pending);
-	ids_add(&feed->inputs, last);
-	feed->offered = last;
+	driver_encode(input->driver, buffer_text(text), text->length, input->inputs.count == 0,
+		      &input->pending);
+	ids_add(&input->inputs, last);
+	input->offered = last;
 }
 
-int feed_begin(struct feed *feed, const struct job *job, const struct buffer *preamble)
+int input_begin(struct input *input, const struct job *job, const struct buffer *preamble)
 {
 	int64_t prompt = job_last_turn(job)->prompt, first = job->taken + 1;
 
 	/* A command is run once for its prompt, and again for what came after. */
-	if (!feed->driver) {
-		feed->offered = job->taken < prompt ? prompt : job->messages;
-		return join(feed, job->id, first, feed->offered, &feed->pending);
+	if (!input->driver) {
+		input->offered = job->taken < prompt ? prompt : job->messages;
+		return join(input, job->id, first, input->offered, &input->pending);
 	}
 
 	struct buffer text = { 0 };
@@ -50,67 +50,67 @@ int feed_begin(struct feed *feed, const struct job *job, const struct buffer *pr
 	if (first > job->messages)
 		buffer_add_text(&text, GO_ON);
 
-	int status = join(feed, job->id, first, job->messages, &text);
+	int status = join(input, job->id, first, job->messages, &text);
 
-	offer(feed, &text, job->messages);
-	feed->open = driver_traits(feed->driver)->live;
+	offer(input, &text, job->messages);
+	input->open = driver_traits(input->driver)->live;
 	buffer_free(&text);
 	return status;
 }
 
-int feed_more(struct feed *feed, const struct job *job)
+int input_more(struct input *input, const struct job *job)
 {
 	int status = 0;
 
-	while (feed->open && feed->offered < job->messages && status == 0) {
+	while (input->open && input->offered < job->messages && status == 0) {
 		struct buffer text = { 0 };
-		int64_t number = feed->offered + 1;
+		int64_t number = input->offered + 1;
 
-		status = join(feed, job->id, number, number, &text);
+		status = join(input, job->id, number, number, &text);
 		if (status == 0)
-			offer(feed, &text, number);
+			offer(input, &text, number);
 		buffer_free(&text);
 	}
 	return status;
 }
 
-int64_t feed_confirm(struct feed *feed, size_t count)
+int64_t input_confirm(struct input *input, size_t count)
 {
-	if (count > feed->confirmed)
-		feed->confirmed = count < feed->inputs.count ? count : feed->inputs.count;
-	return feed->confirmed ? feed->inputs.items[feed->confirmed - 1] : 0;
+	if (count > input->confirmed)
+		input->confirmed = count < input->inputs.count ? count : input->inputs.count;
+	return input->confirmed ? input->inputs.items[input->confirmed - 1] : 0;
 }
 
-void feed_answered(struct feed *feed)
+void input_answered(struct input *input)
 {
-	if (feed->confirmed == feed->inputs.count || feed->confirmed == 0)
-		feed->open = false;
+	if (input->confirmed == input->inputs.count || input->confirmed == 0)
+		input->open = false;
 }
 
-int feed_write(struct feed *feed)
+int input_write(struct input *input)
 {
-	while (feed->pipe >= 0 && feed->written < feed->pending.length) {
-		ssize_t put = write(feed->pipe, feed->pending.data + feed->written,
-				    feed->pending.length - feed->written);
+	while (input->pipe >= 0 && input->written < input->pending.length) {
+		ssize_t put = write(input->pipe, input->pending.data + input->written,
+				    input->pending.length - input->written);
 
 		if (put < 0 && errno == EAGAIN)
-			return feed->pipe;
+			return input->pipe;
 		if (put < 0) {
-			feed->open = false;
+			input->open = false;
 			break;
 		}
-		feed->written += (size_t)put;
+		input->written += (size_t)put;
 	}
-	buffer_free(&feed->pending);
-	feed->written = 0;
-	if (!feed->open)
-		file_close(&feed->pipe);
+	buffer_free(&input->pending);
+	input->written = 0;
+	if (!input->open)
+		file_close(&input->pipe);
 	return -1;
 }
 
-void feed_free(struct feed *feed)
+void input_free(struct input *input)
 {
-	file_close(&feed->pipe);
-	buffer_free(&feed->pending);
-	ids_free(&feed->inputs);
+	file_close(&input->pipe);
+	buffer_free(&input->pending);
+	ids_free(&input->inputs);
 }

@@ -6,7 +6,7 @@
 #include "job/job.h"
 #include "spool/spool.h"
 
-struct feed {
+struct input {
 	const struct spool *spool;
 	const struct driver *driver; /* NULL for a command, which gets its messages as they are */
 	int pipe;
@@ -21,20 +21,20 @@ struct feed {
 };
 
 /* Puts in the attempt's first input. */
-int feed_begin(struct feed *feed, const struct job *job, const struct buffer *preamble);
+int input_begin(struct input *input, const struct job *job, const struct buffer *preamble);
 
 /* Puts in any later messages, if the CLI can take them live. */
-int feed_more(struct feed *feed, const struct job *job);
+int input_more(struct input *input, const struct job *job);
 
 /* The CLI has confirmed `count` inputs so far. Returns the last message that it has taken, or 0. */
-int64_t feed_confirm(struct feed *feed, size_t count);
+int64_t input_confirm(struct input *input, size_t count);
 
 /* The CLI has answered. Unless a message is still on its way in, that is the end of the input. */
-void feed_answered(struct feed *feed);
+void input_answered(struct input *input);
 
 /* Writes what the pipe will take. Returns the descriptor to poll before calling again, or -1. */
-int feed_write(struct feed *feed);
+int input_write(struct input *input);
 
-void feed_free(struct feed *feed);
+void input_free(struct input *input);
 
 #endif

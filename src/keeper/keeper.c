@@ -36,10 +36,10 @@ static int open_pipe(int *own, int own_end, int *theirs)
 /* Starts the job's process, which waits at its gate. */
 static int spawn_job(struct loop *loop, const struct job_spec *spec, struct start *start)
 {
-	bool has_input = loop->feed.pending.length > 0;
+	bool has_input = loop->input.pending.length > 0;
 	int status = -1;
 
-	if ((!has_input || open_pipe(&loop->feed.pipe, 1, &start->in) == 0) &&
+	if ((!has_input || open_pipe(&loop->input.pipe, 1, &start->in) == 0) &&
 	    open_pipe(&loop->out.pipe, 0, &start->out) == 0 &&
 	    open_pipe(&loop->err.pipe, 0, &start->err) == 0) {
 		start->spawn = (struct spawn){ .argv = loop->launch.argv.items,
@@ -65,8 +65,8 @@ static int prepare(struct loop *loop, struct record *record)
 	if (record_environment(record, &launch->environment) < 0 ||
 	    launch_prepare(launch, loop->spool, &record->job) < 0)
 		return -1;
-	loop->feed.driver = record->job.spec.agent ? launch->driver : NULL;
-	return feed_begin(&loop->feed, &record->job, &launch->preamble);
+	loop->input.driver = record->job.spec.agent ? launch->driver : NULL;
+	return input_begin(&loop->input, &record->job, &launch->preamble);
 }
 
 /* What can never start is settled. What has met a passing shortage stays queued. */
@@ -91,7 +91,7 @@ static int record_start(struct loop *loop, struct record *record, struct start *
 					  .keeper_pid = getpid(),
 					  .stamp = stamp.text,
 					  .token = loop->launch.token,
-					  .taken = loop->feed.driver ? 0 : loop->feed.offered } };
+					  .taken = loop->input.driver ? 0 : loop->input.offered } };
 
 	if (record_append(record, event) == 0)
 		return 0;
@@ -113,8 +113,8 @@ static int see_through(struct loop *loop, struct start *start)
 	} else {
 		verdict.final = false;
 		loop->leader = start->child.pid;
-		loop->out.place = files_of_attempt(job->id, attempt, FILE_STDOUT);
-		loop->err.place = files_of_attempt(job->id, attempt, FILE_STDERR);
+		loop->out.path = files_of_attempt(job->id, attempt, FILE_STDOUT);
+		loop->err.path = files_of_attempt(job->id, attempt, FILE_STDERR);
 		pane_open(loop->spool, job, &loop->launch.environment);
 		loop_run(loop, &verdict);
 	}
@@ -127,12 +127,12 @@ static int see_through(struct loop *loop, struct start *start)
 
 static void release(struct loop *loop)
 {
-	sink_close(&loop->out);
-	sink_close(&loop->err);
-	vigil_end(&loop->runner);
-	vigil_end(&loop->waiter);
+	output_close(&loop->out);
+	output_close(&loop->err);
+	lock_watch_end(&loop->runner);
+	lock_watch_end(&loop->waiter);
 	monitor_free(&loop->monitor);
-	feed_free(&loop->feed);
+	input_free(&loop->input);
 	launch_free(&loop->launch);
 	sweep_free(&loop->sweep);
 	buffer_free(&loop->stderr_tail);
@@ -143,16 +143,16 @@ static void release(struct loop *loop)
 /* Takes the record, which is locked, and queued. */
 static int keep(struct record *record, int signals)
 {
-	const struct sink sink = {
+	const struct output output = {
 		.spool = record->spool, .id = record->job.id, .pipe = -1, .file = -1
 	};
 	struct loop loop = { .spool = record->spool,
 			     .signals = signals,
-			     .feed = { .spool = record->spool, .pipe = -1 },
-			     .out = sink,
-			     .err = sink,
-			     .runner = VIGIL_NONE,
-			     .waiter = VIGIL_NONE };
+			     .input = { .spool = record->spool, .pipe = -1 },
+			     .out = output,
+			     .err = output,
+			     .runner = LOCK_WATCH_NONE,
+			     .waiter = LOCK_WATCH_NONE };
 	struct start start = { .in = -1, .out = -1, .err = -1 };
 
 	errno = 0;
@@ -184,7 +184,7 @@ static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 		return keep(&record, signals);
 	record_close(&record, &job);
 
-	int status = job_state(&job) == STATE_RUNNING ? burial_perform(spool, &job, runner) : 0;
+	int status = job_state(&job) == STATE_RUNNING ? recover_job(spool, &job, runner) : 0;
 
 	job_free(&job);
 	return status;

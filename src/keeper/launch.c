@@ -102,7 +102,7 @@ struct driver_request launch_request(const struct job_spec *spec)
 
 static void set_number(struct list *environment, const char *name, int64_t number)
 {
-	list_setenv(environment, name, place_printf("%" PRId64, number).text);
+	list_setenv(environment, name, spool_path_printf("%" PRId64, number).text);
 }
 
 static void introduce(struct launch *launch, const struct spool *spool, const struct job *job)

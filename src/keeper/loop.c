@@ -25,7 +25,7 @@ static const struct attempt *this_attempt(const struct loop *loop)
 	return job_last_attempt(&loop->job, job_last_turn(&loop->job));
 }
 
-static void store(struct loop *loop, struct sink *sink, const char *bytes, size_t length)
+static void store(struct loop *loop, struct output *output, const char *bytes, size_t length)
 {
 	int64_t limit = loop->job.spec.max_output;
 	int64_t room = limit - loop->out.size - loop->err.size;
@@ -35,13 +35,14 @@ static void store(struct loop *loop, struct sink *sink, const char *bytes, size_
 		return;
 	if (over)
 		length = room > 0 ? (size_t)room : 0;
-	if (sink_store(sink, bytes, length) < 0) {
+	if (output_store(output, bytes, length) < 0) {
 		loop->output_failed = true;
-		monitor_condemn(&loop->monitor, REASON_OUTPUT, "%s", error_message());
+		monitor_request_stop(&loop->monitor, REASON_OUTPUT, "%s", error_message());
 	} else if (over) {
 		loop->output_failed = true;
-		monitor_condemn(&loop->monitor, REASON_OUTPUT,
-				"its output went past --max-output %s", units_size(limit).text);
+		monitor_request_stop(&loop->monitor, REASON_OUTPUT,
+				     "its output went past --max-output %s",
+				     units_size(limit).text);
 	}
 	if (loop->output_failed) {
 		buffer_free(&loop->out.backlog);
@@ -53,7 +54,7 @@ static void store(struct loop *loop, struct sink *sink, const char *bytes, size_
 static bool read_stdout(struct loop *loop)
 {
 	const char *bytes;
-	size_t got = sink_read(&loop->out, &bytes), length = got;
+	size_t got = output_read(&loop->out, &bytes), length = got;
 
 	slurm_hear(&loop->slurm, &bytes, &length);
 	if (length) {
@@ -66,7 +67,7 @@ static bool read_stdout(struct loop *loop)
 static bool read_stderr(struct loop *loop)
 {
 	const char *bytes;
-	size_t length = sink_read(&loop->err, &bytes);
+	size_t length = output_read(&loop->err, &bytes);
 
 	if (length == 0)
 		return false;
@@ -106,11 +107,11 @@ static void reread(struct loop *loop)
 		return;
 	}
 	loop->told_to_stop = job.stop.reason != REASON_NONE;
-	if (!loop->told_to_stop && !loop->sweep_at && feed_more(&loop->feed, &job) < 0)
+	if (!loop->told_to_stop && !loop->sweep_at && input_more(&loop->input, &job) < 0)
 		log_error();
 	job_free(&job);
 	monitor_reports(&loop->monitor, loop->spool, loop->job.id, this_attempt(loop));
-	vigil_keep(&loop->waiter, loop->spool, LOCK_LEND, loop->job.id);
+	lock_watch_update(&loop->waiter, loop->spool, LOCK_LEND, loop->job.id);
 }
 
 static void log_stale(const struct loop *loop, const struct job *job)
@@ -154,7 +155,7 @@ static msec take_notes(struct loop *loop, msec now)
 	const struct monitor *monitor = &loop->monitor;
 	const struct stream_state *state = monitor->stream ? stream_state(monitor->stream) : NULL;
 	const char *session = state ? state->session : NULL;
-	int64_t taken = feed_confirm(&loop->feed, monitor->inputs_taken);
+	int64_t taken = input_confirm(&loop->input, monitor->inputs_taken);
 
 	if (monitor->fault == FAULT_SESSION ||
 	    (text_equal(session, loop->session) && taken == loop->taken &&
@@ -219,7 +220,7 @@ static bool is_abrupt(const struct loop *loop)
 /* Returns when to take the next step in stopping it, or NEVER; or 0 once nothing is left. */
 static msec stop(struct loop *loop, msec now)
 {
-	if (!loop->sweep_at && (loop->told_to_stop || loop->monitor.verdict != REASON_NONE)) {
+	if (!loop->sweep_at && (loop->told_to_stop || loop->monitor.stop_reason != REASON_NONE)) {
 		bool asked = slurm_is_launcher(&loop->job.spec) && !loop->slurm.queued &&
 			     slurm_cancel(loop->launch.token, &loop->launch.environment);
 
@@ -242,8 +243,8 @@ static msec tend(struct loop *loop, msec now)
 	deadline = clock_earlier(deadline, take_notes(loop, now));
 	deadline = clock_earlier(deadline, publish(loop, now));
 	if (loop->monitor.answered)
-		feed_answered(&loop->feed);
-	deadline = clock_earlier(deadline, vigil_deadline(&loop->waiter));
+		input_answered(&loop->input);
+	deadline = clock_earlier(deadline, lock_watch_deadline(&loop->waiter));
 	return clock_earlier(deadline, loop->runner.fd < 0 ? now + SECOND : NEVER);
 }
 
@@ -253,7 +254,7 @@ static void sleep_and_read(struct loop *loop, msec deadline)
 		SIGNALS,
 		OUT,
 		ERR,
-		FEED,
+		INPUT,
 		RUNNER,
 		WAITER
 	};
@@ -261,7 +262,7 @@ static void sleep_and_read(struct loop *loop, msec deadline)
 		[SIGNALS] = { loop->signals, POLLIN, 0 },
 		[OUT] = { loop->out.backlog.length ? -1 : loop->out.pipe, POLLIN, 0 },
 		[ERR] = { loop->err.backlog.length ? -1 : loop->err.pipe, POLLIN, 0 },
-		[FEED] = { feed_write(&loop->feed), POLLOUT, 0 },
+		[INPUT] = { input_write(&loop->input), POLLOUT, 0 },
 		[RUNNER] = { loop->runner.fd, POLLIN, 0 },
 		[WAITER] = { loop->waiter.fd, POLLIN, 0 },
 	};
@@ -274,13 +275,13 @@ static void sleep_and_read(struct loop *loop, msec deadline)
 		read_stderr(loop);
 	if (fds[SIGNALS].revents)
 		signals_drain();
-	if (fds[WAITER].revents || vigil_deadline(&loop->waiter) != NEVER)
-		vigil_keep(&loop->waiter, loop->spool, LOCK_LEND, loop->job.id);
+	if (fds[WAITER].revents || lock_watch_deadline(&loop->waiter) != NEVER)
+		lock_watch_update(&loop->waiter, loop->spool, LOCK_LEND, loop->job.id);
 
 	/* With no runner to poke it, or a spool that is gone, it must look for itself. */
 	bool alone = fds[RUNNER].revents || (loop->runner.fd < 0 && loop->monitor.now >= deadline);
 
-	if (alone && summon_watch(loop->spool, &loop->runner) < 0)
+	if (alone && runner_watch(loop->spool, &loop->runner) < 0)
 		log_error();
 	if (signals_take(LOOP_POKE) || alone)
 		reread(loop);
@@ -325,10 +326,10 @@ static void read_the_rest(struct loop *loop)
 		monitor_stdout(&loop->monitor, "", 0);
 	monitor_reports(&loop->monitor, loop->spool, loop->job.id, this_attempt(loop));
 
-	bool stored = sink_close(&loop->out) == 0;
+	bool stored = output_close(&loop->out) == 0;
 
-	if (sink_close(&loop->err) < 0 || !stored)
-		monitor_condemn(&loop->monitor, REASON_OUTPUT, "%s", error_message());
+	if (output_close(&loop->err) < 0 || !stored)
+		monitor_request_stop(&loop->monitor, REASON_OUTPUT, "%s", error_message());
 }
 
 /* An srun that was killed may have left its job in the queue, or on a node. */
@@ -346,7 +347,8 @@ static void judge_slurm(const struct loop *loop, struct verdict *verdict)
 {
 	struct outcome *outcome = &verdict->ending.outcome;
 
-	if (!loop->slurm.queued || loop->monitor.verdict != REASON_NONE || !WIFEXITED(loop->status))
+	if (!loop->slurm.queued || loop->monitor.stop_reason != REASON_NONE ||
+	    !WIFEXITED(loop->status))
 		return;
 
 	char *ending = spawn_describe(loop->status, &loop->stderr_tail);
@@ -367,7 +369,7 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 	loop->slurm.queued = slurm_is_launcher(&loop->job.spec);
 	loop->status = SIGKILL; /* stands only for a leader that even that could not end */
 	monitor_begin(monitor, &loop->job, loop->launch.driver, clock_steady());
-	if (summon_watch(loop->spool, &loop->runner) < 0)
+	if (runner_watch(loop->spool, &loop->runner) < 0)
 		log_error();
 
 	run_until_dead(loop);
@@ -384,10 +386,10 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 
 	/* To have answered, it must have taken its first input, whether or not it said so. */
 	if (monitor->fault != FAULT_SESSION)
-		verdict->taken = feed_confirm(
-			&loop->feed, monitor->inputs_taken
-					     ? monitor->inputs_taken
-					     : verdict->ending.outcome.reason == REASON_NONE);
+		verdict->taken = input_confirm(
+			&loop->input, monitor->inputs_taken
+					      ? monitor->inputs_taken
+					      : verdict->ending.outcome.reason == REASON_NONE);
 	verdict_check_schema(verdict, loop->spool, &loop->job,
 			     monitor->stream ? stream_state(monitor->stream)->structured : NULL);
 }

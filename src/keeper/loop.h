@@ -23,8 +23,8 @@ struct loop {
 
 	pid_t leader; /* 0 once it is reaped */
 	int status;
-	struct feed feed;
-	struct sink out, err;
+	struct input input;
+	struct output out, err;
 	struct buffer stderr_tail;
 	struct slurm slurm;
 	struct monitor monitor;
@@ -39,7 +39,7 @@ struct loop {
 	bool output_failed;
 	msec sweep_at; /* 0 until it is being stopped */
 	struct sweep sweep;
-	struct vigil runner, waiter;
+	struct lock_watch runner, waiter;
 };
 
 /* Returns when the tree is dead and its output is stored, with the verdict filled in. */

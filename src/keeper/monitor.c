@@ -11,17 +11,17 @@ enum {
 	ACTIVITY_LIMIT = 80
 };
 
-void monitor_condemn(struct monitor *monitor, enum job_reason reason, const char *format, ...)
+void monitor_request_stop(struct monitor *monitor, enum job_reason reason, const char *format, ...)
 {
 	struct buffer why = { 0 };
 	va_list arguments;
 
-	if (monitor->verdict != REASON_NONE)
+	if (monitor->stop_reason != REASON_NONE)
 		return;
 	va_start(arguments, format);
 	buffer_vprintf(&why, format, arguments);
 	va_end(arguments);
-	monitor->verdict = reason;
+	monitor->stop_reason = reason;
 	monitor->why = arena_strdup(&monitor->arena, why.data);
 	monitor->final = true;
 	buffer_free(&why);
@@ -47,11 +47,13 @@ static void check_budget(struct monitor *monitor)
 
 	usage_add(&usage, &monitor->spent);
 	if (spec->max_cost && usage.cost > spec->max_cost)
-		monitor_condemn(monitor, REASON_BUDGET, "it has spent %s, and --max-cost is %s",
-				units_cost(usage.cost).text, units_cost(spec->max_cost).text);
+		monitor_request_stop(monitor, REASON_BUDGET,
+				     "it has spent %s, and --max-cost is %s",
+				     units_cost(usage.cost).text, units_cost(spec->max_cost).text);
 	if (spec->max_tool_calls && usage.tool_calls > spec->max_tool_calls)
-		monitor_condemn(monitor, REASON_BUDGET, "it went past --max-tool-calls %" PRId64,
-				spec->max_tool_calls);
+		monitor_request_stop(monitor, REASON_BUDGET,
+				     "it went past --max-tool-calls %" PRId64,
+				     spec->max_tool_calls);
 }
 
 static void note(struct monitor *monitor, const char *activity)
@@ -75,20 +77,20 @@ static void called(struct monitor *monitor, const char *name, const char *input,
 {
 	progressed(monitor, name);
 	if (watchdog_call(&monitor->watchdog, name, input, length))
-		monitor_condemn(monitor, REASON_LOOP,
-				"it made the same call to %s %" PRId64 " times in a row",
-				monitor->activity.data, monitor->watchdog.repeats);
+		monitor_request_stop(monitor, REASON_LOOP,
+				     "it made the same call to %s %" PRId64 " times in a row",
+				     monitor->activity.data, monitor->watchdog.repeats);
 }
 
 static void check_session(struct monitor *monitor, const char *session)
 {
 	if (!monitor->session || text_equal(session, monitor->session) ||
-	    monitor->verdict != REASON_NONE)
+	    monitor->stop_reason != REASON_NONE)
 		return;
 	monitor->fault = FAULT_SESSION;
-	monitor_condemn(monitor, REASON_PROMPT,
-			"it began session %s instead of resuming %s; start a new job", session,
-			monitor->session);
+	monitor_request_stop(monitor, REASON_PROMPT,
+			     "it began session %s instead of resuming %s; start a new job", session,
+			     monitor->session);
 }
 
 static void hear(void *context, const struct stream_event *event)
@@ -221,12 +223,12 @@ msec monitor_check(struct monitor *monitor, bool paused)
 
 	monitor->stale = tier != TIER_WELL;
 	if (monitor->now >= monitor->timeout_at)
-		monitor_condemn(monitor, REASON_TIMEOUT, "it went past --timeout %s",
-				units_duration(monitor->spec->timeout).text);
-	if (tier >= TIER_RETRY && monitor->verdict == REASON_NONE) {
-		monitor_condemn(monitor, REASON_STALLED, "no progress for %s%s",
-				units_duration(monitor->now - watchdog->since).text,
-				watchdog->empty ? ", since an empty message" : "");
+		monitor_request_stop(monitor, REASON_TIMEOUT, "it went past --timeout %s",
+				     units_duration(monitor->spec->timeout).text);
+	if (tier >= TIER_RETRY && monitor->stop_reason == REASON_NONE) {
+		monitor_request_stop(monitor, REASON_STALLED, "no progress for %s%s",
+				     units_duration(monitor->now - watchdog->since).text,
+				     watchdog->empty ? ", since an empty message" : "");
 		monitor->final = tier == TIER_FAIL;
 	}
 	return clock_earlier(next, monitor->timeout_at);

@@ -27,7 +27,7 @@ struct monitor {
 	struct arena arena;
 
 	/* Why the attempt has to be stopped. The first cause stands. */
-	enum job_reason verdict;
+	enum job_reason stop_reason;
 	enum fault fault;
 	const char *why;
 	bool final;
@@ -47,7 +47,7 @@ void monitor_reports(struct monitor *monitor, const struct spool *spool, job_id 
 /* Applies the watchdog and the timeout, and returns when to do so again. */
 msec monitor_check(struct monitor *monitor, bool paused);
 
-void monitor_condemn(struct monitor *monitor, enum job_reason reason, const char *format, ...)
+void monitor_request_stop(struct monitor *monitor, enum job_reason reason, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
 /* Its text is valid until the next call of any of these. */

@@ -17,84 +17,85 @@ enum {
 	GIVEN_BACK = 256 * 1024
 };
 
-size_t sink_read(struct sink *sink, const char **bytes)
+size_t output_read(struct output *output, const char **bytes)
 {
 	static char chunk[CHUNK];
 
 	*bytes = chunk;
-	if (sink->pipe < 0 || sink->backlog.length)
+	if (output->pipe < 0 || output->backlog.length)
 		return 0;
 
-	ssize_t got = read(sink->pipe, chunk, sizeof(chunk));
+	ssize_t got = read(output->pipe, chunk, sizeof(chunk));
 
 	if (got == 0 || (got < 0 && errno != EAGAIN))
-		file_close(&sink->pipe);
+		file_close(&output->pipe);
 	return got > 0 ? (size_t)got : 0;
 }
 
 /* Returns how many were written; if not all, errno says why. */
-static size_t put(struct sink *sink, const char *bytes, size_t length)
+static size_t put(struct output *output, const char *bytes, size_t length)
 {
 	size_t done = 0;
 
-	if (sink->file < 0 && length)
-		sink->file = files_create(sink->spool, sink->id, sink->place, O_TRUNC);
-	while (sink->file >= 0 && done < length) {
-		ssize_t count = write(sink->file, bytes + done, length - done);
+	if (output->file < 0 && length)
+		output->file = files_create(output->spool, output->id, output->path, O_TRUNC);
+	while (output->file >= 0 && done < length) {
+		ssize_t count = write(output->file, bytes + done, length - done);
 
 		if (count < 0)
 			break;
 		done += (size_t)count;
 	}
-	sink->size += (int64_t)done;
+	output->size += (int64_t)done;
 	return done;
 }
 
 /* A file that is to blame gives up its end: room to record that, and for other jobs to go on. */
-static bool take_blame(struct sink *sink)
+static bool take_blame(struct output *output)
 {
 	struct statvfs disk;
 
-	if (sink->file < 0 || fstatvfs(sink->file, &disk) < 0 ||
-	    (uint64_t)sink->size <= disk.f_blocks * disk.f_frsize / SHARE_TO_BLAME)
+	if (output->file < 0 || fstatvfs(output->file, &disk) < 0 ||
+	    (uint64_t)output->size <= disk.f_blocks * disk.f_frsize / SHARE_TO_BLAME)
 		return false;
 
-	int64_t kept = sink->size > 2 * GIVEN_BACK ? sink->size - GIVEN_BACK : sink->size / 2;
+	int64_t kept = output->size > 2 * GIVEN_BACK ? output->size - GIVEN_BACK : output->size / 2;
 
-	if (ftruncate(sink->file, kept) == 0)
-		sink->size = kept;
+	if (ftruncate(output->file, kept) == 0)
+		output->size = kept;
 	return true;
 }
 
-int sink_store(struct sink *sink, const char *bytes, size_t length)
+int output_store(struct output *output, const char *bytes, size_t length)
 {
-	struct buffer *backlog = &sink->backlog;
-	int64_t before = sink->size;
+	struct buffer *backlog = &output->backlog;
+	int64_t before = output->size;
 
-	buffer_consume(backlog, put(sink, backlog->data, backlog->length));
+	buffer_consume(backlog, put(output, backlog->data, backlog->length));
 
-	size_t done = backlog->length ? 0 : put(sink, bytes, length);
+	size_t done = backlog->length ? 0 : put(output, bytes, length);
 	int cause = errno;
 
-	if (sink->size > before)
-		bell_ring_followers(sink->spool, sink->id);
+	if (output->size > before)
+		wakeup_followers(output->spool, output->id);
 	if (done < length)
 		buffer_add(backlog, bytes + done, length - done);
-	if (!backlog->length || ((cause == ENOSPC || cause == EDQUOT) && !take_blame(sink)))
+	if (!backlog->length || ((cause == ENOSPC || cause == EDQUOT) && !take_blame(output)))
 		return 0;
 	buffer_free(backlog);
 	errno = cause;
-	return spool_fail(sink->spool, "write to", sink->place.text);
+	return spool_fail(output->spool, "write to", output->path.text);
 }
 
-int sink_close(struct sink *sink)
+int output_close(struct output *output)
 {
-	int status = sink->file < 0 ? 0 : spool_sync(sink->spool, sink->file, sink->place.text);
+	int status =
+		output->file < 0 ? 0 : spool_sync(output->spool, output->file, output->path.text);
 
-	if (sink->file >= 0 && close(sink->file) < 0)
-		status = spool_fail(sink->spool, "write to", sink->place.text);
-	sink->file = -1;
-	file_close(&sink->pipe);
-	buffer_free(&sink->backlog);
+	if (output->file >= 0 && close(output->file) < 0)
+		status = spool_fail(output->spool, "write to", output->path.text);
+	output->file = -1;
+	file_close(&output->pipe);
+	buffer_free(&output->backlog);
 	return status;
 }

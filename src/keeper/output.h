@@ -6,10 +6,10 @@
 #include "job/ids.h"
 #include "spool/spool.h"
 
-struct sink {
+struct output {
 	const struct spool *spool;
 	job_id id;
-	struct place place;
+	struct spool_path path;
 	int pipe, file;
 	int64_t size;
 
@@ -18,15 +18,15 @@ struct sink {
 };
 
 /* Returns how many bytes were ready, which stay at *bytes until the next read of any sink. */
-size_t sink_read(struct sink *sink, const char **bytes);
+size_t output_read(struct output *output, const char **bytes);
 
 /*
  * Stores the backlog and then these bytes, or adds them to the backlog. Fails if there is no use in
  * waiting: the error is not a full disk, or this very file is what has filled it.
  */
-int sink_store(struct sink *sink, const char *bytes, size_t length);
+int output_store(struct output *output, const char *bytes, size_t length);
 
 /* Syncs and closes it. */
-int sink_close(struct sink *sink);
+int output_close(struct output *output);
 
 #endif

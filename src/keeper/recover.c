@@ -12,22 +12,22 @@
 #include "os/sweep.h"
 #include "spool/files.h"
 
-static int64_t synced_size(const struct spool *spool, struct place place)
+static int64_t synced_size(const struct spool *spool, struct spool_path path)
 {
-	int fd = files_open(spool, place);
+	int fd = files_open(spool, path);
 	int64_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
 
 	if (fd >= 0)
-		spool_sync(spool, fd, place.text);
+		spool_sync(spool, fd, path.text);
 	file_close(&fd);
 	return size;
 }
 
 /* The events are on disk, and in them the partial answer and what it cost. */
-static void replay(struct monitor *monitor, const struct spool *spool, struct place place)
+static void replay(struct monitor *monitor, const struct spool *spool, struct spool_path path)
 {
 	char chunk[16384];
-	int fd = files_open(spool, place);
+	int fd = files_open(spool, path);
 
 	for (ssize_t got; fd >= 0 && (got = read(fd, chunk, sizeof(chunk))) > 0;)
 		monitor_stdout(monitor, chunk, (size_t)got);
@@ -54,10 +54,10 @@ static void recall_from_slurm(struct spool *spool, job_id id, const struct attem
 	list_free(&environment);
 }
 
-int burial_perform(struct spool *spool, struct job *job, pid_t runner)
+int recover_job(struct spool *spool, struct job *job, pid_t runner)
 {
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
-	struct place out = files_of_attempt(job->id, attempt, FILE_STDOUT);
+	struct spool_path out = files_of_attempt(job->id, attempt, FILE_STDOUT);
 	struct driver *driver = job->spec.driver ? launch_driver(spool, job) : NULL;
 	struct verdict verdict = { 0 };
 	struct monitor monitor;
@@ -75,7 +75,7 @@ int burial_perform(struct spool *spool, struct job *job, pid_t runner)
 
 	job->conversing = attempt->resumed;
 	monitor_begin(&monitor, job, driver, clock_steady());
-	monitor_condemn(&monitor, REASON_LOST, "its keeper or the machine died");
+	monitor_request_stop(&monitor, REASON_LOST, "its keeper or the machine died");
 	if (driver)
 		replay(&monitor, spool, out);
 	monitor_reports(&monitor, spool, job->id, attempt);

@@ -8,6 +8,6 @@
 #include "spool/spool.h"
 
 /* Ends the running attempt's tree, saves what it had printed, and settles the turn as lost. */
-int burial_perform(struct spool *spool, struct job *job, pid_t runner);
+int recover_job(struct spool *spool, struct job *job, pid_t runner);
 
 #endif

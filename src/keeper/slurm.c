@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "os/spawn.h"
 
-#define HERALD "@errand-started"
+#define START_MARKER "@errand-started"
 #define NAME_PREFIX "errand-"
 
 /* The parts of srun's remark on a job that failed: "srun: error: NODE: task 0: Killed". */
@@ -30,7 +30,7 @@ static const char script[] =
 	"[ . -ef \"$1\" ] || fail 126 \"no such directory on $SLURMD_NODENAME: $1\"; shift; "
 	"case \" $*\" in *' ::'*) for errand_word; do set -- \"$@\" \"${errand_word#:}\"; shift; done; esac; "
 	"command -v -- \"$1\" >/dev/null || fail 127 \"no such program on $SLURMD_NODENAME: $1\"; "
-	"echo " HERALD "; exec \"$@\"";
+	"echo " START_MARKER "; exec \"$@\"";
 
 bool slurm_is_launcher(const struct job_spec *spec)
 {
@@ -58,7 +58,7 @@ void slurm_wrap(struct list *argv, const struct job_spec *spec, const char *toke
 /* A site's prolog may print first, and that is not the job's output either. */
 void slurm_hear(struct slurm *slurm, const char **bytes, size_t *length)
 {
-	static const char line[] = HERALD "\n"; /* its first byte does not come again in it */
+	static const char line[] = START_MARKER "\n"; /* its first byte does not come again in it */
 
 	for (; slurm->queued && *length; ++*bytes, --*length) {
 		slurm->matched =

@@ -23,8 +23,8 @@ static void judge_stream(struct verdict *verdict, struct stream *stream, bool ex
 	struct outcome *outcome = &verdict->ending.outcome;
 
 	if (exited) {
-		outcome->fault = stream_verdict(stream, (int)outcome->exit_code,
-						buffer_text(stderr_tail), &outcome->error);
+		outcome->fault = stream_fault(stream, (int)outcome->exit_code,
+					      buffer_text(stderr_tail), &outcome->error);
 		outcome->reason = outcome->fault ? fault_reason(outcome->fault) : REASON_NONE;
 	}
 
@@ -54,8 +54,8 @@ void verdict_judge(struct verdict *verdict, struct monitor *monitor, int status,
 	}
 	if (monitor->stream)
 		judge_stream(verdict, monitor->stream, WIFEXITED(status), stderr_tail);
-	if (monitor->verdict != REASON_NONE) {
-		outcome->reason = monitor->verdict;
+	if (monitor->stop_reason != REASON_NONE) {
+		outcome->reason = monitor->stop_reason;
 		outcome->fault = monitor->fault;
 		outcome->error = monitor->why;
 		verdict->final = monitor->final;
@@ -171,7 +171,7 @@ static bool has_live_descendant(struct spool *spool, job_id id)
 {
 	struct ids found = { 0 };
 	bool any =
-		family_descendants(spool, &(struct ids){ &id, 1 }, &found) < 0 || found.count > 0;
+		lineage_descendants(spool, &(struct ids){ &id, 1 }, &found) < 0 || found.count > 0;
 
 	ids_free(&found);
 	return any;

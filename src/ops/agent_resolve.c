@@ -5,11 +5,12 @@
 #include "base/text.h"
 #include "keeper/launch.h"
 
-static int unknown_agent(const struct casting *casting, const char *name, struct list *known)
+static int unknown_agent(const struct resolved_agent *resolved, const char *name,
+			 struct list *known)
 {
-	for (size_t i = 0; i < casting->definitions.count; i++)
-		if (!casting->definitions.items[i].error)
-			list_add(known, casting->definitions.items[i].name);
+	for (size_t i = 0; i < resolved->definitions.count; i++)
+		if (!resolved->definitions.items[i].error)
+			list_add(known, resolved->definitions.items[i].name);
 
 	char *near = text_suggest(name, known);
 
@@ -24,7 +25,7 @@ static void lower(enum access *access, enum access ceiling)
 		*access = ceiling;
 }
 
-static int apply_definition(struct casting *casting, const struct definition *definition,
+static int apply_definition(struct resolved_agent *resolved, const struct definition *definition,
 			    const struct settings *settings, struct job_spec *spec)
 {
 	const char *choices[] = { definition->driver, settings->agent.driver,
@@ -44,10 +45,10 @@ static int apply_definition(struct casting *casting, const struct definition *de
 
 	if (!spec->models.count && definition->model &&
 	    (!native || text_equal(native, spec->driver))) {
-		list_add(&casting->models, definition->model);
-		spec->models = casting->models;
+		list_add(&resolved->models, definition->model);
+		spec->models = resolved->models;
 	}
-	casting->system = definition->prompt;
+	resolved->system = definition->prompt;
 	spec->narrowed = definition->narrowed;
 	spec->tools = definition->tools;
 	spec->denied_tools = definition->denied_tools;
@@ -56,7 +57,7 @@ static int apply_definition(struct casting *casting, const struct definition *de
 }
 
 /* A driver's name comes first, so that no file in a checkout can change what `-a claude` means. */
-static int find_agent(struct casting *casting, const struct settings *settings,
+static int find_agent(struct resolved_agent *resolved, const struct settings *settings,
 		      struct job_spec *spec)
 {
 	struct list names = { 0 };
@@ -64,13 +65,13 @@ static int find_agent(struct casting *casting, const struct settings *settings,
 
 	driver_names(&names);
 	if (!list_has(&names, spec->agent)) {
-		definitions_load(&casting->definitions, spec->directory);
+		definitions_load(&resolved->definitions, spec->directory);
 
 		const struct definition *definition =
-			definitions_find(&casting->definitions, spec->agent);
+			definitions_find(&resolved->definitions, spec->agent);
 
-		status = definition ? apply_definition(casting, definition, settings, spec)
-				    : unknown_agent(casting, spec->agent, &names);
+		status = definition ? apply_definition(resolved, definition, settings, spec)
+				    : unknown_agent(resolved, spec->agent, &names);
 	} else if (spec->driver && !text_equal(spec->driver, spec->agent)) {
 		status = error_set("the agent '%s' is a driver itself; leave out --driver",
 				   spec->agent);
@@ -81,16 +82,16 @@ static int find_agent(struct casting *casting, const struct settings *settings,
 	return status;
 }
 
-static int settle_access(const struct session *session, struct job_spec *spec)
+static int settle_access(const struct caller *caller, struct job_spec *spec)
 {
-	enum access ceiling = session->inside.spec.access;
+	enum access ceiling = caller->inside.spec.access;
 
 	if (ceiling != ACCESS_UNSET && spec->access > ceiling)
 		return error_set("job " JOB_ID
 				 " has %s access and cannot give more; ask for that or less",
-				 session->inside.id, access_names[ceiling]);
+				 caller->inside.id, access_names[ceiling]);
 	if (spec->agent && spec->access == ACCESS_UNSET)
-		spec->access = session->settings.agent.access;
+		spec->access = caller->settings.agent.access;
 	lower(&spec->access, ceiling);
 	return 0;
 }
@@ -110,42 +111,42 @@ static int check_measurable(const struct driver *driver, const struct job_spec *
 	return 0;
 }
 
-static int check_enforceable(const struct casting *casting, const struct job_spec *spec,
+static int check_enforceable(const struct resolved_agent *resolved, const struct job_spec *spec,
 			     const char *schema)
 {
 	struct driver_request request = launch_request(spec);
 	struct driver_command command = { 0 };
 
 	request.model = spec->models.count ? spec->models.items[0] : NULL;
-	request.system = casting->system;
+	request.system = resolved->system;
 	request.schema = schema;
 	request.scratch = "/";
 
-	int status = driver_command(casting->driver, &request, &command);
+	int status = driver_command(resolved->driver, &request, &command);
 
 	driver_command_free(&command);
 	return status;
 }
 
-int casting_resolve(struct casting *casting, const struct session *session, struct job_spec *spec,
-		    const char *schema)
+int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
+		  struct job_spec *spec, const char *schema)
 {
-	*casting = (struct casting){ 0 };
-	if (settle_access(session, spec) < 0 ||
-	    (spec->agent && find_agent(casting, &session->settings, spec) < 0))
+	*resolved = (struct resolved_agent){ 0 };
+	if (settle_access(caller, spec) < 0 ||
+	    (spec->agent && find_agent(resolved, &caller->settings, spec) < 0))
 		return -1;
-	if (spec->driver && !(casting->driver = driver_load(spec->driver)))
+	if (spec->driver && !(resolved->driver = driver_load(spec->driver)))
 		return -1;
-	if (check_measurable(casting->driver, spec) < 0)
+	if (check_measurable(resolved->driver, spec) < 0)
 		return -1;
-	return spec->agent ? check_enforceable(casting, spec, schema) : 0;
+	return spec->agent ? check_enforceable(resolved, spec, schema) : 0;
 }
 
-void casting_free(struct casting *casting)
+void agent_resolved_free(struct resolved_agent *resolved)
 {
-	driver_free(casting->driver);
-	definitions_free(&casting->definitions);
-	list_free(&casting->models);
+	driver_free(resolved->driver);
+	definitions_free(&resolved->definitions);
+	list_free(&resolved->models);
 }
 
 static void visit_driver(char *name, void (*visit)(void *, const struct definition *),
@@ -168,8 +169,8 @@ static void visit_driver(char *name, void (*visit)(void *, const struct definiti
 	free(agent.error);
 }
 
-void casting_each(const char *directory,
-		  void (*visit)(void *context, const struct definition *agent), void *context)
+void agent_each(const char *directory, void (*visit)(void *context, const struct definition *agent),
+		void *context)
 {
 	struct list names = { 0 };
 	struct definitions definitions = { 0 };

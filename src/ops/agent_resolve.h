@@ -6,7 +6,7 @@
 #include "agent/driver/driver.h"
 #include "caller/caller.h"
 
-struct casting {
+struct resolved_agent {
 	struct driver *driver; /* NULL for a plain command */
 	struct definitions definitions;
 	const char *system;
@@ -18,12 +18,12 @@ struct casting {
  * they were asked for, and refuses what the driver could not enforce or measure. The spec then
  * refers to the casting, which must be freed even on failure.
  */
-int casting_resolve(struct casting *casting, const struct session *session, struct job_spec *spec,
-		    const char *schema);
-void casting_free(struct casting *casting);
+int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
+		  struct job_spec *spec, const char *schema);
+void agent_resolved_free(struct resolved_agent *resolved);
 
 /* Calls `visit` for each agent on offer in `directory`, drivers first, and for each bad file. */
-void casting_each(const char *directory,
-		  void (*visit)(void *context, const struct definition *agent), void *context);
+void agent_each(const char *directory, void (*visit)(void *context, const struct definition *agent),
+		void *context);
 
 #endif

@@ -23,37 +23,37 @@ const char *const cancel_outcome_names[CANCEL_OUTCOME_COUNT] = {
 
 struct cascade {
 	struct cancellation *cancellation;
-	struct session *session;
+	struct caller *caller;
 	struct index positions; /* by id and position */
 };
 
-static void add(struct cancellation *cancellation, const struct job *job, bool quiet)
+static void add(struct cancellation *cancellation, const struct job *job, bool suppress_notice)
 {
 	*APPEND(cancellation->items, cancellation->count) =
 		(struct cancelled){ job->id, job->turn_count,
 				    job_settled(job) ? CANCEL_ALREADY_COMPLETED : CANCEL_CANCELLED,
-				    quiet };
+				    suppress_notice };
 }
 
-void cancel_add(struct cancellation *cancellation, const struct session *session,
+void cancel_add(struct cancellation *cancellation, const struct caller *caller,
 		const struct job *job)
 {
-	add(cancellation, job, !cancellation->tell && scope_owns(session, job));
+	add(cancellation, job, !cancellation->tell && scope_owns(caller, job));
 }
 
 static int add_if_reached(void *context, struct job *job)
 {
 	struct cascade *cascade = context;
 
-	if (!job_settled(job) && scope_reaches(cascade->session, job))
-		cancel_add(cascade->cancellation, cascade->session, job);
+	if (!job_settled(job) && scope_reaches(cascade->caller, job))
+		cancel_add(cascade->cancellation, cascade->caller, job);
 	return 0;
 }
 
-int cancel_add_all(struct cancellation *cancellation, struct session *session)
+int cancel_add_all(struct cancellation *cancellation, struct caller *caller)
 {
-	return sight_each(&session->spool, SHELF_LIVE, SHELF_LIVE, add_if_reached,
-			  &(struct cascade){ .cancellation = cancellation, .session = session });
+	return load_each(&caller->spool, DIR_LIVE, DIR_LIVE, add_if_reached,
+			 &(struct cascade){ .cancellation = cancellation, .caller = caller });
 }
 
 static const struct cancelled *find(struct cascade *cascade, job_id id)
@@ -67,40 +67,40 @@ static const struct cancelled *find(struct cascade *cascade, job_id id)
 static int add_if_descendant(void *context, struct job *job)
 {
 	struct cascade *cascade = context;
-	const struct cancelled *elder = NULL;
+	const struct cancelled *ancestor = NULL;
 
-	for (size_t i = 0; i < job->spec.lineage.count && !elder; i++)
-		elder = find(cascade, job->spec.lineage.items[i]);
-	if (elder && !job_settled(job) && !find(cascade, job->id)) {
+	for (size_t i = 0; i < job->spec.lineage.count && !ancestor; i++)
+		ancestor = find(cascade, job->spec.lineage.items[i]);
+	if (ancestor && !job_settled(job) && !find(cascade, job->id)) {
 		index_put(&cascade->positions, job->id, (int64_t)cascade->cancellation->count,
 			  NULL);
-		add(cascade->cancellation, job, elder->quiet);
+		add(cascade->cancellation, job, ancestor->suppress_notice);
 	}
 	return 0;
 }
 
 static int add_descendants(struct cascade *cascade, size_t from)
 {
-	struct spool *spool = &cascade->session->spool;
+	struct spool *spool = &cascade->caller->spool;
 	bool any = false;
 
 	for (size_t i = from; i < cascade->cancellation->count && !any; i++)
-		any = family_has_children(spool, cascade->cancellation->items[i].id);
-	return any ? sight_each(spool, SHELF_LIVE, SHELF_LIVE, add_if_descendant, cascade) : 0;
+		any = lineage_has_children(spool, cascade->cancellation->items[i].id);
+	return any ? load_each(spool, DIR_LIVE, DIR_LIVE, add_if_descendant, cascade) : 0;
 }
 
 static int mark(struct cascade *cascade, struct cancelled *item, enum job_reason reason,
 		bool only_queued)
 {
-	struct stop stop = { reason, false, item->quiet,
-			     item->quiet ? cascade->session->owner : NULL };
+	struct stop stop = { reason, false, item->suppress_notice,
+			     item->suppress_notice ? cascade->caller->owner : NULL };
 	struct record record;
 	struct event event;
 	int status = 0;
 
 	if (item->outcome != CANCEL_CANCELLED)
 		return 0;
-	if (record_open(&record, &cascade->session->spool, item->id, RECORD_WRITE) < 0) {
+	if (record_open(&record, &cascade->caller->spool, item->id, RECORD_WRITE) < 0) {
 		item->outcome = CANCEL_NOT_FOUND;
 		return errno == ENOENT ? 0 : -1;
 	}
@@ -152,59 +152,59 @@ static int mark_with_descendants(struct cascade *cascade)
 }
 
 /* Until that turn has settled, or that many of the job's attempts have ended. */
-static int await_end(struct sleeper *sleeper, struct target target, size_t attempts, msec deadline)
+static int await_end(struct spool_watch *watch, struct target target, size_t attempts,
+		     msec deadline)
 {
 	for (bool over = false;;) {
-		struct news news;
+		struct journal_entry entry;
 		struct job job;
 
-		while (sleeper_news(sleeper, &news))
+		while (spool_watch_next(watch, &entry))
 			;
-		if (record_load(&job, &sleeper->session->spool, target.id, RECORD_READ) < 0)
+		if (record_load(&job, &watch->caller->spool, target.id, RECORD_READ) < 0)
 			return errno == ENOENT ? 0 : -1;
 		over = turn_settled(job_turn(&job, target.turn)) ||
 		       (attempts && job.attempts[attempts - 1].ended_at);
 		job_free(&job);
 		if (over || clock_steady() >= deadline)
 			return 0;
-		if (sleeper_sleep(sleeper, deadline) < 0)
+		if (spool_watch_sleep(watch, deadline) < 0)
 			return -1;
 	}
 }
 
-static int await_all(struct cancellation *cancellation, struct session *session)
+static int await_all(struct cancellation *cancellation, struct caller *caller)
 {
-	struct sleeper sleeper;
-	int status = sleeper_open(&sleeper, session, JOURNAL_END);
+	struct spool_watch watch;
+	int status = spool_watch_open(&watch, caller, JOURNAL_END);
 
 	for (size_t i = 0; i < cancellation->count && status == 0; i++) {
 		const struct cancelled *item = &cancellation->items[i];
 
 		if (item->outcome == CANCEL_CANCELLED)
-			status = await_end(&sleeper, (struct target){ item->id, item->turn, true },
-					   0,
+			status = await_end(&watch, (struct target){ item->id, item->turn, true }, 0,
 					   cancellation->deadline ? cancellation->deadline : NEVER);
 	}
-	sleeper_close(&sleeper);
+	spool_watch_close(&watch);
 	return status;
 }
 
-int cancel_run(struct cancellation *cancellation, struct session *session)
+int cancel_run(struct cancellation *cancellation, struct caller *caller)
 {
-	struct cascade cascade = { .cancellation = cancellation, .session = session };
+	struct cascade cascade = { .cancellation = cancellation, .caller = caller };
 
 	if (cancellation->count == 0)
 		return 0;
-	if (summon_begin(&session->spool) < 0)
+	if (runner_hold(&caller->spool) < 0)
 		return -1;
 	for (size_t i = 0; i < cancellation->count; i++)
 		index_put(&cascade.positions, cancellation->items[i].id, (int64_t)i, NULL);
 
 	int status = mark_with_descendants(&cascade);
 
-	summon_end(&session->spool);
+	runner_release(&caller->spool);
 	index_clear(&cascade.positions);
-	return status < 0 ? -1 : await_all(cancellation, session);
+	return status < 0 ? -1 : await_all(cancellation, caller);
 }
 
 void cancel_free(struct cancellation *cancellation)
@@ -227,51 +227,52 @@ static int request_interrupt(struct record *record, bool resume, bool *goes_on)
 	return record_append(record, event);
 }
 
-int cancel_interrupt(struct session *session, job_id id, bool resume, bool *goes_on)
+int cancel_interrupt(struct caller *caller, job_id id, bool resume, bool *goes_on)
 {
-	struct spool *spool = &session->spool;
-	struct sleeper sleeper;
+	struct spool *spool = &caller->spool;
+	struct spool_watch watch;
 	struct record record;
 	struct job job = { 0 };
-	int status = sleeper_open(&sleeper, session, JOURNAL_END) < 0 ? -1 : summon_begin(spool);
+	int status = spool_watch_open(&watch, caller, JOURNAL_END) < 0 ? -1 : runner_hold(spool);
 
 	if (status == 0 && (status = record_open(&record, spool, id, RECORD_WRITE)) == 0) {
 		status = request_interrupt(&record, resume, goes_on);
 		record_close(&record, &job);
 	}
-	summon_end(spool);
+	runner_release(spool);
 	if (status == 0 && job_state(&job) == STATE_RUNNING)
-		status = await_end(&sleeper, (struct target){ id, job.turn_count, true },
+		status = await_end(&watch, (struct target){ id, job.turn_count, true },
 				   job.attempt_count, NEVER);
 	job_free(&job);
-	sleeper_close(&sleeper);
+	spool_watch_close(&watch);
 	return status;
 }
 
-int cancel_shutdown(struct cancellation *cancellation, struct session *session)
+int cancel_shutdown(struct cancellation *cancellation, struct caller *caller)
 {
-	struct spool *spool = &session->spool;
-	struct vigil runner = VIGIL_NONE;
+	struct spool *spool = &caller->spool;
+	struct lock_watch runner = LOCK_WATCH_NONE;
 
-	if (session->inside.id)
+	if (caller->inside.id)
 		return error_set("job " JOB_ID
 				 " cannot shut down the spool that it runs in; use cancel --all",
-				 session->inside.id);
-	session->all = cancellation->tell = true;
+				 caller->inside.id);
+	caller->all = cancellation->tell = true;
 	cancellation->reason = REASON_SHUTDOWN;
-	if (cancel_add_all(cancellation, session) < 0 || cancel_run(cancellation, session) < 0)
+	if (cancel_add_all(cancellation, caller) < 0 || cancel_run(cancellation, caller) < 0)
 		return -1;
 
 	/* A runner that has died in the meantime has a successor, who must be told too. */
 	for (msec deadline = clock_steady() + LEAVING_TIME;
-	     summon_watch(spool, &runner) == 0 && runner.held && clock_steady() < deadline;) {
-		if (journal_announce(spool, (struct news){ .kind = NEWS_SHUTDOWN }) < 0) {
-			vigil_end(&runner);
+	     runner_watch(spool, &runner) == 0 && runner.held && clock_steady() < deadline;) {
+		if (journal_announce(spool, (struct journal_entry){ .kind = JOURNAL_SHUTDOWN }) <
+		    0) {
+			lock_watch_end(&runner);
 			return -1;
 		}
 		clock_poll(&(struct pollfd){ runner.fd, POLLIN, 0 }, 1,
-			   clock_earlier(deadline, vigil_deadline(&runner)));
+			   clock_earlier(deadline, lock_watch_deadline(&runner)));
 	}
-	vigil_end(&runner);
+	lock_watch_end(&runner);
 	return 0;
 }

@@ -17,7 +17,7 @@ struct cancelled {
 	job_id id;
 	size_t turn;
 	enum cancel_outcome outcome;
-	bool quiet;
+	bool suppress_notice;
 };
 
 /* Zeroed, but for the reason. */
@@ -31,20 +31,20 @@ struct cancellation {
 	size_t count;
 };
 
-/* The job must have been through sight_fill(). */
-void cancel_add(struct cancellation *cancellation, const struct session *session,
+/* The job must have been through load_live_state(). */
+void cancel_add(struct cancellation *cancellation, const struct caller *caller,
 		const struct job *job);
 
 /* Adds every unsettled job that the caller reaches. */
-int cancel_add_all(struct cancellation *cancellation, struct session *session);
+int cancel_add_all(struct cancellation *cancellation, struct caller *caller);
 
-int cancel_run(struct cancellation *cancellation, struct session *session);
+int cancel_run(struct cancellation *cancellation, struct caller *caller);
 void cancel_free(struct cancellation *cancellation);
 
 /* Stops the present attempt. Sets *goes_on to whether the turn does, with a waiting message. */
-int cancel_interrupt(struct session *session, job_id id, bool resume, bool *goes_on);
+int cancel_interrupt(struct caller *caller, job_id id, bool resume, bool *goes_on);
 
 /* Cancels every job of every owner, and waits for the runner to leave. */
-int cancel_shutdown(struct cancellation *cancellation, struct session *session);
+int cancel_shutdown(struct cancellation *cancellation, struct caller *caller);
 
 #endif

@@ -24,7 +24,7 @@ struct fate {
 
 struct reading {
 	const struct changes *changes;
-	struct session *session;
+	struct caller *caller;
 	struct ids damaged; /* and reported */
 
 	/* Of the lines up to the cursor `scouted`. Filled only once a record is found missing. */
@@ -34,18 +34,19 @@ struct reading {
 };
 
 /* The journal's cursor; within a batch, also the ids that are yet to come: 10000042.7-9 */
-static struct place cursor_text(const struct news *news, job_id id)
+static struct spool_path cursor_text(const struct journal_entry *entry, job_id id)
 {
-	if (news->kind == NEWS_BATCH && id < news->last)
-		return place_printf("%" PRId64 "." JOB_ID "-" JOB_ID, news->cursor, id + 1,
-				    news->last);
-	return place_printf("%" PRId64, news->cursor);
+	if (entry->kind == JOURNAL_BATCH && id < entry->last)
+		return spool_path_printf("%" PRId64 "." JOB_ID "-" JOB_ID, entry->cursor, id + 1,
+					 entry->last);
+	return spool_path_printf("%" PRId64, entry->cursor);
 }
 
 /* Gives it as the rest of a batch, whose id is 0 if there is none. */
-static int parse_cursor(const char *text, const struct spool *spool, struct news *rest)
+static int parse_cursor(const char *text, const struct spool *spool, struct journal_entry *rest)
 {
-	*rest = (struct news){ .kind = NEWS_BATCH, .cursor = text ? JOURNAL_END : JOURNAL_START };
+	*rest = (struct journal_entry){ .kind = JOURNAL_BATCH,
+					.cursor = text ? JOURNAL_END : JOURNAL_START };
 	if (!text || strcmp(text, CHANGES_NOW) == 0)
 		return 0;
 
@@ -66,49 +67,50 @@ static int parse_cursor(const char *text, const struct spool *spool, struct news
 	return valid ? 0 : error_set("'%s' is not a cursor; give one that events printed", text);
 }
 
-static bool is_foreign(const struct session *session, const struct news *removal)
+static bool is_foreign(const struct caller *caller, const struct journal_entry *removal)
 {
-	return !session->all && removal->slug &&
-	       strcmp(removal->slug, owner_slug(session->owner).text) != 0;
+	return !caller->all && removal->slug &&
+	       strcmp(removal->slug, owner_slug(caller->owner).text) != 0;
 }
 
 /* A job's birth is left out, since one that failed leaves just the same news and no record. */
-static void note_fate(struct reading *reading, const struct news *news)
+static void note_fate(struct reading *reading, const struct journal_entry *entry)
 {
-	reading->scouted = news->cursor;
-	if (news->kind != NEWS_REMOVED && (news->kind != NEWS_EVENT || news->event == EVENT_QUEUED))
+	reading->scouted = entry->cursor;
+	if (entry->kind != JOURNAL_REMOVED &&
+	    (entry->kind != JOURNAL_EVENT || entry->event == EVENT_QUEUED))
 		return;
 
-	struct fate *fate = index_get(&reading->fates, news->id, 0);
+	struct fate *fate = index_get(&reading->fates, entry->id, 0);
 
 	if (!fate) {
 		fate = arena_alloc(&reading->arena, sizeof(*fate));
-		index_put(&reading->fates, news->id, 0, fate);
+		index_put(&reading->fates, entry->id, 0, fate);
 	}
-	if (news->kind == NEWS_EVENT) {
-		fate->last_event = news->cursor;
+	if (entry->kind == JOURNAL_EVENT) {
+		fate->last_event = entry->cursor;
 	} else {
 		fate->removed = true;
-		fate->foreign = is_foreign(reading->session, news);
+		fate->foreign = is_foreign(reading->caller, entry);
 	}
 }
 
-static const struct fate *find_fate(struct reading *reading, const struct news *news)
+static const struct fate *find_fate(struct reading *reading, const struct journal_entry *entry)
 {
-	const struct spool *spool = &reading->session->spool;
-	const struct fate *fate = index_get(&reading->fates, news->id, 0);
+	const struct spool *spool = &reading->caller->spool;
+	const struct fate *fate = index_get(&reading->fates, entry->id, 0);
 	struct journal_reader scout;
-	struct news later;
+	struct journal_entry later;
 
 	if (fate && fate->removed)
 		return fate;
-	if (reading->scouted < news->cursor)
-		note_fate(reading, news);
+	if (reading->scouted < entry->cursor)
+		note_fate(reading, entry);
 	if (journal_open(&scout, spool, reading->scouted) == 0)
-		while (journal_next(&scout, spool, &later) && later.kind != NEWS_LOST)
+		while (journal_next(&scout, spool, &later) && later.kind != JOURNAL_GAP)
 			note_fate(reading, &later);
 	journal_close(&scout);
-	return index_get(&reading->fates, news->id, 0);
+	return index_get(&reading->fates, entry->id, 0);
 }
 
 static void forget_fates(struct reading *reading)
@@ -118,33 +120,34 @@ static void forget_fates(struct reading *reading)
 	reading->scouted = 0;
 }
 
-static int tell_of_missing(struct reading *reading, const struct news *news)
+static int tell_of_missing(struct reading *reading, const struct journal_entry *entry)
 {
-	struct place cursor = cursor_text(news, news->id);
-	struct change change = { cursor.text, "removed", news->at, .id = news->id };
-	bool wanted = news->kind == NEWS_REMOVED && !is_foreign(reading->session, news);
+	struct spool_path cursor = cursor_text(entry, entry->id);
+	struct change change = { cursor.text, "removed", entry->at, .id = entry->id };
+	bool wanted = entry->kind == JOURNAL_REMOVED && !is_foreign(reading->caller, entry);
 
-	if (news->kind == NEWS_EVENT) {
-		const struct fate *fate = find_fate(reading, news);
+	if (entry->kind == JOURNAL_EVENT) {
+		const struct fate *fate = find_fate(reading, entry);
 
-		wanted = fate && fate->last_event == news->cursor && !fate->foreign;
+		wanted = fate && fate->last_event == entry->cursor && !fate->foreign;
 		change.event = "collected";
 	}
 	return wanted ? reading->changes->take(reading->changes->context, &change) : 0;
 }
 
-static int tell(struct reading *reading, const struct news *news, const struct record *record)
+static int tell(struct reading *reading, const struct journal_entry *entry,
+		const struct record *record)
 {
-	struct place cursor = cursor_text(news, record->job.id);
-	struct change change = { cursor.text, event_names[news->event], news->at,
+	struct spool_path cursor = cursor_text(entry, record->job.id);
+	struct change change = { cursor.text, event_names[entry->event], entry->at,
 				 .id = record->job.id };
-	size_t offset = (size_t)news->offset, length;
+	size_t offset = (size_t)entry->offset, length;
 	struct job then;
 
-	if (news->kind == NEWS_BATCH) {
+	if (entry->kind == JOURNAL_BATCH) {
 		change.event = event_names[EVENT_QUEUED];
 		change.at = record->job.created_at;
-	} else if (record->job.spec.quiescent && news->event == EVENT_QUEUED) {
+	} else if (record->job.spec.quiescent && entry->event == EVENT_QUEUED) {
 		/* A team's notice is settled by the line after, in the same write. */
 		line_next(&record->text, &offset, &length);
 		change.event = event_names[EVENT_SETTLED];
@@ -172,44 +175,44 @@ static int pass_over(struct reading *reading, job_id id)
 }
 
 /* The news comes before the change, so only the record can say whether that was made. */
-static int confirm(struct reading *reading, const struct news *news, job_id id)
+static int confirm(struct reading *reading, const struct journal_entry *entry, job_id id)
 {
-	struct session *session = reading->session;
+	struct caller *caller = reading->caller;
 	struct record record;
 	int status = 0;
 
-	if (record_open(&record, &session->spool, id, RECORD_READ) < 0)
-		return errno == ENOENT ? tell_of_missing(reading, news) : pass_over(reading, id);
+	if (record_open(&record, &caller->spool, id, RECORD_READ) < 0)
+		return errno == ENOENT ? tell_of_missing(reading, entry) : pass_over(reading, id);
 
 	/* A reader that is slow to take the line must not keep the job locked. */
 	file_close(&record.fd);
-	sight_fill(&session->spool, &record.job);
+	load_live_state(&caller->spool, &record.job);
 
-	bool made = news->kind == NEWS_EVENT
-			    ? record_holds(&record, news->offset, news->at, news->event)
-			    : news->kind == NEWS_BATCH;
+	bool made = entry->kind == JOURNAL_EVENT
+			    ? record_holds(&record, entry->offset, entry->at, entry->event)
+			    : entry->kind == JOURNAL_BATCH;
 
-	if (made && (session->all || scope_owns(session, &record.job)))
-		status = tell(reading, news, &record);
+	if (made && (caller->all || scope_owns(caller, &record.job)))
+		status = tell(reading, entry, &record);
 	record_close(&record, NULL);
 	return status;
 }
 
-static int hear(struct reading *reading, const struct news *news)
+static int hear(struct reading *reading, const struct journal_entry *entry)
 {
-	struct spool *spool = &reading->session->spool;
+	struct spool *spool = &reading->caller->spool;
 	int status = 0;
 
-	switch (news->kind) {
-	case NEWS_EVENT:
-	case NEWS_REMOVED:
-		return confirm(reading, news, news->id);
-	case NEWS_BATCH:
-		status = spool->unwritable ? 0 : birth_await(spool);
-		for (job_id id = news->id; id <= news->last && status == 0; id++)
-			status = confirm(reading, news, id);
+	switch (entry->kind) {
+	case JOURNAL_EVENT:
+	case JOURNAL_REMOVED:
+		return confirm(reading, entry, entry->id);
+	case JOURNAL_BATCH:
+		status = spool->unwritable ? 0 : create_await_batch(spool);
+		for (job_id id = entry->id; id <= entry->last && status == 0; id++)
+			status = confirm(reading, entry, id);
 		return status;
-	case NEWS_LOST:
+	case JOURNAL_GAP:
 		return error_set("the next events were collected before they could be read; "
 				 "start again without a cursor");
 	default:
@@ -217,31 +220,31 @@ static int hear(struct reading *reading, const struct news *news)
 	}
 }
 
-int changes_run(const struct changes *changes, struct session *session)
+int changes_run(const struct changes *changes, struct caller *caller)
 {
-	struct reading reading = { .changes = changes, .session = session };
-	struct sleeper sleeper;
-	struct news news;
+	struct reading reading = { .changes = changes, .caller = caller };
+	struct spool_watch watch;
+	struct journal_entry entry;
 
-	if (parse_cursor(changes->since, &session->spool, &news) < 0)
+	if (parse_cursor(changes->since, &caller->spool, &entry) < 0)
 		return -1;
 
-	int status = sleeper_open(&sleeper, session, news.cursor);
+	int status = spool_watch_open(&watch, caller, entry.cursor);
 
-	if (status == 0 && news.id)
-		status = hear(&reading, &news);
+	if (status == 0 && entry.id)
+		status = hear(&reading, &entry);
 	while (status == 0) {
-		if (sleeper_news(&sleeper, &news)) {
-			status = hear(&reading, &news);
+		if (spool_watch_next(&watch, &entry)) {
+			status = hear(&reading, &entry);
 			continue;
 		}
 		if (!changes->follow)
 			break;
 		forget_fates(&reading);
-		status = sleeper_sleep(&sleeper, NEVER);
+		status = spool_watch_sleep(&watch, NEVER);
 	}
 	forget_fates(&reading);
 	ids_free(&reading.damaged);
-	sleeper_close(&sleeper);
+	spool_watch_close(&watch);
 	return status;
 }

@@ -20,6 +20,6 @@ struct changes {
 };
 
 /* Fails if the journal no longer holds what comes next. */
-int changes_run(const struct changes *changes, struct session *session);
+int changes_run(const struct changes *changes, struct caller *caller);
 
 #endif

@@ -26,18 +26,18 @@ static ssize_t pump(struct following *following, const struct attempt *attempt,
 {
 	static char chunk[CHUNK];
 	const struct follow *follow = following->follow;
-	struct place place = files_of_attempt(follow->id, attempt, file);
+	struct spool_path path = files_of_attempt(follow->id, attempt, file);
 	int *fd = &following->fds[file];
 
 	if (!follow->files[file])
 		return 0;
-	if (*fd < 0 && (*fd = files_open(following->spool, place)) < 0)
+	if (*fd < 0 && (*fd = files_open(following->spool, path)) < 0)
 		return errno == ENOENT ? 0 : -1;
 
 	ssize_t got = read(*fd, chunk, sizeof(chunk));
 
 	if (got < 0)
-		return spool_fail(following->spool, "read", place.text);
+		return spool_fail(following->spool, "read", path.text);
 	if (got > 0 &&
 	    follow->take(follow->context, &following->job, attempt, file, chunk, (size_t)got) < 0)
 		return -1;
@@ -87,35 +87,35 @@ static int catch_up(struct following *following, bool changed)
 	return !follow->to_the_end || turn_settled(job_turn(job, follow->last_turn));
 }
 
-static bool has_changed(struct sleeper *sleeper, job_id id)
+static bool has_changed(struct spool_watch *watch, job_id id)
 {
-	struct news news;
+	struct journal_entry entry;
 	bool changed = false;
 
-	while (sleeper_news(sleeper, &news))
-		changed = changed || news.id == id || news.kind == NEWS_LOST;
+	while (spool_watch_next(watch, &entry))
+		changed = changed || entry.id == id || entry.kind == JOURNAL_GAP;
 	return changed;
 }
 
-int follow_run(const struct follow *follow, struct session *session)
+int follow_run(const struct follow *follow, struct caller *caller)
 {
 	struct following following = { .follow = follow,
-				       .spool = &session->spool,
+				       .spool = &caller->spool,
 				       .fds = { -1, -1 } };
-	struct sleeper sleeper;
-	int status = sleeper_open(&sleeper, session, JOURNAL_END);
+	struct spool_watch watch;
+	int status = spool_watch_open(&watch, caller, JOURNAL_END);
 
-	sleeper.followed = follow->id;
-	sleeper.drowsy = true;
-	sleeper.lends = follow->id != session->inside.id;
-	sleeper.interrupt = follow->interrupt;
+	watch.followed = follow->id;
+	watch.endings_only = true;
+	watch.lends = follow->id != caller->inside.id;
+	watch.interrupt = follow->interrupt;
 	for (bool changed = true; status == 0 && (status = catch_up(&following, changed)) == 0;) {
-		status = sleeper_sleep(&sleeper, NEVER);
-		changed = has_changed(&sleeper, follow->id);
+		status = spool_watch_sleep(&watch, NEVER);
+		changed = has_changed(&watch, follow->id);
 	}
 	file_close(&following.fds[FILE_STDOUT]);
 	file_close(&following.fds[FILE_STDERR]);
 	job_free(&following.job);
-	sleeper_close(&sleeper);
+	spool_watch_close(&watch);
 	return status < 0 ? -1 : 0;
 }

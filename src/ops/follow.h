@@ -10,7 +10,7 @@ struct follow {
 	size_t first_turn, last_turn;
 	bool files[FILE_STDERR + 1]; /* which to read */
 	bool to_the_end;	     /* until the last turn settles; otherwise only what is there */
-	int interrupt;		     /* see struct sleeper */
+	int interrupt;		     /* see struct spool_watch */
 
 	/* Gets each piece; and then, for each attempt and file, one of length 0. */
 	int (*take)(void *context, const struct job *job, const struct attempt *attempt,
@@ -18,6 +18,6 @@ struct follow {
 	void *context;
 };
 
-int follow_run(const struct follow *follow, struct session *session);
+int follow_run(const struct follow *follow, struct caller *caller);
 
 #endif

@@ -26,7 +26,7 @@ static int add_latest_of_all(struct spool *spool, struct ids *ids)
 	}
 
 	int status = id > 0 && found < LISTING_LATEST
-			     ? record_list(spool, SHELF_DONE, SHELF_DONE, &done)
+			     ? record_list(spool, DIR_DONE, DIR_DONE, &done)
 			     : 0;
 
 	for (size_t i = done.count; i-- > 0 && found < LISTING_LATEST;) {
@@ -39,14 +39,14 @@ static int add_latest_of_all(struct spool *spool, struct ids *ids)
 	return status;
 }
 
-static int add_latest(struct session *session, struct ids *ids)
+static int add_latest(struct caller *caller, struct ids *ids)
 {
 	struct history history;
 	size_t found = 0;
 
-	if (session->all)
-		return add_latest_of_all(&session->spool, ids);
-	history_load(&history, &session->spool, session->owner);
+	if (caller->all)
+		return add_latest_of_all(&caller->spool, ids);
+	history_load(&history, &caller->spool, caller->owner);
 	for (size_t i = history.count; i-- > 0 && found < LISTING_LATEST;) {
 		if (!history.items[i].collected) {
 			ids_add(ids, history.items[i].id);
@@ -59,7 +59,7 @@ static int add_latest(struct session *session, struct ids *ids)
 
 struct walk {
 	struct listing *listing;
-	struct session *session;
+	struct caller *caller;
 	struct occupancy occupancy;
 };
 
@@ -67,35 +67,34 @@ static int visit(void *context, struct job *job)
 {
 	struct walk *walk = context;
 	struct listing *listing = walk->listing;
-	struct session *session = walk->session;
+	struct caller *caller = walk->caller;
 
-	if (!scope_lists(session, job)) {
+	if (!scope_lists(caller, job)) {
 		/* To a job, it and those above it are not news. */
-		if (job_settled(job) || job->id == session->inside.id ||
-		    ids_has(&session->inside.spec.lineage, job->id))
+		if (job_settled(job) || job->id == caller->inside.id ||
+		    ids_has(&caller->inside.spec.lineage, job->id))
 			return 0;
 		listing->others++;
 		return listing->visit_other ? listing->visit_other(listing->context, job) : 0;
 	}
 	if (listing->extent == EXTENT_OPEN && job_settled(job) && !job_undelivered(job))
 		return 0;
-	occupancy_explain(&walk->occupancy, &session->spool, job);
+	occupancy_explain(&walk->occupancy, &caller->spool, job);
 	return listing->visit(listing->context, job);
 }
 
-int listing_run(struct listing *listing, struct session *session)
+int listing_run(struct listing *listing, struct caller *caller)
 {
-	struct walk walk = { .listing = listing, .session = session };
+	struct walk walk = { .listing = listing, .caller = caller };
 	struct ids ids = { 0 };
-	int status = listing->extent == EXTENT_RECENT ? add_latest(session, &ids) : 0;
+	int status = listing->extent == EXTENT_RECENT ? add_latest(caller, &ids) : 0;
 
 	listing->others = 0;
 	if (status == 0)
-		status = record_list(&session->spool, SHELF_LIVE,
-				     listing->extent == EXTENT_ALL ? SHELF_DONE : SHELF_UNREAD,
-				     &ids);
+		status = record_list(&caller->spool, DIR_LIVE,
+				     listing->extent == EXTENT_ALL ? DIR_DONE : DIR_UNREAD, &ids);
 	if (status == 0)
-		status = sight_these(&session->spool, &ids, visit, &walk);
+		status = load_listed(&caller->spool, &ids, visit, &walk);
 	occupancy_free(&walk.occupancy);
 	ids_free(&ids);
 	return status;
@@ -118,7 +117,7 @@ static struct summary copy_summary(struct summary summary, struct arena *arena)
 	return summary;
 }
 
-int listing_history(struct session *session, struct summary **summaries, size_t *count,
+int listing_history(struct caller *caller, struct summary **summaries, size_t *count,
 		    struct arena *arena)
 {
 	struct history history;
@@ -127,9 +126,9 @@ int listing_history(struct session *session, struct summary **summaries, size_t 
 	/* Jobs that were passed up to it are its own too, and in no file of its yet. */
 	int status = listing_run(
 		&(struct listing){ .extent = EXTENT_OPEN, .visit = add_id, .context = &ids },
-		session);
+		caller);
 
-	history_load(&history, &session->spool, session->owner);
+	history_load(&history, &caller->spool, caller->owner);
 	for (size_t i = 0; i < history.count; i++)
 		ids_add(&ids, history.items[i].id);
 	ids_sort(&ids);
@@ -141,7 +140,7 @@ int listing_history(struct session *session, struct summary **summaries, size_t 
 
 		while (past < history.count && history.items[past].id < ids.items[i])
 			past++;
-		if (record_load(&job, &session->spool, ids.items[i], RECORD_GLANCE) == 0)
+		if (record_load(&job, &caller->spool, ids.items[i], RECORD_PEEK) == 0)
 			*APPEND(*summaries, *count) = job_summarize(&job, arena);
 		else if (past < history.count && history.items[past].id == ids.items[i] &&
 			 history.items[past].collected)

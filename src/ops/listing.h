@@ -28,10 +28,10 @@ struct listing {
 	size_t others; /* set: how many of those there are */
 };
 
-int listing_run(struct listing *listing, struct session *session);
+int listing_run(struct listing *listing, struct caller *caller);
 
 /* The caller's latest jobs, oldest first, collected ones too. The caller frees the array. */
-int listing_history(struct session *session, struct summary **summaries, size_t *count,
+int listing_history(struct caller *caller, struct summary **summaries, size_t *count,
 		    struct arena *arena);
 
 #endif

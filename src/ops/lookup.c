@@ -2,11 +2,11 @@
 
 #include <errno.h>
 
-int lookup_present(struct session *session, const char *text, struct job *job)
+int lookup_present(struct caller *caller, const char *text, struct job *job)
 {
 	struct target target;
 
-	if (scope_find(session, text, PURPOSE_CONTROL, &target, job) < 0)
+	if (scope_find(caller, text, PURPOSE_CONTROL, &target, job) < 0)
 		return -1;
 	if (target.turn == job->turn_count)
 		return 0;
@@ -17,17 +17,17 @@ int lookup_present(struct session *session, const char *text, struct job *job)
 			 target.turn, target.id);
 }
 
-int lookup_for_cancel(struct cancellation *cancellation, struct session *session, const char *text)
+int lookup_for_cancel(struct cancellation *cancellation, struct caller *caller, const char *text)
 {
 	struct job job;
 	size_t position = 0;
 
-	if (lookup_present(session, text, &job) < 0)
+	if (lookup_present(caller, text, &job) < 0)
 		return -1;
 	while (position < cancellation->count && cancellation->items[position].id != job.id)
 		position++;
 	if (position == cancellation->count)
-		cancel_add(cancellation, session, &job);
+		cancel_add(cancellation, caller, &job);
 	job_free(&job);
 	return 0;
 }

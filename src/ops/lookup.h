@@ -5,9 +5,9 @@
 #include "ops/cancel.h"
 
 /* As scope_find(), but a turn that is over never stands for the one after it. */
-int lookup_present(struct session *session, const char *text, struct job *job);
+int lookup_present(struct caller *caller, const char *text, struct job *job);
 
 /* Adds that job to the cancellation, unless it is there. */
-int lookup_for_cancel(struct cancellation *cancellation, struct session *session, const char *text);
+int lookup_for_cancel(struct cancellation *cancellation, struct caller *caller, const char *text);
 
 #endif

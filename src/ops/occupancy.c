@@ -23,12 +23,12 @@ void occupancy_read(struct occupancy *occupancy, struct spool *spool)
 	for (size_t i = 0; i < kept.count; i++) {
 		struct job job;
 
-		if (record_load(&job, spool, kept.items[i], RECORD_GLANCE) == 0 &&
+		if (record_load(&job, spool, kept.items[i], RECORD_PEEK) == 0 &&
 		    job_state(&job) == STATE_RUNNING) {
-			struct tenant *tenant = APPEND(occupancy->running, occupancy->count);
+			struct slot_user *user = APPEND(occupancy->running, occupancy->count);
 
-			*tenant = tenant_of(&job);
-			tenant->lending = lock_held(spool, LOCK_LEND, job.id, NULL);
+			*user = slot_user_of(&job);
+			user->lending = lock_held(spool, LOCK_LEND, job.id, NULL);
 		}
 		job_free(&job);
 	}
@@ -38,7 +38,7 @@ void occupancy_read(struct occupancy *occupancy, struct spool *spool)
 void occupancy_free(struct occupancy *occupancy)
 {
 	for (size_t i = 0; i < occupancy->count; i++)
-		tenant_free(&occupancy->running[i]);
+		slot_user_free(&occupancy->running[i]);
 	free(occupancy->running);
 	limits_free(&occupancy->limits);
 }
@@ -47,9 +47,8 @@ static const char *awaited_dependency(struct spool *spool, struct job *job)
 {
 	for (size_t i = 0; i < job->spec.after.count && job->attempt_count == 0; i++) {
 		struct job other;
-		bool met =
-			record_load(&other, spool, job->spec.after.items[i], RECORD_GLANCE) == 0 &&
-			job_state(&other) == STATE_COMPLETED;
+		bool met = record_load(&other, spool, job->spec.after.items[i], RECORD_PEEK) == 0 &&
+			   job_state(&other) == STATE_COMPLETED;
 
 		job_free(&other);
 		if (!met)
@@ -60,9 +59,9 @@ static const char *awaited_dependency(struct spool *spool, struct job *job)
 
 static const char *awaited_slot(struct occupancy *occupancy, struct job *job)
 {
-	struct tenant tenant = tenant_of(job);
+	struct slot_user user = slot_user_of(job);
 	const char *name =
-		slots_blocker(&occupancy->limits, occupancy->running, occupancy->count, &tenant);
+		slots_blocker(&occupancy->limits, occupancy->running, occupancy->count, &user);
 	const char *text = NULL;
 
 	if (name)
@@ -70,7 +69,7 @@ static const char *awaited_slot(struct occupancy *occupancy, struct job *job)
 				    text_equal(name, job->spec.pool) ? "pool " : "",
 				    text_equal(name, LIMIT_GLOBAL) ? "a global slot" : name,
 				    slots_allowed(&occupancy->limits, name));
-	tenant_free(&tenant);
+	slot_user_free(&user);
 	return text;
 }
 

@@ -9,7 +9,7 @@
 struct occupancy {
 	bool read;
 	struct limits limits;
-	struct tenant *running;
+	struct slot_user *running;
 	size_t count;
 };
 

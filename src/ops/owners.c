@@ -17,20 +17,19 @@ static void forget_notify(struct owner *owner)
 }
 
 /* Locks the caller's state, with a runner at hand for what a change may call for. */
-static int begin_edit(struct owner *owner, struct session *session)
+static int begin_edit(struct owner *owner, struct caller *caller)
 {
 	*owner = (struct owner){ .lock = -1 };
-	return summon_begin(&session->spool) < 0
-		       ? -1
-		       : owner_edit(owner, &session->spool, session->owner);
+	return runner_hold(&caller->spool) < 0 ? -1
+					       : owner_edit(owner, &caller->spool, caller->owner);
 }
 
-static int end_edit(struct owner *owner, struct session *session, int status)
+static int end_edit(struct owner *owner, struct caller *caller, int status)
 {
 	if (status == 0)
-		status = owner_save(owner, &session->spool, true);
+		status = owner_save(owner, &caller->spool, true);
 	owner_free(owner);
-	summon_end(&session->spool);
+	runner_release(&caller->spool);
 	return status;
 }
 
@@ -39,20 +38,20 @@ static int is_at_work(void *context, struct job *job)
 	return job_state(job) == STATE_RUNNING && scope_owns(context, job);
 }
 
-int owners_open(struct session *session, const char *notify, bool team)
+int owners_open(struct caller *caller, const char *notify, bool team)
 {
 	bool pushes = notify && notify[strspn(notify, " \t\r\n")];
 	char *directory = NULL;
 	struct list environment = { 0 };
 	struct owner owner;
 
-	if (pushes && (session_check_may_execute(session, "--notify") < 0 ||
-		       !(directory = file_absolute("."))))
+	if (pushes &&
+	    (caller_check_may_execute(caller, "--notify") < 0 || !(directory = file_absolute("."))))
 		return -1;
 
-	bool working = team &&
-		       sight_each(&session->spool, SHELF_LIVE, SHELF_LIVE, is_at_work, session) > 0;
-	int status = begin_edit(&owner, session);
+	bool working =
+		team && load_each(&caller->spool, DIR_LIVE, DIR_LIVE, is_at_work, caller) > 0;
+	int status = begin_edit(&owner, caller);
 
 	owner.opened = true;
 	owner.closed = owner.keep_jobs = owner.knows = false;
@@ -61,20 +60,20 @@ int owners_open(struct session *session, const char *notify, bool team)
 	if (notify)
 		forget_notify(&owner);
 	if (pushes) {
-		session_environment(&environment);
+		caller_environment(&environment);
 		owner.notify = notify;
 		owner.directory = directory;
 		owner.environment = environment;
-		owner.umask = session->umask;
+		owner.umask = caller->umask;
 	}
-	status = end_edit(&owner, session, status);
+	status = end_edit(&owner, caller, status);
 	list_free(&environment);
 	free(directory);
 	return status;
 }
 
 struct closing {
-	struct session *session;
+	struct caller *caller;
 	struct cancellation *cancellation;
 };
 
@@ -82,45 +81,45 @@ static int add_if_owned(void *context, struct job *job)
 {
 	struct closing *closing = context;
 
-	if (!job_settled(job) && scope_owns(closing->session, job))
-		cancel_add(closing->cancellation, closing->session, job);
+	if (!job_settled(job) && scope_owns(closing->caller, job))
+		cancel_add(closing->cancellation, closing->caller, job);
 	return 0;
 }
 
-int owners_close(struct session *session, bool keep_jobs, struct cancellation *cancellation)
+int owners_close(struct caller *caller, bool keep_jobs, struct cancellation *cancellation)
 {
 	struct owner owner;
 
 	/* They are listed first: once the owner is closed, the runner may cancel them. */
 	cancellation->reason = REASON_OWNER;
-	if (!keep_jobs && sight_each(&session->spool, SHELF_LIVE, SHELF_LIVE, add_if_owned,
-				     &(struct closing){ session, cancellation }) < 0)
+	if (!keep_jobs && load_each(&caller->spool, DIR_LIVE, DIR_LIVE, add_if_owned,
+				    &(struct closing){ caller, cancellation }) < 0)
 		return -1;
 
-	int status = begin_edit(&owner, session);
+	int status = begin_edit(&owner, caller);
 
 	owner.opened = owner.closed = true;
 	owner.keep_jobs = keep_jobs;
 	owner.knows = !cancellation->tell;
 	owner.team = owner.worked = owner.busy = owner.watched = owner.stalled = false;
 	forget_notify(&owner);
-	return end_edit(&owner, session, status) < 0 ? -1 : cancel_run(cancellation, session);
+	return end_edit(&owner, caller, status) < 0 ? -1 : cancel_run(cancellation, caller);
 }
 
-int owners_revive(struct session *session, const char *name)
+int owners_revive(struct caller *caller, const char *name)
 {
 	struct owner owner;
-	bool closed = owner_load(&owner, &session->spool, name) == 0 && owner.closed;
+	bool closed = owner_load(&owner, &caller->spool, name) == 0 && owner.closed;
 
 	owner_free(&owner);
 	if (!closed)
 		return 0;
 
-	int status = owner_edit(&owner, &session->spool, name);
+	int status = owner_edit(&owner, &caller->spool, name);
 
 	owner.closed = false;
 	if (status == 0)
-		status = owner_save(&owner, &session->spool, true);
+		status = owner_save(&owner, &caller->spool, true);
 	owner_free(&owner);
 	return status;
 }
@@ -128,11 +127,11 @@ int owners_revive(struct session *session, const char *name)
 static int revive_notices(struct record *record, struct target target)
 {
 	struct channel channel;
-	int found = family_channel(record, &channel), count = 0;
+	int found = lineage_channel(record, &channel), count = 0;
 
 	channel_free(&channel);
 	for (size_t turn = 1; turn <= record->job.turn_count && found >= 0; turn++) {
-		struct event event = { .type = EVENT_REDELIVER, .post.turn = (int64_t)turn };
+		struct event event = { .type = EVENT_REDELIVER, .delivery.turn = (int64_t)turn };
 
 		if (!turn_undelivered(job_turn(&record->job, turn)) ||
 		    (target.pinned && turn != target.turn))
@@ -151,21 +150,21 @@ static int revive_notices(struct record *record, struct target target)
 	return found < 0 ? -1 : count;
 }
 
-int owners_redeliver(struct session *session, struct target target)
+int owners_redeliver(struct caller *caller, struct target target)
 {
 	struct record record;
 	int count = -1;
 
-	if (summon_begin(&session->spool) < 0)
+	if (runner_hold(&caller->spool) < 0)
 		return -1;
-	if (record_open(&record, &session->spool, target.id, RECORD_WRITE) == 0) {
+	if (record_open(&record, &caller->spool, target.id, RECORD_WRITE) == 0) {
 		count = revive_notices(&record, target);
 		record_close(&record, NULL);
 	}
 
 	int cause = errno;
 
-	summon_end(&session->spool);
+	runner_release(&caller->spool);
 	errno = cause;
 	return count;
 }

@@ -5,21 +5,21 @@
 #include "ops/cancel.h"
 
 /* A NULL `notify` leaves the default as it is, and "" removes it. A team stays one until closed. */
-int owners_open(struct session *session, const char *notify, bool team);
+int owners_open(struct caller *caller, const char *notify, bool team);
 
 /*
  * Stops its pushes and, unless `keep_jobs`, cancels its jobs, which are listed in `cancellation`.
  * Once the owner is on record as closed, the runner sees to them if the caller cannot.
  */
-int owners_close(struct session *session, bool keep_jobs, struct cancellation *cancellation);
+int owners_close(struct caller *caller, bool keep_jobs, struct cancellation *cancellation);
 
 /* An owner that asks for new work is closed no longer. */
-int owners_revive(struct session *session, const char *name);
+int owners_revive(struct caller *caller, const char *name);
 
 /*
  * Starts the pushes of the job's undelivered notices over, and returns how many those are. Fails
  * with ENOTCONN if it has some and no notify command.
  */
-int owners_redeliver(struct session *session, struct target target);
+int owners_redeliver(struct caller *caller, struct target target);
 
 #endif

@@ -71,7 +71,7 @@ static int check_texts(const struct job_spec *spec)
 	return spec->pool ? request_check_pool(spec->pool) : 0;
 }
 
-static int check_work(const struct request *request, const struct session *session)
+static int check_work(const struct request *request, const struct caller *caller)
 {
 	const struct job_spec *spec = &request->spec;
 	const struct buffer *prompt = request->prompt;
@@ -84,37 +84,37 @@ static int check_work(const struct request *request, const struct session *sessi
 	if (!spec->agent && spec->argv.count == 0)
 		return error_set(
 			"there is nothing to run; give a command, or -a AGENT and a prompt");
-	if (!spec->agent && session_check_may_execute(session, "a command") < 0)
+	if (!spec->agent && caller_check_may_execute(caller, "a command") < 0)
 		return -1;
-	return spec->notify ? session_check_may_execute(session, "--notify") : 0;
+	return spec->notify ? caller_check_may_execute(caller, "--notify") : 0;
 }
 
-static int set_family(struct order *order, struct session *session)
+static int set_lineage(struct prepared_request *prepared, struct caller *caller)
 {
-	const struct job *parent = &session->inside;
-	struct job_spec *spec = &order->draft.spec;
-	int64_t depth = session->settings.limits.depth;
+	const struct job *parent = &caller->inside;
+	struct job_spec *spec = &prepared->draft.spec;
+	int64_t depth = caller->settings.limits.depth;
 
-	spec->owner = session->owner;
+	spec->owner = caller->owner;
 	if (!parent->id) {
-		spec->terminal = session->owner ? NULL : session_terminal(session);
+		spec->terminal = caller->owner ? NULL : caller_terminal(caller);
 		return 0;
 	}
-	ids_add_all(&order->lineage, &parent->spec.lineage);
-	ids_add(&order->lineage, parent->id);
-	if (depth && (int64_t)order->lineage.count >= depth)
+	ids_add_all(&prepared->lineage, &parent->spec.lineage);
+	ids_add(&prepared->lineage, parent->id);
+	if (depth && (int64_t)prepared->lineage.count >= depth)
 		return error_set("job " JOB_ID " is already at the depth limit of %" PRId64
 				 "; do the work there, or raise [limits] depth",
 				 parent->id, depth);
-	spec->lineage = order->lineage;
+	spec->lineage = prepared->lineage;
 	spec->first_owner = job_parent(parent) ? parent->spec.first_owner : parent->spec.owner;
 	spec->terminal = parent->spec.terminal;
 	return 0;
 }
 
-static int set_directory(struct order *order, const struct request *request)
+static int set_directory(struct prepared_request *prepared, const struct request *request)
 {
-	struct job_spec *spec = &order->draft.spec;
+	struct job_spec *spec = &prepared->draft.spec;
 
 	if (spec->directory && !*spec->directory)
 		return error_set("-C is empty; name a directory");
@@ -124,33 +124,32 @@ static int set_directory(struct order *order, const struct request *request)
 	char *real = there && spec->directory ? realpath(there, NULL) : NULL;
 
 	/* One that does not exist yet may by the time that the job starts. */
-	spec->directory = arena_strdup(&order->arena, real ? real : there);
+	spec->directory = arena_strdup(&prepared->arena, real ? real : there);
 	if (!text_equal(here, spec->directory) || request->worktree)
-		spec->submitted_in = arena_strdup(&order->arena, here ? here : "/");
+		spec->submitted_in = arena_strdup(&prepared->arena, here ? here : "/");
 	free(here);
 	free(there);
 	free(real);
 	return spec->directory ? 0 : -1;
 }
 
-static int set_dependencies(struct order *order, const struct request *request,
-			    struct session *session)
+static int set_dependencies(struct prepared_request *prepared, const struct request *request,
+			    struct caller *caller)
 {
 	for (size_t i = 0; i < request->after.count; i++) {
 		struct target target;
 
-		if (scope_find(session, request->after.items[i], PURPOSE_CONTROL, &target, NULL) <
-		    0)
+		if (scope_find(caller, request->after.items[i], PURPOSE_CONTROL, &target, NULL) < 0)
 			return error_wrap("--after");
-		ids_add(&order->after, target.id);
+		ids_add(&prepared->after, target.id);
 	}
-	order->draft.spec.after = order->after;
+	prepared->draft.spec.after = prepared->after;
 	return 0;
 }
 
-static int set_launcher(struct order *order, const struct settings *settings)
+static int set_launcher(struct prepared_request *prepared, const struct settings *settings)
 {
-	struct job_spec *spec = &order->draft.spec;
+	struct job_spec *spec = &prepared->draft.spec;
 	struct list known = { 0 };
 
 	if (!spec->via)
@@ -158,12 +157,12 @@ static int set_launcher(struct order *order, const struct settings *settings)
 	for (size_t i = 0; i < settings->launcher_count; i++) {
 		list_add(&known, settings->launchers[i].name);
 		if (text_equal(settings->launchers[i].name, spec->via))
-			list_add_all(&order->launcher, &settings->launchers[i].command);
+			list_add_all(&prepared->launcher, &settings->launchers[i].command);
 	}
 	list_add(&known, SLURM_NAME);
-	if (!order->launcher.count && text_equal(spec->via, SLURM_NAME))
-		list_split(&order->launcher, SLURM_COMMAND, " ");
-	spec->launcher = order->launcher;
+	if (!prepared->launcher.count && text_equal(spec->via, SLURM_NAME))
+		list_split(&prepared->launcher, SLURM_COMMAND, " ");
+	spec->launcher = prepared->launcher;
 	if (!spec->launcher.count) {
 		char *near = text_suggest(spec->via, &known);
 
@@ -193,35 +192,38 @@ static void set_defaults(struct job_spec *spec, const struct request *request,
 	spec->schema = request->schema != NULL;
 }
 
-int request_prepare(struct order *order, const struct request *request, struct session *session)
+int request_prepare(struct prepared_request *prepared, const struct request *request,
+		    struct caller *caller)
 {
-	struct draft *draft = &order->draft;
+	struct draft *draft = &prepared->draft;
 
-	*order = (struct order){ .draft = { .spec = request->spec, .prompt = request->prompt } };
+	*prepared = (struct prepared_request){ .draft = { .spec = request->spec,
+							  .prompt = request->prompt } };
 	draft->schema = request->schema ? schema_text(request->schema) : NULL;
-	if (check_texts(&draft->spec) < 0 || check_work(request, session) < 0 ||
-	    set_family(order, session) < 0 || set_directory(order, request) < 0 ||
-	    set_dependencies(order, request, session) < 0 ||
-	    set_launcher(order, &session->settings) < 0 ||
-	    casting_resolve(&order->casting, session, &draft->spec, draft->schema) < 0)
+	if (check_texts(&draft->spec) < 0 || check_work(request, caller) < 0 ||
+	    set_lineage(prepared, caller) < 0 || set_directory(prepared, request) < 0 ||
+	    set_dependencies(prepared, request, caller) < 0 ||
+	    set_launcher(prepared, &caller->settings) < 0 ||
+	    agent_resolve(&prepared->resolved, caller, &draft->spec, draft->schema) < 0)
 		return -1;
-	set_defaults(&draft->spec, request, &session->settings);
-	session_environment(&order->environment);
-	draft->environment = &order->environment;
-	draft->system = order->casting.system;
-	draft->driver = order->casting.driver ? driver_override(order->casting.driver) : NULL;
-	draft->spec.umask = session->umask;
+	set_defaults(&draft->spec, request, &caller->settings);
+	caller_environment(&prepared->environment);
+	draft->environment = &prepared->environment;
+	draft->system = prepared->resolved.system;
+	draft->driver =
+		prepared->resolved.driver ? driver_override(prepared->resolved.driver) : NULL;
+	draft->spec.umask = caller->umask;
 	if (draft->spec.agent)
-		draft->spec.summary = request_summary(draft->prompt, &order->arena);
+		draft->spec.summary = request_summary(draft->prompt, &prepared->arena);
 	return 0;
 }
 
-void order_free(struct order *order)
+void request_free_prepared(struct prepared_request *prepared)
 {
-	casting_free(&order->casting);
-	list_free(&order->environment);
-	list_free(&order->launcher);
-	ids_free(&order->lineage);
-	ids_free(&order->after);
-	arena_free(&order->arena);
+	agent_resolved_free(&prepared->resolved);
+	list_free(&prepared->environment);
+	list_free(&prepared->launcher);
+	ids_free(&prepared->lineage);
+	ids_free(&prepared->after);
+	arena_free(&prepared->arena);
 }

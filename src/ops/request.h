@@ -32,17 +32,18 @@ struct request {
 		.spec = { .retries = UNKNOWN, .max_output = UNKNOWN, .queue_timeout = UNKNOWN } })
 
 /* A draft, and all that it refers to beyond the request and the session. */
-struct order {
+struct prepared_request {
 	struct draft draft;
-	struct casting casting;
+	struct resolved_agent resolved;
 	struct list environment, launcher;
 	struct ids lineage, after;
 	struct arena arena;
 };
 
 /* Changes nothing. The order must be freed even on failure. */
-int request_prepare(struct order *order, const struct request *request, struct session *session);
-void order_free(struct order *order);
+int request_prepare(struct prepared_request *prepared, const struct request *request,
+		    struct caller *caller);
+void request_free_prepared(struct prepared_request *prepared);
 
 /* The start of a prompt's first line, for a title. */
 const char *request_summary(const struct buffer *prompt, struct arena *arena);

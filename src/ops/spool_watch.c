@@ -4,64 +4,68 @@
 
 #include "spool/runner_start.h"
 
-int sleeper_open(struct sleeper *sleeper, struct session *session, int64_t cursor)
+int spool_watch_open(struct spool_watch *watch, struct caller *caller, int64_t cursor)
 {
-	*sleeper = (struct sleeper){
-		.session = session, .bell.fd = -1, .runner = VIGIL_NONE, .interrupt = -1, .also = -1
-	};
-	return journal_open(&sleeper->journal, &session->spool, cursor);
+	*watch = (struct spool_watch){ .caller = caller,
+				       .wakeup.fd = -1,
+				       .runner = LOCK_WATCH_NONE,
+				       .interrupt = -1,
+				       .also = -1 };
+	return journal_open(&watch->journal, &caller->spool, cursor);
 }
 
-void sleeper_close(struct sleeper *sleeper)
+void spool_watch_close(struct spool_watch *watch)
 {
 	int saved = errno;
 
-	bell_close(&sleeper->bell, &sleeper->session->spool);
-	journal_close(&sleeper->journal);
-	vigil_end(&sleeper->runner);
+	wakeup_close(&watch->wakeup, &watch->caller->spool);
+	journal_close(&watch->journal);
+	lock_watch_end(&watch->runner);
 	errno = saved;
 }
 
-bool sleeper_news(struct sleeper *sleeper, struct news *news)
+bool spool_watch_next(struct spool_watch *watch, struct journal_entry *entry)
 {
-	return journal_next(&sleeper->journal, &sleeper->session->spool, news);
+	return journal_next(&watch->journal, &watch->caller->spool, entry);
 }
 
 /* Most calls never have to sleep, and are spared this. */
-static int get_ready(struct sleeper *sleeper)
+static int get_ready(struct spool_watch *watch)
 {
-	struct spool *spool = &sleeper->session->spool;
-	job_id inside = sleeper->session->inside.id;
+	struct spool *spool = &watch->caller->spool;
+	job_id inside = watch->caller->inside.id;
 
 	if (spool_check(spool) < 0 ||
-	    bell_open(&sleeper->bell, spool, sleeper->followed, sleeper->drowsy) < 0)
+	    wakeup_open(&watch->wakeup, spool, watch->followed, watch->endings_only) < 0)
 		return -1;
 	/* `errand watch` stops its session's clock for as long as this one holds LOCK_LEAD. */
-	if (sleeper->lends && !inside && sleeper->session->owner)
-		bell_ring_all(spool);
-	if (!sleeper->lends || !inside)
+	if (watch->lends && !inside && watch->caller->owner)
+		wakeup_all(spool);
+	if (!watch->lends || !inside)
 		return 0;
 	lock_share(spool, LOCK_LEND, inside);
-	return journal_announce(spool, (struct news){ .kind = NEWS_LEND, .id = inside });
+	return journal_announce(spool,
+				(struct journal_entry){ .kind = JOURNAL_LEND, .id = inside });
 }
 
-int sleeper_sleep(struct sleeper *sleeper, msec deadline)
+int spool_watch_sleep(struct spool_watch *watch, msec deadline)
 {
 	/* What changed before there was a bell has to be looked at first. */
-	if (sleeper->bell.fd < 0)
-		return get_ready(sleeper);
-	if (summon_watch(&sleeper->session->spool, &sleeper->runner) < 0) {
+	if (watch->wakeup.fd < 0)
+		return get_ready(watch);
+	if (runner_watch(&watch->caller->spool, &watch->runner) < 0) {
 		errno = EIO;
 		return -1;
 	}
 
-	struct pollfd fds[] = { { sleeper->interrupt, POLLIN, 0 },
-				{ sleeper->bell.fd, POLLIN, 0 },
-				{ sleeper->runner.fd, POLLIN, 0 },
-				{ sleeper->also, POLLIN, 0 } };
+	struct pollfd fds[] = { { watch->interrupt, POLLIN, 0 },
+				{ watch->wakeup.fd, POLLIN, 0 },
+				{ watch->runner.fd, POLLIN, 0 },
+				{ watch->also, POLLIN, 0 } };
 
-	clock_poll(fds, COUNT_OF(fds), clock_earlier(deadline, vigil_deadline(&sleeper->runner)));
-	bell_drain(&sleeper->bell);
+	clock_poll(fds, COUNT_OF(fds),
+		   clock_earlier(deadline, lock_watch_deadline(&watch->runner)));
+	wakeup_drain(&watch->wakeup);
 	if (!fds[0].revents)
 		return 0;
 	errno = EINTR;

@@ -6,30 +6,30 @@
 #include "spool/journal.h"
 #include "spool/lock.h"
 
-struct sleeper {
-	struct session *session;
+struct spool_watch {
+	struct caller *caller;
 	struct journal_reader journal;
-	struct bell bell;
-	struct vigil runner;
+	struct wakeup wakeup;
+	struct lock_watch runner;
 
 	/* These may be set before the first sleep. */
-	job_id followed; /* wake for its output too */
-	bool lends;	 /* a job that sleeps so lends its slot, and its watchdog stands still */
-	bool drowsy;	 /* wake only for what can end an attempt, or for that output */
-	int interrupt;	 /* a descriptor that ends the sleep when readable, or -1 */
-	int also;	 /* another */
+	job_id followed;   /* wake for its output too */
+	bool lends;	   /* a job that sleeps so lends its slot, and its watchdog stands still */
+	bool endings_only; /* wake only for what can end an attempt, or for that output */
+	int interrupt;	   /* a descriptor that ends the sleep when readable, or -1 */
+	int also;	   /* another */
 };
 
 /* Open it before looking at anything: no change after this is missed. See journal_open(). */
-int sleeper_open(struct sleeper *sleeper, struct session *session, int64_t cursor);
-void sleeper_close(struct sleeper *sleeper);
+int spool_watch_open(struct spool_watch *watch, struct caller *caller, int64_t cursor);
+void spool_watch_close(struct spool_watch *watch);
 
-bool sleeper_news(struct sleeper *sleeper, struct news *news);
+bool spool_watch_next(struct spool_watch *watch, struct journal_entry *entry);
 
 /*
  * May return at once, or with nothing changed. Fails with EINTR once `interrupt` is readable, and
  * otherwise if nothing will ever change.
  */
-int sleeper_sleep(struct sleeper *sleeper, msec deadline);
+int spool_watch_sleep(struct spool_watch *watch, msec deadline);
 
 #endif

@@ -34,7 +34,7 @@ static int check(const struct steering *steering, const struct job *job)
 	return 0;
 }
 
-static int post(struct record *record, const char *text, size_t length)
+static int add_message(struct record *record, const char *text, size_t length)
 {
 	const struct job *job = &record->job;
 
@@ -45,7 +45,7 @@ static int post(struct record *record, const char *text, size_t length)
 }
 
 /* With nothing new to say, an agent is told to go on and a command gets its last input again. */
-static int post_default(struct record *record)
+static int add_default_message(struct record *record)
 {
 	const struct job *job = &record->job;
 	struct buffer text = { 0 };
@@ -56,50 +56,51 @@ static int post_default(struct record *record)
 	else
 		status = files_read(record->spool, files_message(job->id, job->messages), &text);
 	if (status == 0)
-		status = post(record, text.data, text.length);
+		status = add_message(record, text.data, text.length);
 	buffer_free(&text);
 	return status;
 }
 
-static int begin_turn(struct steering *steering, struct session *session, struct record *record)
+static int begin_turn(struct steering *steering, struct caller *caller, struct record *record)
 {
 	struct job *job = &record->job;
 	struct event event = { .type = EVENT_QUEUED };
 	struct list environment = { 0 };
-	int status = owners_revive(session, family_heir(record->spool, job));
+	int status = owners_revive(caller, lineage_recipient(record->spool, job));
 
 	event.mail.message = steering->text || (job->spec.steerable && job->taken == job->messages);
 	if (status == 0 && event.mail.message)
-		status = steering->text ? post(record, steering->text->data, steering->text->length)
-					: post_default(record);
+		status = steering->text
+				 ? add_message(record, steering->text->data, steering->text->length)
+				 : add_default_message(record);
 	if (job->erased)
-		session_environment(&environment);
+		caller_environment(&environment);
 	if (status == 0)
 		status = record_append_with(record, event, job->erased ? &environment : NULL);
 	list_free(&environment);
 	return status;
 }
 
-static int send_locked(struct steering *steering, struct session *session, struct record *record)
+static int send_locked(struct steering *steering, struct caller *caller, struct record *record)
 {
 	if (check(steering, &record->job) < 0)
 		return -1;
 	steering->new_turn = job_settled(&record->job);
 	steering->turn = record->job.turn_count + steering->new_turn;
 	if (steering->new_turn)
-		return begin_turn(steering, session, record);
-	if (post(record, steering->text->data, steering->text->length) < 0)
+		return begin_turn(steering, caller, record);
+	if (add_message(record, steering->text->data, steering->text->length) < 0)
 		return -1;
 	return record_append(record, (struct event){ .type = EVENT_MESSAGE });
 }
 
 /* The record's lock is what decides a race with the end of the turn, one way or the other. */
-int steer_send(struct steering *steering, struct session *session)
+int steer_send(struct steering *steering, struct caller *caller)
 {
-	struct spool *spool = &session->spool;
+	struct spool *spool = &caller->spool;
 	struct record record;
 
-	if (session_check_not_cancelled(&session->inside) < 0 || summon_begin(spool) < 0)
+	if (caller_check_not_cancelled(&caller->inside) < 0 || runner_hold(spool) < 0)
 		return -1;
 	if (steering->hold)
 		lock_share(spool, LOCK_HOLD, steering->id);
@@ -107,9 +108,9 @@ int steer_send(struct steering *steering, struct session *session)
 	int status = record_open(&record, spool, steering->id, RECORD_WRITE);
 
 	if (status == 0) {
-		status = send_locked(steering, session, &record);
+		status = send_locked(steering, caller, &record);
 		record_close(&record, NULL);
 	}
-	summon_end(spool);
+	runner_release(spool);
 	return status;
 }

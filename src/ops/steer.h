@@ -15,6 +15,6 @@ struct steering {
 	bool new_turn;
 };
 
-int steer_send(struct steering *steering, struct session *session);
+int steer_send(struct steering *steering, struct caller *caller);
 
 #endif

@@ -11,8 +11,8 @@
 
 struct submitting {
 	struct submission *submission;
-	struct session *session;
-	struct order order;
+	struct caller *caller;
+	struct prepared_request prepared;
 	struct each each;
 	struct draft draft;
 
@@ -26,7 +26,7 @@ static const struct draft *draft_at(void *context, size_t index)
 	struct submitting *submitting = context;
 	const struct list *lines = submitting->submission->lines;
 
-	submitting->draft = submitting->order.draft;
+	submitting->draft = submitting->prepared.draft;
 	if (index < submitting->placed_count)
 		submitting->draft.spec = submitting->placed[index];
 	if (!lines)
@@ -38,13 +38,13 @@ static const struct draft *draft_at(void *context, size_t index)
 /* git is slow, so this is done before anything is locked. */
 static int make_worktrees(struct submitting *submitting, size_t count)
 {
-	struct order *order = &submitting->order;
+	struct prepared_request *prepared = &submitting->prepared;
 
 	for (size_t i = 0; i < count && submitting->submission->request->worktree; i++) {
-		struct job_spec spec = order->draft.spec;
+		struct job_spec spec = prepared->draft.spec;
 
-		if (worktree_create(&submitting->session->spool, &spec, &order->environment,
-				    &order->arena) < 0)
+		if (worktree_create(&submitting->caller->spool, &spec, &prepared->environment,
+				    &prepared->arena) < 0)
 			return -1;
 		*APPEND(submitting->placed, submitting->placed_count) = spec;
 	}
@@ -59,7 +59,7 @@ static bool is_used(struct submitting *submitting, size_t index)
 	if (index >= ids->count)
 		return false;
 	if (!submitting->submission->known ||
-	    record_load(&job, &submitting->session->spool, ids->items[index], RECORD_GLANCE) < 0)
+	    record_load(&job, &submitting->caller->spool, ids->items[index], RECORD_PEEK) < 0)
 		return true;
 
 	bool used = text_equal(job.spec.worktree.path, submitting->placed[index].worktree.path);
@@ -72,23 +72,23 @@ static void release_unused_worktrees(struct submitting *submitting)
 {
 	for (size_t i = 0; i < submitting->placed_count; i++)
 		if (!is_used(submitting, i))
-			worktree_release(&submitting->placed[i], &submitting->order.environment);
+			worktree_release(&submitting->placed[i], &submitting->prepared.environment);
 	free(submitting->placed);
 }
 
 /* A cancel needs the parent's lock too, so it either comes first or finds the new jobs. */
-static int commit_under_parent(struct birth *birth, struct session *session)
+static int commit_under_parent(struct creation *creation, struct caller *caller)
 {
 	struct record parent;
 
-	if (!session->inside.id)
-		return birth_commit(birth, &session->spool);
-	if (record_open(&parent, &session->spool, session->inside.id, RECORD_READ) < 0)
+	if (!caller->inside.id)
+		return create_jobs(creation, &caller->spool);
+	if (record_open(&parent, &caller->spool, caller->inside.id, RECORD_READ) < 0)
 		return -1;
 
-	int status = session_check_not_cancelled(&parent.job) < 0
+	int status = caller_check_not_cancelled(&parent.job) < 0
 			     ? -1
-			     : birth_commit(birth, &session->spool);
+			     : create_jobs(creation, &caller->spool);
 
 	record_close(&parent, NULL);
 	return status;
@@ -97,32 +97,32 @@ static int commit_under_parent(struct birth *birth, struct session *session)
 static int commit(struct submitting *submitting)
 {
 	struct submission *submission = submitting->submission;
-	struct session *session = submitting->session;
-	struct birth birth = { .count = submission->lines ? submission->lines->count : 1,
-			       .draft = draft_at,
-			       .context = submitting,
-			       .hold = submission->hold };
+	struct caller *caller = submitting->caller;
+	struct creation creation = { .count = submission->lines ? submission->lines->count : 1,
+				     .draft = draft_at,
+				     .context = submitting,
+				     .hold = submission->hold };
 
-	if (birth.count == 0)
+	if (creation.count == 0)
 		return 0;
-	if (summon_begin(&session->spool) < 0)
+	if (runner_hold(&caller->spool) < 0)
 		return -1;
 
 	int status = -1;
 
-	if (owners_revive(session, session->owner) == 0 &&
-	    make_worktrees(submitting, birth.count) == 0)
-		status = commit_under_parent(&birth, session);
-	summon_end(&session->spool);
-	submission->ids = birth.ids;
-	submission->known = birth.known > 0;
+	if (owners_revive(caller, caller->owner) == 0 &&
+	    make_worktrees(submitting, creation.count) == 0)
+		status = commit_under_parent(&creation, caller);
+	runner_release(&caller->spool);
+	submission->ids = creation.ids;
+	submission->known = creation.known > 0;
 	return status;
 }
 
-int submit_run(struct submission *submission, struct session *session)
+int submit_run(struct submission *submission, struct caller *caller)
 {
-	struct submitting submitting = { .submission = submission, .session = session };
-	int status = request_prepare(&submitting.order, submission->request, session);
+	struct submitting submitting = { .submission = submission, .caller = caller };
+	int status = request_prepare(&submitting.prepared, submission->request, caller);
 
 	if (status == 0 && submission->lines && submission->request->spec.name)
 		status = error_set(
@@ -131,6 +131,6 @@ int submit_run(struct submission *submission, struct session *session)
 		status = commit(&submitting);
 	release_unused_worktrees(&submitting);
 	each_free(&submitting.each);
-	order_free(&submitting.order);
+	request_free_prepared(&submitting.prepared);
 	return status;
 }

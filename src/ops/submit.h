@@ -13,6 +13,6 @@ struct submission {
 	bool known;	/* a key gave an earlier job again */
 };
 
-int submit_run(struct submission *submission, struct session *session);
+int submit_run(struct submission *submission, struct caller *caller);
 
 #endif

@@ -36,7 +36,7 @@ enum {
 	STAT_GROUP = 1,
 	STAT_SESSION = 2,
 	STAT_THREADS = 16,
-	STAT_BIRTH = 18,
+	STAT_START_TIME = 18,
 	STAT_COUNT
 };
 
@@ -80,7 +80,7 @@ bool process_read(pid_t pid, struct process *process)
 		.parent = (pid_t)fields[STAT_PARENT],
 		.group = (pid_t)fields[STAT_GROUP],
 		.session = (pid_t)fields[STAT_SESSION],
-		.birth = (uint64_t)fields[STAT_BIRTH],
+		.start_time = (uint64_t)fields[STAT_START_TIME],
 		/* A process whose first thread has left looks like a zombie, and is not. */
 		.dead = (end[2] == 'Z' || end[2] == 'X') && fields[STAT_THREADS] <= 1,
 	};
@@ -122,7 +122,7 @@ struct stamp process_stamp(pid_t pid)
 
 	if (process_read(pid, &process))
 		snprintf(stamp.text, sizeof(stamp.text), "%.8s-%" PRIu64, process_boot().text,
-			 process.birth);
+			 process.start_time);
 	return stamp;
 }
 
@@ -162,7 +162,7 @@ void process_signal(const struct process *process, int signal)
 	int fd = process_open(process->pid);
 
 	/* With the descriptor open first, a birth that still matches is that of its process. */
-	if (process_read(process->pid, &now) && now.birth == process->birth) {
+	if (process_read(process->pid, &now) && now.start_time == process->start_time) {
 		if (fd >= 0)
 			process_signal_open(fd, signal);
 		else

@@ -21,7 +21,7 @@ enum {
 
 struct process {
 	pid_t pid, parent, group, session;
-	uint64_t birth; /* in ticks since boot; with the pid, it names one process */
+	uint64_t start_time; /* in ticks since boot; with the pid, it names one process */
 	bool dead;
 	char name[16];
 };

@@ -210,7 +210,7 @@ int spawn_pipe(int ends[2], int own)
 	return 0;
 }
 
-void spawn_collect(int *fd, struct buffer *into, size_t limit)
+void spawn_read(int *fd, struct buffer *into, size_t limit)
 {
 	enum {
 		CHUNK = 65536
@@ -255,8 +255,8 @@ char *spawn_describe(int status, const struct buffer *stderr_text)
 }
 
 /* Returns false if the deadline came before both pipes ended. */
-static bool collect_both(int *out_fd, struct buffer *out, int *err_fd, struct buffer *err,
-			 msec deadline)
+static bool read_both(int *out_fd, struct buffer *out, int *err_fd, struct buffer *err,
+		      msec deadline)
 {
 	while (*out_fd >= 0 || *err_fd >= 0) {
 		struct pollfd fds[] = { { *out_fd, POLLIN, 0 }, { *err_fd, POLLIN, 0 } };
@@ -264,8 +264,8 @@ static bool collect_both(int *out_fd, struct buffer *out, int *err_fd, struct bu
 		if (clock_steady() >= deadline)
 			return false;
 		clock_poll(fds, 2, deadline);
-		spawn_collect(out_fd, out, HELPER_OUTPUT_LIMIT);
-		spawn_collect(err_fd, err, HELPER_OUTPUT_LIMIT);
+		spawn_read(out_fd, out, HELPER_OUTPUT_LIMIT);
+		spawn_read(err_fd, err, HELPER_OUTPUT_LIMIT);
 	}
 	return true;
 }
@@ -286,8 +286,8 @@ int spawn_run(const struct spawn *spawn, struct buffer *out, msec timeout)
 	file_close(&output[1]);
 	file_close(&errors[1]);
 	if (pid > 0) {
-		bool ended = collect_both(&output[0], out, &errors[0], &complaints,
-					  clock_steady() + timeout);
+		bool ended = read_both(&output[0], out, &errors[0], &complaints,
+				       clock_steady() + timeout);
 
 		if (!ended)
 			kill(-pid, SIGKILL);

@@ -65,6 +65,6 @@ char *spawn_describe(int status, const struct buffer *stderr_text);
 int spawn_pipe(int ends[2], int own);
 
 /* Reads what is ready, keeping the last `limit` bytes at most. Closes *fd at its end. */
-void spawn_collect(int *fd, struct buffer *into, size_t limit);
+void spawn_read(int *fd, struct buffer *into, size_t limit);
 
 #endif

@@ -24,7 +24,7 @@ enum standing {
 	MEMBER
 };
 
-struct census {
+struct remaining {
 	const struct sweep *sweep;
 	struct process *all; /* by pid */
 	enum standing *standing;
@@ -65,29 +65,29 @@ static bool matches(const struct sweep *sweep, const struct process *process)
 	return sweep->token && carries(process, sweep->variable, sweep->token);
 }
 
-static enum standing judge(struct census *census, pid_t pid)
+static enum standing judge(struct remaining *remaining, pid_t pid)
 {
 	const struct process key = { .pid = pid };
 	const struct process *process =
-		bsearch(&key, census->all, census->count, sizeof(key), by_pid);
+		bsearch(&key, remaining->all, remaining->count, sizeof(key), by_pid);
 
 	if (!process || pid == getpid())
 		return OUTSIDE;
 
-	enum standing *standing = &census->standing[process - census->all];
+	enum standing *standing = &remaining->standing[process - remaining->all];
 
 	if (*standing != UNJUDGED)
 		return *standing;
 	*standing = OUTSIDE; /* parents read at different moments can form a circle */
 
-	enum standing above = judge(census, process->parent);
+	enum standing above = judge(remaining, process->parent);
 
-	if (pid == census->sweep->group ||
-	    (census->sweep->leader_seen && pid == census->sweep->leader)) {
+	if (pid == remaining->sweep->group ||
+	    (remaining->sweep->leader_seen && pid == remaining->sweep->leader)) {
 		*standing = MEMBER; /* even before its exec, when it still has its keeper's title */
 	} else if (above == SPARED) {
 		*standing = SPARED;
-	} else if (above == MEMBER || matches(census->sweep, process)) {
+	} else if (above == MEMBER || matches(remaining->sweep, process)) {
 		char *role = process_role(process);
 
 		*standing = role ? SPARED : MEMBER;
@@ -122,35 +122,36 @@ static void ask(struct sweep *sweep, const struct process *process, bool first, 
 /* Returns how many members live. */
 static size_t signal_members(struct sweep *sweep, bool first, bool kill_them)
 {
-	struct census census = { .sweep = sweep };
+	struct remaining remaining = { .sweep = sweep };
 	size_t living = 0;
 
-	census.all = process_list(&census.count);
-	census.standing = xcalloc(census.count, sizeof(*census.standing));
-	if (census.count)
-		qsort(census.all, census.count, sizeof(*census.all), by_pid);
-	for (size_t i = 0; i < census.count; i++)
-		judge(&census, census.all[i].pid);
+	remaining.all = process_list(&remaining.count);
+	remaining.standing = xcalloc(remaining.count, sizeof(*remaining.standing));
+	if (remaining.count)
+		qsort(remaining.all, remaining.count, sizeof(*remaining.all), by_pid);
+	for (size_t i = 0; i < remaining.count; i++)
+		judge(&remaining, remaining.all[i].pid);
 
 	/* One call reaches the whole group, even a member that is being forked. */
 	if (sweep->group && (first || kill_them)) {
 		kill(-sweep->group, kill_them ? SIGKILL : SIGTERM);
 		kill(-sweep->group, SIGCONT);
 	}
-	for (size_t i = 0; i < census.count; i++) {
-		const struct process *process = &census.all[i];
+	for (size_t i = 0; i < remaining.count; i++) {
+		const struct process *process = &remaining.all[i];
 
 		/* A dead child counts until it is reaped: it may have just left an orphan. */
-		if (census.standing[i] != MEMBER || (process->dead && process->parent != getpid()))
+		if (remaining.standing[i] != MEMBER ||
+		    (process->dead && process->parent != getpid()))
 			continue;
 		living++;
 		if (kill_them)
 			process_signal(process, SIGKILL);
 		else
-			ask(sweep, process, first, judge(&census, process->parent) != MEMBER);
+			ask(sweep, process, first, judge(&remaining, process->parent) != MEMBER);
 	}
-	free(census.all);
-	free(census.standing);
+	free(remaining.all);
+	free(remaining.standing);
 	return living ? living : sweep->group != 0;
 }
 

@@ -7,78 +7,77 @@
 #include "spool/runner_start.h"
 
 /* None of these facts means anything after the machine has been down. */
-static int save_unsynced(struct owner *owner, struct session *session, int status)
+static int save_unsynced(struct owner *owner, struct caller *caller, int status)
 {
-	bool sync = session->settings.spool.sync;
+	bool sync = caller->settings.spool.sync;
 
-	session->settings.spool.sync = false;
+	caller->settings.spool.sync = false;
 	if (status == 0)
-		status = owner_save(owner, &session->spool, false);
-	session->settings.spool.sync = sync;
+		status = owner_save(owner, &caller->spool, false);
+	caller->settings.spool.sync = sync;
 	owner_free(owner);
 	return status;
 }
 
-int presence_begin_watch(struct session *session)
+int presence_begin_watch(struct caller *caller)
 {
 	struct owner owner;
 
-	if (owners_revive(session, session->owner) < 0)
+	if (owners_revive(caller, caller->owner) < 0)
 		return -1;
 
-	int status = owner_edit(&owner, &session->spool, session->owner);
+	int status = owner_edit(&owner, &caller->spool, caller->owner);
 
 	owner.opened = owner.watched = true;
 	owner.busy = owner.stalled = false;
 	owner.active_at = 0;
-	return save_unsynced(&owner, session, status);
+	return save_unsynced(&owner, caller, status);
 }
 
-int presence_mark_stalled(struct session *session, bool stalled)
+int presence_mark_stalled(struct caller *caller, bool stalled)
 {
 	struct owner owner;
-	int status = owner_edit(&owner, &session->spool, session->owner);
+	int status = owner_edit(&owner, &caller->spool, caller->owner);
 
 	owner.stalled = stalled;
-	return save_unsynced(&owner, session, status);
+	return save_unsynced(&owner, caller, status);
 }
 
-int presence_report(struct session *session, bool busy)
+int presence_report(struct caller *caller, bool busy)
 {
-	struct spool *spool = &session->spool;
+	struct spool *spool = &caller->spool;
 	struct owner owner;
-	int status = owner_load(&owner, spool, session->owner);
+	int status = owner_load(&owner, spool, caller->owner);
 	bool matters = owner.watched || (owner.team && owner.busy != busy);
-	bool may_be_quiet = !busy && owner.team && owner.worked;
+	bool may_be_quiescent = !busy && owner.team && owner.worked;
 
 	owner_free(&owner);
 	if (status < 0 || !matters)
 		return status;
-	if (may_be_quiet && summon_begin(spool) < 0)
+	if (may_be_quiescent && runner_hold(spool) < 0)
 		return -1;
-	status = owner_edit(&owner, spool, session->owner);
+	status = owner_edit(&owner, spool, caller->owner);
 	owner.busy = busy;
 	owner.active_at = clock_wall();
-	status = save_unsynced(&owner, session, status);
-	if (may_be_quiet)
-		summon_end(spool);
+	status = save_unsynced(&owner, caller, status);
+	if (may_be_quiescent)
+		runner_release(spool);
 	return status;
 }
 
-int presence_mark_compacted(struct session *session, bool compacted)
+int presence_mark_compacted(struct caller *caller, bool compacted)
 {
 	struct owner owner;
-	int status = owner_edit(&owner, &session->spool, session->owner);
+	int status = owner_edit(&owner, &caller->spool, caller->owner);
 
 	owner.compacted = compacted;
-	return save_unsynced(&owner, session, status);
+	return save_unsynced(&owner, caller, status);
 }
 
-bool presence_is_compacted(struct session *session)
+bool presence_is_compacted(struct caller *caller)
 {
 	struct owner owner;
-	bool compacted =
-		owner_load(&owner, &session->spool, session->owner) == 0 && owner.compacted;
+	bool compacted = owner_load(&owner, &caller->spool, caller->owner) == 0 && owner.compacted;
 
 	owner_free(&owner);
 	return compacted;
@@ -90,25 +89,24 @@ static int is_outstanding(void *context, struct job *job)
 }
 
 /* The owner is read first, since a team's notice is there before `worked` is cleared. */
-int presence_expects(struct session *session)
+int presence_expects(struct caller *caller)
 {
 	struct owner owner;
-	int status = owner_load(&owner, &session->spool, session->owner);
+	int status = owner_load(&owner, &caller->spool, caller->owner);
 
 	if (status == 0)
 		status = owner.team && owner.worked;
 	owner_free(&owner);
 	return status ? status
-		      : sight_each(&session->spool, SHELF_LIVE, SHELF_UNREAD, is_outstanding,
-				   session);
+		      : load_each(&caller->spool, DIR_LIVE, DIR_UNREAD, is_outstanding, caller);
 }
 
-int presence_end(struct session *session, msec deadline)
+int presence_end(struct caller *caller, msec deadline)
 {
 	struct cancellation cancellation = { .tell = true, .deadline = deadline };
 	struct buffer ids = { 0 };
 	size_t count = 0;
-	int status = owners_close(session, session->settings.owner.keep_jobs, &cancellation);
+	int status = owners_close(caller, caller->settings.owner.keep_jobs, &cancellation);
 
 	for (size_t i = 0; i < cancellation.count; i++)
 		if (cancellation.items[i].outcome == CANCEL_CANCELLED)

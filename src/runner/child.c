@@ -38,15 +38,15 @@ void child_exit(int status)
 
 static _Noreturn void stand_guard(struct spool *spool, pid_t runner)
 {
-	struct vigil vigil = VIGIL_NONE;
+	struct lock_watch watch = LOCK_WATCH_NONE;
 	msec started_at = clock_steady();
 
 	log_role("sentinel");
-	while ((vigil_keep(&vigil, spool, LOCK_ELECTION, 0) && vigil.pid == runner) ||
-	       (vigil_keep(&vigil, spool, LOCK_RUNNER, 0) && vigil.pid == runner))
-		clock_poll(&(struct pollfd){ vigil.fd, POLLIN, 0 }, 1, vigil_deadline(&vigil));
+	while ((lock_watch_update(&watch, spool, LOCK_ELECTION, 0) && watch.pid == runner) ||
+	       (lock_watch_update(&watch, spool, LOCK_RUNNER, 0) && watch.pid == runner))
+		clock_poll(&(struct pollfd){ watch.fd, POLLIN, 0 }, 1, lock_watch_deadline(&watch));
 	clock_poll(NULL, 0, started_at + SHORTEST_LIFE);
-	while (summon_recover(spool) < 0) {
+	while (runner_recover(spool) < 0) {
 		if (spool_check(spool) < 0)
 			child_exit(-1);
 		log_error();
@@ -66,7 +66,7 @@ pid_t child_start_sentinel(struct spool *spool)
 
 pid_t child_start_collector(struct spool *spool)
 {
-	if (!collect_is_due(spool))
+	if (!gc_is_due(spool))
 		return 0;
 
 	pid_t pid = child_fork(spool, -1);
@@ -74,12 +74,12 @@ pid_t child_start_collector(struct spool *spool)
 	if (pid != 0)
 		return pid < 0 ? 0 : pid;
 
-	struct collection collection = { .older_than = spool->settings->spool.keep };
+	struct gc gc = { .older_than = spool->settings->spool.keep };
 
 	log_role("collector");
 
-	int status = collect_begin(&collection, spool) < 0 ? -1 : collect_all(&collection, spool);
+	int status = gc_begin(&gc, spool) < 0 ? -1 : gc_all(&gc, spool);
 
-	collect_end(&collection);
+	gc_end(&gc);
 	child_exit(status);
 }

@@ -5,137 +5,138 @@
 #include "base/text.h"
 #include "spool/owner.h"
 
-struct entry *board_entry(struct board *board, job_id id)
+struct job_entry *job_table_entry(struct job_table *table, job_id id)
 {
-	struct entry *entry = index_get(&board->entries, id, 0);
+	struct job_entry *entry = index_get(&table->entries, id, 0);
 
 	if (!entry) {
 		entry = xcalloc(1, sizeof(*entry));
 		entry->id = id;
-		index_put(&board->entries, id, 0, entry);
+		index_put(&table->entries, id, 0, entry);
 	}
 	return entry;
 }
 
-struct party *board_party(struct board *board, const char *name)
+struct owner_state *job_table_owner(struct job_table *table, const char *name)
 {
 	struct owner owner;
 
-	for (size_t i = 0; i < board->party_count; i++)
-		if (text_equal(board->parties[i]->name, name))
-			return board->parties[i];
+	for (size_t i = 0; i < table->owner_count; i++)
+		if (text_equal(table->owners[i]->name, name))
+			return table->owners[i];
 
-	struct party *party = xcalloc(1, sizeof(*party));
+	struct owner_state *owner_state = xcalloc(1, sizeof(*owner_state));
 
 	/* If it cannot be read now, it is read again when its first job starts. */
-	bool team = owner_load(&owner, board->spool, name) < 0 || owner.team;
+	bool team = owner_load(&owner, table->spool, name) < 0 || owner.team;
 
-	*party = (struct party){ .name = xstrdup(name),
-				 .team = team,
-				 .worked = owner.worked,
-				 .lead = VIGIL_NONE,
-				 .other_courier = VIGIL_NONE };
+	*owner_state = (struct owner_state){ .name = xstrdup(name),
+					     .team = team,
+					     .worked = owner.worked,
+					     .lead = LOCK_WATCH_NONE,
+					     .other_pusher = LOCK_WATCH_NONE };
 	owner_free(&owner);
-	return *APPEND(board->parties, board->party_count) = party;
+	return *APPEND(table->owners, table->owner_count) = owner_state;
 }
 
-void board_set_push(struct entry *entry, msec made_at)
+void job_table_set_push(struct job_entry *entry, msec made_at)
 {
 	if (entry->push.made_at == made_at)
 		return;
 	if (entry->push.made_at)
-		index_remove(&entry->party->pushes, entry->push.made_at, entry->id);
+		index_remove(&entry->owner_state->pushes, entry->push.made_at, entry->id);
 	if (made_at)
-		index_put(&entry->party->pushes, made_at, entry->id, entry);
+		index_put(&entry->owner_state->pushes, made_at, entry->id, entry);
 	entry->push.made_at = made_at;
 	entry->push.held_until = 0;
 }
 
-void board_assign(struct board *board, struct entry *entry, struct party *party, bool unsettled)
+void job_table_assign(struct job_table *table, struct job_entry *entry,
+		      struct owner_state *owner_state, bool unsettled)
 {
-	if (entry->party != party)
-		board_set_push(entry, 0);
-	if (entry->party) {
-		entry->party->entries--;
-		entry->party->unsettled -= entry->unsettled;
-		entry->party->review_team = true;
-		board->unsettled -= entry->unsettled;
+	if (entry->owner_state != owner_state)
+		job_table_set_push(entry, 0);
+	if (entry->owner_state) {
+		entry->owner_state->entries--;
+		entry->owner_state->unsettled -= entry->unsettled;
+		entry->owner_state->review_team = true;
+		table->unsettled -= entry->unsettled;
 	}
-	entry->party = party;
+	entry->owner_state = owner_state;
 	entry->unsettled = unsettled;
-	if (party) {
-		party->entries++;
-		party->unsettled += unsettled;
-		party->review_team = true;
-		board->unsettled += unsettled;
+	if (owner_state) {
+		owner_state->entries++;
+		owner_state->unsettled += unsettled;
+		owner_state->review_team = true;
+		table->unsettled += unsettled;
 	}
 }
 
-static void set_review(struct board *board, struct entry *entry, msec when)
+static void set_review(struct job_table *table, struct job_entry *entry, msec when)
 {
 	if (entry->review_at)
-		index_remove(&board->reviews, entry->review_at, entry->id);
+		index_remove(&table->reviews, entry->review_at, entry->id);
 	if (when)
-		index_put(&board->reviews, when, entry->id, entry);
+		index_put(&table->reviews, when, entry->id, entry);
 	entry->review_at = when;
 }
 
-void board_review_by(struct board *board, job_id id, msec when)
+void job_table_review_by(struct job_table *table, job_id id, msec when)
 {
-	struct entry *entry = board_entry(board, id);
+	struct job_entry *entry = job_table_entry(table, id);
 
 	if (when != NEVER && (!entry->review_at || when < entry->review_at))
-		set_review(board, entry, when);
+		set_review(table, entry, when);
 }
 
-void board_stir(struct board *board, job_id id)
+void job_table_review_dependants(struct job_table *table, job_id id)
 {
 	const struct index_item *item;
 
-	while ((item = index_from(&board->interests, id)) && item->major == id) {
-		board_review_by(board, item->minor, BOARD_AT_ONCE);
-		index_remove(&board->interests, id, item->minor);
+	while ((item = index_from(&table->interests, id)) && item->major == id) {
+		job_table_review_by(table, item->minor, REVIEW_AT_ONCE);
+		index_remove(&table->interests, id, item->minor);
 	}
 }
 
-msec board_next_review(struct board *board)
+msec job_table_next_review(struct job_table *table)
 {
-	const struct index_item *first = index_from(&board->reviews, 0);
+	const struct index_item *first = index_from(&table->reviews, 0);
 
 	return first ? first->major : NEVER;
 }
 
-job_id board_take_due(struct board *board, msec now)
+job_id job_table_take_due(struct job_table *table, msec now)
 {
-	if (board_next_review(board) > now)
+	if (job_table_next_review(table) > now)
 		return 0;
 
-	struct entry *entry = index_from(&board->reviews, 0)->value;
+	struct job_entry *entry = index_from(&table->reviews, 0)->value;
 
-	set_review(board, entry, 0);
+	set_review(table, entry, 0);
 	return entry->id;
 }
 
-void board_drop(struct board *board, struct entry *entry)
+void job_table_drop(struct job_table *table, struct job_entry *entry)
 {
-	board_assign(board, entry, NULL, false);
-	set_review(board, entry, 0);
-	index_remove(&board->entries, entry->id, 0);
+	job_table_assign(table, entry, NULL, false);
+	set_review(table, entry, 0);
+	index_remove(&table->entries, entry->id, 0);
 	free(entry);
 }
 
-void board_drop_idle_parties(struct board *board)
+void job_table_drop_idle_owners(struct job_table *table)
 {
-	for (size_t i = board->party_count; i-- > 0;) {
-		struct party *party = board->parties[i];
+	for (size_t i = table->owner_count; i-- > 0;) {
+		struct owner_state *owner_state = table->owners[i];
 
-		if (party->entries || party->courier || party->crashed || party->lead.held ||
-		    party->review_team)
+		if (owner_state->entries || owner_state->pusher || owner_state->crashed ||
+		    owner_state->lead.held || owner_state->review_team)
 			continue;
-		vigil_end(&party->other_courier);
-		ids_free(&party->batch);
-		free(party->name);
-		free(party);
-		board->parties[i] = board->parties[--board->party_count];
+		lock_watch_end(&owner_state->other_pusher);
+		ids_free(&owner_state->batch);
+		free(owner_state->name);
+		free(owner_state);
+		table->owners[i] = table->owners[--table->owner_count];
 	}
 }

@@ -10,29 +10,29 @@
 #include "spool/lock.h"
 
 /* An owner that has jobs on the board. */
-struct party {
+struct owner_state {
 	char *name;
 	size_t entries, unsettled;
 
 	bool team, worked;
 	bool review_team;
-	struct vigil lead; /* its `wait`, if only that keeps the team from being quiet */
+	struct lock_watch lead; /* its `wait`, if only that keeps the team from being quiet */
 
 	struct index pushes; /* entries, by when their notice was made and by id */
-	pid_t courier;	     /* if it is this runner's child */
-	struct vigil other_courier;
+	pid_t pusher;	     /* if it is this runner's child */
+	struct lock_watch other_pusher;
 	bool crashed;	  /* its last courier did, and what that had started may live */
 	struct ids batch; /* what the courier was given */
 	msec push_at;	  /* no sooner, after one that failed at its own work */
 };
 
-struct entry {
+struct job_entry {
 	job_id id;
-	struct party *party; /* NULL if its record could not be read yet */
+	struct owner_state *owner_state; /* NULL if its record could not be read yet */
 	bool unsettled;
 	msec review_at; /* 0 if there is no need */
-	struct lane *lane;
-	int strikes; /* keepers of its that have failed in a row */
+	struct ready_queue *queue;
+	int keeper_failures; /* keepers of its that have failed in a row */
 
 	struct {
 		msec made_at; /* 0 if no push is pending */
@@ -41,37 +41,38 @@ struct entry {
 	} push;
 };
 
-struct board {
+struct job_table {
 	struct spool *spool;
 	struct index entries;	/* by id */
 	struct index reviews;	/* by time and id */
 	struct index interests; /* by the id of a job, and that of one which depends on its state */
-	struct party **parties;
-	size_t party_count;
+	struct owner_state **owners;
+	size_t owner_count;
 	size_t unsettled;
 };
 
 /* Makes it if need be. */
-struct entry *board_entry(struct board *board, job_id id);
-struct party *board_party(struct board *board, const char *name);
+struct job_entry *job_table_entry(struct job_table *table, job_id id);
+struct owner_state *job_table_owner(struct job_table *table, const char *name);
 
-void board_assign(struct board *board, struct entry *entry, struct party *party, bool unsettled);
-void board_set_push(struct entry *entry, msec made_at);
+void job_table_assign(struct job_table *table, struct job_entry *entry,
+		      struct owner_state *owner_state, bool unsettled);
+void job_table_set_push(struct job_entry *entry, msec made_at);
 
-#define BOARD_AT_ONCE ((msec)1)
+#define REVIEW_AT_ONCE ((msec)1)
 
 /* Asks for a review by then, on the steady clock. */
-void board_review_by(struct board *board, job_id id, msec when);
+void job_table_review_by(struct job_table *table, job_id id, msec when);
 
 /* Asks for a review of each job that depends on this one. */
-void board_stir(struct board *board, job_id id);
+void job_table_review_dependants(struct job_table *table, job_id id);
 
 /* A job whose review is due, or 0; and when the next will be. */
-job_id board_take_due(struct board *board, msec now);
-msec board_next_review(struct board *board);
+job_id job_table_take_due(struct job_table *table, msec now);
+msec job_table_next_review(struct job_table *table);
 
 /* Forgets an entry, which must be in no lane; and every party that nothing is left of. */
-void board_drop(struct board *board, struct entry *entry);
-void board_drop_idle_parties(struct board *board);
+void job_table_drop(struct job_table *table, struct job_entry *entry);
+void job_table_drop_idle_owners(struct job_table *table);
 
 #endif

@@ -15,17 +15,17 @@ enum {
 	LINES_SHARE = 8 /* nor do they take over this part of its descriptors */
 };
 
-static bool is_spare(const struct hand *hand)
+static bool is_spare(const struct pooled_keeper *keeper)
 {
-	return !hand->busy && hand->line >= 0;
+	return !keeper->busy && keeper->line >= 0;
 }
 
-static pid_t hire(struct crew *crew, struct spool *spool, job_id id)
+static pid_t fork_keeper(struct keeper_pool *pool, struct spool *spool, job_id id)
 {
 	pid_t runner = getpid();
 	int ends[2] = { -1, -1 };
 
-	if (crew->count < LINES && (long)crew->count < sysconf(_SC_OPEN_MAX) / LINES_SHARE)
+	if (pool->count < LINES && (long)pool->count < sysconf(_SC_OPEN_MAX) / LINES_SHARE)
 		socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
 
 	pid_t pid = child_fork(spool, ends[1]);
@@ -36,59 +36,60 @@ static pid_t hire(struct crew *crew, struct spool *spool, job_id id)
 	if (pid < 0)
 		file_close(&ends[0]);
 	else
-		*APPEND(crew->hands, crew->count) = (struct hand){ pid, ends[0], true };
+		*APPEND(pool->keepers, pool->count) = (struct pooled_keeper){ pid, ends[0], true };
 	return pid;
 }
 
-pid_t crew_assign(struct crew *crew, struct spool *spool, job_id id)
+pid_t keeper_pool_assign(struct keeper_pool *pool, struct spool *spool, job_id id)
 {
-	for (struct hand *hand = crew->hands; hand < crew->hands + crew->count; hand++) {
-		if (!is_spare(hand))
+	for (struct pooled_keeper *keeper = pool->keepers; keeper < pool->keepers + pool->count;
+	     keeper++) {
+		if (!is_spare(keeper))
 			continue;
-		kill(hand->pid, SIGCONT); /* one that someone has stopped would hold up the job */
-		hand->busy = write(hand->line, &id, sizeof(id)) == sizeof(id);
-		if (hand->busy)
-			return hand->pid;
-		file_close(&hand->line);
+		kill(keeper->pid, SIGCONT); /* one that someone has stopped would hold up the job */
+		keeper->busy = write(keeper->line, &id, sizeof(id)) == sizeof(id);
+		if (keeper->busy)
+			return keeper->pid;
+		file_close(&keeper->line);
 	}
-	return hire(crew, spool, id);
+	return fork_keeper(pool, spool, id);
 }
 
-bool crew_hear(struct hand *hand)
+bool keeper_pool_read(struct pooled_keeper *keeper)
 {
 	char byte;
 
-	if (read(hand->line, &byte, 1) != 1) {
-		file_close(&hand->line);
+	if (read(keeper->line, &byte, 1) != 1) {
+		file_close(&keeper->line);
 		return false;
 	}
-	hand->busy = false;
+	keeper->busy = false;
 	return true;
 }
 
-void crew_trim(struct crew *crew, size_t spares)
+void keeper_pool_trim(struct keeper_pool *pool, size_t spares)
 {
-	for (size_t i = 0, seen = 0; i < crew->count; i++) {
-		if (is_spare(&crew->hands[i]) && ++seen > spares) {
-			kill(crew->hands[i].pid, SIGCONT);
-			file_close(&crew->hands[i].line);
+	for (size_t i = 0, seen = 0; i < pool->count; i++) {
+		if (is_spare(&pool->keepers[i]) && ++seen > spares) {
+			kill(pool->keepers[i].pid, SIGCONT);
+			file_close(&pool->keepers[i].line);
 		}
 	}
 }
 
-void crew_dismiss(struct crew *crew)
+void keeper_pool_dismiss(struct keeper_pool *pool)
 {
-	crew_trim(crew, 0);
-	for (size_t i = 0; i < crew->count; i++)
-		file_close(&crew->hands[i].line);
+	keeper_pool_trim(pool, 0);
+	for (size_t i = 0; i < pool->count; i++)
+		file_close(&pool->keepers[i].line);
 }
 
-void crew_reaped(struct crew *crew, pid_t pid)
+void keeper_pool_reaped(struct keeper_pool *pool, pid_t pid)
 {
-	for (size_t i = 0; i < crew->count; i++) {
-		if (crew->hands[i].pid == pid) {
-			file_close(&crew->hands[i].line);
-			crew->hands[i] = crew->hands[--crew->count];
+	for (size_t i = 0; i < pool->count; i++) {
+		if (pool->keepers[i].pid == pid) {
+			file_close(&pool->keepers[i].line);
+			pool->keepers[i] = pool->keepers[--pool->count];
 			return;
 		}
 	}

@@ -15,76 +15,76 @@ enum {
 
 int listener_open(struct listener *listener)
 {
-	const struct spool *spool = listener->scheduler->board->spool;
+	const struct spool *spool = listener->scheduler->table->spool;
 
 	listener->limits = true;
-	if (bell_open_runners(&listener->bell, spool) < 0)
+	if (wakeup_open_for_runner(&listener->wakeup, spool) < 0)
 		return -1;
 	return journal_open(&listener->journal, spool, JOURNAL_END);
 }
 
-static void hear_event(struct listener *listener, const struct news *news)
+static void hear_event(struct listener *listener, const struct journal_entry *entry)
 {
-	struct board *board = listener->scheduler->board;
+	struct job_table *table = listener->scheduler->table;
 
-	switch (news->event) {
+	switch (entry->event) {
 	case EVENT_MESSAGE:
-		scheduler_poke(listener->scheduler, news->id, false);
+		scheduler_poke(listener->scheduler, entry->id, false);
 		break;
 	case EVENT_STOP:
-		scheduler_poke(listener->scheduler, news->id, false);
-		board_stir(board, news->id);
+		scheduler_poke(listener->scheduler, entry->id, false);
+		job_table_review_dependants(table, entry->id);
 		break;
 	case EVENT_QUEUED:
 		listener->shutdown = false;
 		/* fall through */
 	case EVENT_SETTLED:
-		board_stir(board, news->id);
+		job_table_review_dependants(table, entry->id);
 		/* fall through */
 	case EVENT_MISSED:
 	case EVENT_DEAD:
 	case EVENT_DELIVERED:
 	case EVENT_REDELIVER:
-		board_review_by(board, news->id, BOARD_AT_ONCE);
+		job_table_review_by(table, entry->id, REVIEW_AT_ONCE);
 		break;
 	default:
 		break;
 	}
 }
 
-static void hear(struct listener *listener, const struct news *news)
+static void hear(struct listener *listener, const struct journal_entry *entry)
 {
-	switch (news->kind) {
-	case NEWS_EVENT:
-		hear_event(listener, news);
+	switch (entry->kind) {
+	case JOURNAL_EVENT:
+		hear_event(listener, entry);
 		break;
-	case NEWS_BATCH:
+	case JOURNAL_BATCH:
 		listener->shutdown = false;
-		ids_add(&listener->batches, news->id);
-		ids_add(&listener->batches, news->last);
+		ids_add(&listener->batches, entry->id);
+		ids_add(&listener->batches, entry->last);
 		break;
-	case NEWS_REMOVED:
-		board_review_by(listener->scheduler->board, news->id, BOARD_AT_ONCE);
+	case JOURNAL_REMOVED:
+		job_table_review_by(listener->scheduler->table, entry->id, REVIEW_AT_ONCE);
 		break;
-	case NEWS_REPORT:
-	case NEWS_LEND:
-		scheduler_poke(listener->scheduler, news->id, news->kind == NEWS_LEND);
+	case JOURNAL_REPORT:
+	case JOURNAL_LEND:
+		scheduler_poke(listener->scheduler, entry->id, entry->kind == JOURNAL_LEND);
 		break;
-	case NEWS_HOLD:
-		post_renew_hold(listener->post, news->id);
+	case JOURNAL_HOLD:
+		push_queue_renew_hold(listener->pushes, entry->id);
 		break;
-	case NEWS_OWNER:
-	case NEWS_REROUTE:
-		list_add(&listener->owners, news->slug ? news->slug : "");
-		listener->survey = listener->survey || news->kind == NEWS_REROUTE;
+	case JOURNAL_OWNER:
+	case JOURNAL_REROUTE:
+		list_add(&listener->owners, entry->slug ? entry->slug : "");
+		listener->survey = listener->survey || entry->kind == JOURNAL_REROUTE;
 		break;
-	case NEWS_LIMITS:
+	case JOURNAL_LIMITS:
 		listener->limits = true;
 		break;
-	case NEWS_SHUTDOWN:
+	case JOURNAL_SHUTDOWN:
 		listener->shutdown = true;
 		break;
-	case NEWS_LOST:
+	case JOURNAL_GAP:
 		listener->survey = listener->limits = true;
 		break;
 	default:
@@ -106,30 +106,30 @@ static int read_limits(struct listener *listener, struct spool *spool)
 	return 0;
 }
 
-static int read_batches(struct listener *listener, struct board *board)
+static int read_batches(struct listener *listener, struct job_table *table)
 {
 	const struct ids *batches = &listener->batches;
 
-	if (birth_await(board->spool) < 0)
+	if (create_await_batch(table->spool) < 0)
 		return -1;
 	for (size_t i = 0; i < batches->count; i += 2)
 		for (job_id id = batches->items[i]; id <= batches->items[i + 1]; id++)
-			board_review_by(board, id, BOARD_AT_ONCE);
+			job_table_review_by(table, id, REVIEW_AT_ONCE);
 	ids_free(&listener->batches);
 	return 0;
 }
 
-static int survey(struct listener *listener, struct board *board)
+static int survey(struct listener *listener, struct job_table *table)
 {
 	struct ids ids = { 0 };
 	int status = -1;
 
 	/* A batch that was announced before this runner listened is seen only once committed. */
-	if (birth_await(board->spool) == 0 &&
-	    record_list(board->spool, SHELF_LIVE, SHELF_UNREAD, &ids) == 0)
-		status = owner_list(board->spool, &listener->owners);
+	if (create_await_batch(table->spool) == 0 &&
+	    record_list(table->spool, DIR_LIVE, DIR_UNREAD, &ids) == 0)
+		status = owner_list(table->spool, &listener->owners);
 	for (size_t i = 0; i < ids.count; i++) {
-		board_review_by(board, ids.items[i], BOARD_AT_ONCE);
+		job_table_review_by(table, ids.items[i], REVIEW_AT_ONCE);
 		scheduler_poke(listener->scheduler, ids.items[i], true);
 	}
 	ids_free(&ids);
@@ -137,10 +137,10 @@ static int survey(struct listener *listener, struct board *board)
 	return status;
 }
 
-static int read_owners(struct listener *listener, struct board *board)
+static int read_owners(struct listener *listener, struct job_table *table)
 {
 	for (size_t i = 0; i < listener->owners.count; i++)
-		if (team_reload(board, listener->owners.items[i]) < 0)
+		if (team_reload(table, listener->owners.items[i]) < 0)
 			return -1;
 	list_free(&listener->owners);
 	return 0;
@@ -148,17 +148,17 @@ static int read_owners(struct listener *listener, struct board *board)
 
 msec listener_read(struct listener *listener, msec now)
 {
-	struct board *board = listener->scheduler->board;
-	struct news news;
+	struct job_table *table = listener->scheduler->table;
+	struct journal_entry entry;
 
-	while (journal_next(&listener->journal, board->spool, &news))
-		hear(listener, &news);
-	if ((!listener->limits || read_limits(listener, board->spool) == 0) &&
-	    (!listener->batches.count || read_batches(listener, board) == 0) &&
-	    (!listener->survey || survey(listener, board) == 0) &&
-	    read_owners(listener, board) == 0)
+	while (journal_next(&listener->journal, table->spool, &entry))
+		hear(listener, &entry);
+	if ((!listener->limits || read_limits(listener, table->spool) == 0) &&
+	    (!listener->batches.count || read_batches(listener, table) == 0) &&
+	    (!listener->survey || survey(listener, table) == 0) &&
+	    read_owners(listener, table) == 0)
 		return NEVER;
 	if (errno != EAGAIN)
 		log_error();
-	return spool_check(board->spool) < 0 ? NEVER : now + READ_DELAY;
+	return spool_check(table->spool) < 0 ? NEVER : now + READ_DELAY;
 }

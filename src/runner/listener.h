@@ -8,8 +8,8 @@
 
 struct listener {
 	struct scheduler *scheduler;
-	struct post *post;
-	struct bell bell;
+	struct push_queue *pushes;
+	struct wakeup wakeup;
 	struct journal_reader journal;
 	bool shutdown;
 

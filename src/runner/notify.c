@@ -29,9 +29,9 @@ struct push {
 	int status;
 };
 
-bool push_recalled(void)
+bool notify_aborted(void)
 {
-	return signals_pending(PUSH_RECALL);
+	return signals_pending(NOTIFY_ABORT);
 }
 
 static msec grace_of(const struct settings *settings)
@@ -44,7 +44,7 @@ static int start(struct push *push, const struct channel *channel)
 	int input[2] = { -1, -1 }, errors[2] = { -1, -1 };
 
 	push->pid = -1;
-	push->signals = signals_catch((int[]){ SIGCHLD, PUSH_RECALL, 0 });
+	push->signals = signals_catch((int[]){ SIGCHLD, NOTIFY_ABORT, 0 });
 	if (push->signals >= 0 && spawn_pipe(input, 1) == 0 && spawn_pipe(errors, 0) == 0)
 		push->pid = spawn_start(&(struct spawn){
 			.program = "/bin/sh",
@@ -73,9 +73,9 @@ static void write_some(struct push *push)
 		file_close(&push->input);
 }
 
-static void attend(struct push *push, msec deadline)
+static void run_to_end(struct push *push, msec deadline)
 {
-	while (push->pid && clock_steady() < deadline && !push_recalled()) {
+	while (push->pid && clock_steady() < deadline && !notify_aborted()) {
 		struct pollfd fds[] = { { push->signals, POLLIN, 0 },
 					{ push->input, POLLOUT, 0 },
 					{ push->errors, POLLIN, 0 } };
@@ -86,7 +86,7 @@ static void attend(struct push *push, msec deadline)
 			write_some(push);
 		if (waitpid(push->pid, &push->status, WNOHANG) == push->pid)
 			push->pid = 0;
-		spawn_collect(&push->errors, &push->complaints, STDERR_TAIL);
+		spawn_read(&push->errors, &push->complaints, STDERR_TAIL);
 	}
 }
 
@@ -95,11 +95,11 @@ static char *run(struct push *push, const struct channel *channel, const struct 
 {
 	if (start(push, channel) < 0)
 		return xstrdup(error_message());
-	attend(push, clock_steady() + settings->delivery.timeout);
+	run_to_end(push, clock_steady() + settings->delivery.timeout);
 	if (push->pid) {
 		sweep_finish(&(struct sweep){
 			.reaper = getpid(), .group = push->pid, .grace = grace_of(settings) });
-		if (push_recalled())
+		if (notify_aborted())
 			return xstrdup("the notify command was stopped by a shutdown");
 		return xasprintf("the notify command timed out after %s",
 				 units_duration(settings->delivery.timeout).text);
@@ -114,23 +114,23 @@ static char *run(struct push *push, const struct channel *channel, const struct 
 	return error;
 }
 
-static struct place token_of(const struct spool *spool, const char *owner)
+static struct spool_path token_of(const struct spool *spool, const char *owner)
 {
-	return place_printf("%" PRIx64,
-			    text_hash((uint64_t)lock_key(owner), spool->path, strlen(spool->path)));
+	return spool_path_printf(
+		"%" PRIx64, text_hash((uint64_t)lock_key(owner), spool->path, strlen(spool->path)));
 }
 
-void push_end_leftovers(const struct spool *spool, const char *owner)
+void notify_end_leftovers(const struct spool *spool, const char *owner)
 {
-	struct place token = token_of(spool, owner);
+	struct spool_path token = token_of(spool, owner);
 
 	sweep_finish(&(struct sweep){ .variable = SWEEP_PUSH_TOKEN,
 				      .token = token.text,
 				      .grace = grace_of(spool->settings) });
 }
 
-char *push_make(const struct spool *spool, const char *owner, struct channel *channel,
-		const struct buffer *lines)
+char *notify_run(const struct spool *spool, const char *owner, struct channel *channel,
+		 const struct buffer *lines)
 {
 	struct push push = { .lines = lines };
 	struct list *environment = &channel->environment;

@@ -7,16 +7,16 @@
 #include "spool/lineage.h"
 
 /* Tells a courier to give up its push. */
-#define PUSH_RECALL SIGTERM
+#define NOTIFY_ABORT SIGTERM
 
 /* Gives it `lines` on stdin. Returns NULL if it exits 0 in time, else the cause, allocated. */
-char *push_make(const struct spool *spool, const char *owner, struct channel *channel,
-		const struct buffer *lines);
+char *notify_run(const struct spool *spool, const char *owner, struct channel *channel,
+		 const struct buffer *lines);
 
 /* Ends whatever the owner's earlier pushes have left running. */
-void push_end_leftovers(const struct spool *spool, const char *owner);
+void notify_end_leftovers(const struct spool *spool, const char *owner);
 
 /* Whether the courier has been told to give up. */
-bool push_recalled(void);
+bool notify_aborted(void);
 
 #endif

@@ -15,7 +15,7 @@ enum {
 };
 
 struct round {
-	struct post *post;
+	struct push_queue *pushes;
 	msec now, next;
 };
 
@@ -26,18 +26,18 @@ static void wake_by(struct round *round, msec when)
 
 static bool watch_holder(struct round *round, enum lock lock, job_id id)
 {
-	struct post *post = round->post;
-	struct vigil vigil = VIGIL_NONE;
+	struct push_queue *pushes = round->pushes;
+	struct lock_watch watch = LOCK_WATCH_NONE;
 	pid_t holder;
 
-	if (!lock_held(post->board->spool, lock, id, &holder))
+	if (!lock_held(pushes->table->spool, lock, id, &holder))
 		return false;
-	for (size_t i = 0; i < post->waiter_count; i++)
-		if (post->waiters[i].pid == holder)
+	for (size_t i = 0; i < pushes->waiter_count; i++)
+		if (pushes->waiters[i].pid == holder)
 			return true;
-	if (!vigil_keep(&vigil, post->board->spool, lock, id))
+	if (!lock_watch_update(&watch, pushes->table->spool, lock, id))
 		return false;
-	*APPEND(post->waiters, post->waiter_count) = vigil;
+	*APPEND(pushes->waiters, pushes->waiter_count) = watch;
 	return true;
 }
 
@@ -47,7 +47,7 @@ enum hold {
 	HOLD_OVERDUE
 };
 
-static enum hold check_hold(struct round *round, struct entry *entry)
+static enum hold check_hold(struct round *round, struct job_entry *entry)
 {
 	if (!watch_holder(round, LOCK_HOLD, entry->id) &&
 	    !watch_holder(round, LOCK_CLAIM, entry->id)) {
@@ -56,7 +56,7 @@ static enum hold check_hold(struct round *round, struct entry *entry)
 	}
 	if (!entry->push.held_until)
 		entry->push.held_until =
-			round->now + round->post->board->spool->settings->delivery.timeout;
+			round->now + round->pushes->table->spool->settings->delivery.timeout;
 	if (round->now >= entry->push.held_until)
 		return HOLD_OVERDUE;
 	wake_by(round, entry->push.held_until);
@@ -67,126 +67,129 @@ static enum hold check_hold(struct round *round, struct entry *entry)
  * The notices of one channel go in order, so when its oldest is due they all are. A channel that is
  * backing off holds up no other: all unowned jobs have one owner, whatever terminal they came from.
  */
-static void choose_batch(struct round *round, struct party *party, struct ids *overdue)
+static void choose_batch(struct round *round, struct owner_state *owner_state, struct ids *overdue)
 {
 	struct ids resting = { 0 };
 	uint64_t channel = 0;
 
-	for (struct index_item *item = index_from(&party->pushes, 0);
-	     item && party->batch.count < BATCH_LIMIT; item = index_next(item)) {
-		struct entry *entry = item->value;
+	for (struct index_item *item = index_from(&owner_state->pushes, 0);
+	     item && owner_state->batch.count < BATCH_LIMIT; item = index_next(item)) {
+		struct job_entry *entry = item->value;
 
-		if (party->batch.count ? entry->push.channel != channel
-				       : ids_has(&resting, (job_id)entry->push.channel))
+		if (owner_state->batch.count ? entry->push.channel != channel
+					     : ids_has(&resting, (job_id)entry->push.channel))
 			continue;
 
 		enum hold hold = check_hold(round, entry);
 
 		if (hold == HOLD_KEPT)
 			continue;
-		if (party->batch.count == 0 && entry->push.due_at > round->now) {
+		if (owner_state->batch.count == 0 && entry->push.due_at > round->now) {
 			ids_add(&resting, (job_id)entry->push.channel);
 			wake_by(round, entry->push.due_at);
 			continue;
 		}
 		channel = entry->push.channel;
-		ids_add(&party->batch, entry->id);
+		ids_add(&owner_state->batch, entry->id);
 		if (hold == HOLD_OVERDUE)
 			ids_add(overdue, entry->id);
 	}
 	ids_free(&resting);
 }
 
-static void rest_party(struct post *post, struct party *party)
+static void delay_pushes(struct push_queue *pushes, struct owner_state *owner_state)
 {
-	party->push_at = clock_steady() + post->board->spool->settings->delivery.backoff.first;
+	owner_state->push_at =
+		clock_steady() + pushes->table->spool->settings->delivery.backoff.first;
 }
 
-static void dispatch(struct round *round, struct party *party)
+static void dispatch(struct round *round, struct owner_state *owner_state)
 {
-	struct spool *spool = round->post->board->spool;
-	struct consignment consignment = { .owner = party->name,
-					   .jobs = &party->batch,
-					   .after_crash = party->crashed,
-					   .remaining = (int64_t)party->unsettled };
+	struct spool *spool = round->pushes->table->spool;
+	struct push_batch batch = { .owner = owner_state->name,
+				    .jobs = &owner_state->batch,
+				    .after_crash = owner_state->crashed,
+				    .remaining = (int64_t)owner_state->unsettled };
 
-	if (party->courier ||
-	    vigil_keep(&party->other_courier, spool, LOCK_COURIER, lock_key(party->name)))
+	if (owner_state->pusher || lock_watch_update(&owner_state->other_pusher, spool, LOCK_PUSHER,
+						     lock_key(owner_state->name)))
 		return;
-	ids_free(&party->batch);
-	if (round->now >= party->push_at && !round->post->recalled)
-		choose_batch(round, party, &consignment.overdue);
-	if (party->batch.count || (party->crashed && round->now >= party->push_at)) {
-		party->crashed = false;
-		party->courier = child_fork(spool, -1);
-		if (party->courier == 0)
-			child_exit(courier_run(spool, &consignment));
-		if (party->courier < 0) {
-			party->courier = 0;
-			rest_party(round->post, party);
+	ids_free(&owner_state->batch);
+	if (round->now >= owner_state->push_at && !round->pushes->aborted)
+		choose_batch(round, owner_state, &batch.overdue);
+	if (owner_state->batch.count ||
+	    (owner_state->crashed && round->now >= owner_state->push_at)) {
+		owner_state->crashed = false;
+		owner_state->pusher = child_fork(spool, -1);
+		if (owner_state->pusher == 0)
+			child_exit(pusher_run(spool, &batch));
+		if (owner_state->pusher < 0) {
+			owner_state->pusher = 0;
+			delay_pushes(round->pushes, owner_state);
 		}
 	}
-	if (round->now < party->push_at)
-		wake_by(round, party->push_at);
-	ids_free(&consignment.overdue);
+	if (round->now < owner_state->push_at)
+		wake_by(round, owner_state->push_at);
+	ids_free(&batch.overdue);
 }
 
-msec post_dispatch(struct post *post, msec now)
+msec push_queue_dispatch(struct push_queue *pushes, msec now)
 {
-	struct round round = { .post = post, .now = now, .next = NEVER };
+	struct round round = { .pushes = pushes, .now = now, .next = NEVER };
 
-	while (post->waiter_count)
-		vigil_end(&post->waiters[--post->waiter_count]);
-	post->pending = post->couriers = 0;
-	for (size_t i = 0; i < post->board->party_count; i++) {
-		struct party *party = post->board->parties[i];
+	while (pushes->waiter_count)
+		lock_watch_end(&pushes->waiters[--pushes->waiter_count]);
+	pushes->pending = pushes->pushers = 0;
+	for (size_t i = 0; i < pushes->table->owner_count; i++) {
+		struct owner_state *owner_state = pushes->table->owners[i];
 
-		if (index_from(&party->pushes, 0) || party->crashed) {
-			post->pending++;
-			dispatch(&round, party);
+		if (index_from(&owner_state->pushes, 0) || owner_state->crashed) {
+			pushes->pending++;
+			dispatch(&round, owner_state);
 		} else {
-			vigil_end(&party->other_courier);
+			lock_watch_end(&owner_state->other_pusher);
 		}
-		post->couriers += party->courier || party->other_courier.held;
+		pushes->pushers += owner_state->pusher || owner_state->other_pusher.held;
 	}
 	return round.next;
 }
 
-bool post_reaped(struct post *post, pid_t pid, int status)
+bool push_queue_reaped(struct push_queue *pushes, pid_t pid, int status)
 {
-	for (size_t i = 0; i < post->board->party_count; i++) {
-		struct party *party = post->board->parties[i];
+	for (size_t i = 0; i < pushes->table->owner_count; i++) {
+		struct owner_state *owner_state = pushes->table->owners[i];
 
-		if (party->courier != pid)
+		if (owner_state->pusher != pid)
 			continue;
-		party->courier = 0;
-		party->crashed = WIFSIGNALED(status);
+		owner_state->pusher = 0;
+		owner_state->crashed = WIFSIGNALED(status);
 		if (status != 0)
-			rest_party(post, party);
-		for (size_t j = 0; j < party->batch.count; j++)
-			board_review_by(post->board, party->batch.items[j], BOARD_AT_ONCE);
+			delay_pushes(pushes, owner_state);
+		for (size_t j = 0; j < owner_state->batch.count; j++)
+			job_table_review_by(pushes->table, owner_state->batch.items[j],
+					    REVIEW_AT_ONCE);
 		return true;
 	}
 	return false;
 }
 
-void post_renew_hold(struct post *post, job_id id)
+void push_queue_renew_hold(struct push_queue *pushes, job_id id)
 {
-	struct entry *entry = index_get(&post->board->entries, id, 0);
+	struct job_entry *entry = index_get(&pushes->table->entries, id, 0);
 
 	if (entry)
 		entry->push.held_until = 0;
 }
 
-void post_recall(struct post *post)
+void push_queue_abort(struct push_queue *pushes)
 {
-	post->recalled = true;
-	for (size_t i = 0; i < post->board->party_count; i++) {
-		struct party *party = post->board->parties[i];
+	pushes->aborted = true;
+	for (size_t i = 0; i < pushes->table->owner_count; i++) {
+		struct owner_state *owner_state = pushes->table->owners[i];
 
-		if (party->courier)
-			kill(party->courier, PUSH_RECALL);
-		else if (party->other_courier.fd >= 0)
-			process_signal_open(party->other_courier.fd, PUSH_RECALL);
+		if (owner_state->pusher)
+			kill(owner_state->pusher, NOTIFY_ABORT);
+		else if (owner_state->other_pusher.fd >= 0)
+			process_signal_open(owner_state->other_pusher.fd, NOTIFY_ABORT);
 	}
 }

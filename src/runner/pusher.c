@@ -13,17 +13,17 @@
 #include "spool/lock.h"
 #include "view/json.h"
 
-struct parcel {
+struct push_item {
 	job_id id;
 	size_t turn;
 };
 
 struct trip {
 	struct spool *spool;
-	const struct consignment *consignment;
+	const struct push_batch *batch;
 	struct channel channel;
 	struct buffer lines;
-	struct parcel *parcels;
+	struct push_item *items;
 	size_t count;
 	bool after_crash; /* an earlier courier died with its push under way */
 	bool full;
@@ -42,7 +42,7 @@ static bool shares_channel(struct trip *trip, struct record *record)
 {
 	struct channel channel;
 
-	if (family_channel(record, &channel) <= 0)
+	if (lineage_channel(record, &channel) <= 0)
 		return false;
 	if (!trip->channel.command) {
 		trip->channel = channel;
@@ -61,14 +61,14 @@ static int pack_turn(struct trip *trip, struct record *record, size_t turn)
 	struct notice notice;
 
 	trip->after_crash = trip->after_crash || job_turn(job, turn)->delivery.pushing;
-	if (record_append(record,
-			  (struct event){ .type = EVENT_PUSH, .post.turn = (int64_t)turn }) < 0 ||
+	if (record_append(record, (struct event){ .type = EVENT_PUSH,
+						  .delivery.turn = (int64_t)turn }) < 0 ||
 	    files_load_notice(trip->spool, job, turn, &notice) < 0)
 		return -1;
-	notice.remaining = trip->consignment->remaining;
+	notice.remaining = trip->batch->remaining;
 	json_print_line(&trip->lines, view_json_notice(&notice));
 	notice_free(&notice);
-	*APPEND(trip->parcels, trip->count) = (struct parcel){ job->id, turn };
+	*APPEND(trip->items, trip->count) = (struct push_item){ job->id, turn };
 	return 0;
 }
 
@@ -80,14 +80,14 @@ static int pack(struct trip *trip, job_id id)
 	/* A waiter takes its hold before it looks, so a later one meets the claim. */
 	if ((lock_held(trip->spool, LOCK_HOLD, id, NULL) ||
 	     !lock_take(trip->spool, LOCK_CLAIM, id)) &&
-	    !ids_has(&trip->consignment->overdue, id))
+	    !ids_has(&trip->batch->overdue, id))
 		return 0;
 	if (record_open(&record, trip->spool, id, RECORD_WRITE) < 0)
 		return errno == ENOENT || errno == EBADMSG ? 0 : -1;
-	sight_fill(trip->spool, &record.job);
+	load_live_state(trip->spool, &record.job);
 
-	bool ours = text_equal(record.job.owner, trip->consignment->owner) &&
-		    shares_channel(trip, &record);
+	bool ours =
+		text_equal(record.job.owner, trip->batch->owner) && shares_channel(trip, &record);
 
 	for (size_t turn = 1; ours && turn <= record.job.turn_count && status == 0; turn++)
 		if (job_turn(&record.job, turn)->delivery.state == DELIVERY_PENDING)
@@ -98,22 +98,22 @@ static int pack(struct trip *trip, job_id id)
 	return status;
 }
 
-static int write_receipt(struct trip *trip, struct parcel parcel, const char *error,
+static int write_receipt(struct trip *trip, struct push_item item, const char *error,
 			 uint32_t chance)
 {
 	struct event event = { .type = EVENT_DELIVERED,
-			       .post = { .turn = (int64_t)parcel.turn,
-					 .to = trip->consignment->owner,
-					 .route = ROUTE_PUSH } };
+			       .delivery = { .turn = (int64_t)item.turn,
+					     .to = trip->batch->owner,
+					     .route = ROUTE_PUSH } };
 	struct record record;
 	int status = 0;
 
-	if (record_open(&record, trip->spool, parcel.id, RECORD_WRITE) < 0)
+	if (record_open(&record, trip->spool, item.id, RECORD_WRITE) < 0)
 		return errno == ENOENT || errno == EBADMSG ? 0 : -1;
 	if (error)
-		event = policy_miss(&record.job, parcel.turn, error, trip->spool->settings,
+		event = policy_miss(&record.job, item.turn, error, trip->spool->settings,
 				    clock_wall(), chance);
-	if (job_turn(&record.job, parcel.turn)->delivery.state == DELIVERY_PENDING)
+	if (job_turn(&record.job, item.turn)->delivery.state == DELIVERY_PENDING)
 		status = record_append(&record, event);
 	record_close(&record, NULL);
 	return status;
@@ -125,8 +125,8 @@ static int write_receipts(struct trip *trip, const char *error)
 	uint32_t chance = arc4random();
 
 	for (size_t i = 0; i < trip->count; i++) {
-		while (write_receipt(trip, trip->parcels[i], error, chance) < 0) {
-			if (error || push_recalled())
+		while (write_receipt(trip, trip->items[i], error, chance) < 0) {
+			if (error || notify_aborted())
 				return -1;
 			clock_poll(NULL, 0, clock_steady() + SECOND);
 		}
@@ -134,28 +134,26 @@ static int write_receipts(struct trip *trip, const char *error)
 	return 0;
 }
 
-int courier_run(struct spool *spool, const struct consignment *consignment)
+int pusher_run(struct spool *spool, const struct push_batch *batch)
 {
-	struct trip trip = { .spool = spool,
-			     .consignment = consignment,
-			     .after_crash = consignment->after_crash };
+	struct trip trip = { .spool = spool, .batch = batch, .after_crash = batch->after_crash };
 	int status = 0;
 
 	log_role("courier");
-	if (!lock_take(spool, LOCK_COURIER, lock_key(consignment->owner)))
+	if (!lock_take(spool, LOCK_PUSHER, lock_key(batch->owner)))
 		return 0;
-	for (size_t i = 0; i < consignment->jobs->count && !trip.full && status == 0; i++)
-		status = pack(&trip, consignment->jobs->items[i]);
+	for (size_t i = 0; i < batch->jobs->count && !trip.full && status == 0; i++)
+		status = pack(&trip, batch->jobs->items[i]);
 	if (trip.after_crash)
-		push_end_leftovers(spool, consignment->owner);
+		notify_end_leftovers(spool, batch->owner);
 	if (trip.count) {
-		char *error = push_make(spool, consignment->owner, &trip.channel, &trip.lines);
+		char *error = notify_run(spool, batch->owner, &trip.channel, &trip.lines);
 
 		status = write_receipts(&trip, error);
 		free(error);
 	}
 	channel_free(&trip.channel);
 	buffer_free(&trip.lines);
-	free(trip.parcels);
+	free(trip.items);
 	return status;
 }

@@ -5,7 +5,7 @@
 #include "job/ids.h"
 #include "spool/spool.h"
 
-struct consignment {
+struct push_batch {
 	const char *owner;
 	const struct ids *jobs; /* in order */
 	struct ids overdue;	/* those whose waiter has had its time, and is to be passed by */
@@ -14,6 +14,6 @@ struct consignment {
 			     jobs */
 };
 
-int courier_run(struct spool *spool, const struct consignment *consignment);
+int pusher_run(struct spool *spool, const struct push_batch *batch);
 
 #endif

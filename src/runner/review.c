@@ -23,13 +23,13 @@ struct finding {
 	bool keep; /* on the board */
 };
 
-static void await(struct board *board, job_id awaited, job_id id)
+static void await(struct job_table *table, job_id awaited, job_id id)
 {
-	index_put(&board->interests, awaited, id, NULL);
+	index_put(&table->interests, awaited, id, NULL);
 }
 
 /* Returns 1 if all that it is to run after have completed, else 0; or -1. */
-static int check_dependencies(struct board *board, struct job *job, struct finding *finding)
+static int check_dependencies(struct job_table *table, struct job *job, struct finding *finding)
 {
 	int met = 1;
 
@@ -38,7 +38,7 @@ static int check_dependencies(struct board *board, struct job *job, struct findi
 		job_id id = job->spec.after.items[i];
 		struct job other;
 
-		if (record_load(&other, board->spool, id, RECORD_READ) < 0 && errno != ENOENT &&
+		if (record_load(&other, table->spool, id, RECORD_READ) < 0 && errno != ENOENT &&
 		    errno != EBADMSG)
 			return -1;
 
@@ -47,7 +47,7 @@ static int check_dependencies(struct board *board, struct job *job, struct findi
 		job_free(&other);
 		met = met && state == STATE_COMPLETED;
 		if (state == STATE_QUEUED || state == STATE_RUNNING) {
-			await(board, id, job->id);
+			await(table, id, job->id);
 		} else if (state != STATE_COMPLETED) {
 			finding->failure = REASON_DEPENDENCY;
 			finding->error = arena_printf(
@@ -59,14 +59,14 @@ static int check_dependencies(struct board *board, struct job *job, struct findi
 	return met;
 }
 
-static int review_queued(struct scheduler *scheduler, struct entry *entry, struct job *job,
+static int review_queued(struct scheduler *scheduler, struct job_entry *entry, struct job *job,
 			 struct finding *finding)
 {
-	struct board *board = scheduler->board;
+	struct job_table *table = scheduler->table;
 	msec wall = clock_wall(), now = clock_steady();
 	msec time_left = policy_time_left(job, wall), queue_left = policy_queue_left(job, wall);
 	msec left = clock_earlier(time_left, queue_left), delay = policy_delay_left(job, wall);
-	int ready = check_dependencies(board, job, finding);
+	int ready = check_dependencies(table, job, finding);
 
 	if (ready < 0 || finding->failure)
 		return ready;
@@ -84,11 +84,11 @@ static int review_queued(struct scheduler *scheduler, struct entry *entry, struc
 		scheduler_enqueue(scheduler, entry, job);
 	}
 	if (left != NEVER && left > 0)
-		board_review_by(board, job->id, now + left);
+		job_table_review_by(table, job->id, now + left);
 	return 0;
 }
 
-static int review_work(struct scheduler *scheduler, struct entry *entry, struct job *job,
+static int review_work(struct scheduler *scheduler, struct job_entry *entry, struct job *job,
 		       struct finding *finding)
 {
 	bool kept = scheduler_is_kept(scheduler, job);
@@ -96,14 +96,15 @@ static int review_work(struct scheduler *scheduler, struct entry *entry, struct 
 	finding->keep = kept || !job_settled(job);
 	if (job_settled(job))
 		return 0;
-	if (!job_cancelled(job) && family_doomed(scheduler->board->spool, job, &finding->stop))
+	if (!job_cancelled(job) &&
+	    lineage_must_cancel(scheduler->table->spool, job, &finding->stop))
 		return 0;
 	finding->stop.reason = REASON_NONE;
 	if (kept)
 		return 0;
 	if (job_state(job) == STATE_QUEUED)
 		return review_queued(scheduler, entry, job, finding);
-	scheduler_bury(scheduler, job);
+	scheduler_recover(scheduler, job);
 	return 0;
 }
 
@@ -112,7 +113,7 @@ static uint64_t hash_with_end(uint64_t hash, const char *text)
 	return text_hash(hash, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-static int review_notices(struct entry *entry, struct record *record, struct finding *finding)
+static int review_notices(struct job_entry *entry, struct record *record, struct finding *finding)
 {
 	const struct turn *turn = NULL;
 	struct channel channel;
@@ -121,9 +122,9 @@ static int review_notices(struct entry *entry, struct record *record, struct fin
 		if (job_turn(&record->job, i)->delivery.state == DELIVERY_PENDING)
 			turn = job_turn(&record->job, i);
 
-	int found = turn ? family_channel(record, &channel) : 0;
+	int found = turn ? lineage_channel(record, &channel) : 0;
 
-	board_set_push(entry, found > 0 ? turn->ended_at : 0);
+	job_table_set_push(entry, found > 0 ? turn->ended_at : 0);
 	if (found <= 0)
 		return found;
 	finding->keep = true;
@@ -136,18 +137,18 @@ static int review_notices(struct entry *entry, struct record *record, struct fin
 	return 0;
 }
 
-static int examine(struct scheduler *scheduler, struct entry *entry, struct record *record,
+static int examine(struct scheduler *scheduler, struct job_entry *entry, struct record *record,
 		   struct finding *finding)
 {
-	struct board *board = scheduler->board;
+	struct job_table *table = scheduler->table;
 	struct job *job = &record->job;
 
 	/* Before they are looked at, so that a change in an ancestor cannot slip by. */
 	for (size_t i = 0;
 	     i < job->spec.lineage.count && (!job_settled(job) || job_undelivered(job)); i++)
-		await(board, job->spec.lineage.items[i], job->id);
-	board_assign(board, entry, board_party(board, family_heir(board->spool, job)),
-		     !job_settled(job));
+		await(table, job->spec.lineage.items[i], job->id);
+	job_table_assign(table, entry, job_table_owner(table, lineage_recipient(table->spool, job)),
+			 !job_settled(job));
 	finding->misplaced = record_misplaced(record);
 	if (review_work(scheduler, entry, job, finding) < 0)
 		return -1;
@@ -162,7 +163,7 @@ static int act(struct spool *spool, const struct job *seen, const struct finding
 	int status = 0;
 
 	if (finding->stop.reason)
-		return family_stop(spool, seen->id, finding->stop, NULL);
+		return lineage_stop(spool, seen->id, finding->stop, NULL);
 	if (!finding->failure && !finding->misplaced)
 		return 0;
 	if (record_open(&record, spool, seen->id, RECORD_WRITE) < 0)
@@ -177,22 +178,22 @@ static int act(struct spool *spool, const struct job *seen, const struct finding
 
 void review_job(struct scheduler *scheduler, job_id id)
 {
-	struct board *board = scheduler->board;
-	struct entry *entry = board_entry(board, id);
+	struct job_table *table = scheduler->table;
+	struct job_entry *entry = job_table_entry(table, id);
 	struct finding finding = { 0 };
 	struct record record;
 	struct job job = { 0 };
 
 	scheduler_dequeue(scheduler, entry);
 
-	int status = record_open(&record, board->spool, id, RECORD_READ);
+	int status = record_open(&record, table->spool, id, RECORD_READ);
 
 	if (status == 0) {
 		status = examine(scheduler, entry, &record, &finding);
 		record_close(&record, &job);
 	}
 	if (status >= 0)
-		status = act(board->spool, &job, &finding);
+		status = act(table->spool, &job, &finding);
 
 	int cause = errno;
 
@@ -200,15 +201,15 @@ void review_job(struct scheduler *scheduler, job_id id)
 	if (status < 0 && cause != ENOENT && cause != EAGAIN)
 		log_error();
 	if (status < 0 && cause != ENOENT && cause != EBADMSG) {
-		board_review_by(board, id, clock_steady() + REVIEW_DELAY);
+		job_table_review_by(table, id, clock_steady() + REVIEW_DELAY);
 	} else if (status < 0) {
 		scheduler_poke(scheduler, id, false);
-		board_stir(board, id);
-		board_drop(board, entry);
+		job_table_review_dependants(table, id);
+		job_table_drop(table, entry);
 		if (cause == EBADMSG)
-			journal_announce(board->spool,
-					 (struct news){ .kind = NEWS_DAMAGED, .id = id });
+			journal_announce(table->spool, (struct journal_entry){
+							       .kind = JOURNAL_DAMAGED, .id = id });
 	} else if (!finding.keep) {
-		board_drop(board, entry);
+		job_table_drop(table, entry);
 	}
 }

@@ -21,7 +21,7 @@
 
 enum {
 	LINGER = SECOND, /* so that jobs submitted one by one find it warm */
-	PATIENCE = 100,
+	LOCK_TIMEOUT = 100,
 	LAST_PUSH_TIME = SECOND, /* at a shutdown */
 	SOON = 20,
 	SPARES = 2 /* keepers with no job */
@@ -31,9 +31,9 @@ struct runner {
 	struct settings settings;
 	struct stat settings_file;
 	struct spool spool;
-	struct board board;
+	struct job_table table;
 	struct scheduler scheduler;
-	struct post post;
+	struct push_queue pushes;
 	struct listener listener;
 	int signals;
 	pid_t sentinel, collector;
@@ -65,7 +65,7 @@ static void refresh_settings(struct runner *runner)
 	}
 	settings_free(&runner->settings);
 	runner->settings = fresh;
-	crew_dismiss(&runner->scheduler.crew); /* each has a copy of the old ones */
+	keeper_pool_dismiss(&runner->scheduler.pool); /* each has a copy of the old ones */
 }
 
 static void reap(struct runner *runner)
@@ -78,15 +78,15 @@ static void reap(struct runner *runner)
 		else if (pid == runner->collector)
 			runner->collector = 0;
 		else if (!scheduler_finished(&runner->scheduler, pid, status))
-			post_reaped(&runner->post, pid, status);
-		crew_reaped(&runner->scheduler.crew, pid);
+			push_queue_reaped(&runner->pushes, pid, status);
+		keeper_pool_reaped(&runner->scheduler.pool, pid);
 	}
 }
 
 /* Does all that is due, and returns when more will be. */
 static msec work(struct runner *runner)
 {
-	struct board *board = &runner->board;
+	struct job_table *table = &runner->table;
 
 	if (signals_take(SIGCHLD))
 		reap(runner);
@@ -97,35 +97,35 @@ static msec work(struct runner *runner)
 
 	msec now = clock_steady(), next = listener_read(&runner->listener, now);
 
-	for (job_id id; (id = board_take_due(board, now));)
+	for (job_id id; (id = job_table_take_due(table, now));)
 		review_job(&runner->scheduler, id);
 	now = clock_steady();
 
 	/* With news unread, a limit could be lower than is known. */
 	if (next == NEVER)
 		next = scheduler_start(&runner->scheduler, now);
-	crew_trim(&runner->scheduler.crew, SPARES);
-	next = clock_earlier(next, team_review_all(board, now));
-	next = clock_earlier(next, post_dispatch(&runner->post, now));
-	board_drop_idle_parties(board);
+	keeper_pool_trim(&runner->scheduler.pool, SPARES);
+	next = clock_earlier(next, team_review_all(table, now));
+	next = clock_earlier(next, push_queue_dispatch(&runner->pushes, now));
+	job_table_drop_idle_owners(table);
 
 	if (!runner->collector && (!runner->collected_at || now - runner->collected_at >= MINUTE)) {
 		runner->collected_at = now;
 		runner->collector = child_start_collector(&runner->spool);
 	}
-	return clock_earlier(next, board_next_review(board));
+	return clock_earlier(next, job_table_next_review(table));
 }
 
 static bool has_jobs_to_run(struct runner *runner)
 {
-	return runner->scheduler.count || board_next_review(&runner->board) != NEVER ||
-	       (runner->board.unsettled && !runner->scheduler.limits.paused);
+	return runner->scheduler.count || job_table_next_review(&runner->table) != NEVER ||
+	       (runner->table.unsettled && !runner->scheduler.limits.paused);
 }
 
 static bool awaits_a_lead(const struct runner *runner)
 {
-	for (size_t i = 0; i < runner->board.party_count; i++)
-		if (runner->board.parties[i]->lead.held || runner->board.parties[i]->review_team)
+	for (size_t i = 0; i < runner->table.owner_count; i++)
+		if (runner->table.owners[i]->lead.held || runner->table.owners[i]->review_team)
 			return true;
 	return false;
 }
@@ -135,42 +135,43 @@ static msec leaving_time(struct runner *runner, msec now)
 {
 	bool shutdown = runner->listener.shutdown;
 	bool needed = has_jobs_to_run(runner) ||
-		      (!shutdown && (runner->post.pending || awaits_a_lead(runner)));
+		      (!shutdown && (runner->pushes.pending || awaits_a_lead(runner)));
 
 	if (!shutdown)
-		runner->post.recalled = false;
+		runner->pushes.aborted = false;
 	if (needed) {
 		runner->idle_since = 0;
 		return NEVER;
 	}
 	if (!runner->idle_since)
 		runner->idle_since = now;
-	if (shutdown && runner->post.couriers && now < runner->idle_since + LAST_PUSH_TIME)
+	if (shutdown && runner->pushes.pushers && now < runner->idle_since + LAST_PUSH_TIME)
 		return runner->idle_since + LAST_PUSH_TIME;
-	if (shutdown && runner->post.couriers)
-		post_recall(&runner->post);
-	if (runner->post.couriers || runner->collector)
+	if (shutdown && runner->pushes.pushers)
+		push_queue_abort(&runner->pushes);
+	if (runner->pushes.pushers || runner->collector)
 		return NEVER;
 	if (!shutdown && now < runner->idle_since + LINGER)
 		return runner->idle_since + LINGER;
-	crew_dismiss(&runner->scheduler.crew);
-	return runner->scheduler.crew.count ? NEVER : now;
+	keeper_pool_dismiss(&runner->scheduler.pool);
+	return runner->scheduler.pool.count ? NEVER : now;
 }
 
-/* Once it holds LOCK_STAY, no command is making work; and any that has is in the journal. */
+/* Once it holds LOCK_SUBMIT, no command is making work; and any that has is in the journal. */
 static bool try_to_leave(struct runner *runner)
 {
 	struct spool *spool = &runner->spool;
 
-	if (!lock_take(spool, LOCK_STAY, 0))
+	if (!lock_take(spool, LOCK_SUBMIT, 0))
 		return false;
 	if (listener_read(&runner->listener, clock_steady()) != NEVER || has_jobs_to_run(runner) ||
 	    (!runner->listener.shutdown && awaits_a_lead(runner))) {
-		lock_drop(spool, LOCK_STAY, 0);
+		lock_drop(spool, LOCK_SUBMIT, 0);
 		return false;
 	}
-	if (collect_shelves(spool) == 0)
-		summon_mark_rest(spool, runner->board.party_count ? REST_STOPPED : REST_IDLE);
+	if (gc_renew_directories(spool) == 0)
+		runner_mark_exit(spool, runner->table.owner_count ? RUNNER_EXIT_STOPPED
+								  : RUNNER_EXIT_IDLE);
 	if (runner->sentinel > 0) {
 		kill(runner->sentinel, SIGKILL);
 		waitpid(runner->sentinel, NULL, 0);
@@ -184,20 +185,20 @@ static void poll_for(struct runner *runner, int fd)
 		*APPEND(runner->fds, runner->fd_count) = (struct pollfd){ fd, POLLIN, 0 };
 }
 
-static void poll_vigil(struct runner *runner, const struct vigil *vigil, msec *deadline)
+static void poll_lock_watch(struct runner *runner, const struct lock_watch *watch, msec *deadline)
 {
-	poll_for(runner, vigil->fd);
-	*deadline = clock_earlier(*deadline, vigil_deadline(vigil));
+	poll_for(runner, watch->fd);
+	*deadline = clock_earlier(*deadline, lock_watch_deadline(watch));
 }
 
 /* `fds` are the crew's lines as they were polled, in order. */
-static void hear_crew(struct scheduler *scheduler, const struct pollfd *fds)
+static void read_keepers(struct scheduler *scheduler, const struct pollfd *fds)
 {
-	for (size_t i = 0; i < scheduler->crew.count; i++) {
-		struct hand *hand = &scheduler->crew.hands[i];
+	for (size_t i = 0; i < scheduler->pool.count; i++) {
+		struct pooled_keeper *keeper = &scheduler->pool.keepers[i];
 
-		if (hand->line >= 0 && fds++->revents && crew_hear(hand))
-			scheduler_finished(scheduler, hand->pid, 0);
+		if (keeper->line >= 0 && fds++->revents && keeper_pool_read(keeper))
+			scheduler_finished(scheduler, keeper->pid, 0);
 	}
 }
 
@@ -205,23 +206,23 @@ static void sleep_until(struct runner *runner, msec deadline)
 {
 	runner->fd_count = 0;
 	poll_for(runner, runner->signals);
-	poll_for(runner, runner->listener.bell.fd);
-	for (size_t i = 0; i < runner->scheduler.crew.count; i++)
-		poll_for(runner, runner->scheduler.crew.hands[i].line);
+	poll_for(runner, runner->listener.wakeup.fd);
+	for (size_t i = 0; i < runner->scheduler.pool.count; i++)
+		poll_for(runner, runner->scheduler.pool.keepers[i].line);
 	for (size_t i = 0; i < runner->scheduler.count; i++)
-		poll_vigil(runner, &runner->scheduler.keepers[i].adopted, &deadline);
-	for (size_t i = 0; i < runner->post.waiter_count; i++)
-		poll_vigil(runner, &runner->post.waiters[i], &deadline);
-	for (size_t i = 0; i < runner->board.party_count; i++) {
-		poll_vigil(runner, &runner->board.parties[i]->lead, &deadline);
-		poll_vigil(runner, &runner->board.parties[i]->other_courier, &deadline);
+		poll_lock_watch(runner, &runner->scheduler.keepers[i].adopted, &deadline);
+	for (size_t i = 0; i < runner->pushes.waiter_count; i++)
+		poll_lock_watch(runner, &runner->pushes.waiters[i], &deadline);
+	for (size_t i = 0; i < runner->table.owner_count; i++) {
+		poll_lock_watch(runner, &runner->table.owners[i]->lead, &deadline);
+		poll_lock_watch(runner, &runner->table.owners[i]->other_pusher, &deadline);
 	}
 	clock_poll(runner->fds, runner->fd_count, deadline);
 	if (runner->fds[0].revents)
 		signals_drain();
 	if (runner->fds[1].revents)
-		bell_drain(&runner->listener.bell);
-	hear_crew(&runner->scheduler, runner->fds + 2);
+		wakeup_drain(&runner->listener.wakeup);
+	read_keepers(&runner->scheduler, runner->fds + 2);
 }
 
 static void serve(struct runner *runner)
@@ -230,7 +231,7 @@ static void serve(struct runner *runner)
 		msec next = work(runner), now = clock_steady(),
 		     leave_at = leaving_time(runner, now);
 
-		if (leave_at <= now && !runner->post.couriers && try_to_leave(runner))
+		if (leave_at <= now && !runner->pushes.pushers && try_to_leave(runner))
 			return;
 		sleep_until(runner, clock_earlier(next, leave_at <= now ? now + SOON : leave_at));
 	}
@@ -243,20 +244,20 @@ static int get_ready(struct runner *runner)
 	/* A keeper can be poked as soon as it is forked, and so must be born with a handler. */
 	runner->signals = signals_catch((int[]){ SIGCHLD, LOOP_POKE, 0 });
 	process_adopt_orphans();
-	spool->patience = PATIENCE;
-	runner->board.spool = spool;
-	runner->scheduler.board = runner->post.board = &runner->board;
+	spool->lock_timeout = LOCK_TIMEOUT;
+	runner->table.spool = spool;
+	runner->scheduler.table = runner->pushes.table = &runner->table;
 	runner->scheduler.limits.settings = &runner->settings;
 	runner->listener =
-		(struct listener){ .scheduler = &runner->scheduler, .post = &runner->post };
+		(struct listener){ .scheduler = &runner->scheduler, .pushes = &runner->pushes };
 	if (runner->signals < 0 || listener_open(&runner->listener) < 0)
 		return -1;
-	enum rest rest = summon_clear_rest(spool);
+	enum runner_exit last_exit = runner_clear_exit(spool);
 
 	/* The last may have died between renewing a shelf and syncing its name. */
-	if (rest == REST_NONE && spool_sync_directory(spool, ".") < 0)
+	if (last_exit == RUNNER_EXIT_NONE && spool_sync_directory(spool, ".") < 0)
 		log_error();
-	runner->listener.survey = rest != REST_IDLE;
+	runner->listener.survey = last_exit != RUNNER_EXIT_IDLE;
 	runner->sentinel = child_start_sentinel(spool);
 	return 0;
 }

@@ -14,7 +14,7 @@ enum {
 	START_DELAY = 500
 };
 
-static bool are_alike(const struct tenant *a, const struct tenant *b)
+static bool are_alike(const struct slot_user *a, const struct slot_user *b)
 {
 	if (a->limits.count != b->limits.count || a->lineage.count != b->lineage.count)
 		return false;
@@ -24,56 +24,56 @@ static bool are_alike(const struct tenant *a, const struct tenant *b)
 	return !a->lineage.count || ids_has(&a->lineage, b->lineage.items[b->lineage.count - 1]);
 }
 
-void scheduler_enqueue(struct scheduler *scheduler, struct entry *entry, const struct job *job)
+void scheduler_enqueue(struct scheduler *scheduler, struct job_entry *entry, const struct job *job)
 {
-	struct tenant tenant = tenant_of(job);
+	struct slot_user user = slot_user_of(job);
 
-	for (size_t i = 0; i < scheduler->lane_count && !entry->lane; i++)
-		if (are_alike(&scheduler->lanes[i]->tenant, &tenant))
-			entry->lane = scheduler->lanes[i];
-	if (entry->lane) {
-		tenant_free(&tenant);
+	for (size_t i = 0; i < scheduler->queue_count && !entry->queue; i++)
+		if (are_alike(&scheduler->queues[i]->user, &user))
+			entry->queue = scheduler->queues[i];
+	if (entry->queue) {
+		slot_user_free(&user);
 	} else {
-		entry->lane = xcalloc(1, sizeof(*entry->lane));
-		entry->lane->tenant = tenant;
-		*APPEND(scheduler->lanes, scheduler->lane_count) = entry->lane;
+		entry->queue = xcalloc(1, sizeof(*entry->queue));
+		entry->queue->user = user;
+		*APPEND(scheduler->queues, scheduler->queue_count) = entry->queue;
 	}
-	index_put(&entry->lane->jobs, entry->id, 0, entry);
+	index_put(&entry->queue->jobs, entry->id, 0, entry);
 }
 
-void scheduler_dequeue(struct scheduler *scheduler, struct entry *entry)
+void scheduler_dequeue(struct scheduler *scheduler, struct job_entry *entry)
 {
-	struct lane *lane = entry->lane;
+	struct ready_queue *queue = entry->queue;
 	size_t at = 0;
 
-	if (!lane)
+	if (!queue)
 		return;
-	entry->lane = NULL;
-	index_remove(&lane->jobs, entry->id, 0);
-	if (index_from(&lane->jobs, 0))
+	entry->queue = NULL;
+	index_remove(&queue->jobs, entry->id, 0);
+	if (index_from(&queue->jobs, 0))
 		return;
-	while (scheduler->lanes[at] != lane)
+	while (scheduler->queues[at] != queue)
 		at++;
-	scheduler->lanes[at] = scheduler->lanes[--scheduler->lane_count];
-	tenant_free(&lane->tenant);
-	free(lane);
+	scheduler->queues[at] = scheduler->queues[--scheduler->queue_count];
+	slot_user_free(&queue->user);
+	free(queue);
 }
 
-static void add_keeper(struct scheduler *scheduler, struct tenant tenant,
+static void add_keeper(struct scheduler *scheduler, struct slot_user user,
 		       struct keeper_process keeper)
 {
 	size_t count = scheduler->count;
 
-	*APPEND(scheduler->running, count) = tenant;
+	*APPEND(scheduler->running, count) = user;
 	*APPEND(scheduler->keepers, scheduler->count) = keeper;
 }
 
 static void remove_keeper(struct scheduler *scheduler, size_t at, msec review_at)
 {
-	board_review_by(scheduler->board, scheduler->running[at].id, review_at);
-	board_stir(scheduler->board, scheduler->running[at].id);
-	tenant_free(&scheduler->running[at]);
-	vigil_end(&scheduler->keepers[at].adopted);
+	job_table_review_by(scheduler->table, scheduler->running[at].id, review_at);
+	job_table_review_dependants(scheduler->table, scheduler->running[at].id);
+	slot_user_free(&scheduler->running[at]);
+	lock_watch_end(&scheduler->keepers[at].adopted);
 	scheduler->count--;
 	scheduler->running[at] = scheduler->running[scheduler->count];
 	scheduler->keepers[at] = scheduler->keepers[scheduler->count];
@@ -108,33 +108,35 @@ bool scheduler_poke(struct scheduler *scheduler, job_id id, bool may_lend)
 
 bool scheduler_is_kept(struct scheduler *scheduler, const struct job *job)
 {
-	struct vigil vigil = VIGIL_NONE;
+	struct lock_watch watch = LOCK_WATCH_NONE;
 
 	if (find_keeper(scheduler, job->id))
 		return true;
-	if (job_settled(job) || !vigil_keep(&vigil, scheduler->board->spool, LOCK_KEEPER, job->id))
+	if (job_settled(job) ||
+	    !lock_watch_update(&watch, scheduler->table->spool, LOCK_KEEPER, job->id))
 		return false;
-	add_keeper(scheduler, tenant_of(job), (struct keeper_process){ .adopted = vigil });
+	add_keeper(scheduler, slot_user_of(job), (struct keeper_process){ .adopted = watch });
 	return scheduler_poke(scheduler, job->id, true);
 }
 
 /* Takes the tenant. */
-static void start_keeper(struct scheduler *scheduler, struct tenant tenant)
+static void start_keeper(struct scheduler *scheduler, struct slot_user user)
 {
-	pid_t child = crew_assign(&scheduler->crew, scheduler->board->spool, tenant.id);
+	pid_t child = keeper_pool_assign(&scheduler->pool, scheduler->table->spool, user.id);
 
 	if (child > 0) {
-		add_keeper(scheduler, tenant, (struct keeper_process){ child, VIGIL_NONE, false });
+		add_keeper(scheduler, user,
+			   (struct keeper_process){ child, LOCK_WATCH_NONE, false });
 		return;
 	}
 	scheduler->start_at = clock_steady() + START_DELAY;
-	board_review_by(scheduler->board, tenant.id, scheduler->start_at);
-	tenant_free(&tenant);
+	job_table_review_by(scheduler->table, user.id, scheduler->start_at);
+	slot_user_free(&user);
 }
 
-void scheduler_bury(struct scheduler *scheduler, const struct job *job)
+void scheduler_recover(struct scheduler *scheduler, const struct job *job)
 {
-	start_keeper(scheduler, tenant_of(job));
+	start_keeper(scheduler, slot_user_of(job));
 }
 
 bool scheduler_finished(struct scheduler *scheduler, pid_t pid, int status)
@@ -143,7 +145,8 @@ bool scheduler_finished(struct scheduler *scheduler, pid_t pid, int status)
 		if (scheduler->keepers[i].child != pid)
 			continue;
 
-		struct entry *entry = board_entry(scheduler->board, scheduler->running[i].id);
+		struct job_entry *entry =
+			job_table_entry(scheduler->table, scheduler->running[i].id);
 		msec later = clock_steady() + START_DELAY;
 
 		if (WIFSIGNALED(status))
@@ -153,8 +156,8 @@ bool scheduler_finished(struct scheduler *scheduler, pid_t pid, int status)
 		/* What kept one job from starting, such as a full disk, would stop the next. */
 		if (WIFEXITED(status) && status != 0)
 			scheduler->start_at = later;
-		entry->strikes = status ? entry->strikes + 1 : 0;
-		remove_keeper(scheduler, i, entry->strikes > 2 ? later : BOARD_AT_ONCE);
+		entry->keeper_failures = status ? entry->keeper_failures + 1 : 0;
+		remove_keeper(scheduler, i, entry->keeper_failures > 2 ? later : REVIEW_AT_ONCE);
 		return true;
 	}
 	return false;
@@ -164,22 +167,22 @@ void scheduler_check_adopted(struct scheduler *scheduler)
 {
 	for (size_t i = scheduler->count; i-- > 0;)
 		if (!scheduler->keepers[i].child &&
-		    !vigil_keep(&scheduler->keepers[i].adopted, scheduler->board->spool,
-				LOCK_KEEPER, scheduler->running[i].id))
-			remove_keeper(scheduler, i, BOARD_AT_ONCE);
+		    !lock_watch_update(&scheduler->keepers[i].adopted, scheduler->table->spool,
+				       LOCK_KEEPER, scheduler->running[i].id))
+			remove_keeper(scheduler, i, REVIEW_AT_ONCE);
 }
 
-static struct entry *oldest_with_room(struct scheduler *scheduler)
+static struct job_entry *oldest_with_room(struct scheduler *scheduler)
 {
-	struct entry *oldest = NULL;
+	struct job_entry *oldest = NULL;
 
-	for (size_t i = 0; i < scheduler->lane_count; i++) {
-		struct lane *lane = scheduler->lanes[i];
-		struct entry *first = index_from(&lane->jobs, 0)->value;
+	for (size_t i = 0; i < scheduler->queue_count; i++) {
+		struct ready_queue *queue = scheduler->queues[i];
+		struct job_entry *first = index_from(&queue->jobs, 0)->value;
 
 		if ((!oldest || first->id < oldest->id) &&
 		    !slots_blocker(&scheduler->limits, scheduler->running, scheduler->count,
-				   &lane->tenant))
+				   &queue->user))
 			oldest = first;
 	}
 	return oldest;
@@ -188,35 +191,35 @@ static struct entry *oldest_with_room(struct scheduler *scheduler)
 static void find_lenders(struct scheduler *scheduler)
 {
 	for (size_t i = 0; i < scheduler->count; i++) {
-		struct tenant *tenant = &scheduler->running[i];
+		struct slot_user *user = &scheduler->running[i];
 
-		tenant->lending = scheduler->keepers[i].may_lend &&
-				  lock_held(scheduler->board->spool, LOCK_LEND, tenant->id, NULL);
-		tenant->stuck = false;
-		for (size_t j = 0; j < scheduler->lane_count && tenant->lending; j++)
-			tenant->stuck = tenant->stuck ||
-					ids_has(&scheduler->lanes[j]->tenant.lineage, tenant->id);
+		user->lending = scheduler->keepers[i].may_lend &&
+				lock_held(scheduler->table->spool, LOCK_LEND, user->id, NULL);
+		user->stuck = false;
+		for (size_t j = 0; j < scheduler->queue_count && user->lending; j++)
+			user->stuck = user->stuck ||
+				      ids_has(&scheduler->queues[j]->user.lineage, user->id);
 	}
 }
 
 msec scheduler_start(struct scheduler *scheduler, msec now)
 {
-	struct entry *entry;
+	struct job_entry *entry;
 
-	if (scheduler->limits.paused || scheduler->lane_count == 0)
+	if (scheduler->limits.paused || scheduler->queue_count == 0)
 		return NEVER;
 	find_lenders(scheduler);
 
 	while (now >= scheduler->start_at && (entry = oldest_with_room(scheduler))) {
-		if (team_note_work(scheduler->board, entry->party) < 0) {
+		if (team_note_work(scheduler->table, entry->owner_state) < 0) {
 			scheduler->start_at = now + START_DELAY;
 			break;
 		}
 
-		struct tenant tenant = tenant_copy(&entry->lane->tenant, entry->id);
+		struct slot_user user = slot_user_copy(&entry->queue->user, entry->id);
 
 		scheduler_dequeue(scheduler, entry);
-		start_keeper(scheduler, tenant);
+		start_keeper(scheduler, user);
 	}
 	return now < scheduler->start_at ? scheduler->start_at : NEVER;
 }

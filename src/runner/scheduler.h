@@ -10,41 +10,41 @@
  * Ready jobs that come under the same limits. If the first cannot start then none can, so a long
  * queue costs nothing to pass over.
  */
-struct lane {
-	struct tenant tenant;
+struct ready_queue {
+	struct slot_user user;
 	struct index jobs;
 };
 
 struct keeper_process {
-	pid_t child;	      /* or 0, if an earlier runner started it */
-	struct vigil adopted; /* in which case */
+	pid_t child;		   /* or 0, if an earlier runner started it */
+	struct lock_watch adopted; /* in which case */
 	bool may_lend;
 };
 
 struct scheduler {
-	struct board *board;
+	struct job_table *table;
 	struct limits limits;
-	struct lane **lanes;
-	size_t lane_count;
+	struct ready_queue **queues;
+	size_t queue_count;
 
-	struct crew crew;
+	struct keeper_pool pool;
 
 	/* Side by side. A slot is a keeper that has a job. */
-	struct tenant *running;
+	struct slot_user *running;
 	struct keeper_process *keepers;
 	size_t count;
 
 	msec start_at; /* no sooner, after a start that failed */
 };
 
-void scheduler_enqueue(struct scheduler *scheduler, struct entry *entry, const struct job *job);
-void scheduler_dequeue(struct scheduler *scheduler, struct entry *entry);
+void scheduler_enqueue(struct scheduler *scheduler, struct job_entry *entry, const struct job *job);
+void scheduler_dequeue(struct scheduler *scheduler, struct job_entry *entry);
 
 /* Whether the job has a live keeper. One that an earlier runner started is adopted here. */
 bool scheduler_is_kept(struct scheduler *scheduler, const struct job *job);
 
 /* Starts a keeper for a running job that has none, whatever the limits. */
-void scheduler_bury(struct scheduler *scheduler, const struct job *job);
+void scheduler_recover(struct scheduler *scheduler, const struct job *job);
 
 /* Tells the job's keeper to look at the spool. Returns false if it has none. */
 bool scheduler_poke(struct scheduler *scheduler, job_id id, bool may_lend);

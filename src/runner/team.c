@@ -12,39 +12,39 @@ enum {
 	REVIEW_DELAY = 500
 };
 
-int team_note_work(struct board *board, struct party *party)
+int team_note_work(struct job_table *table, struct owner_state *owner_state)
 {
 	struct owner owner;
 
-	if (!party->team || party->worked)
+	if (!owner_state->team || owner_state->worked)
 		return 0;
 
-	int status = owner_edit(&owner, board->spool, party->name);
+	int status = owner_edit(&owner, table->spool, owner_state->name);
 
 	if (status == 0 && owner.team) {
 		owner.worked = true;
-		status = owner_save(&owner, board->spool, false);
+		status = owner_save(&owner, table->spool, false);
 	}
 
 	/* An owner's damaged state must not hold up its jobs. */
 	if (status == 0 || errno == EBADMSG) {
-		party->team = party->worked = owner.team;
+		owner_state->team = owner_state->worked = owner.team;
 		status = 0;
 	}
 	owner_free(&owner);
 	return status;
 }
 
-int team_reload(struct board *board, const char *slug)
+int team_reload(struct job_table *table, const char *slug)
 {
 	struct owner owner;
-	int status = owner_load_slug(&owner, board->spool, slug);
+	int status = owner_load_slug(&owner, table->spool, slug);
 
 	if (status == 0 && owner.opened) {
-		struct party *party = board_party(board, owner.name);
+		struct owner_state *owner_state = job_table_owner(table, owner.name);
 
-		party->team = party->review_team = owner.team;
-		party->worked = owner.worked;
+		owner_state->team = owner_state->review_team = owner.team;
+		owner_state->worked = owner.worked;
 	}
 	owner_free(&owner);
 	return status < 0 && errno != EBADMSG ? -1 : 0;
@@ -61,7 +61,7 @@ static int is_busy_member(void *context, struct job *job)
 /* The notice is a record like a job's, and so is pushed, collected and announced like one. */
 static int give_notice(struct spool *spool, struct owner *lead)
 {
-	struct place key = place_printf("quiescent:%" PRId64, lead->quiets + 1);
+	struct spool_path key = spool_path_printf("quiescent:%" PRId64, lead->quiescent_count + 1);
 	struct draft draft = { .spec = {
 				       .quiescent = true, .owner = lead->name, .key = key.text } };
 	struct job job = { 0 };
@@ -69,8 +69,8 @@ static int give_notice(struct spool *spool, struct owner *lead)
 	int status = 0;
 
 	/* The key makes it one notice, even if the runner dies before the count is saved. */
-	if (!leader || (record_load(&job, spool, leader, RECORD_GLANCE) == 0 && !job_settled(&job)))
-		status = birth_one(spool, &draft, &id);
+	if (!leader || (record_load(&job, spool, leader, RECORD_PEEK) == 0 && !job_settled(&job)))
+		status = create_job(spool, &draft, &id);
 	job_free(&job);
 	if (status < 0)
 		return -1;
@@ -79,47 +79,47 @@ static int give_notice(struct spool *spool, struct owner *lead)
 
 	status = owner_edit(&owner, spool, lead->name);
 	owner.worked = false;
-	owner.quiets = lead->quiets + 1;
+	owner.quiescent_count = lead->quiescent_count + 1;
 	if (status == 0)
 		status = owner_save(&owner, spool, false);
 	owner_free(&owner);
 	return status;
 }
 
-static int review(struct board *board, struct party *party)
+static int review(struct job_table *table, struct owner_state *owner_state)
 {
-	struct spool *spool = board->spool;
+	struct spool *spool = table->spool;
 	struct owner lead;
 
-	if (!party->team || !party->worked || party->unsettled) {
-		vigil_end(&party->lead);
+	if (!owner_state->team || !owner_state->worked || owner_state->unsettled) {
+		lock_watch_end(&owner_state->lead);
 		return 0;
 	}
-	if (vigil_keep(&party->lead, spool, LOCK_LEAD, lock_key(party->name)))
+	if (lock_watch_update(&owner_state->lead, spool, LOCK_LEAD, lock_key(owner_state->name)))
 		return 0;
 
-	int status = owner_load(&lead, spool, party->name);
+	int status = owner_load(&lead, spool, owner_state->name);
 
 	if (status == 0 && lead.team && lead.worked && !lead.closed && !lead.busy) {
-		status = sight_each(spool, SHELF_LIVE, SHELF_UNREAD, is_busy_member, &lead);
+		status = load_each(spool, DIR_LIVE, DIR_UNREAD, is_busy_member, &lead);
 		if (status == 0 && (status = give_notice(spool, &lead)) == 0)
-			party->worked = false;
+			owner_state->worked = false;
 	}
 	owner_free(&lead);
 	return status < 0 && errno != EBADMSG ? -1 : 0;
 }
 
-msec team_review_all(struct board *board, msec now)
+msec team_review_all(struct job_table *table, msec now)
 {
 	msec again = NEVER;
 
-	for (size_t i = 0; i < board->party_count; i++) {
-		struct party *party = board->parties[i];
+	for (size_t i = 0; i < table->owner_count; i++) {
+		struct owner_state *owner_state = table->owners[i];
 
-		if (!party->review_team && !party->lead.held)
+		if (!owner_state->review_team && !owner_state->lead.held)
 			continue;
-		party->review_team = review(board, party) < 0;
-		if (party->review_team) {
+		owner_state->review_team = review(table, owner_state) < 0;
+		if (owner_state->review_team) {
 			log_error();
 			again = now + REVIEW_DELAY;
 		}

@@ -5,12 +5,12 @@
 #include "runner/job_table.h"
 
 /* Call it before one of the party's jobs starts: that is what arms the next notice. */
-int team_note_work(struct board *board, struct party *party);
+int team_note_work(struct job_table *table, struct owner_state *owner_state);
 
 /* Reads the owner with that slug again, and asks for a review if it leads a team. */
-int team_reload(struct board *board, const char *slug);
+int team_reload(struct job_table *table, const char *slug);
 
 /* Reviews the teams that may have gone quiet. Returns when to do so again, or NEVER. */
-msec team_review_all(struct board *board, msec now);
+msec team_review_all(struct job_table *table, msec now);
 
 #endif

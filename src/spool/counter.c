@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "os/process.h"
 
-#define PLACE "next"
+#define FILE_NAME "next"
 
 /* It is of one size, and so is overwritten in place by one write that needs no new block. */
 #define FORMAT "%013" PRId64 " %013" PRId64 " %-8.8s\n"
@@ -35,7 +35,8 @@ static int read_counter(struct counter *counter)
 
 struct counter counter_peek(const struct spool *spool)
 {
-	struct counter counter = { .fd = openat(spool->directory, PLACE, O_RDONLY | O_CLOEXEC) };
+	struct counter counter = { .fd = openat(spool->directory, FILE_NAME,
+						O_RDONLY | O_CLOEXEC) };
 
 	read_counter(&counter);
 	file_close(&counter.fd);
@@ -44,9 +45,9 @@ struct counter counter_peek(const struct spool *spool)
 
 int counter_lock(struct counter *counter, const struct spool *spool)
 {
-	counter->fd = spool_open_locked(spool, PLACE, O_RDWR, LOCK_EX);
+	counter->fd = spool_open_locked(spool, FILE_NAME, O_RDWR, LOCK_EX);
 	if (counter->fd >= 0 && read_counter(counter) < 0) {
-		spool_fail(spool, "read", PLACE);
+		spool_fail(spool, "read", FILE_NAME);
 		counter_unlock(counter);
 	}
 	return counter->fd < 0 ? -1 : 0;
@@ -54,14 +55,14 @@ int counter_lock(struct counter *counter, const struct spool *spool)
 
 int counter_write(const struct counter *counter, const struct spool *spool, bool sync)
 {
-	struct place text =
-		place_printf(FORMAT, counter->next, counter->uncommitted, process_boot().text);
+	struct spool_path text =
+		spool_path_printf(FORMAT, counter->next, counter->uncommitted, process_boot().text);
 	size_t length = strlen(text.text);
 
 	errno = ENOSPC;
 	if (pwrite(counter->fd, text.text, length, 0) != (ssize_t)length)
-		return spool_fail(spool, "write to", PLACE);
-	return sync ? spool_sync(spool, counter->fd, PLACE) : 0;
+		return spool_fail(spool, "write to", FILE_NAME);
+	return sync ? spool_sync(spool, counter->fd, FILE_NAME) : 0;
 }
 
 void counter_unlock(struct counter *counter)

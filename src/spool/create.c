@@ -23,8 +23,8 @@ static void unmake(struct spool *spool, job_id id)
 {
 	int saved = errno;
 
-	for (enum shelf shelf = 0; shelf < SHELF_COUNT; shelf++)
-		unlinkat(spool->directory, record_place(shelf, id).text, 0);
+	for (enum record_dir dir = 0; dir < DIR_COUNT; dir++)
+		unlinkat(spool->directory, record_path(dir, id).text, 0);
 	file_remove_tree(spool->directory, files_directory(id).text);
 	errno = saved;
 }
@@ -33,7 +33,7 @@ static int undo_batch(struct counter *counter, struct spool *spool)
 {
 	for (job_id id = counter->uncommitted; id < counter->next; id++)
 		unmake(spool, id);
-	if (spool_sync_directory(spool, shelf_names[SHELF_LIVE]) < 0)
+	if (spool_sync_directory(spool, record_dir_names[DIR_LIVE]) < 0)
 		return -1;
 	counter->uncommitted = 0;
 	return counter_write(counter, spool, true);
@@ -43,7 +43,7 @@ static int undo_batch(struct counter *counter, struct spool *spool)
 static int catch_up(struct counter *counter, const struct spool *spool)
 {
 	struct ids ids = { 0 };
-	int status = record_list(spool, SHELF_LIVE, SHELF_DONE, &ids);
+	int status = record_list(spool, DIR_LIVE, DIR_DONE, &ids);
 
 	if (ids.count && ids.items[ids.count - 1] >= counter->next)
 		counter->next = ids.items[ids.count - 1] + 1;
@@ -76,9 +76,9 @@ static job_id find_key(struct spool *spool, const char *owner, const char *key)
 		id = 0;
 
 	/* Its submitter may have died before it could sync, and now its id is to be printed. */
-	if (id && record.shelf == SHELF_LIVE &&
-	    (spool_sync(spool, record.fd, record_place(SHELF_LIVE, id).text) < 0 ||
-	     spool_sync_directory(spool, shelf_names[SHELF_LIVE]) < 0))
+	if (id && record.dir == DIR_LIVE &&
+	    (spool_sync(spool, record.fd, record_path(DIR_LIVE, id).text) < 0 ||
+	     spool_sync_directory(spool, record_dir_names[DIR_LIVE]) < 0))
 		id = -1;
 	record_close(&record, NULL);
 	return id;
@@ -122,24 +122,24 @@ static int64_t first_lines(struct buffer *lines, const struct draft *draft, msec
 /* A job that is `alone` is announced and synced by itself; those of a batch, all at once. */
 static int fill(struct spool *spool, int fd, job_id id, const struct draft *draft, bool alone)
 {
-	struct place place = record_place(SHELF_LIVE, id);
+	struct spool_path path = record_path(DIR_LIVE, id);
 	struct buffer lines = { 0 };
-	struct news news = {
-		.kind = NEWS_EVENT, .at = clock_wall(), .id = id, .event = EVENT_QUEUED
+	struct journal_entry entry = {
+		.kind = JOURNAL_EVENT, .at = clock_wall(), .id = id, .event = EVENT_QUEUED
 	};
 	int status = write_files(spool, id, draft, alone);
 
-	news.offset = first_lines(&lines, draft, news.at);
+	entry.offset = first_lines(&lines, draft, entry.at);
 	if (status == 0 && alone)
-		status = journal_announce(spool, news);
+		status = journal_announce(spool, entry);
 	if (status == 0 && file_write_all(fd, lines.data, lines.length) < 0)
-		status = spool_fail(spool, "write to", place.text);
+		status = spool_fail(spool, "write to", path.text);
 	buffer_free(&lines);
 	if (status < 0 || !alone)
 		return status;
-	if (spool_sync(spool, fd, place.text) < 0)
+	if (spool_sync(spool, fd, path.text) < 0)
 		return -1;
-	return spool_sync_directory(spool, shelf_names[SHELF_LIVE]);
+	return spool_sync_directory(spool, record_dir_names[DIR_LIVE]);
 }
 
 /* Returns the new record, empty and locked. */
@@ -151,33 +151,33 @@ static int begin(struct spool *spool, job_id id, const struct draft *draft, bool
 		return -1;
 	if (hold)
 		lock_share(spool, LOCK_HOLD, id);
-	return spool_open_locked(spool, record_place(SHELF_LIVE, id).text,
-				 O_WRONLY | O_CREAT | O_EXCL, LOCK_EX);
+	return spool_open_locked(spool, record_path(DIR_LIVE, id).text, O_WRONLY | O_CREAT | O_EXCL,
+				 LOCK_EX);
 }
 
 /* Returns 1 if the draft's key stands for an earlier job, else 0; or -1. */
-static int reuse(struct birth *birth, struct spool *spool, const struct draft *draft)
+static int reuse(struct creation *creation, struct spool *spool, const struct draft *draft)
 {
 	job_id id = find_key(spool, draft->spec.owner, draft->spec.key);
 
 	if (id <= 0)
 		return (int)id;
-	ids_add(&birth->ids, id);
-	birth->known++;
+	ids_add(&creation->ids, id);
+	creation->known++;
 	return 1;
 }
 
-static int commit_one(struct birth *birth, struct spool *spool, struct counter *counter)
+static int commit_one(struct creation *creation, struct spool *spool, struct counter *counter)
 {
-	const struct draft *draft = birth->draft(birth->context, 0);
+	const struct draft *draft = creation->draft(creation->context, 0);
 	const struct job_spec *spec = &draft->spec;
-	int known = reuse(birth, spool, draft);
+	int known = reuse(creation, spool, draft);
 
 	if (known)
 		return known < 0 ? -1 : 0;
 
 	job_id id = counter->next++;
-	int fd = begin(spool, id, draft, birth->hold, true);
+	int fd = begin(spool, id, draft, creation->hold, true);
 	int status = fd < 0 ? -1 : counter_write(counter, spool, false);
 
 	counter_unlock(counter);
@@ -188,21 +188,22 @@ static int commit_one(struct birth *birth, struct spool *spool, struct counter *
 	file_close(&fd);
 	if (status < 0)
 		return -1;
-	ids_add(&birth->ids, id);
+	ids_add(&creation->ids, id);
 
 	/* The job exists, whatever becomes of these: a name is also sought among records. */
 	if (spec->name)
 		owner_set_link(spool, spec->owner, LINK_NAME, spec->name, id, true);
 	if (!spec->quiescent)
-		history_note_births(spool, spec->owner, id, id);
+		history_note_created(spool, spec->owner, id, id);
 	return 0;
 }
 
-static int write_batch(struct birth *birth, struct spool *spool, job_id *id, const char **owner)
+static int write_batch(struct creation *creation, struct spool *spool, job_id *id,
+		       const char **owner)
 {
-	for (size_t i = 0; i < birth->count; i++) {
-		const struct draft *draft = birth->draft(birth->context, i);
-		int known = reuse(birth, spool, draft);
+	for (size_t i = 0; i < creation->count; i++) {
+		const struct draft *draft = creation->draft(creation->context, i);
+		int known = reuse(creation, spool, draft);
 
 		*owner = draft->spec.owner;
 		if (known < 0)
@@ -210,35 +211,36 @@ static int write_batch(struct birth *birth, struct spool *spool, job_id *id, con
 		if (known)
 			continue;
 
-		int fd = begin(spool, *id, draft, birth->hold, false);
+		int fd = begin(spool, *id, draft, creation->hold, false);
 		int status = fd < 0 ? -1 : fill(spool, fd, *id, draft, false);
 
 		file_close(&fd);
 		if (status < 0)
 			return -1;
-		ids_add(&birth->ids, (*id)++);
+		ids_add(&creation->ids, (*id)++);
 	}
 	if (spool->settings->spool.sync && process_sync_all(spool->directory) < 0)
 		return spool_fail(spool, "sync", "");
 	return 0;
 }
 
-static int commit_batch(struct birth *birth, struct spool *spool, struct counter *counter)
+static int commit_batch(struct creation *creation, struct spool *spool, struct counter *counter)
 {
 	const job_id first = counter->next;
 	const char *owner = NULL;
 	job_id end = first;
 
 	counter->uncommitted = first;
-	counter->next += (job_id)birth->count;
+	counter->next += (job_id)creation->count;
 
 	int status = counter_write(counter, spool, true);
 
 	if (status == 0)
-		status = write_batch(birth, spool, &end, &owner);
+		status = write_batch(creation, spool, &end, &owner);
 	if (status == 0 && end > first)
-		status = journal_announce(
-			spool, (struct news){ .kind = NEWS_BATCH, .id = first, .last = end - 1 });
+		status = journal_announce(spool, (struct journal_entry){ .kind = JOURNAL_BATCH,
+									 .id = first,
+									 .last = end - 1 });
 	if (status == 0)
 		status = counter_write(&(struct counter){ .next = end, .fd = counter->fd }, spool,
 				       true);
@@ -247,17 +249,17 @@ static int commit_batch(struct birth *birth, struct spool *spool, struct counter
 		undo_batch(counter, spool);
 		return -1;
 	}
-	history_note_births(spool, owner, first, end - 1);
+	history_note_created(spool, owner, first, end - 1);
 	return 0;
 }
 
-int birth_commit(struct birth *birth, struct spool *spool)
+int create_jobs(struct creation *creation, struct spool *spool)
 {
 	struct counter counter;
 	sigset_t suspend, before;
 	int status = -1;
 
-	if (birth->count == 0)
+	if (creation->count == 0)
 		return 0;
 
 	/* Suspended with the counter locked, it would hold up every other submitter. */
@@ -265,12 +267,13 @@ int birth_commit(struct birth *birth, struct spool *spool)
 	sigaddset(&suspend, SIGTSTP);
 	sigprocmask(SIG_BLOCK, &suspend, &before);
 	if (lock_counter(&counter, spool) == 0) {
-		status = (birth->count == 1 ? commit_one : commit_batch)(birth, spool, &counter);
+		status = (creation->count == 1 ? commit_one : commit_batch)(creation, spool,
+									    &counter);
 		counter_unlock(&counter);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (status < 0)
-		ids_free(&birth->ids);
+		ids_free(&creation->ids);
 	return status;
 }
 
@@ -280,17 +283,17 @@ static const struct draft *the_draft(void *context, size_t index)
 	return context;
 }
 
-int birth_one(struct spool *spool, const struct draft *draft, job_id *id)
+int create_job(struct spool *spool, const struct draft *draft, job_id *id)
 {
-	struct birth birth = { .count = 1, .draft = the_draft, .context = (void *)draft };
-	int status = birth_commit(&birth, spool);
+	struct creation creation = { .count = 1, .draft = the_draft, .context = (void *)draft };
+	int status = create_jobs(&creation, spool);
 
-	*id = birth.ids.count ? birth.ids.items[0] : 0;
-	ids_free(&birth.ids);
+	*id = creation.ids.count ? creation.ids.items[0] : 0;
+	ids_free(&creation.ids);
 	return status;
 }
 
-int birth_await(struct spool *spool)
+int create_await_batch(struct spool *spool)
 {
 	struct counter counter;
 	int status = lock_counter(&counter, spool);
@@ -299,7 +302,7 @@ int birth_await(struct spool *spool)
 	return status;
 }
 
-int birth_seal(struct spool *spool)
+int create_sync_counter(struct spool *spool)
 {
 	struct counter counter;
 	int status = lock_counter(&counter, spool) < 0 ? -1 : counter_write(&counter, spool, true);
@@ -308,7 +311,7 @@ int birth_seal(struct spool *spool)
 	return status;
 }
 
-void birth_clear_stub(struct spool *spool, job_id id)
+void create_clear_empty(struct spool *spool, job_id id)
 {
 	struct counter counter;
 
@@ -316,7 +319,7 @@ void birth_clear_stub(struct spool *spool, job_id id)
 	if (lock_counter(&counter, spool) < 0)
 		return;
 
-	int fd = spool_open_locked(spool, record_place(SHELF_LIVE, id).text, O_RDONLY,
+	int fd = spool_open_locked(spool, record_path(DIR_LIVE, id).text, O_RDONLY,
 				   LOCK_EX | LOCK_NB);
 
 	if (fd >= 0 && lseek(fd, 0, SEEK_END) == 0)

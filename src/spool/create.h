@@ -13,7 +13,7 @@ struct draft {
 	const char *system, *schema, *driver;
 };
 
-struct birth {
+struct creation {
 	size_t count;
 
 	/* Gives each draft, once and in order. It need last only until the next is asked for. */
@@ -26,16 +26,16 @@ struct birth {
 	size_t known;	/* how many of those are earlier jobs with the same owner and key */
 };
 
-int birth_commit(struct birth *birth, struct spool *spool);
-int birth_one(struct spool *spool, const struct draft *draft, job_id *id);
+int create_jobs(struct creation *creation, struct spool *spool);
+int create_job(struct spool *spool, const struct draft *draft, job_id *id);
 
 /* Waits for a batch in progress, and undoes one whose writer died. */
-int birth_await(struct spool *spool);
+int create_await_batch(struct spool *spool);
 
 /* Makes sure that no id given so far is given again. Due before any record is removed. */
-int birth_seal(struct spool *spool);
+int create_sync_counter(struct spool *spool);
 
 /* Removes the record if it is an empty one that a dead submitter left. */
-void birth_clear_stub(struct spool *spool, job_id id);
+void create_clear_empty(struct spool *spool, job_id id);
 
 #endif

@@ -8,59 +8,59 @@
 #include "base/file.h"
 #include "base/text.h"
 
-struct place files_directory(job_id id)
+struct spool_path files_directory(job_id id)
 {
-	return place_printf("files/" JOB_ID, id);
+	return spool_path_printf("files/" JOB_ID, id);
 }
 
-struct place files_of_job(job_id id, enum job_file file)
+struct spool_path files_of_job(job_id id, enum job_file file)
 {
 	static const char *const names[] = { [FILE_SYSTEM] = "system",
 					     [FILE_SCHEMA] = "schema",
 					     [FILE_DRIVER] = "driver",
 					     [FILE_SCRATCH] = "scratch" };
 
-	return place_printf("files/" JOB_ID "/%s", id, names[file]);
+	return spool_path_printf("files/" JOB_ID "/%s", id, names[file]);
 }
 
-struct place files_of_attempt(job_id id, const struct attempt *attempt, enum attempt_file file)
+struct spool_path files_of_attempt(job_id id, const struct attempt *attempt, enum attempt_file file)
 {
 	static const char *const endings[] = {
 		[FILE_STDOUT] = "out", [FILE_STDERR] = "err",	     [FILE_ANSWER] = "answer",
 		[FILE_DATA] = "data",  [FILE_PROGRESS] = "progress", [FILE_REPORTS] = "reports"
 	};
 
-	return place_printf("files/" JOB_ID "/%" PRId64 ".%" PRId64 ".%s", id, attempt->turn,
-			    attempt->number, endings[file]);
+	return spool_path_printf("files/" JOB_ID "/%" PRId64 ".%" PRId64 ".%s", id, attempt->turn,
+				 attempt->number, endings[file]);
 }
 
-struct place files_message(job_id id, int64_t number)
+struct spool_path files_message(job_id id, int64_t number)
 {
-	return place_printf("files/" JOB_ID "/message.%" PRId64, id, number);
+	return spool_path_printf("files/" JOB_ID "/message.%" PRId64, id, number);
 }
 
-char *files_absolute(const struct spool *spool, struct place place)
+char *files_absolute(const struct spool *spool, struct spool_path path)
 {
-	return xasprintf("%s/%s", spool->path, place.text);
+	return xasprintf("%s/%s", spool->path, path.text);
 }
 
-int files_create(const struct spool *spool, job_id id, struct place place, int flags)
+int files_create(const struct spool *spool, job_id id, struct spool_path path, int flags)
 {
 	int fd = -1;
 
 	if (mkdirat(spool->directory, files_directory(id).text, 0700) == 0 || errno == EEXIST)
-		fd = openat(spool->directory, place.text, O_WRONLY | O_CREAT | O_CLOEXEC | flags,
+		fd = openat(spool->directory, path.text, O_WRONLY | O_CREAT | O_CLOEXEC | flags,
 			    0600);
-	return fd < 0 ? spool_fail(spool, "create", place.text) : fd;
+	return fd < 0 ? spool_fail(spool, "create", path.text) : fd;
 }
 
-int files_write(const struct spool *spool, job_id id, struct place place, const void *bytes,
+int files_write(const struct spool *spool, job_id id, struct spool_path path, const void *bytes,
 		size_t length, bool sync)
 {
 	if ((mkdirat(spool->directory, files_directory(id).text, 0700) < 0 && errno != EEXIST) ||
-	    file_write(spool->directory, place.text, bytes, length,
+	    file_write(spool->directory, path.text, bytes, length,
 		       sync && spool->settings->spool.sync) < 0)
-		return spool_fail(spool, "write", place.text);
+		return spool_fail(spool, "write", path.text);
 	return 0;
 }
 
@@ -71,32 +71,32 @@ int files_commit(const struct spool *spool, job_id id)
 	return spool_sync_directory(spool, "files");
 }
 
-int files_open(const struct spool *spool, struct place place)
+int files_open(const struct spool *spool, struct spool_path path)
 {
-	int fd = openat(spool->directory, place.text, O_RDONLY | O_CLOEXEC);
+	int fd = openat(spool->directory, path.text, O_RDONLY | O_CLOEXEC);
 
-	return fd < 0 ? spool_fail(spool, "open", place.text) : fd;
+	return fd < 0 ? spool_fail(spool, "open", path.text) : fd;
 }
 
-int files_read(const struct spool *spool, struct place place, struct buffer *into)
+int files_read(const struct spool *spool, struct spool_path path, struct buffer *into)
 {
-	if (file_read(spool->directory, place.text, into, SIZE_MAX) < 0 && errno != ENOENT)
-		return spool_fail(spool, "read", place.text);
+	if (file_read(spool->directory, path.text, into, SIZE_MAX) < 0 && errno != ENOENT)
+		return spool_fail(spool, "read", path.text);
 	return 0;
 }
 
-static int64_t size_of(const struct spool *spool, struct place place)
+static int64_t size_of(const struct spool *spool, struct spool_path path)
 {
 	struct stat status;
 
-	return fstatat(spool->directory, place.text, &status, 0) < 0 ? 0 : status.st_size;
+	return fstatat(spool->directory, path.text, &status, 0) < 0 ? 0 : status.st_size;
 }
 
-struct place files_result(const struct spool *spool, const struct job *job, size_t number,
-			  int64_t *size)
+struct spool_path files_result(const struct spool *spool, const struct job *job, size_t number,
+			       int64_t *size)
 {
 	const struct turn *turn = job_turn(job, number);
-	struct place place = { "" };
+	struct spool_path path = { "" };
 
 	*size = 0;
 	if (!job->spec.driver && turn->attempt_count) {
@@ -108,22 +108,22 @@ struct place files_result(const struct spool *spool, const struct job *job, size
 
 	/* A turn that did not complete keeps the last answer that any attempt left. */
 	for (size_t i = turn->attempt_count; i-- > 0 && *size == 0;) {
-		place = files_of_attempt(job->id, &job->attempts[turn->first_attempt + i],
-					 FILE_ANSWER);
-		*size = size_of(spool, place);
+		path = files_of_attempt(job->id, &job->attempts[turn->first_attempt + i],
+					FILE_ANSWER);
+		*size = size_of(spool, path);
 		if (turn->outcome.state == STATE_COMPLETED)
 			break;
 	}
-	return place;
+	return path;
 }
 
 /* Appends as much of the file as a notice carries. */
-static int read_start(const struct spool *spool, struct place place, struct buffer *into)
+static int read_start(const struct spool *spool, struct spool_path path, struct buffer *into)
 {
-	int fd = files_open(spool, place), status = fd < 0 ? -1 : 0;
+	int fd = files_open(spool, path), status = fd < 0 ? -1 : 0;
 
 	if (fd >= 0 && file_read_all(fd, into, NOTICE_RESULT_LIMIT) < 0 && errno != EFBIG)
-		status = spool_fail(spool, "read", place.text);
+		status = spool_fail(spool, "read", path.text);
 	file_close(&fd);
 	buffer_truncate(into, text_cut(into->data, into->length, NOTICE_RESULT_LIMIT));
 	return status;
@@ -139,7 +139,7 @@ int files_load_notice(const struct spool *spool, const struct job *job, size_t n
 
 	*notice = (struct notice){ .job = job, .turn = number };
 
-	struct place result = files_result(spool, job, number, &notice->result_size);
+	struct spool_path result = files_result(spool, job, number, &notice->result_size);
 
 	if (notice->result_size) {
 		notice->result_path = files_absolute(spool, result);

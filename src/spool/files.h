@@ -25,34 +25,35 @@ enum attempt_file {
 	FILE_REPORTS
 };
 
-struct place files_directory(job_id id);
-struct place files_of_job(job_id id, enum job_file file);
-struct place files_of_attempt(job_id id, const struct attempt *attempt, enum attempt_file file);
-struct place files_message(job_id id, int64_t number);
+struct spool_path files_directory(job_id id);
+struct spool_path files_of_job(job_id id, enum job_file file);
+struct spool_path files_of_attempt(job_id id, const struct attempt *attempt,
+				   enum attempt_file file);
+struct spool_path files_message(job_id id, int64_t number);
 
 /* Allocated. */
-char *files_absolute(const struct spool *spool, struct place place);
+char *files_absolute(const struct spool *spool, struct spool_path path);
 
 /* Opens it for writing, with further `flags`, and makes the job's directory if need be. */
-int files_create(const struct spool *spool, job_id id, struct place place, int flags);
-int files_write(const struct spool *spool, job_id id, struct place place, const void *bytes,
+int files_create(const struct spool *spool, job_id id, struct spool_path path, int flags);
+int files_write(const struct spool *spool, job_id id, struct spool_path path, const void *bytes,
 		size_t length, bool sync);
 
 /* Syncs the names of the files that were made. */
 int files_commit(const struct spool *spool, job_id id);
 
 /* Fails with ENOENT if nothing was ever written there. */
-int files_open(const struct spool *spool, struct place place);
+int files_open(const struct spool *spool, struct spool_path path);
 
 /* Appends it, if it exists. */
-int files_read(const struct spool *spool, struct place place, struct buffer *into);
+int files_read(const struct spool *spool, struct spool_path path, struct buffer *into);
 
 /*
  * Where the result of that turn is: an agent's last answer, or a command's stdout. The size is 0 if
  * it is empty.
  */
-struct place files_result(const struct spool *spool, const struct job *job, size_t number,
-			  int64_t *size);
+struct spool_path files_result(const struct spool *spool, const struct job *job, size_t number,
+			       int64_t *size);
 
 /* Fills in all of a notice but `remaining` and `handover`. The job must outlive it. */
 int files_load_notice(const struct spool *spool, const struct job *job, size_t number,

@@ -81,7 +81,7 @@ static const struct field heard_fields[] = {
 static const struct field stop_fields[] = {
 	WORD("reason", reason_names, stop.reason),
 	OF("resume", FLAG, stop.resume),
-	OF("quiet", FLAG, stop.quiet),
+	OF("quiet", FLAG, stop.suppress_notice),
 	OF("by", TEXT, stop.by),
 	END_OF_FIELDS,
 };
@@ -113,26 +113,26 @@ static const struct field ending_fields[] = {
 	OF("corrections", NUMBER, ending.plan.corrections),
 	OF("delay", NUMBER, ending.plan.delay),
 	OF("again", FLAG, ending.again),
-	OF("quiet", FLAG, ending.quiet),
+	OF("quiet", FLAG, ending.suppress_notice),
 	OF("by", TEXT, ending.by),
 	END_OF_FIELDS,
 };
 
-static const struct field post_fields[] = {
-	OF("turn", NUMBER, post.turn),		OF("error", TEXT, post.error),
-	OF("next_try", NUMBER, post.next_try),	OF("to", TEXT, post.to),
-	WORD("route", route_names, post.route), END_OF_FIELDS,
+static const struct field delivery_fields[] = {
+	OF("turn", NUMBER, delivery.turn),	    OF("error", TEXT, delivery.error),
+	OF("next_try", NUMBER, delivery.next_try),  OF("to", TEXT, delivery.to),
+	WORD("route", route_names, delivery.route), END_OF_FIELDS,
 };
 
 static const struct field *const event_fields[EVENT_COUNT] = {
-	[EVENT_JOB] = spec_fields,	  [EVENT_QUEUED] = mail_fields,
-	[EVENT_MESSAGE] = no_fields,	  [EVENT_STARTED] = start_fields,
-	[EVENT_HEARD] = heard_fields,	  [EVENT_STALE] = no_fields,
-	[EVENT_FRESH] = no_fields,	  [EVENT_STOP] = stop_fields,
-	[EVENT_REQUEUED] = ending_fields, [EVENT_SETTLED] = ending_fields,
-	[EVENT_ERASED] = no_fields,	  [EVENT_PUSH] = post_fields,
-	[EVENT_MISSED] = post_fields,	  [EVENT_DEAD] = post_fields,
-	[EVENT_DELIVERED] = post_fields,  [EVENT_REDELIVER] = post_fields,
+	[EVENT_JOB] = spec_fields,	     [EVENT_QUEUED] = mail_fields,
+	[EVENT_MESSAGE] = no_fields,	     [EVENT_STARTED] = start_fields,
+	[EVENT_HEARD] = heard_fields,	     [EVENT_STALE] = no_fields,
+	[EVENT_FRESH] = no_fields,	     [EVENT_STOP] = stop_fields,
+	[EVENT_REQUEUED] = ending_fields,    [EVENT_SETTLED] = ending_fields,
+	[EVENT_ERASED] = no_fields,	     [EVENT_PUSH] = delivery_fields,
+	[EVENT_MISSED] = delivery_fields,    [EVENT_DEAD] = delivery_fields,
+	[EVENT_DELIVERED] = delivery_fields, [EVENT_REDELIVER] = delivery_fields,
 };
 
 static const struct field environment_fields[] = {

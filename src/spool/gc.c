@@ -33,19 +33,19 @@ static int note_needs(void *context, struct job *job)
 	return 0;
 }
 
-int collect_begin(struct collection *collection, struct spool *spool)
+int gc_begin(struct gc *gc, struct spool *spool)
 {
 	if (spool_check(spool) < 0 ||
-	    sight_each(spool, SHELF_LIVE, SHELF_LIVE, note_needs, &collection->needed) < 0)
+	    load_each(spool, DIR_LIVE, DIR_LIVE, note_needs, &gc->needed) < 0)
 		return -1;
-	ids_sort(&collection->needed);
-	return birth_seal(spool);
+	ids_sort(&gc->needed);
+	return create_sync_counter(spool);
 }
 
-void collect_end(struct collection *collection)
+void gc_end(struct gc *gc)
 {
-	ids_free(&collection->needed);
-	index_clear(&collection->owners);
+	ids_free(&gc->needed);
+	index_clear(&gc->owners);
 }
 
 static bool is_older(const struct job *job, msec age)
@@ -53,7 +53,7 @@ static bool is_older(const struct job *job, msec age)
 	return age == 0 || clock_wall() - job_last_turn(job)->ended_at >= age;
 }
 
-static bool release_worktree(struct collection *collection, struct record *record)
+static bool release_worktree(struct gc *gc, struct record *record)
 {
 	struct list environment = { 0 };
 
@@ -64,29 +64,28 @@ static bool release_worktree(struct collection *collection, struct record *recor
 	bool gone = worktree_release(&record->job.spec, &environment);
 
 	list_free(&environment);
-	if (!gone && collection->kept)
-		collection->kept(collection->context, &record->job);
+	if (!gone && gc->kept)
+		gc->kept(gc->context, &record->job);
 	return gone;
 }
 
-static enum collect_verdict judge(struct collection *collection, struct record *record)
+static enum gc_result judge(struct gc *gc, struct record *record)
 {
 	const struct job *job = &record->job;
 
 	if (!job_settled(job))
-		return COLLECT_UNSETTLED;
-	if (!is_older(job, collection->older_than))
-		return COLLECT_TOO_YOUNG;
-	if (ids_has(&collection->needed, job->id))
-		return COLLECT_NEEDED;
+		return GC_UNSETTLED;
+	if (!is_older(job, gc->older_than))
+		return GC_TOO_YOUNG;
+	if (ids_has(&gc->needed, job->id))
+		return GC_NEEDED;
 
-	bool gone = release_worktree(collection, record);
+	bool gone = release_worktree(gc, record);
 
 	if (job_undelivered(job) &&
-	    (!collection->undelivered ||
-	     (collection->may_discard && !collection->may_discard(collection->context, job))))
-		return COLLECT_UNDELIVERED;
-	return gone || collection->abandon ? COLLECT_REMOVED : COLLECT_HAS_WORK;
+	    (!gc->undelivered || (gc->may_discard && !gc->may_discard(gc->context, job))))
+		return GC_UNDELIVERED;
+	return gone || gc->abandon ? GC_REMOVED : GC_HAS_WORK;
 }
 
 static int remove_traces(struct spool *spool, job_id id, const char *slug)
@@ -97,7 +96,7 @@ static int remove_traces(struct spool *spool, job_id id, const char *slug)
 	return file_remove_tree(spool->directory, files_directory(id).text);
 }
 
-int collect_damaged(struct spool *spool, job_id id)
+int gc_damaged(struct spool *spool, job_id id)
 {
 	return remove_traces(spool, id, NULL);
 }
@@ -114,28 +113,27 @@ static int remove_job(struct record *record)
 	return remove_traces(record->spool, job->id, owner_slug(job->owner).text);
 }
 
-int collect_job(struct collection *collection, struct spool *spool, job_id id)
+int gc_job(struct gc *gc, struct spool *spool, job_id id)
 {
 	struct record record;
 
 	if (record_open(&record, spool, id, RECORD_WRITE) < 0)
 		return -1;
-	sight_fill(spool, &record.job);
+	load_live_state(spool, &record.job);
 
-	enum collect_verdict verdict = judge(collection, &record);
+	enum gc_result result = judge(gc, &record);
 	int status = 0;
 
-	if (verdict == COLLECT_REMOVED)
+	if (result == GC_REMOVED)
 		status = remove_job(&record);
-	else if (verdict != COLLECT_UNSETTLED && !record.job.erased &&
+	else if (result != GC_UNSETTLED && !record.job.erased &&
 		 is_older(&record.job, spool->settings->spool.keep))
 		status = record_erase_environment(&record);
-	if (verdict != COLLECT_REMOVED)
-		index_put(&collection->owners, lock_key(owner_slug(record.job.spec.owner).text), 0,
-			  collection);
+	if (result != GC_REMOVED)
+		index_put(&gc->owners, lock_key(owner_slug(record.job.spec.owner).text), 0, gc);
 	record_close(&record, NULL);
-	collection->removed += status == 0 && verdict == COLLECT_REMOVED;
-	return status < 0 ? -1 : (int)verdict;
+	gc->removed += status == 0 && result == GC_REMOVED;
+	return status < 0 ? -1 : (int)result;
 }
 
 /* A record is made before the job's files and removed before them, so these have no job. */
@@ -154,13 +152,13 @@ static void sweep_files(struct spool *spool)
 }
 
 /* Every session of an agent CLI is an owner, and most are never heard from again. */
-static void sweep_owners(struct collection *collection, struct spool *spool)
+static void sweep_owners(struct gc *gc, struct spool *spool)
 {
 	struct list slugs = { 0 };
 
 	owner_list(spool, &slugs);
 	for (size_t i = 0; i < slugs.count; i++)
-		if (!index_get(&collection->owners, lock_key(slugs.items[i]), 0))
+		if (!index_get(&gc->owners, lock_key(slugs.items[i]), 0))
 			owner_expire(spool, slugs.items[i], OWNER_MEMORY);
 	list_free(&slugs);
 }
@@ -173,67 +171,67 @@ static void trim_log(const struct spool *spool)
 		file_write(spool->directory, "log", "", 0, false);
 }
 
-int collect_all(struct collection *collection, struct spool *spool)
+int gc_all(struct gc *gc, struct spool *spool)
 {
 	struct ids ids = { 0 };
-	int status = record_list(spool, SHELF_LIVE, SHELF_DONE, &ids);
+	int status = record_list(spool, DIR_LIVE, DIR_DONE, &ids);
 
 	/* A job born since the collection began may be among them. */
 	if (status == 0)
-		status = birth_seal(spool);
+		status = create_sync_counter(spool);
 	for (size_t i = 0; i < ids.count && status == 0; i++) {
 		/* One that a waiter is about to print stays for the next time. */
 		if (lock_held(spool, LOCK_HOLD, ids.items[i], NULL) ||
-		    collect_job(collection, spool, ids.items[i]) >= 0)
+		    gc_job(gc, spool, ids.items[i]) >= 0)
 			continue;
 		if (errno == ENOENT)
-			birth_clear_stub(spool, ids.items[i]);
+			create_clear_empty(spool, ids.items[i]);
 		else
 			log_error();
 	}
 	ids_free(&ids);
 	if (status == 0)
-		sweep_owners(collection, spool);
+		sweep_owners(gc, spool);
 	sweep_files(spool);
 	trim_log(spool);
 	return status;
 }
 
-static bool is_large(const struct spool *spool, enum shelf shelf)
+static bool is_large(const struct spool *spool, enum record_dir dir)
 {
 	struct stat status;
 
-	return fstatat(spool->directory, shelf_names[shelf], &status, 0) == 0 &&
+	return fstatat(spool->directory, record_dir_names[dir], &status, 0) == 0 &&
 	       status.st_size > LARGE_DIRECTORY;
 }
 
-static int renew_shelf(const struct spool *spool, enum shelf shelf)
+static int renew_directory(const struct spool *spool, enum record_dir dir)
 {
 	static const char aside[] = "shelf.new";
 	int top = spool->directory;
 
 	/* The only synced name of a record that has moved on is still the one on this shelf. */
-	for (enum shelf other = 0; other < SHELF_COUNT; other++)
-		if (spool_sync_directory(spool, shelf_names[other]) < 0)
+	for (enum record_dir other = 0; other < DIR_COUNT; other++)
+		if (spool_sync_directory(spool, record_dir_names[other]) < 0)
 			return 0;
 	mkdirat(top, aside, 0700);
 
 	/* Only an empty directory can be renamed over. */
-	if (renameat(top, aside, top, shelf_names[shelf]) == 0)
+	if (renameat(top, aside, top, record_dir_names[dir]) == 0)
 		return spool_sync_directory(spool, ".");
 	unlinkat(top, aside, AT_REMOVEDIR);
 	return 0;
 }
 
-int collect_shelves(const struct spool *spool)
+int gc_renew_directories(const struct spool *spool)
 {
-	for (enum shelf shelf = SHELF_LIVE; shelf < SHELF_DONE; shelf++)
-		if (is_large(spool, shelf) && renew_shelf(spool, shelf) < 0)
+	for (enum record_dir dir = DIR_LIVE; dir < DIR_DONE; dir++)
+		if (is_large(spool, dir) && renew_directory(spool, dir) < 0)
 			return -1;
 	return 0;
 }
 
-bool collect_is_due(const struct spool *spool)
+bool gc_is_due(const struct spool *spool)
 {
 	/* With a short `keep`, an hour would be most of the wait. */
 	msec period = clock_earlier(HOUR, spool->settings->spool.keep + SECOND);

@@ -71,7 +71,7 @@ void history_load(struct history *history, const struct spool *spool, const char
 	size_t read = 0, length;
 
 	*history = (struct history){ 0 };
-	file_read(spool->directory, owner_place(owner, "history").text, &text, SIZE_MAX);
+	file_read(spool->directory, owner_path(owner, "history").text, &text, SIZE_MAX);
 	for (const char *line; (line = line_next(&text, &read, &length));) {
 		struct summary summary = { 0 };
 
@@ -124,7 +124,7 @@ static void append(const struct spool *spool, const char *owner, struct buffer *
 	buffer_free(lines);
 }
 
-void history_note_births(const struct spool *spool, const char *owner, job_id first, job_id last)
+void history_note_created(const struct spool *spool, const char *owner, job_id first, job_id last)
 {
 	struct buffer lines = { 0 };
 

@@ -19,7 +19,7 @@ struct history {
 	struct arena arena;
 };
 
-void history_note_births(const struct spool *spool, const char *owner, job_id first, job_id last);
+void history_note_created(const struct spool *spool, const char *owner, job_id first, job_id last);
 
 /* For a job whose record is about to be removed. */
 void history_note_collected(const struct spool *spool, const char *owner, const struct job *job);

@@ -27,25 +27,27 @@ enum {
 	CHUNK = 16384
 };
 
-static const char *const news_names[NEWS_COUNT] = {
-	[NEWS_EVENT] = "event",	    [NEWS_BATCH] = "batch",	  [NEWS_REMOVED] = "removed",
-	[NEWS_DAMAGED] = "damaged", [NEWS_REPORT] = "report",	  [NEWS_LEND] = "lend",
-	[NEWS_HOLD] = "hold",	    [NEWS_REROUTE] = "reroute",	  [NEWS_OWNER] = "owner",
-	[NEWS_LIMITS] = "limits",   [NEWS_SHUTDOWN] = "shutdown",
+static const char *const kind_names[JOURNAL_KIND_COUNT] = {
+	[JOURNAL_EVENT] = "event",	 [JOURNAL_BATCH] = "batch",
+	[JOURNAL_REMOVED] = "removed",	 [JOURNAL_DAMAGED] = "damaged",
+	[JOURNAL_REPORT] = "report",	 [JOURNAL_LEND] = "lend",
+	[JOURNAL_HOLD] = "hold",	 [JOURNAL_REROUTE] = "reroute",
+	[JOURNAL_OWNER] = "owner",	 [JOURNAL_LIMITS] = "limits",
+	[JOURNAL_SHUTDOWN] = "shutdown",
 };
 
-static const struct field news_fields[] = {
-	FIELD("id", NUMBER, struct news, id),
-	FIELD("last", NUMBER, struct news, last),
-	WORD_FIELD("event", event_names, struct news, event),
-	FIELD("offset", NUMBER, struct news, offset),
-	FIELD("owner", TEXT, struct news, slug),
+static const struct field entry_fields[] = {
+	FIELD("id", NUMBER, struct journal_entry, id),
+	FIELD("last", NUMBER, struct journal_entry, last),
+	WORD_FIELD("event", event_names, struct journal_entry, event),
+	FIELD("offset", NUMBER, struct journal_entry, offset),
+	FIELD("owner", TEXT, struct journal_entry, slug),
 	END_OF_FIELDS,
 };
 
-static struct place segment_place(int64_t segment)
+static struct spool_path segment_path(int64_t segment)
 {
-	return place_printf("journal/%" PRId64, segment);
+	return spool_path_printf("journal/%" PRId64, segment);
 }
 
 struct span {
@@ -76,22 +78,22 @@ static int open_newest(struct spool *spool)
 	struct span span = segments(spool);
 
 	for (int64_t segment = span.last;; segment++) {
-		struct place place = segment_place(segment);
+		struct spool_path path = segment_path(segment);
 
 		file_close(&spool->journal);
-		spool->journal = openat(spool->directory, place.text,
+		spool->journal = openat(spool->directory, path.text,
 					O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
 		if (spool->journal < 0)
-			return spool_fail(spool, "open", place.text);
+			return spool_fail(spool, "open", path.text);
 		for (; span.first <= segment - SEGMENTS_KEPT; span.first++)
-			unlinkat(spool->directory, segment_place(span.first).text, 0);
+			unlinkat(spool->directory, segment_path(span.first).text, 0);
 		if (lseek(spool->journal, 0, SEEK_END) < SEGMENT_SIZE)
 			return 0;
 
 		/* Readers wait for the last line, which a full disk may have left unended. */
 		if (write(spool->journal, "\n", 1) != 1) {
 			file_close(&spool->journal);
-			return spool_fail(spool, "write to", place.text);
+			return spool_fail(spool, "write to", path.text);
 		}
 	}
 }
@@ -115,26 +117,26 @@ static int append(struct spool *spool, const struct buffer *line)
 }
 
 /* Whether it is the kind that ends no attempt, and so no wait. */
-static bool is_minor(const struct news *news)
+static bool is_minor(const struct journal_entry *entry)
 {
-	if (news->kind == NEWS_EVENT)
-		return news->event != EVENT_SETTLED && news->event != EVENT_REQUEUED;
-	return news->kind == NEWS_REPORT || news->kind == NEWS_HOLD;
+	if (entry->kind == JOURNAL_EVENT)
+		return entry->event != EVENT_SETTLED && entry->event != EVENT_REQUEUED;
+	return entry->kind == JOURNAL_REPORT || entry->kind == JOURNAL_HOLD;
 }
 
-int journal_announce(struct spool *spool, struct news news)
+int journal_announce(struct spool *spool, struct journal_entry entry)
 {
 	struct buffer line = { 0 };
 
 	buffer_add_char(&line, MARK);
-	line_write(&line, news.at ? news.at : clock_wall(), news_names[news.kind], news_fields,
-		   &news);
+	line_write(&line, entry.at ? entry.at : clock_wall(), kind_names[entry.kind], entry_fields,
+		   &entry);
 
 	int status = append(spool, &line);
 
 	buffer_free(&line);
 	if (status == 0)
-		(is_minor(&news) ? bell_ring_minor : bell_ring_all)(spool);
+		(is_minor(&entry) ? wakeup_for_minor : wakeup_all)(spool);
 	return status;
 }
 
@@ -151,14 +153,14 @@ static int64_t segment_size(const struct spool *spool, int64_t segment)
 {
 	struct stat status;
 
-	return fstatat(spool->directory, segment_place(segment).text, &status, 0) < 0
+	return fstatat(spool->directory, segment_path(segment).text, &status, 0) < 0
 		       ? 0
 		       : status.st_size;
 }
 
 static bool starts_line(const struct spool *spool, int64_t segment, int64_t offset)
 {
-	int fd = openat(spool->directory, segment_place(segment).text, O_RDONLY | O_CLOEXEC);
+	int fd = openat(spool->directory, segment_path(segment).text, O_RDONLY | O_CLOEXEC);
 	char before = '\0';
 	bool starts = offset == 0 || (pread(fd, &before, 1, offset - 1) == 1 && before == '\n');
 
@@ -195,7 +197,7 @@ static bool read_more(struct journal_reader *reader, const struct spool *spool)
 	struct buffer *text = &reader->text;
 
 	if (reader->fd < 0)
-		reader->fd = openat(spool->directory, segment_place(reader->segment).text,
+		reader->fd = openat(spool->directory, segment_path(reader->segment).text,
 				    O_RDONLY | O_CLOEXEC);
 	if (reader->fd < 0)
 		return false;
@@ -210,7 +212,8 @@ static bool read_more(struct journal_reader *reader, const struct spool *spool)
 	return got > 0;
 }
 
-static bool parse(struct journal_reader *reader, const char *text, size_t length, struct news *news)
+static bool parse(struct journal_reader *reader, const char *text, size_t length,
+		  struct journal_entry *entry)
 {
 	const char *mark = memrchr(text, MARK, length);
 	int64_t end = reader->offset + (int64_t)reader->read;
@@ -220,15 +223,16 @@ static bool parse(struct journal_reader *reader, const char *text, size_t length
 	    line_split(mark + 1, (size_t)(text + length - mark - 1), &reader->arena, &line) < 0)
 		return false;
 
-	int kind = text_find(news_names, NEWS_COUNT, line.type);
+	int kind = text_find(kind_names, JOURNAL_KIND_COUNT, line.type);
 
-	*news = (struct news){ .kind = (enum news_kind)kind,
-			       .at = line.at,
-			       .cursor = reader->segment * CURSOR_SCALE + end };
-	return kind >= 0 && line_read(&line, news_fields, news, &reader->arena) == 0;
+	*entry = (struct journal_entry){ .kind = (enum journal_kind)kind,
+					 .at = line.at,
+					 .cursor = reader->segment * CURSOR_SCALE + end };
+	return kind >= 0 && line_read(&line, entry_fields, entry, &reader->arena) == 0;
 }
 
-bool journal_next(struct journal_reader *reader, const struct spool *spool, struct news *news)
+bool journal_next(struct journal_reader *reader, const struct spool *spool,
+		  struct journal_entry *entry)
 {
 	arena_free(&reader->arena);
 	for (;;) {
@@ -239,14 +243,14 @@ bool journal_next(struct journal_reader *reader, const struct spool *spool, stru
 
 		const char *text = line_next(&reader->text, &reader->read, &length);
 
-		if (text && parse(reader, text, length, news))
+		if (text && parse(reader, text, length, entry))
 			return true;
 		if (text || read_more(reader, spool))
 			continue;
 		if (reader->fd >= 0 || segments(spool).first <= reader->segment)
 			return false;
 		move_to(reader, segments(spool).last, 0);
-		*news = (struct news){ .kind = NEWS_LOST };
+		*entry = (struct journal_entry){ .kind = JOURNAL_GAP };
 		return true;
 	}
 }

@@ -8,24 +8,26 @@
 #include "job/event.h"
 #include "spool/wakeup.h"
 
-enum news_kind {
-	NEWS_EVENT,    /* `event` is about to be written at `offset` in the job's record */
-	NEWS_BATCH,    /* jobs `id` to `last` are about to be committed */
-	NEWS_REMOVED,  /* the job, of the owner with that `slug` if there is one */
-	NEWS_DAMAGED,  /* the runner has found its record so */
-	NEWS_REPORT,   /* the job has run `errand progress` */
-	NEWS_LEND,     /* the job has entered `errand wait` */
-	NEWS_HOLD,     /* a waiter is well, and still holds back the job's push */
-	NEWS_OWNER,    /* the state of the owner with that `slug` */
-	NEWS_REROUTE,  /* the same, and with it where its notices go or whether its jobs may run */
-	NEWS_LIMITS,   /* or the pause */
-	NEWS_SHUTDOWN, /* the runner is to leave as soon as nothing runs */
-	NEWS_LOST, /* never written: the reader fell so far behind that anything may have changed */
-	NEWS_COUNT
+enum journal_kind {
+	JOURNAL_EVENT,	  /* `event` is about to be written at `offset` in the job's record */
+	JOURNAL_BATCH,	  /* jobs `id` to `last` are about to be committed */
+	JOURNAL_REMOVED,  /* the job, of the owner with that `slug` if there is one */
+	JOURNAL_DAMAGED,  /* the runner has found its record so */
+	JOURNAL_REPORT,	  /* the job has run `errand progress` */
+	JOURNAL_LEND,	  /* the job has entered `errand wait` */
+	JOURNAL_HOLD,	  /* a waiter is well, and still holds back the job's push */
+	JOURNAL_OWNER,	  /* the state of the owner with that `slug` */
+	JOURNAL_REROUTE,  /* the same, and with it where its notices go or whether its jobs may run
+			   */
+	JOURNAL_LIMITS,	  /* or the pause */
+	JOURNAL_SHUTDOWN, /* the runner is to leave as soon as nothing runs */
+	JOURNAL_GAP, /* never written: the reader fell so far behind that anything may have changed
+		      */
+	JOURNAL_KIND_COUNT
 };
 
-struct news {
-	enum news_kind kind;
+struct journal_entry {
+	enum journal_kind kind;
 	msec at;
 	job_id id, last;
 	enum event_type event;
@@ -35,7 +37,7 @@ struct news {
 };
 
 /* Appends it, at the present time unless it has one, and rings every bell. */
-int journal_announce(struct spool *spool, struct news news);
+int journal_announce(struct spool *spool, struct journal_entry entry);
 
 struct journal_reader {
 	int fd;
@@ -52,7 +54,8 @@ struct journal_reader {
 int journal_open(struct journal_reader *reader, const struct spool *spool, int64_t cursor);
 
 /* False when there is no more for now. The news is valid until the next call. */
-bool journal_next(struct journal_reader *reader, const struct spool *spool, struct news *news);
+bool journal_next(struct journal_reader *reader, const struct spool *spool,
+		  struct journal_entry *entry);
 void journal_close(struct journal_reader *reader);
 
 #endif

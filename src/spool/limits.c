@@ -10,7 +10,7 @@
 #include "spool/journal.h"
 #include "spool/line.h"
 
-#define PLACE "limits"
+#define FILE_NAME "limits"
 
 static const struct field limit_fields[] = {
 	FIELD("name", TEXT, struct named_limit, name),
@@ -23,7 +23,7 @@ static int read_limits(struct limits *limits, const struct spool *spool)
 	struct buffer text = { 0 };
 	struct arena arena = { 0 };
 	size_t read = 0, length;
-	int status = files_read(spool, place_printf(PLACE), &text);
+	int status = files_read(spool, spool_path_printf(FILE_NAME), &text);
 
 	for (const char *line; (line = line_next(&text, &read, &length));) {
 		struct named_limit limit = { 0 };
@@ -72,7 +72,9 @@ static int save(struct spool *spool, int lock, struct limits *limits, struct nam
 {
 	struct buffer lines = { 0 };
 	msec now = clock_wall();
-	int status = lock < 0 ? -1 : journal_announce(spool, (struct news){ .kind = NEWS_LIMITS });
+	int status = lock < 0 ? -1
+			      : journal_announce(spool,
+						 (struct journal_entry){ .kind = JOURNAL_LIMITS });
 
 	for (size_t i = 0; i < limits->set_count; i++)
 		if (!text_equal(limits->set[i].name, change.name))
@@ -81,9 +83,9 @@ static int save(struct spool *spool, int lock, struct limits *limits, struct nam
 		line_write(&lines, now, "limit", limit_fields, &change);
 	if (limits->paused)
 		line_write(&lines, now, "paused", &(struct field)END_OF_FIELDS, limits);
-	if (status == 0 && file_replace(spool->directory, PLACE, lines.data, lines.length,
+	if (status == 0 && file_replace(spool->directory, FILE_NAME, lines.data, lines.length,
 					spool->settings->spool.sync) < 0)
-		status = spool_fail(spool, "write", PLACE);
+		status = spool_fail(spool, "write", FILE_NAME);
 	buffer_free(&lines);
 	limits_free(limits);
 	file_close(&lock);

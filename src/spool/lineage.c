@@ -9,7 +9,7 @@
 static bool is_live(struct spool *spool, job_id id)
 {
 	struct job job;
-	bool live = record_load(&job, spool, id, RECORD_GLANCE) == 0 && !job_settled(&job);
+	bool live = record_load(&job, spool, id, RECORD_PEEK) == 0 && !job_settled(&job);
 
 	job_free(&job);
 	return live;
@@ -31,7 +31,7 @@ static size_t live_depth(struct spool *spool, const struct job *job)
 	return depth;
 }
 
-static const char *heir_at(struct job *job, size_t depth)
+static const char *recipient_at(struct job *job, size_t depth)
 {
 	if (depth == job->spec.lineage.count)
 		return job->spec.owner;
@@ -40,43 +40,44 @@ static const char *heir_at(struct job *job, size_t depth)
 	return arena_strdup(&job->arena, owner_of_job(job->spec.lineage.items[depth - 1]).text);
 }
 
-const char *family_heir(struct spool *spool, struct job *job)
+const char *lineage_recipient(struct spool *spool, struct job *job)
 {
-	return heir_at(job, live_depth(spool, job));
+	return recipient_at(job, live_depth(spool, job));
 }
 
-bool family_doomed(struct spool *spool, struct job *job, struct stop *stop)
+bool lineage_must_cancel(struct spool *spool, struct job *job, struct stop *stop)
 {
-	bool doomed = false;
+	bool must_cancel = false;
 	struct owner owner;
 
 	/* A later turn was asked for on purpose, perhaps after the ancestor was cancelled. */
-	for (size_t i = 0; i < job->spec.lineage.count && job->turn_count == 1 && !doomed; i++) {
-		struct job elder;
+	for (size_t i = 0; i < job->spec.lineage.count && job->turn_count == 1 && !must_cancel;
+	     i++) {
+		struct job ancestor;
 
-		if (record_load(&elder, spool, job->spec.lineage.items[i], RECORD_READ) < 0)
+		if (record_load(&ancestor, spool, job->spec.lineage.items[i], RECORD_READ) < 0)
 			continue;
-		doomed = job_cancelled(&elder);
+		must_cancel = job_cancelled(&ancestor);
 		*stop = (struct stop){
-			.reason = elder.stop.reason == REASON_SHUTDOWN ? REASON_SHUTDOWN
-								       : REASON_OWNER,
-			.quiet = elder.stop.quiet,
-			.by = arena_strdup(&job->arena, elder.stop.by),
+			.reason = ancestor.stop.reason == REASON_SHUTDOWN ? REASON_SHUTDOWN
+									  : REASON_OWNER,
+			.suppress_notice = ancestor.stop.suppress_notice,
+			.by = arena_strdup(&job->arena, ancestor.stop.by),
 		};
-		job_free(&elder);
+		job_free(&ancestor);
 	}
-	if (doomed)
+	if (must_cancel)
 		return true;
-	doomed = owner_load(&owner, spool, family_heir(spool, job)) == 0 && owner.closed &&
-		 !owner.keep_jobs;
+	must_cancel = owner_load(&owner, spool, lineage_recipient(spool, job)) == 0 &&
+		      owner.closed && !owner.keep_jobs;
 	*stop = (struct stop){ .reason = REASON_OWNER,
-			       .quiet = owner.knows,
-			       .by = family_heir(spool, job) };
+			       .suppress_notice = owner.knows,
+			       .by = lineage_recipient(spool, job) };
 	owner_free(&owner);
-	return doomed;
+	return must_cancel;
 }
 
-int family_stop(struct spool *spool, job_id id, struct stop stop, bool *acted)
+int lineage_stop(struct spool *spool, job_id id, struct stop stop, bool *acted)
 {
 	struct record record;
 	struct event event;
@@ -93,24 +94,24 @@ int family_stop(struct spool *spool, job_id id, struct stop stop, bool *acted)
 	return status;
 }
 
-bool family_has_children(const struct spool *spool, job_id id)
+bool lineage_has_children(const struct spool *spool, job_id id)
 {
-	return spool_age(spool, owner_place(owner_of_job(id).text, "").text) != NEVER;
+	return spool_age(spool, owner_path(owner_of_job(id).text, "").text) != NEVER;
 }
 
-int family_descendants(struct spool *spool, const struct ids *elders, struct ids *found)
+int lineage_descendants(struct spool *spool, const struct ids *ancestors, struct ids *found)
 {
 	struct ids live = { 0 };
-	int status = record_list(spool, SHELF_LIVE, SHELF_LIVE, &live);
+	int status = record_list(spool, DIR_LIVE, DIR_LIVE, &live);
 
 	for (size_t i = 0; i < live.count; i++) {
 		struct job job;
 		bool descends = false;
 
-		if (record_load(&job, spool, live.items[i], RECORD_GLANCE) < 0)
+		if (record_load(&job, spool, live.items[i], RECORD_PEEK) < 0)
 			continue;
 		for (size_t j = 0; j < job.spec.lineage.count; j++)
-			descends = descends || ids_has(elders, job.spec.lineage.items[j]);
+			descends = descends || ids_has(ancestors, job.spec.lineage.items[j]);
 		if (descends && !job_settled(&job))
 			ids_add(found, job.id);
 		job_free(&job);
@@ -134,20 +135,20 @@ static int own_channel(struct record *record, struct channel *channel)
 	return 1;
 }
 
-static int elders_channel(struct spool *spool, job_id id, struct channel *channel)
+static int ancestor_channel(struct spool *spool, job_id id, struct channel *channel)
 {
-	struct record elder;
+	struct record ancestor;
 
-	if (record_open(&elder, spool, id, RECORD_GLANCE) < 0)
+	if (record_open(&ancestor, spool, id, RECORD_PEEK) < 0)
 		return 0;
 
-	int found = own_channel(&elder, channel);
+	int found = own_channel(&ancestor, channel);
 
-	record_close(&elder, NULL);
+	record_close(&ancestor, NULL);
 	return found;
 }
 
-int family_channel(struct record *record, struct channel *channel)
+int lineage_channel(struct record *record, struct channel *channel)
 {
 	struct job *job = &record->job;
 	size_t depth = live_depth(record->spool, job);
@@ -155,7 +156,7 @@ int family_channel(struct record *record, struct channel *channel)
 	int found = 0;
 
 	*channel = (struct channel){ 0 };
-	if (owner_load(&owner, record->spool, heir_at(job, depth)) < 0 && errno != EBADMSG) {
+	if (owner_load(&owner, record->spool, recipient_at(job, depth)) < 0 && errno != EBADMSG) {
 		found = -1;
 	} else if (!owner.closed) {
 		found = own_channel(record, channel);
@@ -168,8 +169,8 @@ int family_channel(struct record *record, struct channel *channel)
 			found = 1;
 		}
 		if (!found && depth < job->spec.lineage.count)
-			found = elders_channel(record->spool, job->spec.lineage.items[depth],
-					       channel);
+			found = ancestor_channel(record->spool, job->spec.lineage.items[depth],
+						 channel);
 	}
 	owner_free(&owner);
 	return found;

@@ -13,19 +13,19 @@
  * Who gets its notices now: its owner; or, if that is a job that has settled, the nearest live
  * ancestor, else the first owner. The name lives as long as the job.
  */
-const char *family_heir(struct spool *spool, struct job *job);
+const char *lineage_recipient(struct spool *spool, struct job *job);
 
 /* Whether it ought to have been stopped along with an ancestor or with its owner, and how. */
-bool family_doomed(struct spool *spool, struct job *job, struct stop *stop);
+bool lineage_must_cancel(struct spool *spool, struct job *job, struct stop *stop);
 
 /* Carries out a request to stop. *acted, unless NULL, says whether there was anything to do. */
-int family_stop(struct spool *spool, job_id id, struct stop stop, bool *acted);
+int lineage_stop(struct spool *spool, job_id id, struct stop stop, bool *acted);
 
 /* Whether the job has ever started another. */
-bool family_has_children(const struct spool *spool, job_id id);
+bool lineage_has_children(const struct spool *spool, job_id id);
 
 /* Adds the unsettled jobs that descend from any of `elders`. */
-int family_descendants(struct spool *spool, const struct ids *elders, struct ids *found);
+int lineage_descendants(struct spool *spool, const struct ids *ancestors, struct ids *found);
 
 /* The way by which notices are pushed. */
 struct channel {
@@ -38,7 +38,7 @@ struct channel {
  * The job's own --notify; else its heir's default; else, for a job that has been passed up, that of
  * the ancestor whose place it takes. Returns 1 if there is one, and 0 if not or the heir is closed.
  */
-int family_channel(struct record *record, struct channel *channel);
+int lineage_channel(struct record *record, struct channel *channel);
 void channel_free(struct channel *channel);
 
 #endif

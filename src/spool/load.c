@@ -14,7 +14,7 @@ static bool is_keeperless(struct spool *spool, const struct job *job)
 	struct job again;
 
 	if (job_state(job) != STATE_RUNNING || lock_held(spool, LOCK_KEEPER, job->id, NULL) ||
-	    record_load(&again, spool, job->id, RECORD_GLANCE) < 0)
+	    record_load(&again, spool, job->id, RECORD_PEEK) < 0)
 		return false;
 
 	bool same = job_state(&again) == STATE_RUNNING && again.attempt_count == job->attempt_count;
@@ -23,21 +23,21 @@ static bool is_keeperless(struct spool *spool, const struct job *job)
 	return same;
 }
 
-void sight_fill(struct spool *spool, struct job *job)
+void load_live_state(struct spool *spool, struct job *job)
 {
 	if (job_parent(job) && job_settled(job) && !job_undelivered(job))
 		job->owner = job_last_turn(job)->delivery.to;
 	else
-		job->owner = family_heir(spool, job);
+		job->owner = lineage_recipient(spool, job);
 	job->keeperless = is_keeperless(spool, job);
 	progress_load(spool, job);
 }
 
-int sight_load(struct job *job, struct spool *spool, job_id id, enum record_mode mode)
+int load_job(struct job *job, struct spool *spool, job_id id, enum record_mode mode)
 {
 	if (record_load(job, spool, id, mode) < 0)
 		return -1;
-	sight_fill(spool, job);
+	load_live_state(spool, job);
 	return 0;
 }
 
@@ -50,7 +50,7 @@ static int visit_loaded(struct spool *spool, int loaded, struct job *job,
 			log_error();
 		return 0;
 	}
-	sight_fill(spool, job);
+	load_live_state(spool, job);
 
 	int status = visit(context, job);
 
@@ -58,7 +58,7 @@ static int visit_loaded(struct spool *spool, int loaded, struct job *job,
 	return status;
 }
 
-int sight_these(struct spool *spool, const struct ids *ids,
+int load_listed(struct spool *spool, const struct ids *ids,
 		int (*visit)(void *context, struct job *job), void *context)
 {
 	struct readahead *readahead = readahead_new(spool, ids);
@@ -71,15 +71,15 @@ int sight_these(struct spool *spool, const struct ids *ids,
 	return status;
 }
 
-int sight_each(struct spool *spool, enum shelf first, enum shelf last,
-	       int (*visit)(void *context, struct job *job), void *context)
+int load_each(struct spool *spool, enum record_dir first, enum record_dir last,
+	      int (*visit)(void *context, struct job *job), void *context)
 {
 	struct ids ids = { 0 };
 	struct job job;
 	int status = record_list(spool, first, last, &ids);
 
 	for (size_t i = 0; i < ids.count && status == 0; i++)
-		status = visit_loaded(spool, record_load(&job, spool, ids.items[i], RECORD_GLANCE),
+		status = visit_loaded(spool, record_load(&job, spool, ids.items[i], RECORD_PEEK),
 				      &job, visit, context);
 	ids_free(&ids);
 	return status;

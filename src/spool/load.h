@@ -5,20 +5,20 @@
 #include "spool/record.h"
 
 /* Sets `owner`, `keeperless` and the live progress of a job that has been loaded. */
-void sight_fill(struct spool *spool, struct job *job);
+void load_live_state(struct spool *spool, struct job *job);
 
 /* record_load(), and then that. */
-int sight_load(struct job *job, struct spool *spool, job_id id, enum record_mode mode);
+int load_job(struct job *job, struct spool *spool, job_id id, enum record_mode mode);
 
 /*
  * Calls `visit` with each job on those shelves, in order of id, until it returns nonzero; which is
  * returned. `visit` may take the job by zeroing it. A damaged record is reported and passed over.
  */
-int sight_each(struct spool *spool, enum shelf first, enum shelf last,
-	       int (*visit)(void *context, struct job *job), void *context);
+int load_each(struct spool *spool, enum record_dir first, enum record_dir last,
+	      int (*visit)(void *context, struct job *job), void *context);
 
 /* The same for the jobs with these ids, which are read ahead: for listings, not for acting on. */
-int sight_these(struct spool *spool, const struct ids *ids,
+int load_listed(struct spool *spool, const struct ids *ids,
 		int (*visit)(void *context, struct job *job), void *context);
 
 #endif

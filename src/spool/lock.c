@@ -100,31 +100,32 @@ static bool has_ended(int fd)
 	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) > 0;
 }
 
-bool vigil_keep(struct vigil *vigil, const struct spool *spool, enum lock lock, int64_t key)
+bool lock_watch_update(struct lock_watch *watch, const struct spool *spool, enum lock lock,
+		       int64_t key)
 {
 	pid_t holder;
 
-	if (vigil->fd >= 0 && has_ended(vigil->fd))
-		vigil_end(vigil);
+	if (watch->fd >= 0 && has_ended(watch->fd))
+		lock_watch_end(watch);
 
 	/* A pid that still holds the lock after it was opened had not been reused before. */
 	while (lock_held(spool, lock, key, &holder)) {
-		if (vigil->held && vigil->pid == holder)
+		if (watch->held && watch->pid == holder)
 			return true;
-		vigil_end(vigil);
-		*vigil = (struct vigil){ holder ? process_open(holder) : -1, holder, true };
+		lock_watch_end(watch);
+		*watch = (struct lock_watch){ holder ? process_open(holder) : -1, holder, true };
 	}
-	vigil_end(vigil);
+	lock_watch_end(watch);
 	return false;
 }
 
-msec vigil_deadline(const struct vigil *vigil)
+msec lock_watch_deadline(const struct lock_watch *watch)
 {
-	return vigil->held && vigil->fd < 0 ? clock_steady() + SECOND : NEVER;
+	return watch->held && watch->fd < 0 ? clock_steady() + SECOND : NEVER;
 }
 
-void vigil_end(struct vigil *vigil)
+void lock_watch_end(struct lock_watch *watch)
 {
-	file_close(&vigil->fd);
-	*vigil = VIGIL_NONE;
+	file_close(&watch->fd);
+	*watch = LOCK_WATCH_NONE;
 }

@@ -10,24 +10,24 @@
 
 /* The order is part of the format. The key is a job's id unless it says otherwise. */
 enum lock {
-	LOCK_RUNNER,   /* key 0 */
-	LOCK_STAY,     /* key 0; shared by commands that are making work */
-	LOCK_KEEPER,   /* of that job */
-	LOCK_COURIER,  /* key lock_key(owner): a push is under way */
-	LOCK_HOLD,     /* shared by the job's waiters, to hold back its push */
-	LOCK_CLAIM,    /* its notices are being handed over */
-	LOCK_LEND,     /* shared: the job is blocked in `errand wait` */
-	LOCK_LEAD,     /* key lock_key(owner); shared: that owner is */
-	LOCK_FOLLOW,   /* key of a job and a bell, which rings for that job's output */
-	LOCK_ELECTION, /* key 0; a runner is getting ready to take LOCK_RUNNER */
-	LOCK_WAKER,    /* key lock_key(owner): a hook waits to wake that owner */
-	LOCK_BELL,     /* key its number: someone sleeps on it */
-	LOCK_ALERT     /* the same, and wants minor news too */
+	LOCK_RUNNER,	  /* key 0 */
+	LOCK_SUBMIT,	  /* key 0; shared by commands that are making work */
+	LOCK_KEEPER,	  /* of that job */
+	LOCK_PUSHER,	  /* key lock_key(owner): a push is under way */
+	LOCK_HOLD,	  /* shared by the job's waiters, to hold back its push */
+	LOCK_CLAIM,	  /* its notices are being handed over */
+	LOCK_LEND,	  /* shared: the job is blocked in `errand wait` */
+	LOCK_LEAD,	  /* key lock_key(owner); shared: that owner is */
+	LOCK_FOLLOW,	  /* key of a job and a bell, which rings for that job's output */
+	LOCK_ELECTION,	  /* key 0; a runner is getting ready to take LOCK_RUNNER */
+	LOCK_WAKER,	  /* key lock_key(owner): a hook waits to wake that owner */
+	LOCK_WAKEUP,	  /* key its number: someone sleeps on it */
+	LOCK_WAKEUP_MINOR /* the same, and wants minor news too */
 };
 
 int64_t lock_key(const char *owner);
 
-/* The first never waits. The third does only for LOCK_STAY, while a runner leaves. */
+/* The first never waits. The third does only for LOCK_SUBMIT, while a runner leaves. */
 bool lock_take(const struct spool *spool, enum lock lock, int64_t key);
 bool lock_await(const struct spool *spool, enum lock lock, int64_t key);
 bool lock_share(const struct spool *spool, enum lock lock, int64_t key);
@@ -43,20 +43,21 @@ bool lock_held_for_any(const struct spool *spool, enum lock lock);
 void lock_list(const struct spool *spool, enum lock lock, int64_t first, int64_t last,
 	       struct ids *keys);
 
-/* A watch on the holder of a lock. Poll `fd`, and wake no later than vigil_deadline(). */
-struct vigil {
+/* A watch on the holder of a lock. Poll `fd`, and wake no later than lock_watch_deadline(). */
+struct lock_watch {
 	int fd;
 	pid_t pid;
 	bool held;
 };
 
-#define VIGIL_NONE ((struct vigil){ .fd = -1 })
+#define LOCK_WATCH_NONE ((struct lock_watch){ .fd = -1 })
 
 /* Returns whether the lock is held, and leaves the vigil on whoever holds it now. */
-bool vigil_keep(struct vigil *vigil, const struct spool *spool, enum lock lock, int64_t key);
+bool lock_watch_update(struct lock_watch *watch, const struct spool *spool, enum lock lock,
+		       int64_t key);
 
 /* NEVER, unless the holder is one that no descriptor can watch. */
-msec vigil_deadline(const struct vigil *vigil);
-void vigil_end(struct vigil *vigil);
+msec lock_watch_deadline(const struct lock_watch *watch);
+void lock_watch_end(struct lock_watch *watch);
 
 #endif

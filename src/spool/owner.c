@@ -29,7 +29,7 @@ static const struct field owner_fields[] = {
 	OF("knows", FLAG, knows),
 	OF("team", FLAG, team),
 	OF("worked", FLAG, worked),
-	OF("quiets", NUMBER, quiets),
+	OF("quiets", NUMBER, quiescent_count),
 	OF("watched", FLAG, watched),
 	OF("busy", FLAG, busy),
 	OF("active_at", NUMBER, active_at),
@@ -47,29 +47,29 @@ static uint64_t hash_of(const char *text)
 	return text_hash(TEXT_HASH_START, text, strlen(text));
 }
 
-struct place owner_slug(const char *name)
+struct spool_path owner_slug(const char *name)
 {
 	if (!name)
-		return place_printf(NOBODY);
+		return spool_path_printf(NOBODY);
 
-	struct place slug = place_printf("%.*s", SLUG_LENGTH, name);
+	struct spool_path slug = spool_path_printf("%.*s", SLUG_LENGTH, name);
 
 	for (char *at = slug.text; *at; at++)
 		if (!isascii(*at) || (!isalnum((unsigned char)*at) && !strchr(":-_", *at)))
 			*at = '_';
 	if (strcmp(slug.text, name) == 0)
 		return slug;
-	return place_printf("%s+%016" PRIx64, slug.text, hash_of(name));
+	return spool_path_printf("%s+%016" PRIx64, slug.text, hash_of(name));
 }
 
-struct place owner_place(const char *name, const char *file)
+struct spool_path owner_path(const char *name, const char *file)
 {
-	return place_printf("owners/%s/%s", owner_slug(name).text, file);
+	return spool_path_printf("owners/%s/%s", owner_slug(name).text, file);
 }
 
-struct place owner_of_job(job_id id)
+struct spool_path owner_of_job(job_id id)
 {
-	return place_printf(OWNER_JOB_PREFIX JOB_ID, id);
+	return spool_path_printf(OWNER_JOB_PREFIX JOB_ID, id);
 }
 
 job_id owner_job(const char *name)
@@ -88,16 +88,16 @@ int owner_list(const struct spool *spool, struct list *slugs)
 
 int owner_lock(const struct spool *spool, const char *name, int operation)
 {
-	struct place place = owner_place(name, "");
-	int fd = spool_open_locked(spool, place.text, O_RDONLY, operation);
+	struct spool_path path = owner_path(name, "");
+	int fd = spool_open_locked(spool, path.text, O_RDONLY, operation);
 
 	if (fd >= 0 || errno != ENOENT)
 		return fd;
-	if (mkdirat(spool->directory, place.text, 0700) < 0 && errno != EEXIST)
-		return spool_fail(spool, "create", place.text);
+	if (mkdirat(spool->directory, path.text, 0700) < 0 && errno != EEXIST)
+		return spool_fail(spool, "create", path.text);
 	if (spool_sync_directory(spool, "owners") < 0)
 		return -1;
-	return spool_open_locked(spool, place.text, O_RDONLY, operation);
+	return spool_open_locked(spool, path.text, O_RDONLY, operation);
 }
 
 static int read_state(struct owner *owner, const struct spool *spool, const char *slug)
@@ -121,9 +121,9 @@ static int read_state(struct owner *owner, const struct spool *spool, const char
 
 int owner_load_slug(struct owner *owner, const struct spool *spool, const char *slug)
 {
-	*owner = (struct owner){ .lock = spool_open_locked(spool,
-							   place_printf("owners/%s", slug).text,
-							   O_RDONLY, LOCK_SH) };
+	*owner = (struct owner){ .lock = spool_open_locked(
+					 spool, spool_path_printf("owners/%s", slug).text, O_RDONLY,
+					 LOCK_SH) };
 	if (owner->lock < 0)
 		return errno == ENOENT ? 0 : -1;
 
@@ -153,18 +153,18 @@ int owner_edit(struct owner *owner, const struct spool *spool, const char *name)
 
 int owner_save(const struct owner *owner, struct spool *spool, bool rerouted)
 {
-	struct place slug = owner_slug(owner->name);
+	struct spool_path slug = owner_slug(owner->name);
 	struct buffer line = { 0 };
-	int status =
-		journal_announce(spool, (struct news){ .kind = rerouted ? NEWS_REROUTE : NEWS_OWNER,
-						       .slug = slug.text });
+	int status = journal_announce(
+		spool, (struct journal_entry){ .kind = rerouted ? JOURNAL_REROUTE : JOURNAL_OWNER,
+					       .slug = slug.text });
 
 	line_write(&line, clock_wall(), "owner", owner_fields, owner);
 	if (status == 0 && file_replace(owner->lock, "state", line.data, line.length,
 					spool->settings->spool.sync) < 0)
-		status = spool_fail(spool, "write", owner_place(owner->name, "state").text);
+		status = spool_fail(spool, "write", owner_path(owner->name, "state").text);
 	buffer_free(&line);
-	return status < 0 ? -1 : spool_sync_directory(spool, owner_place(owner->name, "").text);
+	return status < 0 ? -1 : spool_sync_directory(spool, owner_path(owner->name, "").text);
 }
 
 void owner_free(struct owner *owner)
@@ -175,28 +175,30 @@ void owner_free(struct owner *owner)
 
 void owner_forget(const struct spool *spool, const char *name)
 {
-	file_remove_tree(spool->directory, place_printf("owners/%s", owner_slug(name).text).text);
+	file_remove_tree(spool->directory,
+			 spool_path_printf("owners/%s", owner_slug(name).text).text);
 }
 
 void owner_expire(const struct spool *spool, const char *slug, msec age)
 {
-	struct place directory = place_printf("owners/%s", slug);
+	struct spool_path directory = spool_path_printf("owners/%s", slug);
 	struct owner owner;
 
 	if (spool_age(spool, directory.text) < age ||
-	    spool_age(spool, place_printf("owners/%s/history", slug).text) < age)
+	    spool_age(spool, spool_path_printf("owners/%s/history", slug).text) < age)
 		return;
 	if (owner_load_slug(&owner, spool, slug) == 0 && !owner.notify && !owner.team)
 		file_remove_tree(spool->directory, directory.text);
 	owner_free(&owner);
 }
 
-static struct place link_place(const char *name, enum owner_link kind, const char *text)
+static struct spool_path link_path(const char *name, enum owner_link kind, const char *text)
 {
-	struct place file = kind == LINK_NAME ? place_printf("name.%s", text)
-					      : place_printf("key.%016" PRIx64, hash_of(text));
+	struct spool_path file = kind == LINK_NAME
+					 ? spool_path_printf("name.%s", text)
+					 : spool_path_printf("key.%016" PRIx64, hash_of(text));
 
-	return owner_place(name, file.text);
+	return owner_path(name, file.text);
 }
 
 int owner_set_link(const struct spool *spool, const char *name, enum owner_link kind,
@@ -205,17 +207,17 @@ int owner_set_link(const struct spool *spool, const char *name, enum owner_link 
 	int lock = owner_lock(spool, name, LOCK_SH), status = -1;
 
 	if (lock >= 0)
-		status = spool_link(spool, link_place(name, kind, text).text,
-				    place_printf(JOB_ID, id).text);
+		status = spool_link(spool, link_path(name, kind, text).text,
+				    spool_path_printf(JOB_ID, id).text);
 	file_close(&lock);
-	return status == 0 && sync ? spool_sync_directory(spool, owner_place(name, "").text)
+	return status == 0 && sync ? spool_sync_directory(spool, owner_path(name, "").text)
 				   : status;
 }
 
 job_id owner_find_link(const struct spool *spool, const char *name, enum owner_link kind,
 		       const char *text)
 {
-	return id_parse(spool_read_link(spool, link_place(name, kind, text).text).text);
+	return id_parse(spool_read_link(spool, link_path(name, kind, text).text).text);
 }
 
 void owner_drop_links(const struct spool *spool, const struct job *job)
@@ -226,5 +228,5 @@ void owner_drop_links(const struct spool *spool, const struct job *job)
 		if (texts[kind] &&
 		    owner_find_link(spool, job->spec.owner, kind, texts[kind]) == job->id)
 			unlinkat(spool->directory,
-				 link_place(job->spec.owner, kind, texts[kind]).text, 0);
+				 link_path(job->spec.owner, kind, texts[kind]).text, 0);
 }

@@ -19,8 +19,8 @@ struct owner {
 	int64_t umask;
 
 	bool team;
-	bool worked;	/* a job of the team's has started since the last quiescent notice */
-	int64_t quiets; /* how many of those there have been */
+	bool worked; /* a job of the team's has started since the last quiescent notice */
+	int64_t quiescent_count; /* how many of those there have been */
 
 	/* From its hooks, or from `watch`. */
 	bool watched;
@@ -34,10 +34,10 @@ struct owner {
 };
 
 /* The owner's name as a file's: short, tame, and for practical purposes unique. */
-struct place owner_slug(const char *name);
-struct place owner_place(const char *name, const char *file);
+struct spool_path owner_slug(const char *name);
+struct spool_path owner_path(const char *name, const char *file);
 
-struct place owner_of_job(job_id id);
+struct spool_path owner_of_job(job_id id);
 job_id owner_job(const char *name); /* or 0 if it is not a job */
 
 /* Adds the slug of every owner that has been seen. */

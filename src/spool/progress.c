@@ -30,17 +30,18 @@ static const struct field report_fields[] = {
 int progress_append_report(struct spool *spool, job_id id, const struct attempt *attempt,
 			   const struct progress_report *report)
 {
-	struct place place = files_of_attempt(id, attempt, FILE_REPORTS);
+	struct spool_path path = files_of_attempt(id, attempt, FILE_REPORTS);
 	struct buffer line = { 0 };
-	int fd = files_create(spool, id, place, O_APPEND), status = fd < 0 ? -1 : 0;
+	int fd = files_create(spool, id, path, O_APPEND), status = fd < 0 ? -1 : 0;
 
 	line_write(&line, clock_wall(), "report", report_fields, report);
 	if (fd >= 0 && file_write_all(fd, line.data, line.length) < 0)
-		status = spool_fail(spool, "write to", place.text);
+		status = spool_fail(spool, "write to", path.text);
 	file_close(&fd);
 	buffer_free(&line);
 	return status < 0 ? -1
-			  : journal_announce(spool, (struct news){ .kind = NEWS_REPORT, .id = id });
+			  : journal_announce(spool, (struct journal_entry){ .kind = JOURNAL_REPORT,
+									    .id = id });
 }
 
 static void fold(struct progress *progress, const struct progress_report *report, msec at)

@@ -84,7 +84,7 @@ int readahead_next(struct readahead *readahead, struct job *job)
 	/* One that failed is tried again, by the thread that may wait and can say why. */
 	return job->id ? 0
 		       : record_load(job, readahead->spool, readahead->ids->items[position],
-				     RECORD_GLANCE);
+				     RECORD_PEEK);
 }
 
 void readahead_free(struct readahead *readahead)

@@ -18,10 +18,10 @@ enum {
 	RECORD_LIMIT = 256 * 1024 * 1024
 };
 
-const char *const shelf_names[SHELF_COUNT] = {
-	[SHELF_LIVE] = "live",
-	[SHELF_UNREAD] = "unread",
-	[SHELF_DONE] = "done",
+const char *const record_dir_names[DIR_COUNT] = {
+	[DIR_LIVE] = "live",
+	[DIR_UNREAD] = "unread",
+	[DIR_DONE] = "done",
 };
 
 /* Losing any other in a power cut costs a repeated notice or a stale figure, and no promise. */
@@ -30,18 +30,18 @@ static const bool must_sync[EVENT_COUNT] = {
 	[EVENT_STOP] = true,   [EVENT_REQUEUED] = true, [EVENT_SETTLED] = true,
 };
 
-struct place record_place(enum shelf shelf, job_id id)
+struct spool_path record_path(enum record_dir dir, job_id id)
 {
-	return place_printf("%s/" JOB_ID, shelf_names[shelf], id);
+	return spool_path_printf("%s/" JOB_ID, record_dir_names[dir], id);
 }
 
 /* Looking in the order of travel cannot miss a job, unless it is resumed just then; hence twice. */
 static int locate(const struct spool *spool, job_id id)
 {
-	for (int look = 0; look < 2 * SHELF_COUNT; look++)
-		if (faccessat(spool->directory, record_place(look % SHELF_COUNT, id).text, F_OK,
-			      0) == 0)
-			return look % SHELF_COUNT;
+	for (int look = 0; look < 2 * DIR_COUNT; look++)
+		if (faccessat(spool->directory, record_path(look % DIR_COUNT, id).text, F_OK, 0) ==
+		    0)
+			return look % DIR_COUNT;
 	return -1;
 }
 
@@ -50,14 +50,15 @@ bool record_exists(const struct spool *spool, job_id id)
 	return locate(spool, id) >= 0;
 }
 
-int record_list(const struct spool *spool, enum shelf first, enum shelf last, struct ids *ids)
+int record_list(const struct spool *spool, enum record_dir first, enum record_dir last,
+		struct ids *ids)
 {
 	struct list names = { 0 };
 
-	for (enum shelf shelf = first; shelf <= last; shelf++) {
-		if (file_list(spool->directory, shelf_names[shelf], &names) < 0) {
+	for (enum record_dir dir = first; dir <= last; dir++) {
+		if (file_list(spool->directory, record_dir_names[dir], &names) < 0) {
 			list_free(&names);
-			return spool_fail(spool, "list", shelf_names[shelf]);
+			return spool_fail(spool, "list", record_dir_names[dir]);
 		}
 	}
 
@@ -80,24 +81,24 @@ static int no_such_job(job_id id)
 	return error_set("there is no job " JOB_ID "; see errand jobs --all", id);
 }
 
-static struct place place_of(const struct record *record)
+static struct spool_path path_of(const struct record *record)
 {
-	return record_place(record->shelf, record->job.id);
+	return record_path(record->dir, record->job.id);
 }
 
 static int find(struct record *record, int flags)
 {
 	struct spool *spool = record->spool;
 
-	for (int look = -1; look < 2 * SHELF_COUNT; look++) {
-		record->shelf = look < 0 ? spool->last_shelf : look % SHELF_COUNT;
-		record->fd = openat(spool->directory, place_of(record).text, flags | O_CLOEXEC);
+	for (int look = -1; look < 2 * DIR_COUNT; look++) {
+		record->dir = look < 0 ? spool->last_dir : look % DIR_COUNT;
+		record->fd = openat(spool->directory, path_of(record).text, flags | O_CLOEXEC);
 		if (record->fd >= 0) {
-			spool->last_shelf = (int)record->shelf;
+			spool->last_dir = (int)record->dir;
 			return 0;
 		}
 		if (errno != ENOENT)
-			return spool_fail(spool, "open", place_of(record).text);
+			return spool_fail(spool, "open", path_of(record).text);
 	}
 	return no_such_job(record->job.id);
 }
@@ -105,16 +106,16 @@ static int find(struct record *record, int flags)
 /* While the lock was awaited, its holder may have moved or removed the file. */
 static int lock(struct record *record, int operation)
 {
-	if (spool_flock(record->spool, record->fd, operation, place_of(record).text) < 0)
+	if (spool_flock(record->spool, record->fd, operation, path_of(record).text) < 0)
 		return -1;
-	if (faccessat(record->spool->directory, place_of(record).text, F_OK, 0) == 0)
+	if (faccessat(record->spool->directory, path_of(record).text, F_OK, 0) == 0)
 		return 0;
 
-	int shelf = locate(record->spool, record->job.id);
+	int dir = locate(record->spool, record->job.id);
 
-	if (shelf < 0)
+	if (dir < 0)
 		return no_such_job(record->job.id);
-	record->shelf = (enum shelf)shelf;
+	record->dir = (enum record_dir)dir;
 	return 0;
 }
 
@@ -134,7 +135,7 @@ static int read_and_fold(struct record *record)
 	size_t whole;
 
 	if (read_text(record) < 0)
-		return spool_fail(record->spool, "read", place_of(record).text);
+		return spool_fail(record->spool, "read", path_of(record).text);
 	if (record->text.length == 0)
 		return no_such_job(record->job.id);
 
@@ -146,8 +147,7 @@ static int read_and_fold(struct record *record)
 		errno = EBADMSG;
 		return error_set(
 			"the record %s/%s is damaged (%s); remove it with errand rm " JOB_ID,
-			record->spool->path, place_of(record).text, error_message(),
-			record->job.id);
+			record->spool->path, path_of(record).text, error_message(), record->job.id);
 	}
 	record->torn = whole < record->text.length;
 	buffer_truncate(&record->text, whole);
@@ -160,7 +160,7 @@ int record_open(struct record *record, struct spool *spool, job_id id, enum reco
 
 	*record = (struct record){ .job.id = id, .spool = spool, .fd = -1 };
 	if (find(record, writing ? O_RDWR : O_RDONLY) == 0 &&
-	    (mode <= RECORD_GLANCE || lock(record, writing ? LOCK_EX : LOCK_SH) == 0) &&
+	    (mode <= RECORD_PEEK || lock(record, writing ? LOCK_EX : LOCK_SH) == 0) &&
 	    read_and_fold(record) == 0) {
 		record->writable = writing;
 		return 0;
@@ -168,7 +168,7 @@ int record_open(struct record *record, struct spool *spool, job_id id, enum reco
 	record_close(record, NULL);
 
 	/* A glance can catch a record half written. */
-	if (mode == RECORD_GLANCE && errno == EBADMSG)
+	if (mode == RECORD_PEEK && errno == EBADMSG)
 		return record_open(record, spool, id, RECORD_READ);
 	return -1;
 }
@@ -184,29 +184,29 @@ int record_load(struct job *job, struct spool *spool, job_id id, enum record_mod
 	return 0;
 }
 
-static int move(struct record *record, enum shelf shelf)
+static int move(struct record *record, enum record_dir dir)
 {
-	struct place to = record_place(shelf, record->job.id);
+	struct spool_path to = record_path(dir, record->job.id);
 	int top = record->spool->directory;
 
-	if (shelf != record->shelf && renameat(top, place_of(record).text, top, to.text) < 0)
+	if (dir != record->dir && renameat(top, path_of(record).text, top, to.text) < 0)
 		return spool_fail(record->spool, "create", to.text);
-	record->shelf = shelf;
+	record->dir = dir;
 	return 0;
 }
 
 static int commit(struct record *record, const struct buffer *lines, bool sync)
 {
-	struct place place = place_of(record);
+	struct spool_path path = path_of(record);
 	off_t end = (off_t)record->text.length;
 
 	if (record->torn && ftruncate(record->fd, end) < 0)
-		return spool_fail(record->spool, "mend", place.text);
+		return spool_fail(record->spool, "mend", path.text);
 	record->torn = false;
 	if (lseek(record->fd, end, SEEK_SET) < 0 ||
 	    file_write_all(record->fd, lines->data, lines->length) < 0) {
-		spool_fail(record->spool, "write to", place.text);
-	} else if (!sync || spool_sync(record->spool, record->fd, place.text) == 0) {
+		spool_fail(record->spool, "write to", path.text);
+	} else if (!sync || spool_sync(record->spool, record->fd, path.text) == 0) {
 		buffer_add(&record->text, lines->data, lines->length);
 		return 0;
 	}
@@ -227,11 +227,11 @@ int record_append_with(struct record *record, struct event event, const struct l
 	if (environment)
 		format_environment(&lines, event.at, environment);
 
-	struct news news = { .kind = NEWS_EVENT,
-			     .at = event.at,
-			     .id = record->job.id,
-			     .event = event.type,
-			     .offset = (int64_t)(record->text.length + lines.length) };
+	struct journal_entry entry = { .kind = JOURNAL_EVENT,
+				       .at = event.at,
+				       .id = record->job.id,
+				       .event = event.type,
+				       .offset = (int64_t)(record->text.length + lines.length) };
 
 	/* What is applied is what was read back from the line, so memory and disk cannot differ. */
 	format_event(&lines, &event);
@@ -241,11 +241,11 @@ int record_append_with(struct record *record, struct event event, const struct l
 	if (status < 0)
 		errno = EINVAL;
 	if (status == 0 && event.type == EVENT_QUEUED &&
-	    (move(record, SHELF_LIVE) < 0 ||
-	     spool_sync_directory(record->spool, shelf_names[SHELF_LIVE]) < 0))
+	    (move(record, DIR_LIVE) < 0 ||
+	     spool_sync_directory(record->spool, record_dir_names[DIR_LIVE]) < 0))
 		status = -1;
 	if (status == 0)
-		status = journal_announce(record->spool, news);
+		status = journal_announce(record->spool, entry);
 	if (status == 0)
 		status = commit(record, &lines, must_sync[event.type]);
 	record->writable = status == 0;
@@ -291,9 +291,9 @@ int record_erase_environment(struct record *record)
 		memset(fields, '=', size);
 		memcpy(fields, blank, size > strlen(blank) ? strlen(blank) : 0);
 		if (pwrite(record->fd, fields, size, fields - record->text.data) != (ssize_t)size)
-			return spool_fail(record->spool, "write to", place_of(record).text);
+			return spool_fail(record->spool, "write to", path_of(record).text);
 	}
-	if (spool_sync(record->spool, record->fd, place_of(record).text) < 0)
+	if (spool_sync(record->spool, record->fd, path_of(record).text) < 0)
 		return -1;
 	return record_append(record, (struct event){ .type = EVENT_ERASED });
 }
@@ -303,37 +303,38 @@ bool record_holds(const struct record *record, int64_t offset, msec at, enum eve
 	size_t from = (size_t)offset, length;
 	const char *line =
 		from < record->text.length ? line_next(&record->text, &from, &length) : NULL;
-	struct place time = place_printf("%" PRId64 "\t", at);
+	struct spool_path time = spool_path_printf("%" PRId64 "\t", at);
 
 	return line && line_is(line, length, event_names[type]) &&
 	       strncmp(line, time.text, strlen(time.text)) == 0;
 }
 
-static enum shelf shelf_for(const struct job *job)
+static enum record_dir dir_for(const struct job *job)
 {
 	if (!job_settled(job))
-		return SHELF_LIVE;
-	return job_undelivered(job) ? SHELF_UNREAD : SHELF_DONE;
+		return DIR_LIVE;
+	return job_undelivered(job) ? DIR_UNREAD : DIR_DONE;
 }
 
 bool record_misplaced(const struct record *record)
 {
-	return record->shelf != shelf_for(&record->job);
+	return record->dir != dir_for(&record->job);
 }
 
 int record_remove(struct spool *spool, job_id id, const char *slug)
 {
-	int shelf = locate(spool, id);
+	int dir = locate(spool, id);
 
-	if (shelf < 0)
+	if (dir < 0)
 		return no_such_job(id);
 
-	struct place place = record_place((enum shelf)shelf, id);
+	struct spool_path path = record_path((enum record_dir)dir, id);
 
 	/* Removing is how a full disk is mended, so it goes ahead even unannounced. */
-	journal_announce(spool, (struct news){ .kind = NEWS_REMOVED, .id = id, .slug = slug });
-	if (unlinkat(spool->directory, place.text, 0) < 0)
-		return spool_fail(spool, "remove", place.text);
+	journal_announce(spool,
+			 (struct journal_entry){ .kind = JOURNAL_REMOVED, .id = id, .slug = slug });
+	if (unlinkat(spool->directory, path.text, 0) < 0)
+		return spool_fail(spool, "remove", path.text);
 	return 0;
 }
 
@@ -342,7 +343,7 @@ void record_close(struct record *record, struct job *keep)
 	int saved = errno;
 
 	if (record->writable)
-		move(record, shelf_for(&record->job));
+		move(record, dir_for(&record->job));
 	record->writable = false;
 	file_close(&record->fd);
 	buffer_free(&record->text);

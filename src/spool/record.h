@@ -9,16 +9,16 @@
 #include "spool/spool.h"
 
 /* In the order in which a job passes through them. */
-enum shelf {
-	SHELF_LIVE,
-	SHELF_UNREAD,
-	SHELF_DONE,
-	SHELF_COUNT
+enum record_dir {
+	DIR_LIVE,
+	DIR_UNREAD,
+	DIR_DONE,
+	DIR_COUNT
 };
 
 enum record_mode {
 	RECORD_GLIMPSE, /* takes no lock, and so may take a half-written record for damaged */
-	RECORD_GLANCE,	/* takes one only to tell those apart: for showing */
+	RECORD_PEEK,	/* takes one only to tell those apart: for showing */
 	RECORD_READ,	/* waits for a change in progress: for acting on news */
 	RECORD_WRITE
 };
@@ -27,19 +27,20 @@ struct record {
 	struct job job;
 	struct spool *spool;
 	int fd;
-	enum shelf shelf;
+	enum record_dir dir;
 	struct buffer text; /* its whole lines */
 	bool torn;
 	bool writable;
 };
 
-extern const char *const shelf_names[SHELF_COUNT];
+extern const char *const record_dir_names[DIR_COUNT];
 
-struct place record_place(enum shelf shelf, job_id id);
+struct spool_path record_path(enum record_dir dir, job_id id);
 bool record_exists(const struct spool *spool, job_id id);
 
 /* Adds the ids on the shelves from `first` to `last`, sorted. */
-int record_list(const struct spool *spool, enum shelf first, enum shelf last, struct ids *ids);
+int record_list(const struct spool *spool, enum record_dir first, enum record_dir last,
+		struct ids *ids);
 
 /* On failure there is nothing to close. */
 int record_open(struct record *record, struct spool *spool, job_id id, enum record_mode mode);
@@ -66,8 +67,8 @@ bool record_holds(const struct record *record, int64_t offset, msec at, enum eve
 bool record_misplaced(const struct record *record);
 
 /*
- * Removes it even if it is damaged. Call birth_seal() first. The lock is the caller's concern.
- * `slug` is its owner's, for readers of the journal, or NULL if that is not known.
+ * Removes it even if it is damaged. Call create_sync_counter() first. The lock is the caller's
+ * concern. `slug` is its owner's, for readers of the journal, or NULL if that is not known.
  */
 int record_remove(struct spool *spool, job_id id, const char *slug);
 

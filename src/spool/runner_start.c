@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "os/spawn.h"
 
-#define REST "rest"
+#define EXIT_MARK "rest"
 
 enum {
 	TRIES = 3,
@@ -17,37 +17,39 @@ enum {
 	HANDSHAKE_LIMIT = 4096
 };
 
-static struct place rest_target(enum rest rest)
+static struct spool_path exit_target(enum runner_exit last_exit)
 {
-	return place_printf("%s %s", process_boot().text, rest == REST_IDLE ? "idle" : "stopped");
+	return spool_path_printf("%s %s", process_boot().text,
+				 last_exit == RUNNER_EXIT_IDLE ? "idle" : "stopped");
 }
 
 /* A mark from an earlier boot may have outlived its own removal, which is not synced. */
-static enum rest read_rest(const struct spool *spool)
+static enum runner_exit read_exit(const struct spool *spool)
 {
-	struct place target = spool_read_link(spool, REST);
+	struct spool_path target = spool_read_link(spool, EXIT_MARK);
 
-	for (enum rest rest = REST_IDLE; rest <= REST_STOPPED; rest++)
-		if (strcmp(target.text, rest_target(rest).text) == 0)
-			return rest;
-	return REST_NONE;
+	for (enum runner_exit last_exit = RUNNER_EXIT_IDLE; last_exit <= RUNNER_EXIT_STOPPED;
+	     last_exit++)
+		if (strcmp(target.text, exit_target(last_exit).text) == 0)
+			return last_exit;
+	return RUNNER_EXIT_NONE;
 }
 
-enum rest summon_clear_rest(const struct spool *spool)
+enum runner_exit runner_clear_exit(const struct spool *spool)
 {
-	enum rest rest = read_rest(spool);
+	enum runner_exit last_exit = read_exit(spool);
 
-	unlinkat(spool->directory, REST, 0);
-	return rest;
+	unlinkat(spool->directory, EXIT_MARK, 0);
+	return last_exit;
 }
 
-int summon_mark_rest(const struct spool *spool, enum rest rest)
+int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit)
 {
-	return spool_link(spool, REST, rest_target(rest).text);
+	return spool_link(spool, EXIT_MARK, exit_target(last_exit).text);
 }
 
 /* By the variables that agent CLIs set for the commands that they confine. */
-int summon_check_sandbox(void)
+int runner_check_sandbox(void)
 {
 	if (getenv("CODEX_SANDBOX") || getenv("CODEX_SANDBOX_NETWORK_DISABLED") ||
 	    getenv("SANDBOX_RUNTIME") || (getenv("SANDBOX") && getenv("GEMINI_CLI")))
@@ -74,7 +76,7 @@ static int await_handshake(int *fd)
 
 	while (*fd >= 0 && clock_steady() < deadline) {
 		clock_poll(&(struct pollfd){ *fd, POLLIN, 0 }, 1, deadline);
-		spawn_collect(fd, &complaint, HANDSHAKE_LIMIT);
+		spawn_read(fd, &complaint, HANDSHAKE_LIMIT);
 	}
 
 	int status = complaint.length ? error_set("%s", complaint.data) : 0;
@@ -93,7 +95,7 @@ static int start(const struct spool *spool)
 	if (spawn_pipe(handshake, 0) == 0) {
 		pid_t pid = spawn_start(&(struct spawn){
 			.program = process_self(),
-			.argv = (char *[]){ SUMMON_NAME, spool->path, NULL },
+			.argv = (char *[]){ RUNNER_ARGV0, spool->path, NULL },
 			.environment = environment.items,
 			.directory = "/",
 			.out = handshake[1],
@@ -115,7 +117,7 @@ static int ensure(struct spool *spool)
 	for (int tries = 0;; tries++) {
 		bool present = lock_held(spool, LOCK_RUNNER, 0, NULL);
 
-		if ((!present || spool->unwritable) && summon_check_sandbox() < 0)
+		if ((!present || spool->unwritable) && runner_check_sandbox() < 0)
 			return -1;
 		if (spool_check(spool) < 0)
 			return -1;
@@ -128,35 +130,35 @@ static int ensure(struct spool *spool)
 	}
 }
 
-int summon_begin(struct spool *spool)
+int runner_hold(struct spool *spool)
 {
-	lock_share(spool, LOCK_STAY, 0);
+	lock_share(spool, LOCK_SUBMIT, 0);
 	if (ensure(spool) == 0)
 		return 0;
-	lock_drop(spool, LOCK_STAY, 0);
+	lock_drop(spool, LOCK_SUBMIT, 0);
 	return -1;
 }
 
-void summon_end(struct spool *spool)
+void runner_release(struct spool *spool)
 {
-	lock_drop(spool, LOCK_STAY, 0);
+	lock_drop(spool, LOCK_SUBMIT, 0);
 }
 
-int summon_recover(struct spool *spool)
+int runner_recover(struct spool *spool)
 {
 	/* After a long rest there may be records to collect and keys to erase. */
 	if (lock_held(spool, LOCK_RUNNER, 0, NULL) ||
-	    (read_rest(spool) != REST_NONE && spool_age(spool, REST) < DAY))
+	    (read_exit(spool) != RUNNER_EXIT_NONE && spool_age(spool, EXIT_MARK) < DAY))
 		return 0;
 	return ensure(spool);
 }
 
-int summon_watch(struct spool *spool, struct vigil *vigil)
+int runner_watch(struct spool *spool, struct lock_watch *watch)
 {
-	for (int tries = 0; !vigil_keep(vigil, spool, LOCK_RUNNER, 0); tries++) {
-		if (tries > 0 && read_rest(spool) != REST_NONE)
+	for (int tries = 0; !lock_watch_update(watch, spool, LOCK_RUNNER, 0); tries++) {
+		if (tries > 0 && read_exit(spool) != RUNNER_EXIT_NONE)
 			return spool_check(spool);
-		if (summon_recover(spool) < 0)
+		if (runner_recover(spool) < 0)
 			return -1;
 	}
 	return 0;

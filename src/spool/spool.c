@@ -25,32 +25,32 @@ static const char *const directories[] = { "live",   "unread",	"done", "files",
 					   "owners", "journal", "bells" };
 static const char *const first_files[] = { "locks", "next", "rest", "swept", "format.new" };
 
-struct place place_printf(const char *format, ...)
+struct spool_path spool_path_printf(const char *format, ...)
 {
-	struct place place;
+	struct spool_path path;
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(place.text, sizeof(place.text), format, arguments);
+	vsnprintf(path.text, sizeof(path.text), format, arguments);
 	va_end(arguments);
-	return place;
+	return path;
 }
 
-int spool_fail(const struct spool *spool, const char *action, const char *place)
+int spool_fail(const struct spool *spool, const char *action, const char *path)
 {
-	return error_system("cannot %s %s/%s", action, spool->path, place);
+	return error_system("cannot %s %s/%s", action, spool->path, path);
 }
 
-int spool_sync(const struct spool *spool, int fd, const char *place)
+int spool_sync(const struct spool *spool, int fd, const char *path)
 {
-	return spool->settings->spool.sync && fdatasync(fd) < 0 ? spool_fail(spool, "sync", place)
+	return spool->settings->spool.sync && fdatasync(fd) < 0 ? spool_fail(spool, "sync", path)
 								: 0;
 }
 
-int spool_sync_directory(const struct spool *spool, const char *place)
+int spool_sync_directory(const struct spool *spool, const char *path)
 {
-	if (spool->settings->spool.sync && file_sync_directory(spool->directory, place) < 0)
-		return spool_fail(spool, "sync", place);
+	if (spool->settings->spool.sync && file_sync_directory(spool->directory, path) < 0)
+		return spool_fail(spool, "sync", path);
 	return 0;
 }
 
@@ -60,9 +60,9 @@ static void interrupt(int signal)
 }
 
 /* The timer repeats, in case it first rings before flock() has begun. */
-static int flock_within(int fd, int operation, msec patience)
+static int flock_within(int fd, int operation, msec lock_timeout)
 {
-	struct timeval period = { patience / SECOND, patience % SECOND * 1000 };
+	struct timeval period = { lock_timeout / SECOND, lock_timeout % SECOND * 1000 };
 	sigset_t alarm;
 
 	sigemptyset(&alarm);
@@ -78,55 +78,55 @@ static int flock_within(int fd, int operation, msec patience)
 	return status;
 }
 
-int spool_flock(const struct spool *spool, int fd, int operation, const char *place)
+int spool_flock(const struct spool *spool, int fd, int operation, const char *path)
 {
-	if (flock(fd, operation | (spool->patience ? LOCK_NB : 0)) == 0)
+	if (flock(fd, operation | (spool->lock_timeout ? LOCK_NB : 0)) == 0)
 		return 0;
-	if (errno == EWOULDBLOCK && spool->patience && !(operation & LOCK_NB) &&
-	    flock_within(fd, operation, spool->patience) == 0)
+	if (errno == EWOULDBLOCK && spool->lock_timeout && !(operation & LOCK_NB) &&
+	    flock_within(fd, operation, spool->lock_timeout) == 0)
 		return 0;
-	return spool_fail(spool, "lock", place);
+	return spool_fail(spool, "lock", path);
 }
 
-int spool_open_locked(const struct spool *spool, const char *place, int flags, int operation)
+int spool_open_locked(const struct spool *spool, const char *path, int flags, int operation)
 {
-	int fd = openat(spool->directory, place, flags | O_CLOEXEC, 0600);
+	int fd = openat(spool->directory, path, flags | O_CLOEXEC, 0600);
 
 	if (fd < 0)
-		return spool_fail(spool, "open", place);
-	if (spool_flock(spool, fd, operation, place) < 0)
+		return spool_fail(spool, "open", path);
+	if (spool_flock(spool, fd, operation, path) < 0)
 		file_close(&fd);
 	return fd;
 }
 
-int spool_link(const struct spool *spool, const char *place, const char *target)
+int spool_link(const struct spool *spool, const char *path, const char *target)
 {
-	if (symlinkat(target, spool->directory, place) == 0)
+	if (symlinkat(target, spool->directory, path) == 0)
 		return 0;
 
-	struct place aside = place_printf("%s.%ld", place, (long)getpid());
+	struct spool_path aside = spool_path_printf("%s.%ld", path, (long)getpid());
 
 	unlinkat(spool->directory, aside.text, 0);
 	if (symlinkat(target, spool->directory, aside.text) < 0 ||
-	    renameat(spool->directory, aside.text, spool->directory, place) < 0)
-		return spool_fail(spool, "write", place);
+	    renameat(spool->directory, aside.text, spool->directory, path) < 0)
+		return spool_fail(spool, "write", path);
 	return 0;
 }
 
-struct place spool_read_link(const struct spool *spool, const char *place)
+struct spool_path spool_read_link(const struct spool *spool, const char *path)
 {
-	struct place target;
-	ssize_t length = readlinkat(spool->directory, place, target.text, sizeof(target.text) - 1);
+	struct spool_path target;
+	ssize_t length = readlinkat(spool->directory, path, target.text, sizeof(target.text) - 1);
 
 	target.text[length > 0 ? length : 0] = '\0';
 	return target;
 }
 
-msec spool_age(const struct spool *spool, const char *place)
+msec spool_age(const struct spool *spool, const char *path)
 {
 	struct stat status;
 
-	if (fstatat(spool->directory, place, &status, AT_SYMLINK_NOFOLLOW) < 0)
+	if (fstatat(spool->directory, path, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return NEVER;
 	return llabs(clock_wall() - status.st_mtime * SECOND);
 }
@@ -161,7 +161,7 @@ static int furnish(const struct spool *spool)
 			return spool_fail(spool, "create", empty[i]);
 	if (fchmod(top, 0700) < 0)
 		return spool_fail(spool, "protect", "");
-	if (spool_link(spool, "rest", place_printf("%s idle", process_boot().text).text) < 0 ||
+	if (spool_link(spool, "rest", spool_path_printf("%s idle", process_boot().text).text) < 0 ||
 	    spool_sync_directory(spool, ".") < 0)
 		return -1;
 	if (file_replace(top, "format", FORMAT, strlen(FORMAT), spool->settings->spool.sync) < 0)
@@ -284,7 +284,7 @@ void spool_after_fork(struct spool *spool, int keep)
 {
 	process_close_all((int[]){ spool->directory, spool->locks, keep }, 3);
 	spool->journal = -1;
-	spool->patience = 0;
+	spool->lock_timeout = 0;
 }
 
 int spool_check(const struct spool *spool)

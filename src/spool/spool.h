@@ -16,20 +16,20 @@ struct spool {
 	int unwritable; /* the errno, if it can only be read */
 
 	/* How long to wait for a lock whose holder may be stopped, before EAGAIN; 0 is for ever. */
-	msec patience;
+	msec lock_timeout;
 
 	/* The runner looks when this process has finished, and need not be woken before. */
 	bool runners_child;
 
-	int last_shelf; /* where a record was last found, and the next is first looked for */
+	int last_dir; /* where a record was last found, and the next is first looked for */
 };
 
 /* A path within the spool. None holds more of a user's text than a bounded, tamed name. */
-struct place {
+struct spool_path {
 	char text[192];
 };
 
-struct place place_printf(const char *format, ...) PRINTF_LIKE(1, 2);
+struct spool_path spool_path_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Opens $ERRAND_SPOOL or the default, making it if need be. The settings must outlive it. */
 int spool_open(struct spool *spool, const struct settings *settings);
@@ -48,23 +48,23 @@ void spool_after_fork(struct spool *spool, int keep);
 int spool_check(const struct spool *spool);
 
 /* error_system(), naming the place in full. */
-int spool_fail(const struct spool *spool, const char *action, const char *place);
+int spool_fail(const struct spool *spool, const char *action, const char *path);
 
 /* These do nothing with `sync = no`. */
-int spool_sync(const struct spool *spool, int fd, const char *place);
-int spool_sync_directory(const struct spool *spool, const char *place);
+int spool_sync(const struct spool *spool, int fd, const char *path);
+int spool_sync_directory(const struct spool *spool, const char *path);
 
 /* flock(), within the spool's patience. */
-int spool_flock(const struct spool *spool, int fd, int operation, const char *place);
+int spool_flock(const struct spool *spool, int fd, int operation, const char *path);
 
 /* Opens and locks a file or directory. */
-int spool_open_locked(const struct spool *spool, const char *place, int flags, int operation);
+int spool_open_locked(const struct spool *spool, const char *path, int flags, int operation);
 
 /* Makes or replaces a symbolic link in one step; and reads one, or gives "". */
-int spool_link(const struct spool *spool, const char *place, const char *target);
-struct place spool_read_link(const struct spool *spool, const char *place);
+int spool_link(const struct spool *spool, const char *path, const char *target);
+struct spool_path spool_read_link(const struct spool *spool, const char *path);
 
 /* How long ago it was modified, or NEVER. A time in the future counts as far off too. */
-msec spool_age(const struct spool *spool, const char *place);
+msec spool_age(const struct spool *spool, const char *path);
 
 #endif

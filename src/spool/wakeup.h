@@ -8,25 +8,26 @@
 #include "job/ids.h"
 #include "spool/spool.h"
 
-struct bell {
+struct wakeup {
 	int fd;
 	int64_t number; /* 0 for the runner's */
 	job_id followed;
 };
 
-int bell_open_runners(struct bell *bell, const struct spool *spool);
+int wakeup_open_for_runner(struct wakeup *wakeup, const struct spool *spool);
 
 /*
  * It also rings for the output of job `followed`, unless that is 0. One that is `drowsy` does not
  * ring for minor news. A process has one at a time, and never rings its own.
  */
-int bell_open(struct bell *bell, const struct spool *spool, job_id followed, bool drowsy);
+int wakeup_open(struct wakeup *wakeup, const struct spool *spool, job_id followed,
+		bool endings_only);
 
-void bell_drain(const struct bell *bell);
-void bell_close(struct bell *bell, const struct spool *spool);
+void wakeup_drain(const struct wakeup *wakeup);
+void wakeup_close(struct wakeup *wakeup, const struct spool *spool);
 
-void bell_ring_all(const struct spool *spool);
-void bell_ring_minor(const struct spool *spool);
-void bell_ring_followers(const struct spool *spool, job_id id);
+void wakeup_all(const struct spool *spool);
+void wakeup_for_minor(const struct spool *spool);
+void wakeup_followers(const struct spool *spool, job_id id);
 
 #endif

@@ -18,7 +18,7 @@ extern const char *const page_names[PAGE_COUNT];
 /* Zeroed, it is empty. */
 struct preview {
 	struct list rows;
-	struct place source; /* what they were made from */
+	struct spool_path source; /* what they were made from */
 };
 
 /* Costs little if nothing has changed. */

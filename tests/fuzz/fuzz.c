@@ -49,7 +49,7 @@ static enum fault read_events(const struct driver *driver, const char *bytes, si
 	stream_feed(stream, bytes + cut, length - cut);
 	stream_flush(stream);
 
-	enum fault fault = stream_verdict(stream, 0, "", &error);
+	enum fault fault = stream_fault(stream, 0, "", &error);
 
 	REQUIRE(fault == FAULT_NONE || error);
 	stream_free(stream);

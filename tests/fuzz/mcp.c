@@ -19,17 +19,17 @@ static void answer(const struct message *message)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct buffer line = { 0 };
-	struct parcel parcel;
+	struct message_line parsed;
 
 	buffer_add(&line, data, size);
-	message_parse(&parcel, buffer_text(&line), size);
-	for (size_t i = 0; i < parcel.count; i++) {
-		if (parcel.messages[i].kind == MESSAGE_NOTIFICATION)
-			method_cancelled(&parcel.messages[i]);
-		else if (parcel.messages[i].kind != MESSAGE_RESPONSE)
-			answer(&parcel.messages[i]);
+	message_parse(&parsed, buffer_text(&line), size);
+	for (size_t i = 0; i < parsed.count; i++) {
+		if (parsed.messages[i].kind == MESSAGE_NOTIFICATION)
+			method_cancelled(&parsed.messages[i]);
+		else if (parsed.messages[i].kind != MESSAGE_RESPONSE)
+			answer(&parsed.messages[i]);
 	}
-	parcel_free(&parcel);
+	message_line_free(&parsed);
 	buffer_free(&line);
 	return 0;
 }

@@ -258,7 +258,7 @@ TEST(job_refuses_to_settle_or_be_delivered_twice)
 	struct event settled = { .type = EVENT_SETTLED,
 				 .at = 1,
 				 .ending = ending_for(REASON_CANCEL) };
-	struct event delivered = { .type = EVENT_DELIVERED, .at = 1, .post.turn = 1 };
+	struct event delivered = { .type = EVENT_DELIVERED, .at = 1, .delivery.turn = 1 };
 	struct world world;
 
 	begin(&world, false, 0, 0);
@@ -410,9 +410,11 @@ TEST(job_slot_is_lent_only_to_descendants)
 	static job_id parent[] = { 1 };
 	const struct settings settings = { .limits.global = 1 };
 	const struct limits limits = { .settings = &settings };
-	const struct tenant child = { .id = 2, .limits = { global, 1 }, .lineage = { parent, 1 } };
-	const struct tenant stranger = { .id = 3, .limits = { global, 1 } };
-	struct tenant running[] = { { .id = 1, .limits = { global, 1 } }, child };
+	const struct slot_user child = { .id = 2,
+					 .limits = { global, 1 },
+					 .lineage = { parent, 1 } };
+	const struct slot_user stranger = { .id = 3, .limits = { global, 1 } };
+	struct slot_user running[] = { { .id = 1, .limits = { global, 1 } }, child };
 
 	CHECK_TEXT(slots_blocker(&limits, running, 1, &child), LIMIT_GLOBAL);
 	running[0].lending = true;

@@ -24,7 +24,7 @@ static void check_sifted(const struct driver *driver, const char *text, const ch
 	for (; *text; text++)
 		buffer_add_char(&in, (char)(*text == '\'' ? '"' : *text));
 
-	json_object *value = sieve_parse(&driver->sieve, in.data, in.length);
+	json_object *value = json_filter_parse(&driver->filter, in.data, in.length);
 
 	json_print(&out, value);
 	for (char *quote = out.data; (quote = strchr(quote, '"'));)
@@ -35,7 +35,7 @@ static void check_sifted(const struct driver *driver, const char *text, const ch
 	buffer_free(&out);
 }
 
-TEST(sieve_keeps_what_rules_can_see)
+TEST(json_filter_keeps_what_rules_can_see)
 {
 	static const char *const cases[][2] = {
 		{ "{'z':[1,{'a':'}\\''}],'a':{'c':1,'b':{'d':2}},'y':null}", "{'a':{'b':{}}}" },
@@ -65,7 +65,7 @@ TEST(sieve_keeps_what_rules_can_see)
 }
 
 /* It reads the texts that json-c reads, and finds the same in what was wanted. */
-TEST(sieve_agrees_with_json_c)
+TEST(json_filter_agrees_with_json_c)
 {
 	static const char sample[] =
 		"{\"z\":[1.5e3,-0,true,null,{\"k\":\"\\ud83d\\n\xff\"}], "
@@ -83,7 +83,7 @@ TEST(sieve_agrees_with_json_c)
 			text[1 + check_random(sizeof(text) - 1)] =
 				bytes[check_random(sizeof(bytes))];
 
-		json_object *part = sieve_parse(&driver->sieve, text, sizeof(text));
+		json_object *part = json_filter_parse(&driver->filter, text, sizeof(text));
 
 		CHECK((json_parse(text, sizeof(text), &all) == 0) == (part != NULL));
 		CHECK(json_object_equal(json_get(all, "whole"), json_get(part, "whole")));

@@ -33,14 +33,14 @@ TEST(mcp_classifies_messages)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct parcel parcel;
+		struct message_line parsed;
 
-		message_parse(&parcel, cases[i].line, strlen(cases[i].line));
-		CHECK(parcel.count == 1 && !parcel.batch);
-		CHECK_NUMBER(parcel.messages[0].kind, cases[i].kind);
-		CHECK_NUMBER(parcel.messages[0].code, cases[i].code);
-		CHECK_TEXT(json_object_get_string(parcel.messages[0].id), cases[i].id);
-		parcel_free(&parcel);
+		message_parse(&parsed, cases[i].line, strlen(cases[i].line));
+		CHECK(parsed.count == 1 && !parsed.batch);
+		CHECK_NUMBER(parsed.messages[0].kind, cases[i].kind);
+		CHECK_NUMBER(parsed.messages[0].code, cases[i].code);
+		CHECK_TEXT(json_object_get_string(parsed.messages[0].id), cases[i].id);
+		message_line_free(&parsed);
 	}
 }
 
@@ -72,18 +72,18 @@ TEST(mcp_answers_any_damaged_request_with_one_line)
 
 	for (int round = 0; round < 3000; round++) {
 		char line[sizeof(sound)];
-		struct parcel parcel;
+		struct message_line parsed;
 
 		memcpy(line, sound, sizeof(sound));
 		for (uint64_t left = check_random(3); left; left--)
 			line[check_random(sizeof(sound) - 1)] =
 				damage[check_random(sizeof(damage))];
-		message_parse(&parcel, line, sizeof(sound) - 1);
-		CHECK(parcel.count > 0);
-		for (size_t i = 0; i < parcel.count; i++)
-			if (parcel.messages[i].kind == MESSAGE_REQUEST ||
-			    parcel.messages[i].kind == MESSAGE_INVALID)
-				check_answer(&parcel.messages[i]);
-		parcel_free(&parcel);
+		message_parse(&parsed, line, sizeof(sound) - 1);
+		CHECK(parsed.count > 0);
+		for (size_t i = 0; i < parsed.count; i++)
+			if (parsed.messages[i].kind == MESSAGE_REQUEST ||
+			    parsed.messages[i].kind == MESSAGE_INVALID)
+				check_answer(&parsed.messages[i]);
+		message_line_free(&parsed);
 	}
 }

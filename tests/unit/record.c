@@ -59,9 +59,9 @@ static void cut_at_every_byte(const struct buffer *record)
 	free(last_whole);
 }
 
-static void cut_each_on(const char *shelf)
+static void cut_each_on(const char *dir)
 {
-	int directory = open(scratch_fixture(shelf), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int directory = open(scratch_fixture(dir), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct list names = { 0 };
 
 	CHECK(file_list(directory, ".", &names) == 0 && names.count > 0);

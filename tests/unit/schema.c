@@ -234,7 +234,7 @@ static size_t run_file(const char *path)
 	size_t count = 0;
 
 	CHECK(file_read(AT_FDCWD, path, &text, 1 << 20) == 0);
-	CHECK(exact_parse(text.data, text.length, &groups) == 0);
+	CHECK(json_strict_parse(text.data, text.length, &groups) == 0);
 	for (size_t i = 0; i < json_object_array_length(groups); i++)
 		count += run_group(path, json_object_array_get_idx(groups, i));
 	json_object_put(groups);

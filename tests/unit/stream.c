@@ -232,8 +232,7 @@ static enum fault replay(struct run *run, const char *name, size_t piece)
 	}
 	stream_flush(run->stream);
 
-	enum fault fault =
-		stream_verdict(run->stream, (int)strtol(code, NULL, 10), err, &run->error);
+	enum fault fault = stream_fault(run->stream, (int)strtol(code, NULL, 10), err, &run->error);
 
 	free(out);
 	free(err);
@@ -254,7 +253,7 @@ static void feed(struct run *run, const char *line)
 
 static enum fault verdict(struct run *run, int exit_code, const char *stderr_tail)
 {
-	return stream_verdict(run->stream, exit_code, stderr_tail, &run->error);
+	return stream_fault(run->stream, exit_code, stderr_tail, &run->error);
 }
 
 static void check_recording(const struct recording *want, size_t piece)

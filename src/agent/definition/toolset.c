@@ -28,7 +28,7 @@ static const char *const common_tools[] = {
 static const char *const writing_tools[] = { "write", "edit", "notebookedit" };
 
 /* What one key says, before it is applied. "*" stands for every tool. */
-struct verdicts {
+struct results {
 	struct list whole;   /* named with no pattern, or switched on */
 	struct list limited; /* named with a pattern, or switched off */
 };
@@ -52,7 +52,7 @@ static int add_name(struct list *list, const char *text, size_t length)
 				 (int)length, text);
 }
 
-static int add_names(struct verdicts *verdicts, const char *text)
+static int add_names(struct results *results, const char *text)
 {
 	while (text += strspn(text, SEPARATORS), *text) {
 		size_t length = strcspn(text, SEPARATORS "(");
@@ -70,14 +70,14 @@ static int add_names(struct verdicts *verdicts, const char *text)
 
 		bool whole = *open != '(' || text_after(open, "(*)");
 
-		if (add_name(whole ? &verdicts->whole : &verdicts->limited, text, length) < 0)
+		if (add_name(whole ? &results->whole : &results->limited, text, length) < 0)
 			return -1;
 		text = end;
 	}
 	return 0;
 }
 
-static int read_names(struct verdicts *verdicts, json_object *value)
+static int read_names(struct results *results, json_object *value)
 {
 	bool many = json_object_is_type(value, json_type_array);
 
@@ -87,16 +87,16 @@ static int read_names(struct verdicts *verdicts, json_object *value)
 		if (!json_object_is_type(item, json_type_string))
 			return error_set(
 				"it is not a list of names; write Read, Grep, or [] for none");
-		if (add_names(verdicts, json_object_get_string(item)) < 0)
+		if (add_names(results, json_object_get_string(item)) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static void verdicts_free(struct verdicts *verdicts)
+static void results_free(struct results *results)
 {
-	list_free(&verdicts->whole);
-	list_free(&verdicts->limited);
+	list_free(&results->whole);
+	list_free(&results->limited);
 }
 
 static void narrow(struct definition *definition, const struct list *allowed)
@@ -167,7 +167,7 @@ static void spread_writing(struct list *names, const struct list *others)
 static int read_map(struct definition *definition, json_object *map,
 		    int (*parse)(json_object *value, bool *on))
 {
-	struct verdicts verdicts = { 0 };
+	struct results results = { 0 };
 	struct json_object_iter entry;
 	int status = 0;
 
@@ -179,16 +179,16 @@ static int read_map(struct definition *definition, json_object *map,
 		if (parse(entry.val, &on) < 0)
 			status = error_wrap("%s", entry.key);
 		else
-			status = add_name(on && !entry.key[length] ? &verdicts.whole
-								   : &verdicts.limited,
+			status = add_name(on && !entry.key[length] ? &results.whole
+								   : &results.limited,
 					  entry.key, length);
 		if (status < 0)
 			break;
 	}
-	spread_writing(&verdicts.limited, &verdicts.whole);
+	spread_writing(&results.limited, &results.whole);
 	if (status == 0)
-		status = deny(definition, &verdicts.limited, &verdicts.whole);
-	verdicts_free(&verdicts);
+		status = deny(definition, &results.limited, &results.whole);
+	results_free(&results);
 	return status;
 }
 
@@ -239,31 +239,31 @@ static bool means_all(const struct list *names)
 
 int toolset_allow(struct definition *definition, json_object *value)
 {
-	struct verdicts verdicts = { 0 };
+	struct results results = { 0 };
 
 	if (json_object_is_type(value, json_type_object))
 		return read_map(definition, value, toolset_parse_switch);
 
-	int status = read_names(&verdicts, value);
+	int status = read_names(&results, value);
 
-	if (status == 0 && !means_all(&verdicts.whole))
-		narrow(definition, &verdicts.whole);
-	verdicts_free(&verdicts);
+	if (status == 0 && !means_all(&results.whole))
+		narrow(definition, &results.whole);
+	results_free(&results);
 	return status;
 }
 
 int toolset_deny(struct definition *definition, json_object *value)
 {
-	struct verdicts verdicts = { 0 };
+	struct results results = { 0 };
 	const struct list none = { 0 };
-	int status = value ? read_names(&verdicts, value) : 0;
+	int status = value ? read_names(&results, value) : 0;
 
-	list_add_all(&verdicts.limited, &verdicts.whole);
-	if (means_all(&verdicts.whole))
+	list_add_all(&results.limited, &results.whole);
+	if (means_all(&results.whole))
 		narrow(definition, &none);
 	else if (status == 0)
-		status = deny(definition, &verdicts.limited, &none);
-	verdicts_free(&verdicts);
+		status = deny(definition, &results.limited, &none);
+	results_free(&results);
 	return status;
 }
 

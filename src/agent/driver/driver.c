@@ -41,49 +41,48 @@ static const char *const key_names[KEY_COUNT] = {
 	[KEY_ABRUPT] = "abrupt",
 };
 
-static int read_text(const struct outline *node, const char **text)
+static int read_text(const struct yaml *node, const char **text)
 {
 	*text = node->text;
-	if (outline_expect(node, OUTLINE_TEXT) < 0)
+	if (yaml_expect(node, YAML_TEXT) < 0)
 		return -1;
-	return **text ? 0 : outline_error(node, "'%s' is empty; give it a value", node->key);
+	return **text ? 0 : yaml_error(node, "'%s' is empty; give it a value", node->key);
 }
 
-static int read_version(struct driver *driver, const struct outline *node)
+static int read_version(struct driver *driver, const struct yaml *node)
 {
-	if (outline_expect(node, OUTLINE_LIST) < 0)
+	if (yaml_expect(node, YAML_LIST) < 0)
 		return -1;
-	return outline_texts(node, &driver->version_arguments);
+	return yaml_texts(node, &driver->version_arguments);
 }
 
-static int read_input(struct driver *driver, const struct outline *node,
+static int read_input(struct driver *driver, const struct yaml *node,
 		      const struct template **template)
 {
 	static const char *const variables[] = { "text", "uuid" };
 
 	*template = template_compile(&driver->arena, node,
-				     (struct scope){ variables, COUNT_OF(variables) });
+				     (struct word_set){ variables, COUNT_OF(variables) });
 	if (!*template)
 		return -1;
 	if (template == &driver->message && !template_uses(*template, "text"))
-		return outline_error(node, "'message' leaves the message out; add ${text|json}");
+		return yaml_error(node, "'message' leaves the message out; add ${text|json}");
 	return 0;
 }
 
-static int read_tools(struct driver *driver, const struct outline *node)
+static int read_tools(struct driver *driver, const struct yaml *node)
 {
-	if (outline_expect(node, OUTLINE_MAP) < 0)
+	if (yaml_expect(node, YAML_MAP) < 0)
 		return -1;
-	for (const struct outline *level = node->first; level; level = level->next) {
-		int access =
-			outline_choose(level, "access", level->key, access_names, ACCESS_COUNT);
+	for (const struct yaml *level = node->first; level; level = level->next) {
+		int access = yaml_choose(level, "access", level->key, access_names, ACCESS_COUNT);
 
-		if (access < 0 || outline_expect(level, OUTLINE_MAP) < 0)
+		if (access < 0 || yaml_expect(level, YAML_MAP) < 0)
 			return -1;
-		for (const struct outline *tool = level->first, *own; tool; tool = tool->next) {
-			if (outline_texts(tool, &own) < 0)
+		for (const struct yaml *tool = level->first, *own; tool; tool = tool->next) {
+			if (yaml_texts(tool, &own) < 0)
 				return -1;
-			for (; own; own = outline_next(tool, own))
+			for (; own; own = yaml_next(tool, own))
 				*APPEND(driver->tools, driver->tool_count) =
 					(struct driver_tool){ tool->key, own->text, access };
 		}
@@ -91,9 +90,9 @@ static int read_tools(struct driver *driver, const struct outline *node)
 	return 0;
 }
 
-static int read_member(struct driver *driver, const struct outline *node)
+static int read_member(struct driver *driver, const struct yaml *node)
 {
-	switch (outline_choose(node, "key", node->key, key_names, KEY_COUNT)) {
+	switch (yaml_choose(node, "key", node->key, key_names, KEY_COUNT)) {
 	case KEY_PROGRAM:
 		return read_text(node, &driver->traits.program);
 	case KEY_TESTED:
@@ -101,11 +100,11 @@ static int read_member(struct driver *driver, const struct outline *node)
 	case KEY_VERSION:
 		return read_version(driver, node);
 	case KEY_LIVE:
-		return outline_bool(node, &driver->traits.live);
+		return yaml_bool(node, &driver->traits.live);
 	case KEY_SILENT:
-		return outline_bool(node, &driver->traits.silent);
+		return yaml_bool(node, &driver->traits.silent);
 	case KEY_ABRUPT:
-		return outline_bool(node, &driver->traits.abrupt);
+		return yaml_bool(node, &driver->traits.abrupt);
 	case KEY_ESCAPE:
 		return read_text(node, &driver->escape);
 	case KEY_GREETING:
@@ -127,23 +126,21 @@ static int read_member(struct driver *driver, const struct outline *node)
 
 static int read_driver(struct driver *driver, const char *text)
 {
-	const struct outline *root = outline_parse(&driver->arena, text);
+	const struct yaml *root = yaml_parse(&driver->arena, text);
 	struct driver_traits *traits = &driver->traits;
 
-	if (!root || outline_expect(root, OUTLINE_MAP) < 0)
+	if (!root || yaml_expect(root, YAML_MAP) < 0)
 		return -1;
-	for (const struct outline *node = root->first; node; node = node->next)
+	for (const struct yaml *node = root->first; node; node = node->next)
 		if (read_member(driver, node) < 0)
 			return -1;
 	if (!traits->program)
-		return outline_error(root, "'program' is missing; name the CLI to run");
+		return yaml_error(root, "'program' is missing; name the CLI to run");
 	if (!rule_has_verb(driver->events, "final"))
-		return outline_error(root,
-				     "no run could succeed; add 'final' to a rule in 'events'");
+		return yaml_error(root, "no run could succeed; add 'final' to a rule in 'events'");
 	driver->confirms = rule_has_verb(driver->events, "taken");
 	if (traits->live && (!driver->message || !driver->confirms))
-		return outline_error(root,
-				     "'live' is not enough; add 'message' and a 'taken' rule");
+		return yaml_error(root, "'live' is not enough; add 'message' and a 'taken' rule");
 	return 0;
 }
 
@@ -152,7 +149,7 @@ static void derive_traits(struct driver *driver)
 	struct driver_traits *traits = &driver->traits;
 
 	list_add(&traits->version_argv, traits->program);
-	for (const struct outline *word = driver->version_arguments; word; word = word->next)
+	for (const struct yaml *word = driver->version_arguments; word; word = word->next)
 		list_add(&traits->version_argv, word->text);
 	if (!driver->version_arguments)
 		list_add(&traits->version_argv, "--version");
@@ -171,7 +168,7 @@ static struct driver *parse(const char *name, const char *path, const char *text
 	driver->traits.path = arena_strdup(&driver->arena, path);
 	if (read_driver(driver, text) == 0) {
 		derive_traits(driver);
-		rule_want(driver->events, &driver->sieve, &driver->arena);
+		rule_want(driver->events, &driver->filter, &driver->arena);
 		driver->override = path ? arena_strdup(&driver->arena, text) : NULL;
 		return driver;
 	}

@@ -16,14 +16,14 @@ struct driver {
 	struct arena arena;
 	struct driver_traits traits;
 	const char *override;
-	const struct outline *version_arguments;
+	const struct yaml *version_arguments;
 	const char *escape; /* a message that starts with one of these would be a command */
 	const struct template *greeting, *message;
 	struct driver_tool *tools;
 	size_t tool_count;
 	bool confirms; /* its rules say when a message is taken */
 	struct rule *command, *events, *faults;
-	struct sieve sieve; /* what `events` can look at */
+	struct json_filter filter; /* what `events` can look at */
 };
 
 extern const struct grammar command_grammar, events_grammar, diagnosis_grammar;

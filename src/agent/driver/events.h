@@ -35,7 +35,7 @@ struct stream {
 	struct meter tokens, cost;
 
 	bool taken, started, finished, failed;
-	struct buffer error, warning, verdict;
+	struct buffer error, warning, fault_text;
 	int status;
 	enum fault fault;
 };

@@ -9,8 +9,8 @@ struct path {
 	struct path *next;
 };
 
-struct path *path_compile(struct arena *arena, const struct outline *node, const char *text,
-			  struct scope scope)
+struct path *path_compile(struct arena *arena, const struct yaml *node, const char *text,
+			  struct word_set words)
 {
 	struct path *first = NULL;
 	const char *at = text;
@@ -19,7 +19,7 @@ struct path *path_compile(struct arena *arena, const struct outline *node, const
 		size_t length = strcspn(at, ".$ ,");
 
 		if (!length || (at[length] && at[length] != '.')) {
-			outline_error(node, "'%s' is not a path; write one like a.b.*.c", text);
+			yaml_error(node, "'%s' is not a path; write one like a.b.*.c", text);
 			return NULL;
 		}
 		*last = arena_alloc(arena, sizeof(**last));
@@ -29,8 +29,8 @@ struct path *path_compile(struct arena *arena, const struct outline *node, const
 			break;
 		at += length + 1;
 	}
-	if (scope.names && outline_choose(node, "variable", first->name ? first->name : "*",
-					  scope.names, scope.count) < 0)
+	if (words.names && yaml_choose(node, "variable", first->name ? first->name : "*",
+				       words.names, words.count) < 0)
 		return NULL;
 	return first;
 }
@@ -105,9 +105,10 @@ bool path_revisit(const struct path *path, json_object *root, struct path_memo *
 	return path_visit(memo->rest, memo->value, visit, context);
 }
 
-struct sieve *path_want(const struct path *path, struct sieve *sieve, struct arena *arena)
+struct json_filter *path_want(const struct path *path, struct json_filter *filter,
+			      struct arena *arena)
 {
 	for (; path; path = path->next)
-		sieve = sieve_below(sieve, arena, path->name);
-	return sieve;
+		filter = json_filter_below(filter, arena, path->name);
+	return filter;
 }

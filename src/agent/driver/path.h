@@ -11,14 +11,14 @@
 struct path;
 
 /* What a path may start with. With no names, anything. */
-struct scope {
+struct word_set {
 	const char *const *names;
 	size_t count;
 };
 
 /* Errors name the line of `node`. */
-struct path *path_compile(struct arena *arena, const struct outline *node, const char *text,
-			  struct scope scope);
+struct path *path_compile(struct arena *arena, const struct yaml *node, const char *text,
+			  struct word_set words);
 
 bool path_equal(const struct path *a, const struct path *b);
 
@@ -40,6 +40,7 @@ bool path_revisit(const struct path *path, json_object *root, struct path_memo *
 		  bool (*visit)(void *context, json_object *value), void *context);
 
 /* Has the sieve keep the values that the path leads to, and returns what is wanted of those. */
-struct sieve *path_want(const struct path *path, struct sieve *sieve, struct arena *arena);
+struct json_filter *path_want(const struct path *path, struct json_filter *filter,
+			      struct arena *arena);
 
 #endif

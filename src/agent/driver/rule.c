@@ -41,17 +41,17 @@ enum keyword {
 	KEY_COUNT
 };
 
-static int compile_choices(struct arena *arena, const struct outline *node, struct scope scope,
+static int compile_choices(struct arena *arena, const struct yaml *node, struct word_set words,
 			   struct choice **last)
 {
-	const struct outline *item;
+	const struct yaml *item;
 
-	if (outline_texts(node, &item) < 0)
+	if (yaml_texts(node, &item) < 0)
 		return -1;
-	for (; item; item = outline_next(node, item), last = &(*last)->next) {
+	for (; item; item = yaml_next(node, item), last = &(*last)->next) {
 		/* A misspelt level would quietly switch off the rule that enforces it. */
-		if (scope.names && strcmp(node->key, "access") == 0 &&
-		    outline_choose(item, "access", item->text, access_names, ACCESS_COUNT) < 0)
+		if (words.names && strcmp(node->key, "access") == 0 &&
+		    yaml_choose(item, "access", item->text, access_names, ACCESS_COUNT) < 0)
 			return -1;
 		*last = arena_alloc(arena, sizeof(**last));
 		(*last)->text = item->text;
@@ -60,72 +60,72 @@ static int compile_choices(struct arena *arena, const struct outline *node, stru
 	return 0;
 }
 
-static int compile_conditions(struct arena *arena, const struct outline *node, struct scope scope,
+static int compile_conditions(struct arena *arena, const struct yaml *node, struct word_set words,
 			      bool negated, struct rule *rule)
 {
 	struct condition **last = &rule->conditions;
-	const struct outline *item = node->first;
-	bool map = node->type == OUTLINE_MAP;
+	const struct yaml *item = node->first;
+	bool map = node->type == YAML_MAP;
 
-	if (!map && outline_texts(node, &item) < 0)
+	if (!map && yaml_texts(node, &item) < 0)
 		return -1;
 	while (*last)
 		last = &(*last)->next;
-	for (; item; item = outline_next(node, item), last = &(*last)->next) {
+	for (; item; item = yaml_next(node, item), last = &(*last)->next) {
 		*last = arena_alloc(arena, sizeof(**last));
 		(*last)->negated = negated;
 		(*last)->bare = !map;
-		if (map && compile_choices(arena, item, scope, &(*last)->choices) < 0)
+		if (map && compile_choices(arena, item, words, &(*last)->choices) < 0)
 			return -1;
-		(*last)->path = path_compile(arena, item, map ? item->key : item->text, scope);
+		(*last)->path = path_compile(arena, item, map ? item->key : item->text, words);
 		if (!(*last)->path)
 			return -1;
 	}
 	return 0;
 }
 
-static struct argument *compile_argument(struct arena *arena, const struct outline *node,
-					 const struct verb *verb, struct scope scope)
+static struct argument *compile_argument(struct arena *arena, const struct yaml *node,
+					 const struct verb *verb, struct word_set words)
 {
 	struct argument *argument = arena_alloc(arena, sizeof(*argument));
 	bool keyed = verb->operand == OPERAND_MAP;
 
 	argument->key = node->key;
-	argument->value = template_compile(arena, node, scope);
+	argument->value = template_compile(arena, node, words);
 	if (!argument->value)
 		return NULL;
 	if (verb->operand == OPERAND_SUM && !template_is_sum(argument->value)) {
-		outline_error(node, "'%s' takes a sum of paths; write $a or $a + $b", verb->name);
+		yaml_error(node, "'%s' takes a sum of paths; write $a or $a + $b", verb->name);
 		return NULL;
 	}
 	if (verb->words.names) {
-		argument->word = outline_choose(node, keyed ? "key" : verb->name,
-						keyed ? node->key : node->text, verb->words.names,
-						verb->words.count);
+		argument->word = yaml_choose(node, keyed ? "key" : verb->name,
+					     keyed ? node->key : node->text, verb->words.names,
+					     verb->words.count);
 	} else if (keyed && (!*node->key || *node->key == '.' || strpbrk(node->key, "/= "))) {
-		outline_error(node, "'%s' is not a plain name; use no /, =, space or leading dot",
-			      node->key);
+		yaml_error(node, "'%s' is not a plain name; use no /, =, space or leading dot",
+			   node->key);
 		return NULL;
 	}
 	return argument->word < 0 ? NULL : argument;
 }
 
-static int compile_action(struct arena *arena, const struct outline *node, const struct verb *verb,
-			  struct scope scope, struct rule *rule)
+static int compile_action(struct arena *arena, const struct yaml *node, const struct verb *verb,
+			  struct word_set words, struct rule *rule)
 {
 	struct action **last = &rule->actions;
-	const struct outline *item = node;
+	const struct yaml *item = node;
 
 	if (verb->operand == OPERAND_SWITCH) {
 		bool on = false;
 
-		if (outline_bool(node, &on) < 0)
+		if (yaml_bool(node, &on) < 0)
 			return -1;
 		if (!on)
 			return 0;
 		item = NULL;
 	} else if (verb->operand == OPERAND_LIST || verb->operand == OPERAND_MAP) {
-		if (outline_expect(node, verb->operand == OPERAND_MAP ? OUTLINE_MAP : OUTLINE_LIST))
+		if (yaml_expect(node, verb->operand == OPERAND_MAP ? YAML_MAP : YAML_LIST))
 			return -1;
 		item = node->first;
 	}
@@ -133,8 +133,8 @@ static int compile_action(struct arena *arena, const struct outline *node, const
 		last = &(*last)->next;
 	*last = arena_alloc(arena, sizeof(**last));
 	(*last)->verb = verb;
-	for (struct argument **end = &(*last)->arguments; item; item = outline_next(node, item)) {
-		*end = compile_argument(arena, item, verb, scope);
+	for (struct argument **end = &(*last)->arguments; item; item = yaml_next(node, item)) {
+		*end = compile_argument(arena, item, verb, words);
 		if (!*end)
 			return -1;
 		end = &(*end)->next;
@@ -142,10 +142,10 @@ static int compile_action(struct arena *arena, const struct outline *node, const
 	return 0;
 }
 
-static int compile_member(struct arena *arena, const struct outline *node,
+static int compile_member(struct arena *arena, const struct yaml *node,
 			  const struct grammar *grammar, const char *const *keys, struct rule *rule)
 {
-	int key = outline_choose(node, "key", node->key, keys, KEY_COUNT + grammar->count);
+	int key = yaml_choose(node, "key", node->key, keys, KEY_COUNT + grammar->count);
 
 	switch (key) {
 	case -1:
@@ -154,7 +154,7 @@ static int compile_member(struct arena *arena, const struct outline *node,
 	case KEY_UNLESS:
 		return compile_conditions(arena, node, grammar->variables, key == KEY_UNLESS, rule);
 	case KEY_EACH:
-		if (outline_expect(node, OUTLINE_TEXT) < 0)
+		if (yaml_expect(node, YAML_TEXT) < 0)
 			return -1;
 		rule->each = path_compile(arena, node, node->text, grammar->variables);
 		return rule->each ? 0 : -1;
@@ -166,7 +166,7 @@ static int compile_member(struct arena *arena, const struct outline *node,
 	}
 }
 
-int rule_compile(struct arena *arena, const struct outline *list, const struct grammar *grammar,
+int rule_compile(struct arena *arena, const struct yaml *list, const struct grammar *grammar,
 		 struct rule **rules)
 {
 	const char **keys = arena_alloc(arena, (KEY_COUNT + grammar->count) * sizeof(*keys));
@@ -178,21 +178,20 @@ int rule_compile(struct arena *arena, const struct outline *list, const struct g
 	keys[KEY_RULES] = "rules";
 	for (size_t i = 0; i < grammar->count; i++)
 		keys[KEY_COUNT + i] = grammar->verbs[i].name;
-	if (outline_expect(list, OUTLINE_LIST) < 0)
+	if (yaml_expect(list, YAML_LIST) < 0)
 		return -1;
-	for (const struct outline *node = list->first; node; node = node->next) {
+	for (const struct yaml *node = list->first; node; node = node->next) {
 		struct rule *rule = arena_alloc(arena, sizeof(*rule));
 
-		if (outline_expect(node, OUTLINE_MAP) < 0)
+		if (yaml_expect(node, YAML_MAP) < 0)
 			return -1;
-		for (const struct outline *member = node->first; member; member = member->next)
+		for (const struct yaml *member = node->first; member; member = member->next)
 			if (compile_member(arena, member, grammar, keys, rule) < 0)
 				return -1;
 		if (rule->each && !rule->children)
-			return outline_error(node, "'each' has nothing to run; add 'rules'");
+			return yaml_error(node, "'each' has nothing to run; add 'rules'");
 		if (!rule->actions && !rule->children)
-			return outline_error(node,
-					     "this rule does nothing; add a verb or remove it");
+			return yaml_error(node, "this rule does nothing; add a verb or remove it");
 		if (last && last->conditions && rule->conditions &&
 		    path_equal(last->conditions->path, rule->conditions->path))
 			rule->conditions->path = last->conditions->path;
@@ -304,16 +303,16 @@ bool rule_reads(const struct rule *rules, const char *name)
 	return false;
 }
 
-void rule_want(const struct rule *rules, struct sieve *sieve, struct arena *arena)
+void rule_want(const struct rule *rules, struct json_filter *filter, struct arena *arena)
 {
 	for (const struct rule *rule = rules; rule; rule = rule->next) {
-		struct sieve *inner = path_want(rule->each, sieve, arena);
+		struct json_filter *inner = path_want(rule->each, filter, arena);
 
 		for (const struct condition *test = rule->conditions; test; test = test->next)
-			path_want(test->path, sieve, arena);
+			path_want(test->path, filter, arena);
 		for (const struct action *action = rule->actions; action; action = action->next)
 			for (const struct argument *one = action->arguments; one; one = one->next)
-				template_want(one->value, sieve, arena);
+				template_want(one->value, filter, arena);
 		rule_want(rule->children, inner, arena);
 
 		/* Both of these can be the value itself: see descend(). */

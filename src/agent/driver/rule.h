@@ -28,18 +28,18 @@ struct verb {
 	const char *name;
 	void (*act)(void *context, const struct argument *argument, json_object *subject);
 	enum operand operand;
-	struct scope words;
+	struct word_set words;
 };
 
 struct grammar {
 	const struct verb *verbs;
 	size_t count;
-	struct scope variables;
+	struct word_set variables;
 };
 
 struct rule;
 
-int rule_compile(struct arena *arena, const struct outline *list, const struct grammar *grammar,
+int rule_compile(struct arena *arena, const struct yaml *list, const struct grammar *grammar,
 		 struct rule **rules);
 
 /* Runs every rule that fits, and the verbs of each, in the order in which they were written. */
@@ -51,7 +51,7 @@ bool rule_has_verb(const struct rule *rules, const char *name);
 bool rule_reads(const struct rule *rules, const char *name);
 
 /* Has the sieve keep all of a subject that they could look at. */
-void rule_want(const struct rule *rules, struct sieve *sieve, struct arena *arena);
+void rule_want(const struct rule *rules, struct json_filter *filter, struct arena *arena);
 
 /* The value of the map's member whose key is that word, or NULL. */
 const struct template *rule_member(const struct argument *map, int word);

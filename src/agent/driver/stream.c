@@ -46,7 +46,7 @@ void stream_free(struct stream *stream)
 	buffer_free(&stream->value);
 	buffer_free(&stream->error);
 	buffer_free(&stream->warning);
-	buffer_free(&stream->verdict);
+	buffer_free(&stream->fault_text);
 	free(stream->session);
 	free(stream->model);
 	free(stream->structured);
@@ -62,7 +62,8 @@ static void read_line(struct stream *stream, const char *line, size_t length)
 	const char *start = length ? memchr(line, '{', length) : NULL;
 
 	if (start && (*line == '{' || strchr(" \t\r\033\357", *line)))
-		event = sieve_parse(&stream->driver->sieve, start, length - (size_t)(start - line));
+		event = json_filter_parse(&stream->driver->filter, start,
+					  length - (size_t)(start - line));
 	if (stream->line.capacity > KEPT_CAPACITY)
 		buffer_free(&stream->line);
 	else
@@ -119,18 +120,18 @@ const struct stream_state *stream_state(const struct stream *stream)
 /* For a CLI that gave no reason of its own, or whose last words on stderr may not be one. */
 static void describe_ending(struct stream *stream, int exit_code, const char *last_words)
 {
-	buffer_printf(&stream->verdict, "%s ", driver_traits(stream->driver)->name);
+	buffer_printf(&stream->fault_text, "%s ", driver_traits(stream->driver)->name);
 	if (stream->failed)
-		buffer_add_text(&stream->verdict, "reported a failure");
+		buffer_add_text(&stream->fault_text, "reported a failure");
 	else
-		buffer_printf(&stream->verdict, "exited with %d %s", exit_code,
+		buffer_printf(&stream->fault_text, "exited with %d %s", exit_code,
 			      stream->finished ? "after its answer" : "before it finished");
 	if (*last_words)
-		buffer_printf(&stream->verdict, ": %s", last_words);
+		buffer_printf(&stream->fault_text, ": %s", last_words);
 }
 
-enum fault stream_verdict(struct stream *stream, int exit_code, const char *stderr_tail,
-			  const char **error)
+enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr_tail,
+			const char **error)
 {
 	bool succeeded = stream->finished && !stream->failed;
 	struct buffer cause = { 0 };
@@ -151,12 +152,12 @@ enum fault stream_verdict(struct stream *stream, int exit_code, const char *stde
 	/* The work is done: a class taken from old talk on stderr would have it done again. */
 	if (succeeded)
 		fault = FAULT_OTHER;
-	buffer_free(&stream->verdict);
+	buffer_free(&stream->fault_text);
 	if (cause.length && (symptoms.error || fault != FAULT_OTHER))
-		buffer_add_text(&stream->verdict, cause.data);
+		buffer_add_text(&stream->fault_text, cause.data);
 	else
 		describe_ending(stream, exit_code, buffer_text(&cause));
 	buffer_free(&cause);
-	*error = stream->verdict.data;
+	*error = stream->fault_text.data;
 	return stream->fault ? stream->fault : fault;
 }

@@ -68,7 +68,7 @@ const struct stream_state *stream_state(const struct stream *stream);
  * its exit code agrees. Otherwise *error, owned by the stream, says why in one line; the end of
  * stderr speaks for a CLI whose events did not.
  */
-enum fault stream_verdict(struct stream *stream, int exit_code, const char *stderr_tail,
-			  const char **error);
+enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr_tail,
+			const char **error);
 
 #endif

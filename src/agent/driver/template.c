@@ -22,8 +22,8 @@ struct template
 };
 
 /* Reads "a.b" or "{a.b|filter}", and returns what follows it. */
-static const char *compile_reference(struct arena *arena, const struct outline *node,
-				     const char *at, struct scope scope, struct template *piece)
+static const char *compile_reference(struct arena *arena, const struct yaml *node, const char *at,
+				     struct word_set words, struct template *piece)
 {
 	static const char *const filters[] = {
 		[FILTER_JSON] = "json", [FILTER_ESCAPED] = "escaped", [FILTER_COMMAS] = "commas"
@@ -34,7 +34,7 @@ static const char *compile_reference(struct arena *arena, const struct outline *
 	while (!braced && length && at[length - 1] == '.')
 		length--;
 	if (!length || (braced && !at[length])) {
-		outline_error(node, "a stray $; write $name, ${name}, or $$ for a dollar sign");
+		yaml_error(node, "a stray $; write $name, ${name}, or $$ for a dollar sign");
 		return NULL;
 	}
 
@@ -42,24 +42,24 @@ static const char *compile_reference(struct arena *arena, const struct outline *
 	char *bar = strchr(name, '|');
 
 	if (bar) {
-		int filter = outline_choose(node, "filter", bar + 1, filters, COUNT_OF(filters));
+		int filter = yaml_choose(node, "filter", bar + 1, filters, COUNT_OF(filters));
 
 		if (filter < 0)
 			return NULL;
 		piece->filter = filter;
 		*bar = '\0';
 	}
-	piece->path = path_compile(arena, node, name, scope);
+	piece->path = path_compile(arena, node, name, words);
 	return piece->path ? at + length + braced : NULL;
 }
 
-struct template *template_compile(struct arena *arena, const struct outline *node,
-				  struct scope scope)
+struct template *template_compile(struct arena *arena, const struct yaml *node,
+				  struct word_set words)
 {
 	struct template *first = NULL;
 	const char *at = node->text;
 
-	if (outline_expect(node, OUTLINE_TEXT) < 0)
+	if (yaml_expect(node, YAML_TEXT) < 0)
 		return NULL;
 	for (struct template **last = &first; !first || *at; last = &(*last)->next) {
 		size_t length = strcspn(at, "$");
@@ -71,7 +71,7 @@ struct template *template_compile(struct arena *arena, const struct outline *nod
 		if (doubled)
 			at += 2;
 		else if (*at)
-			at = compile_reference(arena, node, at + 1, scope, *last);
+			at = compile_reference(arena, node, at + 1, words, *last);
 		if (!at)
 			return NULL;
 	}
@@ -125,11 +125,11 @@ bool template_uses(const struct template *template, const char *name)
 	return false;
 }
 
-void template_want(const struct template *template, struct sieve *sieve, struct arena *arena)
+void template_want(const struct template *template, struct json_filter *filter, struct arena *arena)
 {
 	for (; template; template = template->next)
 		if (template->path)
-			path_want(template->path, sieve, arena)->whole = true;
+			path_want(template->path, filter, arena)->whole = true;
 }
 
 bool template_is_sum(const struct template *template)

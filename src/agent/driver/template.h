@@ -9,8 +9,8 @@
 
 struct template;
 
-struct template *template_compile(struct arena *arena, const struct outline *node,
-				  struct scope scope);
+struct template *template_compile(struct arena *arena, const struct yaml *node,
+				  struct word_set words);
 
 /* Appends the text. A NULL template is empty, and so is a path that leads nowhere. */
 void template_expand(const struct template *template, json_object *root, struct buffer *out);
@@ -19,7 +19,8 @@ void template_expand(const struct template *template, json_object *root, struct 
 bool template_uses(const struct template *template, const char *name);
 
 /* Has the sieve keep all that it is made from. */
-void template_want(const struct template *template, struct sieve *sieve, struct arena *arena);
+void template_want(const struct template *template, struct json_filter *filter,
+		   struct arena *arena);
 
 /* Whether it has the form "$a + $b + ...". */
 bool template_is_sum(const struct template *template);

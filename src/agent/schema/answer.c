@@ -46,7 +46,7 @@ static const char *find_closing(const char *at, const char *end)
 			depth++;
 		else if ((*at == '}' || *at == ']') && --depth == 0)
 			return at + 1;
-		at = *at == '"' ? exact_skip_string(at, end) : at + 1;
+		at = *at == '"' ? json_strict_skip_string(at, end) : at + 1;
 	}
 	return NULL;
 }

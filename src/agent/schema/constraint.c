@@ -12,7 +12,7 @@ enum {
 	REPORT_LIMIT = 1500,
 	QUOTE_LIMIT = 200,
 	NESTING_LIMIT = 2000,
-	VERDICT_COST = 20 /* so that the budget bounds memory too */
+	RESULT_COST = 20 /* so that the budget bounds memory too */
 };
 
 const char *const constraint_type_names[CONSTRAINT_TYPE_COUNT] = {
@@ -22,7 +22,7 @@ const char *const constraint_type_names[CONSTRAINT_TYPE_COUNT] = {
 	[CONSTRAINT_OBJECT] = "object",
 };
 
-struct verdict {
+struct result {
 	const struct constraint *constraint;
 	const json_object *value;
 	bool valid;
@@ -41,7 +41,7 @@ struct checker {
 	int trying; /* the anyOfs that are being tried; their faults are not reported */
 	const struct step *place;
 	struct buffer report;
-	void *verdicts; /* a tsearch() tree: with it, nested anyOfs take polynomial time */
+	void *results; /* a tsearch() tree: with it, nested anyOfs take polynomial time */
 };
 
 static bool check(struct checker *checker, const struct constraint *constraint, json_object *value);
@@ -124,7 +124,7 @@ static bool check_type(struct checker *checker, const struct constraint *constra
 	struct buffer wanted = { 0 };
 
 	if (!constraint->types || constraint->types & 1U << type_of(value) ||
-	    (constraint->types & 1U << CONSTRAINT_INTEGER && exact_is_whole(value)))
+	    (constraint->types & 1U << CONSTRAINT_INTEGER && json_strict_is_whole(value)))
 		return true;
 	for (unsigned type = 0; type < CONSTRAINT_TYPE_COUNT && is_reporting(checker); type++)
 		if (constraint->types & 1U << type)
@@ -139,14 +139,14 @@ static bool check_type(struct checker *checker, const struct constraint *constra
 static bool check_choices(struct checker *checker, const struct constraint *constraint,
 			  json_object *value)
 {
-	if (constraint->has_constant && !exact_equal(constraint->constant, value))
+	if (constraint->has_constant && !json_strict_equal(constraint->constant, value))
 		return fault(checker, constraint->constant, "must be %s",
 			     constraint->constant ? "" : "null");
 	if (!constraint->choices)
 		return true;
 	for (size_t i = 0; i < json_object_array_length(constraint->choices);
 	     i++, checker->budget--)
-		if (exact_equal(json_object_array_get_idx(constraint->choices, i), value))
+		if (json_strict_equal(json_object_array_get_idx(constraint->choices, i), value))
 			return true;
 	return fault(checker, constraint->choices, "must be one of ");
 }
@@ -154,7 +154,7 @@ static bool check_choices(struct checker *checker, const struct constraint *cons
 static long double measure(struct checker *checker, json_object *value)
 {
 	if (type_of(value) == CONSTRAINT_NUMBER)
-		return exact_number(value);
+		return json_strict_number(value);
 	if (type_of(value) == CONSTRAINT_ARRAY)
 		return (long double)json_object_array_length(value);
 	if (type_of(value) == CONSTRAINT_OBJECT)
@@ -187,7 +187,8 @@ static bool check_bounds(struct checker *checker, const struct constraint *const
 		if (bound->type != type_of(value))
 			continue;
 
-		long double size = measure(checker, value), limit = exact_number(bound->limit);
+		long double size = measure(checker, value),
+			    limit = json_strict_number(bound->limit);
 
 		if (size == limit ? bound->exclusive : (size > limit) == bound->upper)
 			return fault(checker, bound->limit, "must %s %s ", subjects[bound->type],
@@ -298,9 +299,9 @@ static bool check_alternatives(struct checker *checker, const struct constraint 
 	return false;
 }
 
-static int compare_verdicts(const void *left, const void *right)
+static int compare_results(const void *left, const void *right)
 {
-	const struct verdict *a = left, *b = right;
+	const struct result *a = left, *b = right;
 
 	if (a->constraint != b->constraint)
 		return (uintptr_t)a->constraint < (uintptr_t)b->constraint ? -1 : 1;
@@ -315,19 +316,19 @@ static bool check_target(struct checker *checker, const struct constraint *const
 	if (!constraint->target || !checker->trying)
 		return !constraint->target || check(checker, constraint->target, value);
 
-	struct verdict wanted = { .constraint = constraint->target, .value = value };
-	struct verdict *const *known = tfind(&wanted, &checker->verdicts, compare_verdicts);
+	struct result wanted = { .constraint = constraint->target, .value = value };
+	struct result *const *known = tfind(&wanted, &checker->results, compare_results);
 
 	if (known)
 		return (*known)->valid;
 
-	struct verdict *verdict = xcalloc(1, sizeof(*verdict));
+	struct result *result = xcalloc(1, sizeof(*result));
 
-	*verdict = wanted;
-	verdict->valid = check(checker, constraint->target, value);
-	memory_check(tsearch(verdict, &checker->verdicts, compare_verdicts));
-	checker->budget -= VERDICT_COST;
-	return verdict->valid;
+	*result = wanted;
+	result->valid = check(checker, constraint->target, value);
+	memory_check(tsearch(result, &checker->results, compare_results));
+	checker->budget -= RESULT_COST;
+	return result->valid;
 }
 
 static bool check(struct checker *checker, const struct constraint *constraint, json_object *value)
@@ -370,7 +371,7 @@ bool constraint_check(const struct constraint *constraint, json_object *value, i
 		buffer_add_text(error, report->length >= REPORT_LIMIT ? "..." : "");
 	}
 	*budget = checker.budget;
-	tdestroy(checker.verdicts, free);
+	tdestroy(checker.results, free);
 	buffer_free(report);
 	return valid;
 }

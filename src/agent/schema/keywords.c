@@ -190,9 +190,10 @@ static int read_bound(struct compiler *compiler, struct constraint *constraint, 
 
 	*bound = compiler->keyword->bound;
 	bound->limit = value;
-	if (!exact_is_number(value))
+	if (!json_strict_is_number(value))
 		return error_set("it is not a number; give the bound itself, with no quotes");
-	if (bound->type != CONSTRAINT_NUMBER && (!exact_is_whole(value) || exact_number(value) < 0))
+	if (bound->type != CONSTRAINT_NUMBER &&
+	    (!json_strict_is_whole(value) || json_strict_number(value) < 0))
 		return error_set("it is not a count; give a whole number, 0 or more");
 	return 0;
 }

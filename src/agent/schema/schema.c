@@ -45,7 +45,7 @@ static int read_json(const char *text, size_t length, json_object **json)
 	buffer_free(&valid);
 	if (!utf8)
 		return error_set("the schema is not UTF-8 text; save it as UTF-8");
-	if (exact_parse(start, length - (size_t)(start - text), json) < 0)
+	if (json_strict_parse(start, length - (size_t)(start - text), json) < 0)
 		return error_set("%s; write the schema as plain JSON", error_message());
 	return 0;
 }
@@ -90,7 +90,7 @@ static struct finding judge(const struct schema *schema, struct span span, int64
 {
 	struct finding finding = { .status = STRUCTURED_MISSING, .span = span };
 
-	if (exact_parse(span.start, span.length, &finding.value) < 0)
+	if (json_strict_parse(span.start, span.length, &finding.value) < 0)
 		buffer_add_text(&finding.error, error_message());
 	else if (constraint_check(schema->constraints.items[0], finding.value, budget,
 				  &finding.error))

@@ -4,58 +4,58 @@
 #include "base/text.h"
 
 /* clang-format off */
-static const struct dialect_event claude[] = {
-	{ "SessionStart", MOMENT_START },
-	{ "UserPromptSubmit", MOMENT_WORK },
-	{ "PostToolUse", MOMENT_WORK },
-	{ "PostToolUseFailure", MOMENT_WORK },
-	{ "Notification", MOMENT_IDLE },
-	{ "Stop", MOMENT_STOP },
-	{ "StopFailure", MOMENT_IDLE },
-	{ "SessionEnd", MOMENT_END },
+static const struct hook_event claude[] = {
+	{ "SessionStart", HOOK_START },
+	{ "UserPromptSubmit", HOOK_WORK },
+	{ "PostToolUse", HOOK_WORK },
+	{ "PostToolUseFailure", HOOK_WORK },
+	{ "Notification", HOOK_IDLE },
+	{ "Stop", HOOK_STOP },
+	{ "StopFailure", HOOK_IDLE },
+	{ "SessionEnd", HOOK_END },
 	{ 0 },
 };
 
-static const struct dialect_event codex[] = {
-	{ "SessionStart", MOMENT_START },
-	{ "UserPromptSubmit", MOMENT_WORK },
-	{ "PostToolUse", MOMENT_WORK },
-	{ "PermissionRequest", MOMENT_IDLE },
-	{ "Stop", MOMENT_STOP },
-	{ "SessionEnd", MOMENT_END },
+static const struct hook_event codex[] = {
+	{ "SessionStart", HOOK_START },
+	{ "UserPromptSubmit", HOOK_WORK },
+	{ "PostToolUse", HOOK_WORK },
+	{ "PermissionRequest", HOOK_IDLE },
+	{ "Stop", HOOK_STOP },
+	{ "SessionEnd", HOOK_END },
 	{ 0 },
 };
 
-static const struct dialect_event gemini[] = {
-	{ "SessionStart", MOMENT_START },
-	{ "BeforeAgent", MOMENT_WORK },
-	{ "AfterTool", MOMENT_WORK },
-	{ "Notification", MOMENT_IDLE },
-	{ "AfterAgent", MOMENT_STOP },
-	{ "PreCompress", MOMENT_COMPACT },
-	{ "SessionEnd", MOMENT_END },
+static const struct hook_event gemini[] = {
+	{ "SessionStart", HOOK_START },
+	{ "BeforeAgent", HOOK_WORK },
+	{ "AfterTool", HOOK_WORK },
+	{ "Notification", HOOK_IDLE },
+	{ "AfterAgent", HOOK_STOP },
+	{ "PreCompress", HOOK_COMPACT },
+	{ "SessionEnd", HOOK_END },
 	{ 0 },
 };
 /* clang-format on */
 
-static const struct dialect dialects[] = {
+static const struct hook_events all_hooks[] = {
 	{ "claude", claude, true },
 	{ "codex", codex, false },
 	{ "gemini", gemini, false },
 };
 
-const struct dialect *dialect_find(const char *name)
+const struct hook_events *hook_events_find(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(dialects); i++)
-		if (text_equal(dialects[i].name, name))
-			return &dialects[i];
+	for (size_t i = 0; i < COUNT_OF(all_hooks); i++)
+		if (text_equal(all_hooks[i].name, name))
+			return &all_hooks[i];
 	return NULL;
 }
 
-enum moment dialect_moment(const struct dialect *dialect, const char *event)
+enum hook_kind hook_events_kind(const struct hook_events *hooks, const char *event)
 {
-	for (const struct dialect_event *known = dialect->events; known->name; known++)
+	for (const struct hook_event *known = hooks->events; known->name; known++)
 		if (text_equal(known->name, event))
-			return known->moment;
-	return MOMENT_OTHER;
+			return known->kind;
+	return HOOK_OTHER;
 }

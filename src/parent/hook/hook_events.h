@@ -4,29 +4,29 @@
 
 #include <stdbool.h>
 
-enum moment {
-	MOMENT_OTHER, /* a sign of life, and no more */
-	MOMENT_START,
-	MOMENT_WORK, /* a prompt or a tool's result is about to go to the model */
-	MOMENT_STOP, /* the turn is about to end, and can be made to go on */
-	MOMENT_IDLE,
-	MOMENT_COMPACT, /* about to; for a CLI that does not start a session afterwards */
-	MOMENT_END
+enum hook_kind {
+	HOOK_OTHER, /* a sign of life, and no more */
+	HOOK_START,
+	HOOK_WORK, /* a prompt or a tool's result is about to go to the model */
+	HOOK_STOP, /* the turn is about to end, and can be made to go on */
+	HOOK_IDLE,
+	HOOK_COMPACT, /* about to; for a CLI that does not start a session afterwards */
+	HOOK_END
 };
 
-struct dialect_event {
+struct hook_event {
 	const char *name;
-	enum moment moment;
+	enum hook_kind kind;
 };
 
-struct dialect {
+struct hook_events {
 	const char *name;
-	const struct dialect_event *events; /* it ends with a NULL name */
-	bool wakes;			    /* a hook in the background can start a turn */
+	const struct hook_event *events; /* it ends with a NULL name */
+	bool wakes;			 /* a hook in the background can start a turn */
 };
 
 /* NULL if that CLI has no hooks. */
-const struct dialect *dialect_find(const char *name);
-enum moment dialect_moment(const struct dialect *dialect, const char *event);
+const struct hook_events *hook_events_find(const char *name);
+enum hook_kind hook_events_kind(const struct hook_events *hooks, const char *event);
 
 #endif

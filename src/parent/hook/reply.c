@@ -10,12 +10,12 @@
 #include "spool/journal.h"
 #include "spool/owner.h"
 
-static int add_history(struct buffer *text, struct session *session)
+static int add_history(struct buffer *text, struct caller *caller)
 {
 	struct arena arena = { 0 };
 	struct summary *summaries;
 	size_t count;
-	int status = listing_history(session, &summaries, &count, &arena);
+	int status = listing_history(caller, &summaries, &count, &arena);
 
 	if (status == 0 && count) {
 		view_markdown_history(text, summaries, count, clock_wall());
@@ -26,11 +26,11 @@ static int add_history(struct buffer *text, struct session *session)
 	return status;
 }
 
-static void wrap(struct buffer *text, const struct hookreply *reply)
+static void wrap(struct buffer *text, const struct hook_reply *reply)
 {
 	json_object *answer = json_new_object(), *body = json_new_bytes(text->data, text->length);
 
-	if (reply->manner == MANNER_BLOCK) {
+	if (reply->kind == REPLY_BLOCK) {
 		json_set_text(answer, "decision", "block");
 		json_set(answer, "reason", body);
 	} else {
@@ -43,11 +43,11 @@ static void wrap(struct buffer *text, const struct hookreply *reply)
 	json_print_line(text, answer);
 }
 
-static int write_out(struct hookreply *reply, struct buffer *text)
+static int write_out(struct hook_reply *reply, struct buffer *text)
 {
-	int fd = reply->manner == MANNER_WAKE ? STDERR_FILENO : STDOUT_FILENO;
+	int fd = reply->kind == REPLY_WAKE ? STDERR_FILENO : STDOUT_FILENO;
 
-	if (reply->manner != MANNER_WAKE)
+	if (reply->kind != REPLY_WAKE)
 		wrap(text, reply);
 	if (reply->has_left && reply->has_left(reply->context))
 		return error_set("the session has ended");
@@ -58,32 +58,32 @@ static int write_out(struct hookreply *reply, struct buffer *text)
 }
 
 /* A notice whose delivery cannot be recorded would come at every stop, and the turn never end. */
-static int check_writable(struct session *session)
+static int check_writable(struct caller *caller)
 {
-	struct place slug = owner_slug(session->owner);
+	struct spool_path slug = owner_slug(caller->owner);
 
-	return journal_announce(&session->spool,
-				(struct news){ .kind = NEWS_OWNER, .slug = slug.text });
+	return journal_announce(&caller->spool,
+				(struct journal_entry){ .kind = JOURNAL_OWNER, .slug = slug.text });
 }
 
 static int take(void *context, const struct notice *notices, size_t count)
 {
-	struct hookreply *reply = context;
+	struct hook_reply *reply = context;
 	struct report report = { .notices = notices, .notice_count = count, .tools = true };
 	struct buffer text = { 0 };
-	int status = reply->history ? add_history(&text, reply->session) : 0;
+	int status = reply->history ? add_history(&text, reply->caller) : 0;
 
-	if (status == 0 && count && (status = check_writable(reply->session)) == 0)
-		status = briefing_write(&text, reply->session, report, EXTENT_OPEN);
+	if (status == 0 && count && (status = check_writable(reply->caller)) == 0)
+		status = report_write(&text, reply->caller, report, EXTENT_OPEN);
 	if (status == 0 && text.length)
 		status = write_out(reply, &text);
 	buffer_free(&text);
 	return status;
 }
 
-int hookreply_send(struct hookreply *reply)
+int hook_reply_send(struct hook_reply *reply)
 {
 	struct receiver receiver = { .take = take, .context = reply, .together = true };
 
-	return inbox_collect(reply->session, &receiver);
+	return inbox_take(reply->caller, &receiver);
 }

@@ -4,15 +4,15 @@
 
 #include "caller/caller.h"
 
-enum manner {
-	MANNER_CONTEXT, /* added to what the model is about to read */
-	MANNER_BLOCK,	/* as the reason not to stop */
-	MANNER_WAKE	/* on stderr */
+enum reply_kind {
+	REPLY_CONTEXT, /* added to what the model is about to read */
+	REPLY_BLOCK,   /* as the reason not to stop */
+	REPLY_WAKE     /* on stderr */
 };
 
-struct hookreply {
-	struct session *session;
-	enum manner manner;
+struct hook_reply {
+	struct caller *caller;
+	enum reply_kind kind;
 	const char *event;
 	bool history; /* that goes first, if there is any */
 
@@ -24,6 +24,6 @@ struct hookreply {
 };
 
 /* With nothing to tell it writes nothing. Notices are confirmed only once written. */
-int hookreply_send(struct hookreply *reply);
+int hook_reply_send(struct hook_reply *reply);
 
 #endif

@@ -10,51 +10,51 @@
 #include "spool/owner.h"
 
 struct waker {
-	struct session *session;
-	struct sleeper sleeper;
-	struct vigil waiter;
-	int host;
+	struct caller *caller;
+	struct spool_watch watch;
+	struct lock_watch waiter;
+	int cli;
 };
 
 static bool has_left(void *context)
 {
 	struct waker *waker = context;
 	struct owner owner;
-	bool closed = owner_load(&owner, &waker->session->spool, waker->session->owner) == 0 &&
+	bool closed = owner_load(&owner, &waker->caller->spool, waker->caller->owner) == 0 &&
 		      owner.closed;
 
 	owner_free(&owner);
-	return closed || poll(&(struct pollfd){ waker->host, POLLIN, 0 }, 1, 0) > 0;
+	return closed || poll(&(struct pollfd){ waker->cli, POLLIN, 0 }, 1, 0) > 0;
 }
 
 static bool heard_something(struct waker *waker)
 {
-	struct news news;
+	struct journal_entry entry;
 	bool heard = false;
 
-	while (sleeper_news(&waker->sleeper, &news))
-		heard = heard || (news.kind != NEWS_REPORT && news.kind != NEWS_HOLD);
+	while (spool_watch_next(&waker->watch, &entry))
+		heard = heard || (entry.kind != JOURNAL_REPORT && entry.kind != JOURNAL_HOLD);
 	return heard;
 }
 
 /* A waker that was turned away just now may have come for work that this one has not seen. */
-static int is_still_needed(struct session *session)
+static int is_still_needed(struct caller *caller)
 {
-	int expects = presence_expects(session);
+	int expects = presence_expects(caller);
 
 	if (expects)
 		return expects;
-	lock_drop(&session->spool, LOCK_WAKER, lock_key(session->owner));
-	expects = presence_expects(session);
-	return expects > 0 ? lock_take(&session->spool, LOCK_WAKER, lock_key(session->owner))
+	lock_drop(&caller->spool, LOCK_WAKER, lock_key(caller->owner));
+	expects = presence_expects(caller);
+	return expects > 0 ? lock_take(&caller->spool, LOCK_WAKER, lock_key(caller->owner))
 			   : expects;
 }
 
-static int sleep_until_news(struct waker *waker)
+static int sleep_until_change(struct waker *waker)
 {
-	waker->sleeper.also = waker->waiter.fd;
+	waker->watch.also = waker->waiter.fd;
 	do {
-		if (sleeper_sleep(&waker->sleeper, vigil_deadline(&waker->waiter)) < 0)
+		if (spool_watch_sleep(&waker->watch, lock_watch_deadline(&waker->waiter)) < 0)
 			return errno == EINTR ? 0 : -1;
 	} while (!heard_something(waker) && !waker->waiter.held);
 	return 0;
@@ -62,44 +62,44 @@ static int sleep_until_news(struct waker *waker)
 
 static int wait_and_tell(struct waker *waker)
 {
-	struct session *session = waker->session;
-	struct hookreply reply = {
-		.session = session, .manner = MANNER_WAKE, .has_left = has_left, .context = waker
+	struct caller *caller = waker->caller;
+	struct hook_reply reply = {
+		.caller = caller, .kind = REPLY_WAKE, .has_left = has_left, .context = waker
 	};
 
 	while (!has_left(waker)) {
 		/* What the session is itself waiting for must reach it there, and only there. */
-		if (!vigil_keep(&waker->waiter, &session->spool, LOCK_LEAD,
-				lock_key(session->owner)) &&
-		    hookreply_send(&reply) < 0)
+		if (!lock_watch_update(&waker->waiter, &caller->spool, LOCK_LEAD,
+				       lock_key(caller->owner)) &&
+		    hook_reply_send(&reply) < 0)
 			return -1;
 		if (reply.told)
 			return 1;
 
-		int needed = is_still_needed(session);
+		int needed = is_still_needed(caller);
 
 		if (needed <= 0)
 			return needed;
-		if (sleep_until_news(waker) < 0)
+		if (sleep_until_change(waker) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-int waker_run(struct session *session, pid_t host)
+int waker_run(struct caller *caller, pid_t cli)
 {
-	struct waker waker = { .session = session, .waiter = VIGIL_NONE };
+	struct waker waker = { .caller = caller, .waiter = LOCK_WATCH_NONE };
 
-	if (!lock_take(&session->spool, LOCK_WAKER, lock_key(session->owner)))
+	if (!lock_take(&caller->spool, LOCK_WAKER, lock_key(caller->owner)))
 		return 0;
 
-	int status = sleeper_open(&waker.sleeper, session, JOURNAL_END);
+	int status = spool_watch_open(&waker.watch, caller, JOURNAL_END);
 
-	waker.sleeper.interrupt = waker.host = process_open(host);
+	waker.watch.interrupt = waker.cli = process_open(cli);
 	if (status == 0)
 		status = wait_and_tell(&waker);
-	file_close(&waker.host);
-	vigil_end(&waker.waiter);
-	sleeper_close(&waker.sleeper);
+	file_close(&waker.cli);
+	lock_watch_end(&waker.waiter);
+	spool_watch_close(&waker.watch);
 	return status;
 }

@@ -9,6 +9,6 @@
  * waker already, or the session, which is process `host`, has ended. It is no `wait`: it holds
  * back neither a push nor a team's notice.
  */
-int waker_run(struct session *session, pid_t host);
+int waker_run(struct caller *caller, pid_t cli);
 
 #endif

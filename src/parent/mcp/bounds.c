@@ -5,17 +5,17 @@
 
 #include "base/text.h"
 
-static enum access ceiling(const struct session *session)
+static enum access ceiling(const struct caller *caller)
 {
-	enum access own = session->inside.spec.access, offered = session->settings.mcp.access;
+	enum access own = caller->inside.spec.access, offered = caller->settings.mcp.access;
 
 	return own != ACCESS_UNSET && own < offered ? own : offered;
 }
 
-static const char *resolve(struct session *session, const char *path)
+static const char *resolve(struct caller *caller, const char *path)
 {
 	char *real = realpath(path, NULL);
-	const char *kept = arena_strdup(&session->arena, real);
+	const char *kept = arena_strdup(&caller->arena, real);
 
 	if (!real)
 		error_system("cannot use the directory %s", path);
@@ -23,14 +23,14 @@ static const char *resolve(struct session *session, const char *path)
 	return kept;
 }
 
-const char *bounds_directory(struct session *session, const char *path)
+const char *bounds_directory(struct caller *caller, const char *path)
 {
-	const char *real = resolve(session, path);
+	const char *real = resolve(caller, path);
 
-	if (!real || ceiling(session) == ACCESS_FULL)
+	if (!real || ceiling(caller) == ACCESS_FULL)
 		return real;
 
-	const char *root = resolve(session, ".");
+	const char *root = resolve(caller, ".");
 
 	if (!root)
 		return NULL;
@@ -45,30 +45,30 @@ const char *bounds_directory(struct session *session, const char *path)
 	return NULL;
 }
 
-int bounds_admit(struct session *session, struct job_spec *spec)
+int bounds_admit(struct caller *caller, struct job_spec *spec)
 {
-	enum access most = ceiling(session);
+	enum access most = ceiling(caller);
 
 	if (spec->access > most)
 		return error_set("these tools give at most %s access; ask for that or less%s",
 				 access_names[most],
-				 most == session->settings.mcp.access
+				 most == caller->settings.mcp.access
 					 ? ", or have the user raise [mcp] access"
 					 : "");
-	if (session->settings.agent.access > most)
-		session->settings.agent.access = most;
+	if (caller->settings.agent.access > most)
+		caller->settings.agent.access = most;
 
 	/* A CLI could take it for an option. */
 	for (size_t i = 0; i < spec->models.count; i++)
 		if (spec->models.items[i][0] == '-')
 			return error_set("'%s' cannot be a model; give its name",
 					 spec->models.items[i]);
-	if (spec->directory && !(spec->directory = bounds_directory(session, spec->directory)))
+	if (spec->directory && !(spec->directory = bounds_directory(caller, spec->directory)))
 		return -1;
 	return 0;
 }
 
-int bounds_check_job(struct session *session, const struct job *job)
+int bounds_check_job(struct caller *caller, const struct job *job)
 {
 	const struct job_spec *spec = &job->spec;
 
@@ -76,14 +76,14 @@ int bounds_check_job(struct session *session, const struct job *job)
 		return error_set("job " JOB_ID
 				 " is a command, and these tools drive only agents; use a shell",
 				 job->id);
-	if (spec->access > ceiling(session))
+	if (spec->access > ceiling(caller))
 		return error_set("job " JOB_ID
 				 " has %s access, and these tools give at most %s; use a shell",
 				 job->id, access_names[spec->access],
-				 access_names[ceiling(session)]);
+				 access_names[ceiling(caller)]);
 
 	/* A worktree lies in the spool, and is the job's own. */
-	if (!spec->worktree.path && !bounds_directory(session, spec->directory))
+	if (!spec->worktree.path && !bounds_directory(caller, spec->directory))
 		return error_wrap("job " JOB_ID, job->id);
 	return 0;
 }

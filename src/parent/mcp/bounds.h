@@ -8,12 +8,12 @@
 #include "caller/caller.h"
 
 /* Checks a new job's spec. Makes its directory the real path, and caps the default access. */
-int bounds_admit(struct session *session, struct job_spec *spec);
+int bounds_admit(struct caller *caller, struct job_spec *spec);
 
 /* Fails unless the job is one that the model could have started, and so may give work to. */
-int bounds_check_job(struct session *session, const struct job *job);
+int bounds_check_job(struct caller *caller, const struct job *job);
 
 /* The real path of a directory that is within bounds, in the session's arena; or NULL. */
-const char *bounds_directory(struct session *session, const char *path);
+const char *bounds_directory(struct caller *caller, const char *path);
 
 #endif

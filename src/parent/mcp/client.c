@@ -13,7 +13,7 @@ void client_restore_environment(void)
 	struct arena arena = { 0 };
 	struct process parent;
 
-	if (process_read(getppid(), &parent) && host_owner(&parent, &arena))
+	if (process_read(getppid(), &parent) && agent_process_owner(&parent, &arena))
 		process_environment(parent.pid, &environment);
 	for (size_t i = 0; i < environment.count; i++) {
 		char *name = environment.items[i], *equals = strchr(name, '=');
@@ -27,11 +27,11 @@ void client_restore_environment(void)
 	arena_free(&arena);
 }
 
-int client_identify(struct session *session, json_object *meta)
+int client_identify(struct caller *caller, json_object *meta)
 {
 	const char *thread = message_text(meta, "threadId");
 
-	if (!thread || !*thread || session->inside.id || getenv("ERRAND_OWNER"))
+	if (!thread || !*thread || caller->inside.id || getenv("ERRAND_OWNER"))
 		return 0;
-	return session_become(session, arena_printf(&session->arena, "codex:%s", thread));
+	return caller_become(caller, arena_printf(&caller->arena, "codex:%s", thread));
 }

@@ -12,6 +12,6 @@
 void client_restore_environment(void);
 
 /* Makes the session that of the codex thread named in a call's `_meta`, if nothing outranks it. */
-int client_identify(struct session *session, json_object *meta);
+int client_identify(struct caller *caller, json_object *meta);
 
 #endif

@@ -47,7 +47,7 @@ int invocation_report(struct invocation *invocation, struct report report, enum 
 	if (invocation->text.length)
 		buffer_add_char(&invocation->text, '\n');
 	report.tools = true;
-	return briefing_write(&invocation->text, &invocation->session, report, extent);
+	return report_write(&invocation->text, &invocation->caller, report, extent);
 }
 
 static int take(void *context, const struct notice *notices, size_t count)
@@ -92,7 +92,7 @@ int invocation_wait(struct invocation *invocation, struct wait *wait)
 	wait->tick = invocation->token ? tick : NULL;
 	wait->receiver = (struct receiver){ .take = take, .context = invocation, .together = true };
 
-	int status = wait_run(wait, &invocation->session);
+	int status = wait_run(wait, &invocation->caller);
 
 	invocation->wait = NULL;
 	if (status == 0 || invocation->responded || errno != EINTR)
@@ -103,16 +103,16 @@ int invocation_wait(struct invocation *invocation, struct wait *wait)
 static int run_in_session(struct invocation *invocation, const struct tool *tool, json_object *meta,
 			  const char *owner)
 {
-	struct session *session = &invocation->session;
-	int status = session_open(session, owner);
+	struct caller *caller = &invocation->caller;
+	int status = caller_open(caller, owner);
 
 	if (status == 0 && !owner)
-		status = client_identify(session, meta);
-	if (status == 0 && summon_recover(&session->spool) < 0 && !session->spool.unwritable)
+		status = client_identify(caller, meta);
+	if (status == 0 && runner_recover(&caller->spool) < 0 && !caller->spool.unwritable)
 		log_error();
 	if (status == 0)
 		status = tool->run(invocation);
-	session_close(session);
+	caller_close(caller);
 	return status;
 }
 

@@ -24,7 +24,7 @@ enum tag {
 
 struct invocation {
 	json_object *arguments;
-	struct session session;
+	struct caller caller;
 	msec began_at;
 	struct buffer text; /* the answer so far */
 

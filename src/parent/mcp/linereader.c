@@ -31,7 +31,7 @@ int linereader_read(struct linereader *reader, int fd)
 	return 0;
 }
 
-bool linereader_next(struct linereader *reader, struct parcel *parcel)
+bool linereader_next(struct linereader *reader, struct message_line *parsed)
 {
 	const char *bytes = reader->bytes.data;
 
@@ -48,7 +48,7 @@ bool linereader_next(struct linereader *reader, struct parcel *parcel)
 		reader->start = reader->searched;
 		reader->skipping = !newline;
 		if (!skipped) {
-			message_parse(parcel, bytes + start, end - start);
+			message_parse(parsed, bytes + start, end - start);
 			return true;
 		}
 	}

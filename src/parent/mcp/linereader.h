@@ -16,7 +16,7 @@ struct linereader {
 int linereader_read(struct linereader *reader, int fd);
 
 /* Parses the next line, if it is all there. The last needs no newline. */
-bool linereader_next(struct linereader *reader, struct parcel *parcel);
+bool linereader_next(struct linereader *reader, struct message_line *parsed);
 void linereader_free(struct linereader *reader);
 
 #endif

@@ -69,21 +69,21 @@ static struct message classify(json_object *value)
 				 .params = params };
 }
 
-static void add(struct parcel *parcel, struct message message)
+static void add(struct message_line *parsed, struct message message)
 {
-	*APPEND(parcel->messages, parcel->count) = message;
+	*APPEND(parsed->messages, parsed->count) = message;
 }
 
-static void add_batch(struct parcel *parcel)
+static void add_batch(struct message_line *parsed)
 {
-	size_t count = json_object_array_length(parcel->root);
+	size_t count = json_object_array_length(parsed->root);
 
-	parcel->batch = count > 0 && count <= RPC_BATCH_LIMIT;
-	if (!parcel->batch)
-		add(parcel,
+	parsed->batch = count > 0 && count <= RPC_BATCH_LIMIT;
+	if (!parsed->batch)
+		add(parsed,
 		    invalid(NULL, RPC_INVALID_REQUEST, "a batch must hold from 1 to 256 messages"));
-	for (size_t i = 0; i < count && parcel->batch; i++)
-		add(parcel, classify(json_object_array_get_idx(parcel->root, i)));
+	for (size_t i = 0; i < count && parsed->batch; i++)
+		add(parsed, classify(json_object_array_get_idx(parsed->root, i)));
 }
 
 static bool is_blank(const char *line, size_t length)
@@ -94,28 +94,28 @@ static bool is_blank(const char *line, size_t length)
 	return length == 0;
 }
 
-void message_parse(struct parcel *parcel, const char *line, size_t length)
+void message_parse(struct message_line *parsed, const char *line, size_t length)
 {
-	*parcel = (struct parcel){ 0 };
+	*parsed = (struct message_line){ 0 };
 	if (length > RPC_LINE_LIMIT)
-		add(parcel,
+		add(parsed,
 		    invalid(NULL, RPC_INVALID_REQUEST,
 			    "a line is limited to 32M; put the text in a file and name that"));
 	else if (is_blank(line, length))
 		return;
-	else if (json_parse(line, length, &parcel->root) < 0)
-		add(parcel, invalid(NULL, RPC_PARSE_ERROR,
+	else if (json_parse(line, length, &parsed->root) < 0)
+		add(parsed, invalid(NULL, RPC_PARSE_ERROR,
 				    "the line is not JSON; send one whole message a line"));
-	else if (json_object_is_type(parcel->root, json_type_array))
-		add_batch(parcel);
+	else if (json_object_is_type(parsed->root, json_type_array))
+		add_batch(parsed);
 	else
-		add(parcel, classify(parcel->root));
+		add(parsed, classify(parsed->root));
 }
 
-void parcel_free(struct parcel *parcel)
+void message_line_free(struct message_line *parsed)
 {
-	json_object_put(parcel->root);
-	free(parcel->messages);
+	json_object_put(parsed->root);
+	free(parsed->messages);
 }
 
 /* Takes over `first` and `second`. */

@@ -34,7 +34,7 @@ struct message {
 };
 
 /* The messages of one line, which point into it. */
-struct parcel {
+struct message_line {
 	json_object *root;
 	bool batch; /* its responses go back as one array */
 	struct message *messages;
@@ -42,8 +42,8 @@ struct parcel {
 };
 
 /* Takes any bytes. A blank line has no message, and one that cannot be read has an invalid one. */
-void message_parse(struct parcel *parcel, const char *line, size_t length);
-void parcel_free(struct parcel *parcel);
+void message_parse(struct message_line *parsed, const char *line, size_t length);
+void message_line_free(struct message_line *parsed);
 
 /* Whether it can be the id of a request, or a progress token. */
 bool message_is_id(json_object *value);

@@ -87,19 +87,19 @@ static void cancel_task(struct server *server, json_object *id)
 
 static void take_requests(struct server *server)
 {
-	struct parcel parcel;
+	struct message_line parsed;
 
-	while (server->count < BACKLOG && linereader_next(&server->reader, &parcel)) {
+	while (server->count < BACKLOG && linereader_next(&server->reader, &parsed)) {
 		server->lines++;
-		for (size_t i = 0; i < parcel.count; i++) {
-			const struct message *message = &parcel.messages[i];
+		for (size_t i = 0; i < parsed.count; i++) {
+			const struct message *message = &parsed.messages[i];
 
 			if (message->kind == MESSAGE_NOTIFICATION)
 				cancel_task(server, method_cancelled(message));
 			else if (message->kind != MESSAGE_RESPONSE)
-				add_task(server, message, parcel.batch);
+				add_task(server, message, parsed.batch);
 		}
-		parcel_free(&parcel);
+		message_line_free(&parsed);
 	}
 }
 

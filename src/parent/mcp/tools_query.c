@@ -17,11 +17,11 @@ enum {
 static int await_jobs(struct invocation *invocation)
 {
 	const char *timeout = tool_text(invocation->arguments, "timeout");
-	msec patience = INVOCATION_WAIT;
+	msec lock_timeout = INVOCATION_WAIT;
 	struct list jobs = { 0 };
 	int status = 0;
 
-	if (timeout && units_parse_duration(timeout, &patience) < 0)
+	if (timeout && units_parse_duration(timeout, &lock_timeout) < 0)
 		return error_wrap("timeout");
 	tool_jobs(invocation->arguments, "ids", &jobs);
 
@@ -30,10 +30,10 @@ static int await_jobs(struct invocation *invocation)
 			     .count = jobs.count,
 			     .any = tool_flag(invocation->arguments, "any"),
 			     .deadline = invocation->began_at +
-					 clock_earlier(patience, INVOCATION_WAIT) };
+					 clock_earlier(lock_timeout, INVOCATION_WAIT) };
 
 	for (size_t i = 0; i < jobs.count && status == 0; i++)
-		status = scope_find(&invocation->session, jobs.items[i], PURPOSE_CONTROL,
+		status = scope_find(&invocation->caller, jobs.items[i], PURPOSE_CONTROL,
 				    &targets[i], NULL);
 	if (status == 0)
 		status = invocation_wait(invocation, &wait);
@@ -88,7 +88,7 @@ static int add_result(struct invocation *invocation, const struct job *job, size
 	if (!turn_settled(turn))
 		return error_set("job " JOB_ID " is still %s; call wait for it", job->id,
 				 state_names[turn->outcome.state]);
-	if (files_load_notice(&invocation->session.spool, job, number, &notice) < 0)
+	if (files_load_notice(&invocation->caller.spool, job, number, &notice) < 0)
 		return -1;
 
 	int status = invocation_report(
@@ -104,7 +104,7 @@ static int show_result(struct invocation *invocation)
 {
 	struct target target;
 	struct job job;
-	int status = scope_find(&invocation->session, tool_text(invocation->arguments, "id"),
+	int status = scope_find(&invocation->caller, tool_text(invocation->arguments, "id"),
 				PURPOSE_LOOK, &target, &job);
 
 	if (status == 0)
@@ -148,12 +148,12 @@ static void add_agent(void *context, const struct definition *agent)
 static int list_agents(struct invocation *invocation)
 {
 	const char *asked = tool_text(invocation->arguments, "directory");
-	const char *directory = bounds_directory(&invocation->session, asked ? asked : ".");
+	const char *directory = bounds_directory(&invocation->caller, asked ? asked : ".");
 
 	if (!directory)
 		return -1;
 	buffer_add_text(&invocation->text, "## Agents\n\n");
-	casting_each(directory, add_agent, &invocation->text);
+	agent_each(directory, add_agent, &invocation->text);
 	return 0;
 }
 

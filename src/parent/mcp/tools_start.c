@@ -12,7 +12,7 @@
 		"background", PARAMETER_FLAG, false, "Return at once, not waiting for the answer." \
 	}
 
-static int attend(struct invocation *invocation, struct target target, bool fresh)
+static int wait_for_jobs(struct invocation *invocation, struct target target, bool fresh)
 {
 	struct wait wait = { .targets = &target, .count = 1, .fresh = fresh, .deadline = NEVER };
 
@@ -58,7 +58,7 @@ static int submit(struct invocation *invocation, const struct request *request)
 {
 	struct submission submission = { .request = request,
 					 .hold = !tool_flag(invocation->arguments, "background") };
-	int status = submit_run(&submission, &invocation->session);
+	int status = submit_run(&submission, &invocation->caller);
 	struct target target = { status == 0 ? submission.ids.items[0] : 0, 1, true };
 
 	ids_free(&submission.ids);
@@ -69,10 +69,10 @@ static int submit(struct invocation *invocation, const struct request *request)
 				       : "Started job " JOB_ID ".\n",
 		      target.id);
 	if (submission.known &&
-	    scope_find(&invocation->session, place_printf(JOB_ID, target.id).text, PURPOSE_LOOK,
+	    scope_find(&invocation->caller, spool_path_printf(JOB_ID, target.id).text, PURPOSE_LOOK,
 		       &target, NULL) < 0)
 		return -1;
-	return attend(invocation, target, !submission.known);
+	return wait_for_jobs(invocation, target, !submission.known);
 }
 
 static int run(struct invocation *invocation)
@@ -88,7 +88,7 @@ static int run(struct invocation *invocation)
 	request.prompt = &prompt;
 	request.worktree = tool_flag(arguments, "worktree");
 	if (read_spec(&request.spec, arguments) == 0 && read_schema(&schema, arguments) == 0 &&
-	    bounds_admit(&invocation->session, &request.spec) == 0) {
+	    bounds_admit(&invocation->caller, &request.spec) == 0) {
 		request.schema = schema;
 		status = submit(invocation, &request);
 	}
@@ -148,7 +148,7 @@ static int send_message(struct invocation *invocation, const struct job *job,
 	steering->text = &text;
 	steering->resume = job_settled(job) && job->stop.reason == REASON_INTERRUPT;
 
-	int status = steer_send(steering, &invocation->session);
+	int status = steer_send(steering, &invocation->caller);
 
 	steering->text = NULL;
 	buffer_free(&text);
@@ -157,17 +157,17 @@ static int send_message(struct invocation *invocation, const struct job *job,
 
 static int steer(struct invocation *invocation)
 {
-	struct session *session = &invocation->session;
+	struct caller *caller = &invocation->caller;
 	struct steering steering = { .hold = !tool_flag(invocation->arguments, "background") };
 	struct target target;
 	struct job job;
 
-	if (scope_find(session, tool_text(invocation->arguments, "id"), PURPOSE_STEER, &target,
+	if (scope_find(caller, tool_text(invocation->arguments, "id"), PURPOSE_STEER, &target,
 		       &job) < 0)
 		return -1;
 
-	bool owned = scope_owns(session, &job);
-	bool sent = bounds_check_job(session, &job) == 0 &&
+	bool owned = scope_owns(caller, &job);
+	bool sent = bounds_check_job(caller, &job) == 0 &&
 		    send_message(invocation, &job, &steering) == 0;
 
 	job_free(&job);
@@ -184,7 +184,8 @@ static int steer(struct invocation *invocation)
 		      target.id);
 
 	/* A teammate's answer goes to the lead. */
-	return owned ? attend(invocation, (struct target){ target.id, steering.turn, true }, true)
+	return owned ? wait_for_jobs(invocation, (struct target){ target.id, steering.turn, true },
+				     true)
 		     : 0;
 }
 

@@ -5,18 +5,18 @@
 
 static int interrupt(struct invocation *invocation)
 {
-	struct session *session = &invocation->session;
+	struct caller *caller = &invocation->caller;
 	bool resume = tool_flag(invocation->arguments, "resume"), goes_on;
 	struct job job;
 
-	if (lookup_present(session, tool_text(invocation->arguments, "id"), &job) < 0)
+	if (lookup_present(caller, tool_text(invocation->arguments, "id"), &job) < 0)
 		return -1;
 
 	struct target target = { job.id, job.turn_count, true };
-	int status = resume ? bounds_check_job(session, &job) : 0;
+	int status = resume ? bounds_check_job(caller, &job) : 0;
 
 	job_free(&job);
-	if (status < 0 || cancel_interrupt(session, target.id, resume, &goes_on) < 0)
+	if (status < 0 || cancel_interrupt(caller, target.id, resume, &goes_on) < 0)
 		return -1;
 	buffer_printf(&invocation->text, "Interrupted job " JOB_ID "%s.\n", target.id,
 		      goes_on  ? ", which goes on with your message; `wait` collects its answer"
@@ -48,7 +48,7 @@ static int add_jobs(struct cancellation *cancellation, struct invocation *invoca
 		    const struct list *jobs)
 {
 	for (size_t i = 0; i < jobs->count; i++) {
-		if (lookup_for_cancel(cancellation, &invocation->session, jobs->items[i]) == 0)
+		if (lookup_for_cancel(cancellation, &invocation->caller, jobs->items[i]) == 0)
 			continue;
 		if (i + 1 == jobs->count && cancellation->count == 0)
 			return -1;
@@ -79,11 +79,11 @@ static int cancel(struct invocation *invocation)
 	if (all == (jobs.count > 0))
 		status = error_set("it is not clear which jobs are meant; give either ids or all");
 	else if (all)
-		status = cancel_add_all(&cancellation, &invocation->session);
+		status = cancel_add_all(&cancellation, &invocation->caller);
 	else
 		status = add_jobs(&cancellation, invocation, &jobs);
 	if (status == 0)
-		status = cancel_run(&cancellation, &invocation->session);
+		status = cancel_run(&cancellation, &invocation->caller);
 	if (status == 0)
 		status = report(invocation, &cancellation);
 	cancel_free(&cancellation);

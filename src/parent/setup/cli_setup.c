@@ -5,10 +5,10 @@
 #include "base/text.h"
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-#define COMMAND "\"command\":" RECIPE_PROGRAM ",\"args\":[\"mcp\"]"
+#define COMMAND "\"command\":" CLI_SETUP_PROGRAM ",\"args\":[\"mcp\"]"
 #define NO_HOOKS "It has no hooks: to have results pushed to it, see errand-parents(7)."
 
-static const struct recipe recipes[] = {
+static const struct cli_setup setups[] = {
 	{
 		.name = "claude",
 		.variable = "CLAUDE_CONFIG_DIR",
@@ -18,7 +18,8 @@ static const struct recipe recipes[] = {
 		.servers_at_home = true,
 		.servers_key = "mcpServers",
 		.entry = "{\"type\":\"stdio\"," COMMAND ",\"alwaysLoad\":true}",
-		.add = WORDS("claude", "mcp", "add-json", "--scope=user", "errand", RECIPE_ENTRY),
+		.add = WORDS("claude", "mcp", "add-json", "--scope=user", "errand",
+			     CLI_SETUP_ENTRY),
 		.remove = WORDS("claude", "mcp", "remove", "--scope=user", "errand"),
 		.hooks_file = "settings.json",
 		.permission = "mcp__errand",
@@ -29,8 +30,8 @@ static const struct recipe recipes[] = {
 		.below_variable = "",
 		.below_home = "/.codex",
 		.servers_file = "config.toml",
-		.entry = "command = " RECIPE_PROGRAM "\nargs = [\"mcp\"]\n",
-		.add = WORDS("codex", "mcp", "add", "errand", "--", RECIPE_PROGRAM, "mcp"),
+		.entry = "command = " CLI_SETUP_PROGRAM "\nargs = [\"mcp\"]\n",
+		.add = WORDS("codex", "mcp", "add", "errand", "--", CLI_SETUP_PROGRAM, "mcp"),
 		.remove = WORDS("codex", "mcp", "remove", "errand"),
 		.hooks_file = "hooks.json",
 		.advice =
@@ -64,8 +65,8 @@ static const struct recipe recipes[] = {
 		.servers_file = "opencode.json",
 		.other_servers_file = "opencode.jsonc",
 		.servers_key = "mcp",
-		.entry = "{\"type\":\"local\",\"command\":[" RECIPE_PROGRAM ",\"mcp\"]}",
-		.add = WORDS("opencode", "mcp", "add", "errand", "--", RECIPE_PROGRAM, "mcp"),
+		.entry = "{\"type\":\"local\",\"command\":[" CLI_SETUP_PROGRAM ",\"mcp\"]}",
+		.add = WORDS("opencode", "mcp", "add", "errand", "--", CLI_SETUP_PROGRAM, "mcp"),
 		.advice = NO_HOOKS,
 	},
 	{
@@ -77,16 +78,16 @@ static const struct recipe recipes[] = {
 		.servers_key = "mcpServers",
 		.entry = "{" COMMAND ",\"exposure\":\"direct\"}",
 		.add = WORDS("pi", "mcp", "add", "errand", "--exposure", "direct", "--",
-			     RECIPE_PROGRAM, "mcp"),
+			     CLI_SETUP_PROGRAM, "mcp"),
 		.advice = NO_HOOKS,
 	},
 };
 
-const struct recipe *recipe_find(const char *name)
+const struct cli_setup *cli_setup_find(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(recipes); i++)
-		if (text_equal(recipes[i].name, name))
-			return &recipes[i];
+	for (size_t i = 0; i < COUNT_OF(setups); i++)
+		if (text_equal(setups[i].name, name))
+			return &setups[i];
 	error_set("errand cannot set up '%s'; use claude, codex, gemini, omp, opencode or pi",
 		  name);
 	return NULL;

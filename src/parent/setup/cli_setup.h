@@ -5,10 +5,10 @@
 #include <stdbool.h>
 
 /* In the texts and argvs below, these stand for errand's path and for the server's entry. */
-#define RECIPE_PROGRAM "@PROGRAM@"
-#define RECIPE_ENTRY "@ENTRY@"
+#define CLI_SETUP_PROGRAM "@PROGRAM@"
+#define CLI_SETUP_ENTRY "@ENTRY@"
 
-struct recipe {
+struct cli_setup {
 	const char *name;
 
 	/* Its directory is $variable/`below_variable` if that is set, else $HOME/`below_home`. */
@@ -26,6 +26,6 @@ struct recipe {
 };
 
 /* Fails if there is none. */
-const struct recipe *recipe_find(const char *name);
+const struct cli_setup *cli_setup_find(const char *name);
 
 #endif

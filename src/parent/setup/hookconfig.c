@@ -114,22 +114,21 @@ static int set_permission(struct edit *edit, const char *rule)
 	return jsonedit_append(edit->document, PATH("permissions", "allow"), json_new_text(rule));
 }
 
-int hookconfig_apply(struct jsonedit *document, const struct recipe *recipe, const char *program,
+int hookconfig_apply(struct jsonedit *document, const struct cli_setup *setup, const char *program,
 		     bool remove)
 {
-	const struct dialect *dialect = dialect_find(recipe->name);
+	const struct hook_events *hooks = hook_events_find(setup->name);
 	struct edit edit = { .document = document, .remove = remove };
 	int status = 0;
 
 	shellword_add(&edit.program, program);
-	for (const struct dialect_event *event = dialect->events; event->name && status == 0;
-	     event++) {
-		status = set_hook(&edit, dialect->name, event->name, false);
-		if (status == 0 && event->moment == MOMENT_STOP && dialect->wakes)
-			status = set_hook(&edit, dialect->name, event->name, true);
+	for (const struct hook_event *event = hooks->events; event->name && status == 0; event++) {
+		status = set_hook(&edit, hooks->name, event->name, false);
+		if (status == 0 && event->kind == HOOK_STOP && hooks->wakes)
+			status = set_hook(&edit, hooks->name, event->name, true);
 	}
-	if (status == 0 && recipe->permission)
-		status = set_permission(&edit, recipe->permission);
+	if (status == 0 && setup->permission)
+		status = set_permission(&edit, setup->permission);
 	buffer_free(&edit.program);
 	arena_free(&edit.arena);
 	return status;

@@ -6,7 +6,7 @@
 #include "parent/setup/jsonedit.h"
 
 /* Leaves in it the hooks of the errand at `program` and of no other; or, with `remove`, of none. */
-int hookconfig_apply(struct jsonedit *document, const struct recipe *recipe, const char *program,
+int hookconfig_apply(struct jsonedit *document, const struct cli_setup *setup, const char *program,
 		     bool remove);
 
 #endif

@@ -24,44 +24,44 @@ enum standing {
 
 static int find_files(struct registration *registration)
 {
-	const struct recipe *recipe = registration->recipe;
+	const struct cli_setup *setup = registration->setup;
 	struct arena *arena = &registration->arena;
-	const char *given = recipe->variable ? getenv(recipe->variable) : NULL;
+	const char *given = setup->variable ? getenv(setup->variable) : NULL;
 	bool moved = given && *given;
 	const char *base = moved ? given : getenv("HOME");
 
 	/* The CLI's own commands are run in another directory, and must find the same files. */
 	if (!base || *base != '/')
 		return error_set("cannot tell where %s keeps its settings; set %s to a full path",
-				 recipe->name, moved ? recipe->variable : "HOME");
+				 setup->name, moved ? setup->variable : "HOME");
 
 	const char *directory = arena_printf(arena, "%s%s", base,
-					     moved ? recipe->below_variable : recipe->below_home);
+					     moved ? setup->below_variable : setup->below_home);
 
 	registration->servers_file = arena_printf(
-		arena, "%s/%s", recipe->servers_at_home ? base : directory, recipe->servers_file);
-	if (recipe->other_servers_file && access(registration->servers_file, F_OK) < 0) {
+		arena, "%s/%s", setup->servers_at_home ? base : directory, setup->servers_file);
+	if (setup->other_servers_file && access(registration->servers_file, F_OK) < 0) {
 		const char *other =
-			arena_printf(arena, "%s/%s", directory, recipe->other_servers_file);
+			arena_printf(arena, "%s/%s", directory, setup->other_servers_file);
 
 		if (access(other, F_OK) == 0)
 			registration->servers_file = other;
 	}
-	if (recipe->hooks_file)
+	if (setup->hooks_file)
 		registration->hooks_file =
-			arena_printf(arena, "%s/%s", directory, recipe->hooks_file);
+			arena_printf(arena, "%s/%s", directory, setup->hooks_file);
 	return 0;
 }
 
 /* A JSON string is a TOML string too. */
 static const char *fill_entry(struct registration *registration)
 {
-	const char *form = registration->recipe->entry, *hole = strstr(form, RECIPE_PROGRAM);
+	const char *form = registration->setup->entry, *hole = strstr(form, CLI_SETUP_PROGRAM);
 	json_object *program = json_new_text(registration->program);
 	const char *entry = arena_printf(
 		&registration->arena, "%.*s%s%s", (int)(hole - form), form,
 		json_object_to_json_string_ext(program, JSON_C_TO_STRING_NOSLASHESCAPE),
-		hole + strlen(RECIPE_PROGRAM));
+		hole + strlen(CLI_SETUP_PROGRAM));
 
 	json_object_put(program);
 	return entry;
@@ -69,8 +69,8 @@ static const char *fill_entry(struct registration *registration)
 
 int registration_open(struct registration *registration, const char *cli)
 {
-	*registration = (struct registration){ .recipe = recipe_find(cli) };
-	if (!registration->recipe || find_files(registration) < 0)
+	*registration = (struct registration){ .setup = cli_setup_find(cli) };
+	if (!registration->setup || find_files(registration) < 0)
 		return -1;
 
 	char *program = realpath(process_self(), NULL);
@@ -92,7 +92,7 @@ void registration_free(struct registration *registration)
 static int put_server(const struct registration *registration, struct jsonedit *document,
 		      bool remove)
 {
-	const char *const *path = PATH(registration->recipe->servers_key, "errand");
+	const char *const *path = PATH(registration->setup->servers_key, "errand");
 	json_object *entry;
 
 	jsonedit_remove(document, path);
@@ -112,7 +112,7 @@ void registration_describe(const struct registration *registration, struct list 
 		struct jsonedit document;
 
 		list_add(pieces, files[i]);
-		if (i == 0 && !registration->recipe->servers_key) {
+		if (i == 0 && !registration->setup->servers_key) {
 			list_printf(pieces, TABLE "\n%s" APPROVAL, registration->entry);
 			continue;
 		}
@@ -120,7 +120,7 @@ void registration_describe(const struct registration *registration, struct list 
 		if (i == 0)
 			put_server(registration, &document, false);
 		if (text_equal(files[i], registration->hooks_file))
-			hookconfig_apply(&document, registration->recipe, registration->program,
+			hookconfig_apply(&document, registration->setup, registration->program,
 					 false);
 		list_add(pieces, document.text.data);
 		jsonedit_free(&document);
@@ -164,12 +164,12 @@ static int survey(const struct registration *registration)
 {
 	struct jsonedit document;
 
-	if (!registration->recipe->servers_key)
+	if (!registration->setup->servers_key)
 		return survey_toml(registration);
 
 	int status = jsonedit_load(&document, registration->servers_file);
 	json_object *entry =
-		jsonedit_get(&document, PATH(registration->recipe->servers_key, "errand"));
+		jsonedit_get(&document, PATH(registration->setup->servers_key, "errand"));
 	json_object *command = json_get(entry, "command");
 
 	if (json_object_is_type(command, json_type_array))
@@ -199,9 +199,9 @@ static int run_cli(const struct registration *registration, const char *const *w
 	bool existed = stat(registration->servers_file, &before) == 0;
 
 	for (; *words; words++)
-		list_add(&argv, text_equal(*words, RECIPE_PROGRAM) ? registration->program
-				: text_equal(*words, RECIPE_ENTRY) ? registration->entry
-								   : *words);
+		list_add(&argv, text_equal(*words, CLI_SETUP_PROGRAM) ? registration->program
+				: text_equal(*words, CLI_SETUP_ENTRY) ? registration->entry
+								      : *words);
 
 	/* Away from any project, whose settings the CLI would load and might write to. */
 	int status = spawn_run(&(struct spawn){ .argv = argv.items, .directory = "/" }, &said,
@@ -219,7 +219,7 @@ static int run_cli(const struct registration *registration, const char *const *w
 static int change_server(struct registration *registration, bool remove)
 {
 	const char *const *command =
-		remove ? registration->recipe->remove : registration->recipe->add;
+		remove ? registration->setup->remove : registration->setup->add;
 	struct jsonedit document;
 
 	if (command)
@@ -266,7 +266,7 @@ static int change_hooks(struct registration *registration, bool remove, bool sav
 	int status = jsonedit_load(&document, registration->hooks_file);
 
 	if (status == 0)
-		status = hookconfig_apply(&document, registration->recipe, registration->program,
+		status = hookconfig_apply(&document, registration->setup, registration->program,
 					  remove);
 	if (status == 0 && save)
 		status = jsonedit_save(&document);
@@ -285,7 +285,7 @@ int registration_apply(struct registration *registration, bool remove)
 		return -1;
 	if (!remove && standing != PRESENT && change_server(registration, false) < 0)
 		return -1;
-	if (!remove && !registration->recipe->servers_key && approve(registration) < 0)
+	if (!remove && !registration->setup->servers_key && approve(registration) < 0)
 		return -1;
 	return change_hooks(registration, remove, true);
 }

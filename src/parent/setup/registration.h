@@ -7,7 +7,7 @@
 #include "parent/setup/cli_setup.h"
 
 struct registration {
-	const struct recipe *recipe;
+	const struct cli_setup *setup;
 	const char *program;		       /* errand's own path */
 	const char *servers_file, *hooks_file; /* they may be one; the second may be NULL */
 	const char *entry;

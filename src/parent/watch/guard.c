@@ -9,7 +9,7 @@
 #include "parent/presence.h"
 
 /* Its stdin brings the program's pid, and then 0 unless the caller dies. */
-static _Noreturn void stand(struct session *session)
+static _Noreturn void stand(struct caller *caller)
 {
 	int program = -1;
 
@@ -18,20 +18,20 @@ static _Noreturn void stand(struct session *session)
 			_exit(0);
 		program = process_open(pid);
 	}
-	presence_end(session, 0);
+	presence_end(caller, 0);
 
 	struct pollfd alive = { program, POLLIN, 0 };
 
 	if (program >= 0) {
 		while (!alive.revents)
 			clock_poll(&alive, 1, NEVER);
-		if (spool_check(&session->spool) == 0)
-			presence_end(session, 0);
+		if (spool_check(&caller->spool) == 0)
+			presence_end(caller, 0);
 	}
 	_exit(0);
 }
 
-int guard_post(struct session *session)
+int guard_post(struct caller *caller)
 {
 	int ends[2], status = 0;
 
@@ -47,10 +47,10 @@ int guard_post(struct session *session)
 		dup2(ends[0], STDIN_FILENO);
 		dup2(null, STDOUT_FILENO);
 		dup2(null, STDERR_FILENO);
-		spool_after_fork(&session->spool, -1);
+		spool_after_fork(&caller->spool, -1);
 		if (chdir("/") < 0 || (pid = fork()) != 0)
 			_exit(pid <= 0);
-		stand(session);
+		stand(caller);
 	}
 	file_close(&ends[0]);
 	if (pid > 0 && waitpid(pid, &status, 0) == pid && status == 0)

@@ -56,7 +56,7 @@ size_t passthrough_move(struct passthrough *passthrough)
 		write_some(passthrough);
 		return 0;
 	}
-	spawn_collect(&passthrough->from, &passthrough->held, SIZE_MAX);
+	spawn_read(&passthrough->from, &passthrough->held, SIZE_MAX);
 	return passthrough->held.length;
 }
 

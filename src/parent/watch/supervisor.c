@@ -21,12 +21,12 @@
 
 struct supervisor {
 	struct supervision *supervision;
-	struct session *session;
+	struct caller *caller;
 	struct foreground program;
 	struct passthrough out, err;
 	struct activity activity;
-	struct bell bell;
-	struct vigil waiter;
+	struct wakeup wakeup;
+	struct lock_watch waiter;
 	enum tier tier;
 };
 
@@ -41,7 +41,7 @@ static bool same_file(int one, int other)
 static int start(struct supervisor *supervisor)
 {
 	const struct supervision *supervision = supervisor->supervision;
-	const char *owner = supervisor->session->owner;
+	const char *owner = supervisor->caller->owner;
 	int out = 0, err = 0, status = -1;
 
 	/* What is bound for one file goes through one pipe, and so stays in order. */
@@ -56,7 +56,7 @@ static int start(struct supervisor *supervisor)
 	setenv("ERRAND_OWNER", owner ? owner : OWNER_NOBODY, true);
 	if (out >= 0 && err >= 0)
 		status = foreground_start(&supervisor->program, supervision->argv, out, err,
-					  supervisor->session->umask);
+					  supervisor->caller->umask);
 	if (err > 0 && err != out)
 		close(err);
 	if (out > 0)
@@ -92,23 +92,23 @@ static msec judge(struct supervisor *supervisor)
 	enum tier tier = activity_check(&supervisor->activity, excused, &next);
 
 	if ((tier == TIER_FAIL) != (supervisor->tier == TIER_FAIL) &&
-	    presence_mark_stalled(supervisor->session, tier == TIER_FAIL) < 0)
+	    presence_mark_stalled(supervisor->caller, tier == TIER_FAIL) < 0)
 		log_error();
 	if (tier > supervisor->tier)
 		announce(supervisor, tier);
 	supervisor->tier = tier;
 	supervisor->supervision->killed = tier == TIER_FAIL && supervisor->supervision->kill;
-	return clock_earlier(next, vigil_deadline(&supervisor->waiter));
+	return clock_earlier(next, lock_watch_deadline(&supervisor->waiter));
 }
 
 static void read_spool(struct supervisor *supervisor)
 {
-	struct session *session = supervisor->session;
+	struct caller *caller = supervisor->caller;
 	struct owner owner;
 
-	bell_drain(&supervisor->bell);
-	vigil_keep(&supervisor->waiter, &session->spool, LOCK_LEAD, lock_key(session->owner));
-	if (owner_load(&owner, &session->spool, session->owner) == 0)
+	wakeup_drain(&supervisor->wakeup);
+	lock_watch_update(&supervisor->waiter, &caller->spool, LOCK_LEAD, lock_key(caller->owner));
+	if (owner_load(&owner, &caller->spool, caller->owner) == 0)
 		activity_hooks(&supervisor->activity, &owner);
 	owner_free(&owner);
 }
@@ -119,7 +119,7 @@ static void sleep_and_listen(struct supervisor *supervisor, msec deadline)
 		SIGNALS,
 		OUT,
 		ERR,
-		BELL,
+		WAKEUP,
 		WAITER
 	};
 	struct activity *activity = &supervisor->activity;
@@ -127,7 +127,7 @@ static void sleep_and_listen(struct supervisor *supervisor, msec deadline)
 		[SIGNALS] = { supervisor->program.signals, POLLIN, 0 },
 		[OUT] = passthrough_poll(&supervisor->out),
 		[ERR] = passthrough_poll(&supervisor->err),
-		[BELL] = { supervisor->bell.fd, POLLIN, 0 },
+		[WAKEUP] = { supervisor->wakeup.fd, POLLIN, 0 },
 		[WAITER] = { supervisor->waiter.fd, POLLIN, 0 },
 	};
 
@@ -142,7 +142,7 @@ static void sleep_and_listen(struct supervisor *supervisor, msec deadline)
 		activity_stdout(activity, supervisor->out.held.data, supervisor->out.held.length);
 	if (fds[ERR].revents && passthrough_move(&supervisor->err))
 		activity_stderr(activity);
-	if (fds[BELL].revents || fds[WAITER].revents || activity->now >= deadline)
+	if (fds[WAKEUP].revents || fds[WAITER].revents || activity->now >= deadline)
 		read_spool(supervisor);
 }
 
@@ -150,7 +150,7 @@ static void supervise(struct supervisor *supervisor)
 {
 	struct supervision *supervision = supervisor->supervision;
 	struct sweep sweep = { .reaper = getpid(),
-			       .grace = supervisor->session->settings.watchdog.grace };
+			       .grace = supervisor->caller->settings.watchdog.grace };
 
 	activity_begin(&supervisor->activity, supervision->stall, supervision->driver,
 		       clock_steady());
@@ -174,7 +174,7 @@ static void supervise(struct supervisor *supervisor)
 static void pass_on_the_rest(struct supervisor *supervisor)
 {
 	msec deadline = WIFSIGNALED(supervisor->program.status)
-				? clock_steady() + supervisor->session->settings.watchdog.grace
+				? clock_steady() + supervisor->caller->settings.watchdog.grace
 				: NEVER;
 
 	passthrough_close(&supervisor->out, deadline);
@@ -182,34 +182,34 @@ static void pass_on_the_rest(struct supervisor *supervisor)
 	supervisor->supervision->incomplete = supervisor->out.failed || supervisor->err.failed;
 }
 
-int supervisor_run(struct supervision *supervision, struct session *session)
+int supervisor_run(struct supervision *supervision, struct caller *caller)
 {
 	struct supervisor supervisor = { .supervision = supervision,
-					 .session = session,
+					 .caller = caller,
 					 .out.from = -1,
 					 .err.from = -1,
-					 .bell.fd = -1,
-					 .waiter = VIGIL_NONE };
-	bool own = !session->inside.id;
-	int guard = own ? guard_post(session) : -1, status = -1;
+					 .wakeup.fd = -1,
+					 .waiter = LOCK_WATCH_NONE };
+	bool own = !caller->inside.id;
+	int guard = own ? guard_post(caller) : -1, status = -1;
 
-	if ((own && guard < 0) || presence_begin_watch(session) < 0) {
+	if ((own && guard < 0) || presence_begin_watch(caller) < 0) {
 		guard_dismiss(&guard);
 		return -1;
 	}
-	if (bell_open(&supervisor.bell, &session->spool, 0, false) == 0 &&
+	if (wakeup_open(&supervisor.wakeup, &caller->spool, 0, false) == 0 &&
 	    start(&supervisor) == 0) {
 		guard_introduce(guard, supervisor.program.pid);
 		supervise(&supervisor);
 		status = 0;
 	}
-	bell_close(&supervisor.bell, &session->spool);
-	vigil_end(&supervisor.waiter);
+	wakeup_close(&supervisor.wakeup, &caller->spool);
+	lock_watch_end(&supervisor.waiter);
 
 	/* From here on a signal ends this process, and the guard does the rest. */
 	foreground_restore_signals();
 	pass_on_the_rest(&supervisor);
-	if (own && status == 0 && presence_end(session, 0) < 0)
+	if (own && status == 0 && presence_end(caller, 0) < 0)
 		log_error();
 	if (status == 0)
 		guard_dismiss(&guard);

@@ -20,6 +20,6 @@ struct supervision {
 };
 
 /* Returns when it has ended and its owner is closed. Inside a job, the job stays its owner. */
-int supervisor_run(struct supervision *supervision, struct session *session);
+int supervisor_run(struct supervision *supervision, struct caller *caller);
 
 #endif
