@@ -1,4 +1,11 @@
 liberrand_a_SOURCES += \
+	src/agent/cli/agent_cli.c src/agent/cli/agent_cli.h \
+	src/agent/cli/claude.c \
+	src/agent/cli/codex.c \
+	src/agent/cli/gemini.c \
+	src/agent/cli/omp.c \
+	src/agent/cli/opencode.c \
+	src/agent/cli/pi.c \
 	src/agent/definition/definition.c src/agent/definition/definition.h \
 	src/agent/definition/definitions.c \
 	src/agent/definition/frontmatter.c src/agent/definition/frontmatter.h \

@@ -1,0 +1,30 @@
+/* opencode. */
+#include "agent/cli/agent_cli.h"
+
+static const struct cli_folder folders[] = {
+	{ .path = ".opencode/agents", .bases = FOLDER_PROJECT | FOLDER_HOME },
+	{ .path = ".opencode/agent", .bases = FOLDER_PROJECT | FOLDER_HOME },
+	{ .path = "opencode/agents", .bases = FOLDER_CONFIG },
+	{ .path = "opencode/agent", .bases = FOLDER_CONFIG },
+	{ 0 },
+};
+
+const struct agent_cli opencode_cli = {
+	.name = "opencode",
+	.client_name = "opencode",
+	.home = {
+		.variable = "XDG_CONFIG_HOME",
+		.below_variable = "/opencode",
+		.below_home = "/.config/opencode",
+	},
+	.server = {
+		.file = "opencode.json",
+		.other_file = "opencode.jsonc",
+		.key = "mcp",
+		.entry = "{\"type\":\"local\",\"command\":[" CLI_PROGRAM ",\"mcp\"]}",
+		.add = CLI_ARGV("opencode", "mcp", "add", "errand", "--", CLI_PROGRAM, "mcp"),
+	},
+	.advice = "It has no hooks: to have results pushed to it, see errand-parents(7).",
+	.folders = folders,
+	.limits = { .hook_bytes = 32000, .tool_bytes = 16000, .tool_time = 55 * SECOND },
+};
