@@ -1,10 +1,8 @@
 #include "os/process.h"
 
 #include <bsd/unistd.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,16 +17,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-
-/* AddressSanitizer cannot follow a child onto another stack. clang tells of it in its own way. */
-#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
-#define SHARES_MEMORY
-#endif
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
-#undef SHARES_MEMORY
-#endif
-#endif
 
 /* Positions in /proc/PID/stat, counted from the field after the state. */
 enum {
@@ -187,26 +175,6 @@ void process_close_all(const int *keep, size_t count)
 			close(from++);
 		from++;
 	}
-}
-
-pid_t process_start(int (*function)(void *), void *argument, char *stack, size_t stack_size)
-{
-#ifdef SHARES_MEMORY
-	pid_t sharer = clone(function, stack + stack_size, CLONE_VM | SIGCHLD, argument);
-
-	/* An emulator refuses it. */
-	if (sharer > 0 || errno != EINVAL)
-		return sharer;
-#else
-	(void)stack;
-	(void)stack_size;
-#endif
-
-	pid_t pid = fork();
-
-	if (pid == 0)
-		_exit(function(argument));
-	return pid;
 }
 
 #ifdef __linux__

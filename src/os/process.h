@@ -50,12 +50,6 @@ void process_signal_open(int fd, int signal);
 /* Signals it only if it is still the process that was read. */
 void process_signal(const struct process *process, int signal);
 
-/*
- * Runs `function` in a new child, where it must end in exec or _exit(). Copying the caller's memory
- * is most of what fork() costs, so until then the two may share it, errno too, and must take turns.
- */
-pid_t process_start(int (*function)(void *), void *argument, char *stack, size_t stack_size);
-
 /* Orphans among the caller's descendants become its children. */
 void process_adopt_orphans(void);
 

@@ -20,8 +20,7 @@
 enum {
 	HELPER_OUTPUT_LIMIT = 16 * 1024 * 1024,
 	CAUSE_LIMIT = 400,
-	CHILD_STACK = 128 * 1024,
-	EXEC_TIME = 20 * SECOND /* from the gate, for a child that is stopped or on a dead mount */
+	EXEC_TIME = 20 * SECOND /* a child that is stopped or on a dead mount never execs */
 };
 
 enum step {
@@ -44,25 +43,18 @@ static _Noreturn void give_up(int gate, enum step step)
 	_exit(127);
 }
 
-static int place(const struct spawn *spawn, int fd, int target)
+static int redirect(const struct spawn *spawn, int fd, int target)
 {
 	if (fd == 0 && spawn->foreground)
 		return 0;
 	return dup2(fd ? fd : open("/dev/null", O_RDWR), target);
 }
 
-/*
- * The child's side. It allocates nothing, and takes no signal while it has the parent's handlers.
- * While the gate is shut it is the parent's turn, so it makes no call then that can set errno.
- */
-static int become(void *argument)
+/* The child's side of a spawn. It starts with every signal blocked, and allocates nothing. */
+static _Noreturn void run_child(const struct spawn *spawn, int gate)
 {
-	const struct child *child = argument;
-	const struct spawn *spawn = child->spawn;
-	int gate = child->far_gate;
 	char go;
 
-	close(child->gate);
 	if (read(gate, &go, 1) != 1)
 		_exit(127);
 
@@ -74,9 +66,9 @@ static int become(void *argument)
 		_exit(0);
 	if (!spawn->foreground)
 		setsid();
-	if (place(spawn, spawn->in, STDIN_FILENO) < 0 ||
-	    place(spawn, spawn->out, STDOUT_FILENO) < 0 ||
-	    place(spawn, spawn->err, STDERR_FILENO) < 0)
+	if (redirect(spawn, spawn->in, STDIN_FILENO) < 0 ||
+	    redirect(spawn, spawn->out, STDOUT_FILENO) < 0 ||
+	    redirect(spawn, spawn->err, STDERR_FILENO) < 0)
 		give_up(gate, STEP_DESCRIPTORS);
 	process_close_all(&gate, 1);
 	if (spawn->set_umask)
@@ -90,25 +82,6 @@ static int become(void *argument)
 	give_up(gate, STEP_EXEC);
 }
 
-static sigset_t block_signals(void)
-{
-	sigset_t all, before;
-
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, &before);
-	return before;
-}
-
-/* execvp() copies the arguments onto the stack to run a script that has no #! line. */
-static size_t stack_size(const struct spawn *spawn)
-{
-	size_t count = 0;
-
-	while (spawn->argv[count])
-		count++;
-	return CHILD_STACK + count * sizeof(max_align_t);
-}
-
 static int cannot_start(const struct spawn *spawn)
 {
 	error_system("cannot start %s", spawn->argv[0]);
@@ -117,26 +90,25 @@ static int cannot_start(const struct spawn *spawn)
 
 int spawn_prepare(const struct spawn *spawn, struct child *child)
 {
-	size_t size = stack_size(spawn);
+	sigset_t all, before;
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return cannot_start(spawn);
-	*child = (struct child){ .gate = ends[0],
-				 .spawn = spawn,
-				 .far_gate = ends[1],
-				 .stack = xreallocarray(NULL, size, 1) };
 
-	/* Or a signal could run one of the parent's handlers in the child. */
-	sigset_t before = block_signals();
-
-	child->pid = process_start(become, child, child->stack, size);
+	/* Block signals over the fork, so that none runs a handler of the parent in the child. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
+	*child = (struct child){ .pid = fork(), .gate = ends[0], .spawn = spawn };
+	if (child->pid == 0) {
+		close(ends[0]);
+		run_child(spawn, ends[1]);
+	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	file_close(&ends[1]);
 	if (child->pid > 0)
 		return 0;
 	file_close(&child->gate);
-	free(child->stack);
 	return cannot_start(spawn);
 }
 
@@ -153,34 +125,36 @@ void spawn_abandon(struct child *child)
 {
 	close(child->gate);
 	reap(child->pid);
-	free(child->stack);
+}
+
+/* Waits for the exec, which closes the gate, or for the child's report of the step that failed. */
+static bool read_failure(const struct child *child, struct failure *failure)
+{
+	struct pollfd gate = { child->gate, POLLIN, 0 };
+	msec deadline = clock_steady() + EXEC_TIME;
+
+	while (!gate.revents && clock_steady() < deadline)
+		clock_poll(&gate, 1, deadline);
+	if (gate.revents)
+		return read(child->gate, failure, sizeof(*failure)) == sizeof(*failure);
+	kill(child->pid, SIGKILL);
+	*failure = (struct failure){ STEP_EXEC, ETIMEDOUT };
+	return true;
 }
 
 int spawn_release(struct child *child)
 {
 	const struct spawn *spawn = child->spawn;
-	char **own_environment = environ;
-	struct failure failure = { STEP_EXEC, ETIMEDOUT };
-
-	/* It is the child's turn until its end of the gate closes, and no handler may cut in. */
-	sigset_t before = block_signals();
+	struct failure failure;
 
 	send(child->gate, "", 1, MSG_NOSIGNAL);
 
-	ssize_t got = sizeof(failure);
+	bool failed = read_failure(child, &failure);
 
-	if (poll(&(struct pollfd){ child->gate, POLLIN, 0 }, 1, EXEC_TIME) == 0)
-		kill(child->pid, SIGKILL);
-	else
-		got = read(child->gate, &failure, sizeof(failure));
-
-	if (got == sizeof(failure) || spawn->orphan)
+	if (failed || spawn->orphan)
 		reap(child->pid);
-	environ = own_environment;
-	sigprocmask(SIG_SETMASK, &before, NULL);
 	close(child->gate);
-	free(child->stack);
-	if (got != sizeof(failure))
+	if (!failed)
 		return 0;
 	errno = failure.number;
 	if (failure.step == STEP_DIRECTORY)

@@ -26,17 +26,13 @@ struct spawn {
 struct child {
 	pid_t pid;
 	int gate;
-
-	/* What the child works with until its exec. */
 	const struct spawn *spawn;
-	int far_gate;
-	char *stack;
 };
 
 /*
  * Starts a child that waits at a gate, so that its pid can be written down before it does anything.
- * If the gate is closed unopened, as by the caller's death, the child exits. Both structs must stay
- * as they are until one of the next two has returned.
+ * If the gate is closed unopened, as by the caller's death, the child exits. `spawn` must stay
+ * valid until spawn_release() or spawn_abandon() has returned.
  */
 int spawn_prepare(const struct spawn *spawn, struct child *child);
 
