@@ -53,7 +53,7 @@ bool process_read(pid_t pid, struct process *process)
 	if (!read_once(open_proc(pid, "stat"), text, sizeof(text)))
 		return false;
 
-	/* The name may hold anything, parentheses too. */
+	/* The process's name may hold anything, parentheses too. */
 	char *name = strchr(text, '('), *end = strrchr(text, ')');
 
 	if (!name || !end || strlen(end) < 4)
@@ -69,7 +69,7 @@ bool process_read(pid_t pid, struct process *process)
 		.group = (pid_t)fields[STAT_GROUP],
 		.session = (pid_t)fields[STAT_SESSION],
 		.start_time = (uint64_t)fields[STAT_START_TIME],
-		/* A process whose first thread has left looks like a zombie, and is not. */
+		/* A process whose main thread has exited shows as a zombie, but still runs. */
 		.dead = (end[2] == 'Z' || end[2] == 'X') && fields[STAT_THREADS] <= 1,
 	};
 	snprintf(process->name, sizeof(process->name), "%.*s", (int)(end - name - 1), name + 1);
@@ -149,7 +149,7 @@ void process_signal(const struct process *process, int signal)
 	struct process now;
 	int fd = process_open(process->pid);
 
-	/* With the descriptor open first, a birth that still matches is that of its process. */
+	/* The pidfd is opened first, so a start time that still matches proves whose it is. */
 	if (process_read(process->pid, &now) && now.start_time == process->start_time) {
 		if (fd >= 0)
 			process_signal_open(fd, signal);

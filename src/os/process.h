@@ -11,11 +11,11 @@
 
 #include "base/list.h"
 
-/* How the title of each of errand's own background processes begins. */
+/* The title of each of errand's own background processes begins with this. */
 #define PROCESS_TITLE "errand: "
 
 enum {
-	/* How far up to follow parents: read at different moments, they can form a circle. */
+	/* How far up to follow parents. Parents read at different moments can form a cycle. */
 	PROCESS_GENERATIONS = 256
 };
 
@@ -36,21 +36,21 @@ struct process *process_list(size_t *count);
 struct stamp process_stamp(pid_t pid);
 struct stamp process_boot(void);
 
-/* Add nothing if the process is gone or someone else's. */
+/* These two add nothing if the process is gone or belongs to another user. */
 void process_arguments(pid_t pid, struct list *arguments);
 void process_environment(pid_t pid, struct list *environment);
 
-/* What follows PROCESS_TITLE in its title, allocated; NULL if it is not one of errand's. */
+/* The part of the process's title after PROCESS_TITLE, allocated; NULL if it is not errand's. */
 char *process_role(const struct process *process);
 
 /* A descriptor that turns readable when the process ends, or -1. */
 int process_open(pid_t pid);
 void process_signal_open(int fd, int signal);
 
-/* Signals it only if it is still the process that was read. */
+/* Sends the signal, unless the pid has passed to another process since `process` was read. */
 void process_signal(const struct process *process, int signal);
 
-/* Orphans among the caller's descendants become its children. */
+/* Makes the caller a subreaper: orphans among its descendants become its children. */
 void process_adopt_orphans(void);
 
 /* What to execute to run this very program, even if its file has been replaced. */
@@ -60,7 +60,7 @@ void process_set_name(const char *name);
 /* Closes every descriptor from 3 up but those in `keep`. Safe between fork and exec. */
 void process_close_all(const int *keep, size_t count);
 
-/* Puts all of the file system that holds `fd` on disk. */
+/* Syncs the whole file system that holds `fd`. */
 int process_sync_all(int fd);
 
 #endif

@@ -15,7 +15,7 @@ static void handle(int signal)
 	int saved = errno;
 
 	came[signal] = 1;
-	/* A full pipe is readable already. */
+	/* If the pipe is full the write fails, which is harmless: it is readable already. */
 	while (write(ends[1], "", 1) < 0 && errno == EINTR)
 		;
 	errno = saved;
@@ -30,7 +30,7 @@ int signals_catch(const int *signals)
 		return error_system("cannot make a pipe");
 	sigemptyset(&caught);
 	for (; *signals; signals++) {
-		/* A request to end must get through even to a process that is blocked on a pipe. */
+		/* No SA_RESTART for INT and TERM: they must interrupt a blocked read or write. */
 		action.sa_flags =
 			*signals == SIGINT || *signals == SIGTERM ? 0 : SA_RESTART | SA_NOCLDSTOP;
 		sigaction(*signals, &action, NULL);

@@ -1,4 +1,4 @@
-/* Signals as input to a poll loop: the self-pipe. A process has one. */
+/* Signals as input to a poll loop: the self-pipe. A process has one such pipe. */
 #ifndef OS_SIGNALS_H
 #define OS_SIGNALS_H
 
@@ -6,18 +6,20 @@
 
 /*
  * Catches these signals (the list ends in 0), and unblocks them. Returns a descriptor that is
- * readable once any has come, or -1. A later call adds to the first.
+ * readable once any has come, or -1. A later call adds signals to the same pipe.
  */
 int signals_catch(const int *signals);
 
-/* Empties the pipe. Call it before asking which came, or one could be left with no wake-up. */
+/* Empties the pipe. Call it before signals_take(): the other order can lose a wake-up. */
 void signals_drain(void);
 
-/* Whether this one has come since it was last asked for; and the same without taking it. */
+/* Whether the signal has come since it was last taken. Clears it. */
 bool signals_take(int signal);
+
+/* Whether the signal has come since it was last taken. Does not clear it. */
 bool signals_pending(int signal);
 
-/* For a child that has closed its parent's pipe and will want its own. */
+/* In a forked child that has closed its parent's pipe: lets signals_catch() make a new one. */
 void signals_forget(void);
 
 /* Every action becomes the default, and nothing is blocked. Safe between fork and exec. */

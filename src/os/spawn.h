@@ -19,7 +19,7 @@ struct spawn {
 	int in, out, err;	  /* each above 2, or 0 for /dev/null */
 	bool set_umask;
 	mode_t umask;
-	bool foreground; /* keep the caller's session, and its descriptor wherever one is 0 */
+	bool foreground; /* stay in the caller's session; a 0 above then means "inherit" */
 	bool orphan;	 /* not the caller's child, and never to be waited for */
 };
 
@@ -45,7 +45,7 @@ int spawn_release(struct child *child);
 /* Closes the gate unopened, and reaps the child. */
 void spawn_abandon(struct child *child);
 
-/* Both steps at once. Returns the pid, or -1. */
+/* spawn_prepare() and spawn_release() in one call. Returns the pid, or -1. */
 pid_t spawn_start(const struct spawn *spawn);
 
 /*
@@ -57,10 +57,10 @@ int spawn_run(const struct spawn *spawn, struct buffer *out, msec timeout);
 /* "exited with 3" or "was killed by signal 9 (Killed)", then the last line of `stderr_text`. */
 char *spawn_describe(int status, const struct buffer *stderr_text);
 
-/* A pipe whose ends close on exec. The one at index `own` does not block. */
+/* A pipe whose ends close on exec. The end at index `own` does not block. */
 int spawn_pipe(int ends[2], int own);
 
-/* Reads what is ready, keeping the last `limit` bytes at most. Closes *fd at its end. */
+/* Reads what is ready, keeping the last `limit` bytes at most. Closes *fd at end of file. */
 void spawn_read(int *fd, struct buffer *into, size_t limit);
 
 #endif

@@ -10,24 +10,24 @@
 #include "base/text.h"
 #include "os/process.h"
 
-/* Only the death of a child is announced. Other members are looked for again after this long. */
+/* Only a child's death raises a signal, so other members are polled at these intervals. */
 enum {
 	FIRST_LOOK = 5,
 	LATER_LOOKS = 100,
 	LEAST_KILL_WAIT = 2 * SECOND
 };
 
-enum standing {
-	UNJUDGED,
+enum membership {
+	UNDECIDED,
 	OUTSIDE,
 	SPARED,
 	MEMBER
 };
 
-struct remaining {
+struct snapshot {
 	const struct sweep *sweep;
 	struct process *all; /* by pid */
-	enum standing *standing;
+	enum membership *membership;
 	size_t count;
 };
 
@@ -49,8 +49,11 @@ static bool carries(const struct process *process, const char *variable, const c
 	return found;
 }
 
-/* Of a runner's children. Its own share its session, and may be caught between two titles. */
-static bool is_jobs_orphan(const struct process *process)
+/*
+ * Whether a child of the runner was left by a job. The runner's own helpers are told by their
+ * session, because one that is changing its title has none to read.
+ */
+static bool is_orphan_of_job(const struct process *process)
 {
 	return process->session != getsid(0) && !carries(process, SWEEP_PUSH_TOKEN, NULL);
 }
@@ -60,59 +63,60 @@ static bool matches(const struct sweep *sweep, const struct process *process)
 	if (sweep->leader_seen && process->session == sweep->leader)
 		return true;
 	if (sweep->reaper && process->parent == sweep->reaper &&
-	    (sweep->reaper == getpid() || is_jobs_orphan(process)))
+	    (sweep->reaper == getpid() || is_orphan_of_job(process)))
 		return true;
 	return sweep->token && carries(process, sweep->variable, sweep->token);
 }
 
-static enum standing judge(struct remaining *remaining, pid_t pid)
+static enum membership classify(struct snapshot *snapshot, pid_t pid)
 {
 	const struct process key = { .pid = pid };
 	const struct process *process =
-		bsearch(&key, remaining->all, remaining->count, sizeof(key), by_pid);
+		bsearch(&key, snapshot->all, snapshot->count, sizeof(key), by_pid);
 
 	if (!process || pid == getpid())
 		return OUTSIDE;
 
-	enum standing *standing = &remaining->standing[process - remaining->all];
+	enum membership *membership = &snapshot->membership[process - snapshot->all];
 
-	if (*standing != UNJUDGED)
-		return *standing;
-	*standing = OUTSIDE; /* parents read at different moments can form a circle */
+	if (*membership != UNDECIDED)
+		return *membership;
+	*membership = OUTSIDE; /* parents read at different moments can form a cycle */
 
-	enum standing above = judge(remaining, process->parent);
+	enum membership above = classify(snapshot, process->parent);
 
-	if (pid == remaining->sweep->group ||
-	    (remaining->sweep->leader_seen && pid == remaining->sweep->leader)) {
-		*standing = MEMBER; /* even before its exec, when it still has its keeper's title */
+	if (pid == snapshot->sweep->group ||
+	    (snapshot->sweep->leader_seen && pid == snapshot->sweep->leader)) {
+		*membership =
+			MEMBER; /* even before its exec, when it still has its keeper's title */
 	} else if (above == SPARED) {
-		*standing = SPARED;
-	} else if (above == MEMBER || matches(remaining->sweep, process)) {
+		*membership = SPARED;
+	} else if (above == MEMBER || matches(snapshot->sweep, process)) {
 		char *role = process_role(process);
 
-		*standing = role ? SPARED : MEMBER;
+		*membership = role ? SPARED : MEMBER;
 		free(role);
 	}
-	return *standing;
+	return *membership;
 }
 
-static bool was_asked(const struct sweep *sweep, pid_t pid)
+static bool was_terminated(const struct sweep *sweep, pid_t pid)
 {
-	for (size_t i = 0; i < sweep->asked_count; i++)
-		if (sweep->asked[i] == pid)
+	for (size_t i = 0; i < sweep->terminated_count; i++)
+		if (sweep->terminated[i] == pid)
 			return true;
 	return false;
 }
 
 /*
- * What a member starts after the first TERM may be its way of cleaning up, and is left alone while
- * that member lives.
+ * Sends TERM, once to each process. A process that a member starts after the first TERM may be
+ * that member's clean-up, so it gets TERM only once it is an orphan.
  */
-static void ask(struct sweep *sweep, const struct process *process, bool first, bool orphan)
+static void terminate(struct sweep *sweep, const struct process *process, bool first, bool orphan)
 {
-	if (!first && (!orphan || was_asked(sweep, process->pid)))
+	if (!first && (!orphan || was_terminated(sweep, process->pid)))
 		return;
-	*APPEND(sweep->asked, sweep->asked_count) = process->pid;
+	*APPEND(sweep->terminated, sweep->terminated_count) = process->pid;
 	if (first && sweep->group && process->group == sweep->group)
 		return;
 	process_signal(process, SIGTERM);
@@ -122,36 +126,37 @@ static void ask(struct sweep *sweep, const struct process *process, bool first, 
 /* Returns how many members live. */
 static size_t signal_members(struct sweep *sweep, bool first, bool kill_them)
 {
-	struct remaining remaining = { .sweep = sweep };
+	struct snapshot snapshot = { .sweep = sweep };
 	size_t living = 0;
 
-	remaining.all = process_list(&remaining.count);
-	remaining.standing = xcalloc(remaining.count, sizeof(*remaining.standing));
-	if (remaining.count)
-		qsort(remaining.all, remaining.count, sizeof(*remaining.all), by_pid);
-	for (size_t i = 0; i < remaining.count; i++)
-		judge(&remaining, remaining.all[i].pid);
+	snapshot.all = process_list(&snapshot.count);
+	snapshot.membership = xcalloc(snapshot.count, sizeof(*snapshot.membership));
+	if (snapshot.count)
+		qsort(snapshot.all, snapshot.count, sizeof(*snapshot.all), by_pid);
+	for (size_t i = 0; i < snapshot.count; i++)
+		classify(&snapshot, snapshot.all[i].pid);
 
 	/* One call reaches the whole group, even a member that is being forked. */
 	if (sweep->group && (first || kill_them)) {
 		kill(-sweep->group, kill_them ? SIGKILL : SIGTERM);
 		kill(-sweep->group, SIGCONT);
 	}
-	for (size_t i = 0; i < remaining.count; i++) {
-		const struct process *process = &remaining.all[i];
+	for (size_t i = 0; i < snapshot.count; i++) {
+		const struct process *process = &snapshot.all[i];
 
 		/* A dead child counts until it is reaped: it may have just left an orphan. */
-		if (remaining.standing[i] != MEMBER ||
+		if (snapshot.membership[i] != MEMBER ||
 		    (process->dead && process->parent != getpid()))
 			continue;
 		living++;
 		if (kill_them)
 			process_signal(process, SIGKILL);
 		else
-			ask(sweep, process, first, judge(&remaining, process->parent) != MEMBER);
+			terminate(sweep, process, first,
+				  classify(&snapshot, process->parent) != MEMBER);
 	}
-	free(remaining.all);
-	free(remaining.standing);
+	free(snapshot.all);
+	free(snapshot.membership);
 	return living ? living : sweep->group != 0;
 }
 
@@ -170,7 +175,10 @@ msec sweep_step(struct sweep *sweep, msec now)
 
 	size_t living = signal_members(sweep, first, now >= sweep->kill_at);
 
-	/* A member can fork and die between listing and look. Only its reaper would know. */
+	/*
+	 * A member can fork and die while /proc is being read, which hides its child. A reaper
+	 * would inherit that child; any other caller must look a second time.
+	 */
 	if (living == 0 && sweep->reaper != getpid())
 		living = signal_members(sweep, false, now >= sweep->kill_at);
 	if (living == 0 || now >= sweep->kill_at + sweep->grace + LEAST_KILL_WAIT) {
@@ -196,7 +204,7 @@ void sweep_finish(struct sweep *sweep)
 
 void sweep_free(struct sweep *sweep)
 {
-	free(sweep->asked);
-	sweep->asked = NULL;
-	sweep->asked_count = 0;
+	free(sweep->terminated);
+	sweep->terminated = NULL;
+	sweep->terminated_count = 0;
 }

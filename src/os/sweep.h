@@ -11,32 +11,34 @@
 
 #include "base/clock.h"
 
-/* In the environment of all that an attempt, or a push, starts. */
+/* Variables that mark every process that an attempt, or a push, starts. */
 #define SWEEP_JOB_TOKEN "ERRAND_TOKEN"
 #define SWEEP_PUSH_TOKEN "ERRAND_PUSH"
 
-/* The members are the processes that match any of these that is set, and their descendants. */
+/* A tree's members are the processes that one of the first fields selects, and their descendants.
+ */
 struct sweep {
-	pid_t reaper;		      /* its children, but for what a push has left */
-	const char *variable, *token; /* those that started with VARIABLE=TOKEN */
-	pid_t leader;		      /* its session, if it is still the process of `stamp` */
+	pid_t reaper;		      /* this process's children, except those a push left */
+	const char *variable, *token; /* processes that started with VARIABLE=TOKEN */
+	pid_t leader;		      /* this process's session, if `stamp` still matches it */
 	const char *stamp;
 
 	/* An unreaped child of the caller's that leads a group, which can be signalled as one. */
 	pid_t group;
 	msec grace;
 
-	size_t survivors; /* once it is over: those that KILL did not end within another grace */
+	size_t survivors; /* at the end: members still alive a grace period after KILL */
 
+	/* The sweep's own state. */
 	msec kill_at;
 	bool leader_seen;
-	pid_t *asked;
-	size_t asked_count;
+	pid_t *terminated;
+	size_t terminated_count;
 };
 
 /*
- * Takes the next step, and returns when to take another; or 0 once it is over. It is harmless to
- * call it sooner, and quicker to call it whenever a child has been reaped.
+ * Takes the next step. Returns when to take another, or 0 once the sweep is over. Calling it
+ * early is harmless, and calling it whenever a child has been reaped ends the sweep sooner.
  */
 msec sweep_step(struct sweep *sweep, msec now);
 

@@ -30,7 +30,7 @@ static char *expand(struct build *build, const struct template *template, json_o
 	return buffer_take(&text);
 }
 
-/* Arguments that would carry too long a text are left out together: the preamble takes it. */
+/* If the system prompt or schema makes an argument too long, the preamble carries it instead. */
 static void act_args(void *context, const struct argument *argument, json_object *request)
 {
 	struct build *build = context, trial = { 0 };
@@ -150,7 +150,7 @@ static void describe_tools(const struct driver *driver, const struct driver_requ
 	for (size_t i = 0; i < driver->tool_count; i++) {
 		const struct driver_tool *tool = &driver->tools[i];
 
-		/* An allowance that is not understood gives less; a denial would give more. */
+		/* A denial also matches the CLI's own name: to miss one would grant too much. */
 		if (names_tool(request->denied_tools, tool->common) ||
 		    any_matches(request->denied_tools, tool->own)) {
 			list_add(&denied, tool->own);
@@ -203,7 +203,7 @@ static json_object *describe(const struct driver *driver, const struct driver_re
 	return subject;
 }
 
-/* Rules that never look at a limit cannot be enforcing it. */
+/* Refuses a limit that the driver's rules never look at, since they cannot be enforcing it. */
 static int check_limits(const struct driver *driver, const struct driver_request *request)
 {
 	const struct rule *rules = driver->command;

@@ -17,11 +17,11 @@ enum {
 	"(^|status( ?_?code)?|http(/[0-9.]+)?|error( code)?|\"code)[\":= ]*(" digits               \
 	")([^[:alnum:]._-]|\\.?$|\\. )"
 
-/* The first that fits decides. A spent quota is sent as 429 and a long prompt as 400 or 500. */
-static const struct sign {
+/* The first match decides. Words come before statuses: a spent quota is also sent as 429. */
+static const struct fault_pattern {
 	enum fault fault;
 	const char *pattern;
-} signs[] = {
+} fault_patterns[] = {
 	{ FAULT_TOO_LONG,
 	  "(prompt|input|request) (is )?too (long|large)|context.?length.?exceeded|"
 	  "maximum context length|exceeds? the (model's )?context|context.?overflow|"
@@ -60,29 +60,29 @@ void diagnosis_add_line(struct buffer *out, const char *text, size_t length)
 		buffer_add_text(out, "...");
 }
 
-struct examination {
+struct diagnosis {
 	const struct driver *driver;
 	const struct symptoms *symptoms;
-	regex_t patterns[COUNT_OF(signs)];
+	regex_t patterns[COUNT_OF(fault_patterns)];
 	enum fault fault;
 	struct buffer hint;
 };
 
 static void act_fault(void *context, const struct argument *argument, json_object *subject)
 {
-	struct examination *examination = context;
+	struct diagnosis *diagnosis = context;
 
 	(void)subject;
-	if (!examination->fault)
-		examination->fault = argument->word;
+	if (!diagnosis->fault)
+		diagnosis->fault = argument->word;
 }
 
 static void act_hint(void *context, const struct argument *argument, json_object *subject)
 {
-	struct examination *examination = context;
+	struct diagnosis *diagnosis = context;
 
-	if (!examination->hint.length)
-		template_expand(argument->value, subject, &examination->hint);
+	if (!diagnosis->hint.length)
+		template_expand(argument->value, subject, &diagnosis->hint);
 }
 
 static const struct verb verbs[] = {
@@ -96,40 +96,40 @@ const struct grammar diagnosis_grammar = { verbs,
 					   COUNT_OF(verbs),
 					   { variables, COUNT_OF(variables) } };
 
-static enum fault classify(struct examination *examination, const char *line, int status)
+static enum fault classify(struct diagnosis *diagnosis, const char *line, int status)
 {
 	json_object *subject = json_new_object();
 	char *text = status ? xasprintf("%d %s", status, line) : xstrdup(line);
 
 	json_set_text(subject, "error", line);
-	json_set_count(subject, "exit", examination->symptoms->exit_code);
-	json_set_bool(subject, "started", examination->symptoms->started);
-	rule_run(examination->driver->faults, subject, examination);
-	for (size_t i = 0; i < COUNT_OF(signs) && !examination->fault; i++)
-		if (regexec(&examination->patterns[i], text, 0, NULL, 0) == 0)
-			examination->fault = signs[i].fault;
+	json_set_count(subject, "exit", diagnosis->symptoms->exit_code);
+	json_set_bool(subject, "started", diagnosis->symptoms->started);
+	rule_run(diagnosis->driver->faults, subject, diagnosis);
+	for (size_t i = 0; i < COUNT_OF(fault_patterns) && !diagnosis->fault; i++)
+		if (regexec(&diagnosis->patterns[i], text, 0, NULL, 0) == 0)
+			diagnosis->fault = fault_patterns[i].fault;
 	json_object_put(subject);
 	free(text);
-	return examination->fault;
+	return diagnosis->fault;
 }
 
-/* The last line that has a class, else the last that speaks of an error, else the last. */
-static void read_stderr(struct examination *examination, const char *tail, struct buffer *message)
+/* Picks the last line that has a class; failing that, the last with "error" in it, or the last. */
+static void read_stderr(struct diagnosis *diagnosis, const char *tail, struct buffer *message)
 {
 	struct list lines = { 0 };
 	struct buffer line = { 0 }, best = { 0 };
 
 	list_split(&lines, tail, "\n");
-	for (size_t i = 0; i < lines.count && i < STDERR_LINES && !examination->fault; i++) {
+	for (size_t i = 0; i < lines.count && i < STDERR_LINES && !diagnosis->fault; i++) {
 		const char *raw = lines.items[lines.count - 1 - i];
 
 		buffer_free(&line);
 		diagnosis_add_line(&line, raw, strlen(raw));
 
-		/* A frame of a stack trace names functions, whatever went wrong in them. */
+		/* Skip stack frames: a function's name could match a pattern by chance. */
 		if (!line.length || text_after(line.data, "at "))
 			continue;
-		if (classify(examination, line.data, 0) || !best.length ||
+		if (classify(diagnosis, line.data, 0) || !best.length ||
 		    (strcasestr(line.data, "error") && !strcasestr(best.data, "error"))) {
 			buffer_free(&best);
 			buffer_add_text(&best, line.data);
@@ -144,26 +144,26 @@ static void read_stderr(struct examination *examination, const char *tail, struc
 enum fault diagnosis_find(const struct driver *driver, const struct symptoms *symptoms,
 			  struct buffer *message)
 {
-	struct examination examination = { .driver = driver, .symptoms = symptoms };
+	struct diagnosis diagnosis = { .driver = driver, .symptoms = symptoms };
 
-	for (size_t i = 0; i < COUNT_OF(signs); i++)
-		if (regcomp(&examination.patterns[i], signs[i].pattern,
+	for (size_t i = 0; i < COUNT_OF(fault_patterns); i++)
+		if (regcomp(&diagnosis.patterns[i], fault_patterns[i].pattern,
 			    REG_EXTENDED | REG_ICASE | REG_NOSUB))
 			memory_check(NULL);
 	if (symptoms->error || symptoms->status)
-		classify(&examination, symptoms->error ? symptoms->error : "", symptoms->status);
+		classify(&diagnosis, symptoms->error ? symptoms->error : "", symptoms->status);
 	if (symptoms->error)
 		buffer_add_text(message, symptoms->error);
 	else if (symptoms->stderr_tail)
-		read_stderr(&examination, symptoms->stderr_tail, message);
-	if (!examination.fault && !message->length)
-		classify(&examination, "", 0);
-	if (examination.hint.length) {
+		read_stderr(&diagnosis, symptoms->stderr_tail, message);
+	if (!diagnosis.fault && !message->length)
+		classify(&diagnosis, "", 0);
+	if (diagnosis.hint.length) {
 		buffer_add_text(message, message->length ? "; " : "");
-		diagnosis_add_line(message, examination.hint.data, examination.hint.length);
+		diagnosis_add_line(message, diagnosis.hint.data, diagnosis.hint.length);
 	}
-	buffer_free(&examination.hint);
-	for (size_t i = 0; i < COUNT_OF(signs); i++)
-		regfree(&examination.patterns[i]);
-	return examination.fault ? examination.fault : FAULT_OTHER;
+	buffer_free(&diagnosis.hint);
+	for (size_t i = 0; i < COUNT_OF(fault_patterns); i++)
+		regfree(&diagnosis.patterns[i]);
+	return diagnosis.fault ? diagnosis.fault : FAULT_OTHER;
 }

@@ -20,10 +20,10 @@ void driver_names(struct list *names);
 /* The user's file of that name if there is one, else the built-in driver. */
 struct driver *driver_load(const char *name);
 
-/* From `text`, which driver_override() gave earlier; from the built-in one if that is NULL. */
+/* Loads `text`, which driver_override() gave earlier, or the built-in driver if `text` is NULL. */
 struct driver *driver_restore(const char *name, const char *text);
 
-/* The YAML that it was read from if that is the user's, else NULL. */
+/* The driver's YAML if it came from a file of the user's; NULL if it is built in. */
 const char *driver_override(const struct driver *driver);
 
 void driver_free(struct driver *driver);
@@ -33,7 +33,7 @@ struct driver_traits {
 	const char *path;	  /* of the user's file; NULL if built in */
 	const char *program;	  /* looked up on PATH */
 	const char *version;	  /* the release that it was tested with, or NULL */
-	struct list version_argv; /* prints the installed one */
+	struct list version_argv; /* prints the installed release */
 	bool live;		  /* its stdin stays open, and takes messages during a turn */
 	bool silent;		  /* it prints nothing while the model thinks */
 	bool abrupt;		  /* it must be stopped with KILL, or its session suffers */

@@ -5,11 +5,11 @@
 #include "agent/driver/driver.h"
 #include "agent/driver/rule.h"
 
-/* One of the CLI's tools. Several may share either name. */
+/* One of the CLI's tools. Two entries may have the same common name, or the same own name. */
 struct driver_tool {
 	const char *common; /* as definitions call it */
 	const char *own;    /* as the CLI does */
-	enum access access; /* the least that has it */
+	enum access access; /* the lowest level that has the tool */
 };
 
 struct driver {
@@ -17,7 +17,7 @@ struct driver {
 	struct driver_traits traits;
 	const char *override;
 	const struct yaml *version_arguments;
-	const char *escape; /* a message that starts with one of these would be a command */
+	const char *escape; /* first characters that make a message a command of the CLI */
 	const struct template *greeting, *message;
 	struct driver_tool *tools;
 	size_t tool_count;
@@ -28,7 +28,7 @@ struct driver {
 
 extern const struct grammar command_grammar, events_grammar, diagnosis_grammar;
 
-/* Made from the files in drivers/ by the build. The last has no name. */
+/* The build makes this from the files in src/agent/cli. The last entry has no name. */
 extern const struct driver_source {
 	const char *name;
 	const unsigned char *text;

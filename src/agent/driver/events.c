@@ -55,7 +55,7 @@ static char *name_of(struct stream *stream, const struct template *template, jso
 	return buffer_take(&name);
 }
 
-/* Takes over `name`. An empty one changes nothing. */
+/* Stores `name`, which it takes over, unless it is empty. Returns whether *slot changed. */
 static bool rename_to(char **slot, char *name)
 {
 	bool changed = *name && !text_equal(*slot, name);
@@ -73,8 +73,8 @@ static int64_t amount_of(const struct argument *argument, json_object *event, in
 	return amount < 0 || amount > AMOUNT_LIMIT ? UNKNOWN : (int64_t)(amount + 0.5);
 }
 
-/* The CLI goes on, so whatever it said of an ending no longer holds. */
-static void go_on(struct stream *stream)
+/* The CLI goes on, so an ending that it reported earlier no longer holds. */
+static void clear_ending(struct stream *stream)
 {
 	stream->finished = stream->failed = stream->state.cut = false;
 	stream->fault = FAULT_NONE;
@@ -117,7 +117,7 @@ VERB(model)
 
 VERB(begin)
 {
-	go_on(stream);
+	clear_ending(stream);
 	stream->reply = (struct reply){ 0 };
 }
 
@@ -246,7 +246,7 @@ static struct open_tool *find_tool(struct stream *stream, const char *id)
 	return NULL;
 }
 
-/* Returns its name, for the caller to free. */
+/* Returns the tool's name, for the caller to free. */
 static char *close_tool(struct stream *stream, struct open_tool *tool)
 {
 	char *name = tool->name;

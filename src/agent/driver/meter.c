@@ -32,7 +32,7 @@ void meter_session(struct meter *meter, int64_t reading)
 {
 	int64_t counted = since(meter, meter->at_mark), used;
 
-	/* A CLI that fails before it has loaded the session says 0: no restart of the counter. */
+	/* A CLI that fails before loading its session reports 0. Its counter did not restart. */
 	if (reading <= 0) {
 		meter_add(meter, reading);
 		return;

@@ -47,7 +47,7 @@ bool path_starts(const struct path *path, const char *name)
 	return path && text_equal(path->name, name);
 }
 
-/* A sifted object has so few members that to compare their names costs less than to hash one. */
+/* A filtered object has so few members that comparing their names is cheaper than hashing. */
 static json_object *find_member(json_object *object, const char *name)
 {
 	json_object_iter member;

@@ -10,7 +10,7 @@
 
 struct path;
 
-/* What a path may start with. With no names, anything. */
+/* The names that a path may start with. An empty set allows any name. */
 struct word_set {
 	const char *const *names;
 	size_t count;
@@ -22,10 +22,10 @@ struct path *path_compile(struct arena *arena, const struct yaml *node, const ch
 
 bool path_equal(const struct path *a, const struct path *b);
 
-/* False for a NULL path. */
+/* Whether the path's first name is `name`. False for a NULL path. */
 bool path_starts(const struct path *path, const char *name);
 
-/* Visits each value but null that the path leads to. True, and done, once `visit` returns true. */
+/* Visits each non-null value that the path leads to. Stops and returns true if `visit` does. */
 bool path_visit(const struct path *path, json_object *root,
 		bool (*visit)(void *context, json_object *value), void *context);
 
@@ -35,11 +35,11 @@ struct path_memo {
 	json_object *value;
 };
 
-/* path_visit(), which is quicker if the path is the very same as the last time. */
+/* Like path_visit(), but quicker when `path` is the same pointer as in the last call. */
 bool path_revisit(const struct path *path, json_object *root, struct path_memo *memo,
 		  bool (*visit)(void *context, json_object *value), void *context);
 
-/* Has the sieve keep the values that the path leads to, and returns what is wanted of those. */
+/* Adds the path to a JSON filter, and returns the filter for the values that it leads to. */
 struct json_filter *path_want(const struct path *path, struct json_filter *filter,
 			      struct arena *arena);
 

@@ -258,8 +258,7 @@ static bool descend(void *context, json_object *value)
 
 void rule_run(const struct rule *rules, json_object *subject, void *context)
 {
-	/* Most rules begin by testing what the one before did, and have been given the same path.
-	 */
+	/* Neighbouring rules often test one path first; rule_compile() made them share it. */
 	struct path_memo memo = { 0 };
 
 	for (const struct rule *rule = rules; rule; rule = rule->next) {
@@ -315,7 +314,7 @@ void rule_want(const struct rule *rules, struct json_filter *filter, struct aren
 				template_want(one->value, filter, arena);
 		rule_want(rule->children, inner, arena);
 
-		/* Both of these can be the value itself: see descend(). */
+		/* Under `each`, both $item and $* can stand for the whole value: see descend(). */
 		if (rule->each && (rule_reads(rule->children, "item") || inner->every))
 			inner->whole = true;
 	}

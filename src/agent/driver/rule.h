@@ -47,13 +47,13 @@ void rule_run(const struct rule *rules, json_object *subject, void *context);
 
 bool rule_has_verb(const struct rule *rules, const char *name);
 
-/* Whether any of their paths starts with `name`. */
+/* Whether any path in the rules starts with `name`. */
 bool rule_reads(const struct rule *rules, const char *name);
 
-/* Has the sieve keep all of a subject that they could look at. */
+/* Adds to a JSON filter every part of a subject that the rules could look at. */
 void rule_want(const struct rule *rules, struct json_filter *filter, struct arena *arena);
 
-/* The value of the map's member whose key is that word, or NULL. */
+/* The value of the map's member whose key is the verb's word number `word`, or NULL. */
 const struct template *rule_member(const struct argument *map, int word);
 
 #endif

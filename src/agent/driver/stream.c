@@ -26,7 +26,7 @@ struct stream *stream_new(const struct driver *driver, const struct usage *basel
 	if (driver_traits(driver)->reports_tools)
 		stream->state.usage.tool_calls = 0;
 
-	/* A first run that was killed told its tokens but not its cost, which is still to count. */
+	/* A killed first run reported tokens but no cost, so this run counts the cost of both. */
 	if (stream->state.baseline.tokens != UNKNOWN && stream->state.baseline.cost == UNKNOWN &&
 	    driver_traits(driver)->reports_cost)
 		stream->state.baseline.cost = 0;
@@ -117,7 +117,7 @@ const struct stream_state *stream_state(const struct stream *stream)
 	return &stream->state;
 }
 
-/* For a CLI that gave no reason of its own, or whose last words on stderr may not be one. */
+/* Describes a failure for which the CLI gave no clear reason. */
 static void describe_ending(struct stream *stream, int exit_code, const char *last_words)
 {
 	buffer_printf(&stream->fault_text, "%s ", driver_traits(stream->driver)->name);
@@ -149,7 +149,7 @@ enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr
 
 	enum fault fault = diagnosis_find(stream->driver, &symptoms, &cause);
 
-	/* The work is done: a class taken from old talk on stderr would have it done again. */
+	/* The CLI did answer. A class taken from an old line on stderr would repeat its work. */
 	if (succeeded)
 		fault = FAULT_OTHER;
 	buffer_free(&stream->fault_text);

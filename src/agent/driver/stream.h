@@ -16,8 +16,8 @@
 enum stream_event_type {
 	STREAM_SESSION,	    /* text: its id, when first seen or changed */
 	STREAM_TAKEN,	    /* the oldest message not yet confirmed entered the conversation */
-	STREAM_TEXT,	    /* text: more of a reply, never told twice */
-	STREAM_THINKING,    /* text: more reasoning, likewise; may be empty */
+	STREAM_TEXT,	    /* text: more of a reply; no text comes twice */
+	STREAM_THINKING,    /* text: more reasoning; may be empty */
 	STREAM_TOOL_START,  /* name; text: its input, equal for equal calls. Precedes each end. */
 	STREAM_TOOL_OUTPUT, /* an open tool printed */
 	STREAM_TOOL_END,    /* text: its output, which may be empty */
