@@ -13,6 +13,7 @@ struct reader {
 	const char *text;
 	yaml_parser_t parser;
 	yaml_event_t event;
+	struct yaml_problem *problem;
 };
 
 int yaml_error(const struct yaml *node, const char *format, ...)
@@ -36,105 +37,143 @@ static int advance(struct reader *reader)
 	if (yaml_parser_parse(parser, &reader->event))
 		return 0;
 
-	size_t line = parser->problem_mark.line + 1;
+	reader->problem->line = parser->problem_mark.line + 1;
+	reader->problem->syntax = parser->problem ? parser->problem : "unreadable";
 
-	/* A fault of encoding comes with an offset alone. */
+	/* For an error of encoding, libyaml gives an offset and no line. */
 	if (parser->error == YAML_READER_ERROR)
 		for (size_t i = 0; i < parser->problem_offset; i++)
-			line += reader->text[i] == '\n';
-	return error_set("%zu: %s; write YAML in UTF-8, indented with spaces", line,
-			 parser->problem ? parser->problem : "unreadable");
+			reader->problem->line += reader->text[i] == '\n';
+	return -1;
 }
 
-static struct yaml *read_node(struct reader *reader, int depth);
+/* Reads the node that starts at the present event. `room` is how much deeper it may nest. */
+static struct yaml *read_node(struct reader *reader, int room);
 
-static struct yaml *read_member(struct reader *reader, const struct yaml *map, int depth)
+static struct yaml *read_member(struct reader *reader, int room)
 {
-	struct yaml *key = read_node(reader, depth);
-
-	if (!key || yaml_expect(key, YAML_TEXT) < 0)
-		return NULL;
-	for (const struct yaml *other = map->first; other; other = other->next) {
-		if (strcmp(other->key, key->text) == 0) {
-			yaml_error(key, "'%s' is also on line %zu; keep one", key->text,
-				   other->line);
-			return NULL;
-		}
-	}
-
-	struct yaml *value = advance(reader) < 0 ? NULL : read_node(reader, depth);
+	struct yaml *key = read_node(reader, room);
+	struct yaml *value = !key || advance(reader) < 0 ? NULL : read_node(reader, room);
 
 	if (value) {
+		value->key_node = key;
 		value->key = key->text;
 		value->line = key->line;
 	}
 	return value;
 }
 
-static int read_children(struct reader *reader, struct yaml *node, int depth)
+static int read_children(struct reader *reader, struct yaml *node, int room)
 {
-	if (depth > YAML_DEPTH_LIMIT)
-		return yaml_error(node, "nested more than %d deep; flatten it", YAML_DEPTH_LIMIT);
+	if (room < 0) {
+		*reader->problem = (struct yaml_problem){ .line = node->line };
+		return -1;
+	}
 	for (struct yaml **last = &node->first;; last = &(*last)->next) {
 		if (advance(reader) < 0)
 			return -1;
 		if (reader->event.type == YAML_SEQUENCE_END_EVENT ||
 		    reader->event.type == YAML_MAPPING_END_EVENT)
 			return 0;
-		*last = node->type == YAML_MAP ? read_member(reader, node, depth)
-					       : read_node(reader, depth);
+		*last = node->type == YAML_MAP ? read_member(reader, room)
+					       : read_node(reader, room);
 		if (!*last)
 			return -1;
 	}
 }
 
-static int read_text(struct reader *reader, struct yaml *node)
+static struct yaml *read_node(struct reader *reader, int room)
 {
 	const yaml_event_t *event = &reader->event;
-
-	if (event->data.scalar.tag)
-		return yaml_error(node, "a driver has no tags; quote text that starts with !");
-	if (memchr(event->data.scalar.value, 0, event->data.scalar.length))
-		return yaml_error(node, "text holds a NUL; remove it");
-	node->text = arena_strndup(reader->arena, (const char *)event->data.scalar.value,
-				   event->data.scalar.length);
-	return 0;
-}
-
-static struct yaml *read_node(struct reader *reader, int depth)
-{
 	struct yaml *node = arena_alloc(reader->arena, sizeof(*node));
 
-	node->line = reader->event.start_mark.line + 1;
-	switch (reader->event.type) {
+	node->line = event->start_mark.line + 1;
+	switch (event->type) {
 	case YAML_SCALAR_EVENT:
-		return read_text(reader, node) < 0 ? NULL : node;
+		node->length = event->data.scalar.length;
+		node->text = memcpy(arena_alloc(reader->arena, node->length + 1),
+				    event->data.scalar.value, node->length);
+		node->plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+		node->tagged = event->data.scalar.tag != NULL;
+		return node;
 	case YAML_SEQUENCE_START_EVENT:
 	case YAML_MAPPING_START_EVENT:
-		node->type = reader->event.type == YAML_MAPPING_START_EVENT ? YAML_MAP : YAML_LIST;
-		return read_children(reader, node, depth + 1) < 0 ? NULL : node;
+		node->type = event->type == YAML_MAPPING_START_EVENT ? YAML_MAP : YAML_LIST;
+		return read_children(reader, node, room - 1) < 0 ? NULL : node;
 	default:
-		yaml_error(node, "a driver has no aliases; write the value out, or quote a *");
-		return NULL;
+		node->type = YAML_ALIAS;
+		return node;
 	}
 }
 
-static struct yaml *read_document(struct reader *reader)
+static struct yaml *read_documents(struct reader *reader, int room)
+{
+	struct yaml *documents = arena_alloc(reader->arena, sizeof(*documents));
+	struct yaml **last = &documents->first;
+
+	documents->type = YAML_LIST;
+	while (advance(reader) == 0) {
+		if (reader->event.type == YAML_STREAM_END_EVENT)
+			return documents;
+		if (reader->event.type != YAML_DOCUMENT_START_EVENT)
+			continue;
+		if (advance(reader) < 0 || !(*last = read_node(reader, room)))
+			break;
+		last = &(*last)->next;
+	}
+	return NULL;
+}
+
+struct yaml *yaml_build(struct arena *arena, const char *text, int depth_limit,
+			struct yaml_problem *problem)
+{
+	struct reader reader = { .arena = arena, .text = text, .problem = problem };
+
+	memory_check(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
+	yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
+
+	struct yaml *documents = read_documents(&reader, depth_limit);
+
+	yaml_event_delete(&reader.event);
+	yaml_parser_delete(&reader.parser);
+	return documents;
+}
+
+static int check_node(const struct yaml *node);
+
+static int check_key(const struct yaml *map, const struct yaml *member)
+{
+	if (check_node(member->key_node) < 0 || yaml_expect(member->key_node, YAML_TEXT) < 0)
+		return -1;
+	for (const struct yaml *other = map->first; other != member; other = other->next)
+		if (strcmp(other->key, member->key) == 0)
+			return yaml_error(member, "'%s' is also on line %zu; keep one", member->key,
+					  other->line);
+	return 0;
+}
+
+static int check_node(const struct yaml *node)
+{
+	if (node->type == YAML_ALIAS)
+		return yaml_error(node,
+				  "a driver has no aliases; write the value out, or quote a *");
+	if (node->tagged)
+		return yaml_error(node, "a driver has no tags; quote text that starts with !");
+	if (node->text && strlen(node->text) != node->length)
+		return yaml_error(node, "text holds a NUL; remove it");
+	for (const struct yaml *child = node->first; child; child = child->next)
+		if ((child->key_node && check_key(node, child) < 0) || check_node(child) < 0)
+			return -1;
+	return 0;
+}
+
+/* An empty document, as a stray --- makes, does not count. */
+static struct yaml *only_document(struct yaml *documents)
 {
 	struct yaml *root = NULL;
 
-	while (advance(reader) == 0) {
-		if (reader->event.type == YAML_STREAM_END_EVENT) {
-			if (!root)
-				error_set("1: the file is empty; see errand-driver(5)");
-			return root;
-		}
-		if (reader->event.type != YAML_DOCUMENT_START_EVENT)
-			continue;
-
-		struct yaml *node = advance(reader) < 0 ? NULL : read_node(reader, 0);
-
-		if (!node)
+	for (struct yaml *node = documents->first; node; node = node->next) {
+		if (check_node(node) < 0)
 			return NULL;
 		if (node->text && !*node->text)
 			continue;
@@ -144,21 +183,25 @@ static struct yaml *read_document(struct reader *reader)
 		}
 		root = node;
 	}
-	return NULL;
+	if (!root)
+		error_set("1: the file is empty; see errand-driver(5)");
+	return root;
 }
 
 struct yaml *yaml_parse(struct arena *arena, const char *text)
 {
-	struct reader reader = { .arena = arena, .text = text };
+	struct yaml_problem problem = { 0 };
+	struct yaml *documents = yaml_build(arena, text, YAML_DEPTH_LIMIT, &problem);
 
-	memory_check(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
-	yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
-
-	struct yaml *root = read_document(&reader);
-
-	yaml_event_delete(&reader.event);
-	yaml_parser_delete(&reader.parser);
-	return root;
+	if (documents)
+		return only_document(documents);
+	if (problem.syntax)
+		error_set("%zu: %s; write YAML in UTF-8, indented with spaces", problem.line,
+			  problem.syntax);
+	else
+		error_set("%zu: nested more than %d deep; flatten it", problem.line,
+			  YAML_DEPTH_LIMIT);
+	return NULL;
 }
 
 int yaml_expect(const struct yaml *node, enum yaml_type type)

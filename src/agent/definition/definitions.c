@@ -29,7 +29,7 @@ struct walk {
 	const char *driver;
 	size_t entries;
 
-	/* Whatever links lead to twice is read once, which also ends a loop of them. */
+	/* The folders read so far. Each is read once, which also ends a loop of symbolic links. */
 	struct identity {
 		dev_t device;
 		ino_t inode;
@@ -46,7 +46,7 @@ static bool is_new(struct walk *walk, const struct stat *status)
 	return true;
 }
 
-/* Named by its path, so that it hides no agent. */
+/* The error is listed under the folder's path, so that it hides no agent. */
 static void add_bad_folder(struct walk *walk, const char *path)
 {
 	struct definition *definition = APPEND(walk->found.items, walk->found.count);

@@ -3,12 +3,12 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <yaml.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/textfile.h"
+#include "base/yaml.h"
 
 #define BLANKS " \t"
 #define SPACE " \t\n"
@@ -19,7 +19,7 @@ static const char *const restricting_keys[] = {
 	"permission", "permissions",  "permissionmode",	 "access",
 };
 
-/* With the keys above, these end a description. Any other may be part of one. */
+/* A description ends at one of these keys or a restricting one. Other keys may be part of it. */
 static const char *const plain_keys[] = {
 	"name",	   "description", "model",	"driver", "color",  "mode",  "temperature", "topp",
 	"disable", "hidden",	  "mcpservers", "skills", "memory", "hooks", "maxturns",    "steps",
@@ -30,111 +30,69 @@ static const char *const dialogue_keys[] = { "context", "user", "assistant" };
 
 #define AMONG(names, name) (text_find(names, COUNT_OF(names), name) >= 0)
 
-static int read_node(yaml_parser_t *parser, int depth, json_object **value, bool *ended);
+static int to_json(const struct yaml *node, json_object **value);
 
-static int read_items(yaml_parser_t *parser, int depth, json_object *array)
+static int add_child(json_object *parent, const struct yaml *child)
 {
-	for (;;) {
-		json_object *item;
-		bool ended;
+	const char *key = child->key ? child->key : "";
+	json_object *value;
 
-		if (read_node(parser, depth, &item, &ended) < 0)
-			return -1;
-		if (ended)
-			return 0;
-		json_append(array, item);
-	}
-}
+	if (child->key && json_object_object_get_ex(parent, key, NULL))
+		return error_set("'%s' is given twice; keep one", key);
 
-static int read_members(yaml_parser_t *parser, int depth, json_object *object)
-{
-	int status = 0;
+	int status = to_json(child, &value);
 
-	for (bool ended = false; status == 0 && !ended;) {
-		json_object *key, *value;
-
-		if (read_node(parser, depth, &key, &ended) < 0)
-			return -1;
-
-		const char *name = key ? json_object_get_string(key) : "";
-
-		if (!ended && json_object_object_get_ex(object, name, NULL))
-			status = error_set("'%s' is given twice; keep one", name);
-		else if (!ended && (status = read_node(parser, depth, &value, &ended)) == 0)
-			json_set(object, name, value);
-		json_object_put(key);
-	}
+	if (child->key_node)
+		json_set(parent, key, value);
+	else
+		json_append(parent, value);
 	return status;
 }
 
-static json_object *new_scalar(const yaml_event_t *event)
+/* The caller releases `value`, also after a failure. */
+static int to_json(const struct yaml *node, json_object **value)
 {
 	static const char *const nulls[] = { "", "~", "null", "Null", "NULL" };
-	const char *text = (const char *)event->data.scalar.value;
 
-	if (event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && AMONG(nulls, text))
-		return NULL;
-	return json_new_bytes(text, event->data.scalar.length);
+	if (node->type == YAML_ALIAS)
+		*value = memory_check(json_object_new_boolean(false));
+	else if (node->type != YAML_TEXT)
+		*value = node->type == YAML_MAP ? json_new_object() : json_new_array();
+	else if (node->plain && AMONG(nulls, node->text))
+		*value = NULL;
+	else
+		*value = json_new_bytes(node->text, node->length);
+	for (const struct yaml *child = node->first; child; child = child->next)
+		if (add_child(*value, child) < 0)
+			return -1;
+	return 0;
 }
 
-/* The stream and its documents are read as lists, so two levels of `depth` are theirs. */
-static int read_node(yaml_parser_t *parser, int depth, json_object **value, bool *ended)
+/* Parses the field as the only member of a map, which takes one level of the nesting. */
+static int read_yaml(const struct frontmatter_field *field, json_object **value)
 {
-	yaml_event_t event;
-	int status = 0;
+	struct arena arena = { 0 };
+	struct yaml_problem problem = { 0 };
+	const char *text =
+		arena_printf(&arena, "key: %.*s\n", (int)(field->end - field->start), field->start);
+	const struct yaml *documents =
+		yaml_build(&arena, text, FRONTMATTER_DEPTH_LIMIT + 1, &problem);
+	int status = -1;
 
 	*value = NULL;
-	*ended = false;
-	if (depth > FRONTMATTER_DEPTH_LIMIT + 3)
-		return error_set("it is nested over %d deep; flatten it", FRONTMATTER_DEPTH_LIMIT);
-	if (!yaml_parser_parse(parser, &event))
-		return error_set("it is not YAML (%s); check its quotes and indentation",
-				 parser->problem ? parser->problem : "out of memory");
-	if (event.type == YAML_SCALAR_EVENT)
-		*value = new_scalar(&event);
-	else if (event.type == YAML_ALIAS_EVENT)
-		*value = memory_check(json_object_new_boolean(false));
-	else if (event.type == YAML_MAPPING_START_EVENT)
-		status = read_members(parser, depth + 1, *value = json_new_object());
-	else if (event.type == YAML_SEQUENCE_START_EVENT ||
-		 event.type == YAML_DOCUMENT_START_EVENT || event.type == YAML_STREAM_START_EVENT)
-		status = read_items(parser, depth + 1, *value = json_new_array());
+	if (!documents && problem.syntax)
+		error_set("it is not YAML (%s); check its quotes and indentation", problem.syntax);
+	else if (!documents)
+		error_set("it is nested over %d deep; flatten it", FRONTMATTER_DEPTH_LIMIT);
+	else if (documents->first->next || documents->first->first->next)
+		error_set("a line below it is not a key; write KEY: VALUE");
 	else
-		*ended = true;
-	yaml_event_delete(&event);
+		status = to_json(documents->first->first, value);
 	if (status < 0) {
 		json_object_put(*value);
 		*value = NULL;
 	}
-	return status;
-}
-
-static int read_yaml(const struct frontmatter_field *field, json_object **value)
-{
-	char *text = xasprintf("key: %.*s\n", (int)(field->end - field->start), field->start);
-	yaml_parser_t parser;
-	json_object *stream;
-	bool ended;
-
-	if (!yaml_parser_initialize(&parser))
-		memory_check(NULL);
-	yaml_parser_set_input_string(&parser, (unsigned char *)text, strlen(text));
-
-	int status = read_node(&parser, 0, &stream, &ended);
-
-	*value = NULL;
-	if (status == 0) {
-		json_object *map =
-			json_object_array_get_idx(json_object_array_get_idx(stream, 0), 0);
-
-		if (json_object_array_length(stream) == 1 && json_object_object_length(map) == 1)
-			*value = json_object_get(json_get(map, "key"));
-		else
-			status = error_set("a line below it is not a key; write KEY: VALUE");
-	}
-	json_object_put(stream);
-	yaml_parser_delete(&parser);
-	free(text);
+	arena_free(&arena);
 	return status;
 }
 
@@ -157,7 +115,7 @@ int frontmatter_value(const struct frontmatter_field *field, json_object **value
 	if (read_yaml(field, value) == 0)
 		return 0;
 
-	/* Such as `tools: *` and `tools: Bash(git: *)`. */
+	/* Take one line that is not YAML as plain text, such as `tools: Bash(git: *)`. */
 	char *raw = raw_text(field);
 
 	if (is_one_line(field) && !strchr("\"'[{", *raw))
@@ -209,7 +167,10 @@ static bool is_rule(const char *line)
 	return dashes >= 3 && is_blank(line + dashes);
 }
 
-/* The key that starts `line`, allocated, if one of `separators` follows; `after` is past that. */
+/*
+ * Returns the key that starts `line`, allocated, if one of `separators` follows the key. `after` is
+ * set to the text after the separator.
+ */
 static char *read_key(const char *line, const char *separators, const char **after)
 {
 	struct buffer key = { 0 };
@@ -243,7 +204,7 @@ static bool is_known(const char *key)
 	return AMONG(restricting_keys, key) || AMONG(plain_keys, key);
 }
 
-static bool is_wordy(const char *key)
+static bool reads_as_prose(const char *key)
 {
 	return isupper((unsigned char)*key) || key[strcspn(key, " :")] == ' ';
 }
@@ -273,9 +234,9 @@ static int find_fields(struct frontmatter *head, const char *line, int number)
 		if (!head->count)
 			margin = indent;
 		if (key)
-			*APPEND(head->fields, head->count) =
-				(struct frontmatter_field){ key, number, is_wordy(line + indent),
-							    after, after };
+			*APPEND(head->fields, head->count) = (struct frontmatter_field){
+				key, number, reads_as_prose(line + indent), after, after
+			};
 		head->fields[head->count - 1].end = line_end(line);
 	}
 	return error_set("the front matter is not closed; end it with a line of ---");
@@ -290,7 +251,10 @@ static bool is_yaml(const struct frontmatter_field *field)
 	return status == 0;
 }
 
-/* A description runs on over unknown keys, as far as the last that cannot be a key of its own. */
+/*
+ * An unindented line of a description can look like a key. Join the unknown keys that follow the
+ * description to it, up to the last one that reads as prose or is not valid YAML.
+ */
 static void join_description(struct frontmatter *head)
 {
 	const struct frontmatter_field *found = frontmatter_find(head, "description");
@@ -302,7 +266,7 @@ static void join_description(struct frontmatter *head)
 	struct frontmatter_field *end = head->fields + head->count;
 
 	for (struct frontmatter_field *at = first + 1; at < end && !is_known(at->key); at++)
-		if (at->wordy || AMONG(dialogue_keys, at->key) || !is_yaml(at))
+		if (at->prose || AMONG(dialogue_keys, at->key) || !is_yaml(at))
 			last = at;
 	first->end = last->end;
 	for (struct frontmatter_field *at = first + 1; at <= last; at++)
@@ -329,7 +293,10 @@ static int check_spelling(const struct frontmatter_field *field)
 	return status;
 }
 
-/* A restriction on a later line of a value was meant as a key, unless the value is set apart. */
+/*
+ * Refuse a restriction that YAML would read as a further line of the value above it. In a quoted
+ * or block value, an indented line is taken to be text.
+ */
 static int check_continuation(const struct frontmatter_field *field)
 {
 	bool plain = !strchr("\"'|>{[#\n", field->start[strspn(field->start, BLANKS)]);

@@ -14,7 +14,7 @@ enum {
 struct frontmatter_field {
 	char *key; /* in lower case, without '-', '_' and blanks */
 	int line;
-	bool wordy;		 /* typed as a sentence starts, with a capital or a space */
+	bool prose;		 /* the key starts with a capital or holds a space */
 	const char *start, *end; /* of what follows the colon, within `text` below */
 };
 

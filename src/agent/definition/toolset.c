@@ -27,8 +27,8 @@ static const char *const common_tools[] = {
 /* In opencode's maps, to switch off write or edit is to switch off all of these. */
 static const char *const writing_tools[] = { "write", "edit", "notebookedit" };
 
-/* What one key says, before it is applied. "*" stands for every tool. */
-struct results {
+/* The tools that one key mentions. "*" stands for every tool. */
+struct mentions {
 	struct list whole;   /* named with no pattern, or switched on */
 	struct list limited; /* named with a pattern, or switched off */
 };
@@ -52,7 +52,7 @@ static int add_name(struct list *list, const char *text, size_t length)
 				 (int)length, text);
 }
 
-static int add_names(struct results *results, const char *text)
+static int add_names(struct mentions *mentions, const char *text)
 {
 	while (text += strspn(text, SEPARATORS), *text) {
 		size_t length = strcspn(text, SEPARATORS "(");
@@ -70,14 +70,14 @@ static int add_names(struct results *results, const char *text)
 
 		bool whole = *open != '(' || text_after(open, "(*)");
 
-		if (add_name(whole ? &results->whole : &results->limited, text, length) < 0)
+		if (add_name(whole ? &mentions->whole : &mentions->limited, text, length) < 0)
 			return -1;
 		text = end;
 	}
 	return 0;
 }
 
-static int read_names(struct results *results, json_object *value)
+static int read_names(struct mentions *mentions, json_object *value)
 {
 	bool many = json_object_is_type(value, json_type_array);
 
@@ -87,16 +87,16 @@ static int read_names(struct results *results, json_object *value)
 		if (!json_object_is_type(item, json_type_string))
 			return error_set(
 				"it is not a list of names; write Read, Grep, or [] for none");
-		if (add_names(results, json_object_get_string(item)) < 0)
+		if (add_names(mentions, json_object_get_string(item)) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-static void results_free(struct results *results)
+static void mentions_free(struct mentions *mentions)
 {
-	list_free(&results->whole);
-	list_free(&results->limited);
+	list_free(&mentions->whole);
+	list_free(&mentions->limited);
 }
 
 static void narrow(struct definition *definition, const struct list *allowed)
@@ -135,7 +135,10 @@ static int check_spelling(const char *name)
 	return status;
 }
 
-/* Only "*" spares any tool: a narrower wildcard goes on to the driver, and denies all it fits. */
+/*
+ * To deny "*" leaves only the tools in `spared`. A narrower wildcard spares nothing: it goes on to
+ * the driver, and denies every tool that it matches.
+ */
 static int deny(struct definition *definition, const struct list *names, const struct list *spared)
 {
 	for (size_t i = 0; i < names->count; i++) {
@@ -167,7 +170,7 @@ static void spread_writing(struct list *names, const struct list *others)
 static int read_map(struct definition *definition, json_object *map,
 		    int (*parse)(json_object *value, bool *on))
 {
-	struct results results = { 0 };
+	struct mentions mentions = { 0 };
 	struct json_object_iter entry;
 	int status = 0;
 
@@ -179,16 +182,16 @@ static int read_map(struct definition *definition, json_object *map,
 		if (parse(entry.val, &on) < 0)
 			status = error_wrap("%s", entry.key);
 		else
-			status = add_name(on && !entry.key[length] ? &results.whole
-								   : &results.limited,
+			status = add_name(on && !entry.key[length] ? &mentions.whole
+								   : &mentions.limited,
 					  entry.key, length);
 		if (status < 0)
 			break;
 	}
-	spread_writing(&results.limited, &results.whole);
+	spread_writing(&mentions.limited, &mentions.whole);
 	if (status == 0)
-		status = deny(definition, &results.limited, &results.whole);
-	results_free(&results);
+		status = deny(definition, &mentions.limited, &mentions.whole);
+	mentions_free(&mentions);
 	return status;
 }
 
@@ -239,31 +242,31 @@ static bool means_all(const struct list *names)
 
 int toolset_allow(struct definition *definition, json_object *value)
 {
-	struct results results = { 0 };
+	struct mentions mentions = { 0 };
 
 	if (json_object_is_type(value, json_type_object))
 		return read_map(definition, value, toolset_parse_switch);
 
-	int status = read_names(&results, value);
+	int status = read_names(&mentions, value);
 
-	if (status == 0 && !means_all(&results.whole))
-		narrow(definition, &results.whole);
-	results_free(&results);
+	if (status == 0 && !means_all(&mentions.whole))
+		narrow(definition, &mentions.whole);
+	mentions_free(&mentions);
 	return status;
 }
 
 int toolset_deny(struct definition *definition, json_object *value)
 {
-	struct results results = { 0 };
+	struct mentions mentions = { 0 };
 	const struct list none = { 0 };
-	int status = value ? read_names(&results, value) : 0;
+	int status = value ? read_names(&mentions, value) : 0;
 
-	list_add_all(&results.limited, &results.whole);
-	if (means_all(&results.whole))
+	list_add_all(&mentions.limited, &mentions.whole);
+	if (means_all(&mentions.whole))
 		narrow(definition, &none);
 	else if (status == 0)
-		status = deny(definition, &results.limited, &none);
-	results_free(&results);
+		status = deny(definition, &mentions.limited, &none);
+	mentions_free(&mentions);
 	return status;
 }
 

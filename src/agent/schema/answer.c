@@ -9,7 +9,7 @@
 
 #define FENCE "```"
 
-/* Each bracket of prose that is never closed costs a pass over the rest. */
+/* Limits the unclosed brackets in prose, since each costs a pass over the rest of the text. */
 enum {
 	STRAY_LIMIT = 16
 };
@@ -38,7 +38,7 @@ static bool is_opening(char byte)
 	return byte == '{' || byte == '[';
 }
 
-/* Just past the partner of the bracket at `at`, or NULL. */
+/* The position just past the bracket that closes the one at `at`, or NULL. */
 static const char *find_closing(const char *at, const char *end)
 {
 	for (size_t depth = 0; at < end;) {

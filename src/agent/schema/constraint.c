@@ -28,7 +28,7 @@ struct result {
 	bool valid;
 };
 
-/* A way down from the top of the answer, kept on the stack and spelled out only for a fault. */
+/* One step of the path to the value being checked. The path is printed only for a fault. */
 struct step {
 	const struct step *outer;
 	const char *key; /* NULL in an array */

@@ -4,7 +4,7 @@
 
 #include "agent/schema/constraint.h"
 
-/* The first is that of the whole schema. */
+/* items[0] is the constraint of the whole schema. */
 struct constraints {
 	struct constraint **items;
 	size_t count;

@@ -11,7 +11,8 @@
 #include "base/text.h"
 #include "base/textfile.h"
 
-/* The work of checking one answer is counted in steps, so the verdict is the same anywhere. */
+/* The work of checking one answer is counted in steps, not in time, so that every machine agrees.
+ */
 enum {
 	BUDGET_BASE = 20 * 1000 * 1000,
 	BUDGET_PER_BYTE = 8
