@@ -16,9 +16,12 @@ const struct agent_cli *agent_cli_find(const char *name)
 
 const struct agent_cli *agent_cli_of_client(const char *client_name)
 {
-	for (const struct agent_cli *const *cli = agent_clis; client_name && *cli; cli++)
-		if (text_after(client_name, (*cli)->client_name))
+	for (const struct agent_cli *const *cli = agent_clis; client_name && *cli; cli++) {
+		const char *rest = text_after(client_name, (*cli)->client_name);
+
+		if (rest && (!*rest || *rest == '-'))
 			return *cli;
+	}
 	return NULL;
 }
 

@@ -74,9 +74,12 @@ struct cli_folder {
 
 /* What gets through to the model whole. Each is a little below the CLI's default limit. */
 struct cli_limits {
-	size_t hook_bytes; /* of a hook's reply, or a plugin's message */
-	size_t tool_bytes; /* of an MCP tool's reply */
-	msec tool_time;	   /* how long an MCP call may block, without progress notifications */
+	size_t hook_bytes;     /* of a hook's reply, or a plugin's message */
+	size_t tool_bytes;     /* of an MCP tool's reply */
+	msec tool_time;	       /* how long an MCP call may block, without progress notifications */
+	msec progress_time;    /* how long with them; 0 if they do not extend the time */
+	size_t tool_lines;     /* of an MCP tool's reply; 0 if lines are not counted */
+	bool hides_structured; /* the model gets a reply's text, and never its structuredContent */
 };
 
 struct agent_cli {

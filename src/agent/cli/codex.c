@@ -30,5 +30,5 @@ const struct agent_cli codex_cli = {
 	.advice = "codex skips hooks until you trust them: start it, and trust errand's in /hooks.",
 	.folders = folders,
 	/* codex allows a hook 2,500 tokens, and counts four bytes as a token. */
-	.limits = { .hook_bytes = 9500, .tool_bytes = 9500, .tool_time = 285 * SECOND },
+	.limits = { .hook_bytes = 9500, .tool_bytes = 11500, .tool_time = 285 * SECOND },
 };

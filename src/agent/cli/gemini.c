@@ -29,5 +29,5 @@ const struct agent_cli gemini_cli = {
 	.hooks = { .file = "settings.json", .events = events },
 	.advice = "gemini starts servers only in folders that you have trusted.",
 	.folders = folders,
-	.limits = { .hook_bytes = 16000, .tool_bytes = 16000, .tool_time = 9 * MINUTE },
+	.limits = { .hook_bytes = 16000, .tool_bytes = 38000, .tool_time = 570 * SECOND, .hides_structured = true },
 };

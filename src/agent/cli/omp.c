@@ -12,5 +12,5 @@ const struct agent_cli omp_cli = {
 	.server = { .file = "mcp.json", .key = "mcpServers", .entry = "{" CLI_COMMAND "}" },
 	.advice = "It has no hooks: to have results pushed to it, see errand-parents(7).",
 	.folders = folders,
-	.limits = { .hook_bytes = 32000, .tool_bytes = 16000, .tool_time = 25 * SECOND },
+	.limits = { .hook_bytes = 32000, .tool_bytes = 48000, .tool_time = 25 * SECOND },
 };

@@ -26,5 +26,5 @@ const struct agent_cli opencode_cli = {
 	},
 	.advice = "It has no hooks: to have results pushed to it, see errand-parents(7).",
 	.folders = folders,
-	.limits = { .hook_bytes = 32000, .tool_bytes = 16000, .tool_time = 55 * SECOND },
+	.limits = { .hook_bytes = 32000, .tool_bytes = 48000, .tool_lines = 1900, .tool_time = 55 * SECOND, .progress_time = 10 * MINUTE, .hides_structured = true },
 };

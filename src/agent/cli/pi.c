@@ -17,5 +17,5 @@ const struct agent_cli pi_cli = {
 	},
 	.advice = "It has no hooks: to have results pushed to it, see errand-parents(7).",
 	.folders = folders,
-	.limits = { .hook_bytes = 32000, .tool_bytes = 16000, .tool_time = 55 * SECOND },
+	.limits = { .hook_bytes = 32000, .tool_bytes = 20000, .tool_time = 55 * SECOND, .progress_time = 10 * MINUTE, .hides_structured = true },
 };
