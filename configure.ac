@@ -9,7 +9,6 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_SYS_LARGEFILE
-AC_SEARCH_LIBS([pthread_create], [pthread])
 
 modules='libbsd inih yaml-0.1 json-c >= 0.15 libpcre2-8 >= 10.33 ncursesw'
 PKG_CHECK_MODULES([DEPS], [$modules])

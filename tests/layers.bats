@@ -34,3 +34,9 @@ misdirected() {
 	run -0 tsort <(includes)
 	assert_line job/job.h
 }
+
+@test "only the spool knows its named locks" {
+	run -0 includes
+	assert_line 'spool/role.c spool/lock.h'
+	assert_equal "$(grep ' spool/lock.h$' <<<"$output" | grep -v '^spool/')" ''
+}

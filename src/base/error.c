@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 
-static _Thread_local char *message;
+static char *message;
 
 static const char *remedy(int number)
 {
@@ -74,10 +74,4 @@ int error_wrap(const char *format, ...)
 const char *error_message(void)
 {
 	return message ? message : "unknown error";
-}
-
-void error_clear(void)
-{
-	free(message);
-	message = NULL;
 }

@@ -21,7 +21,4 @@ int error_wrap(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Valid until the next failure. It may hold users' text: show it through text_clean(). */
 const char *error_message(void);
 
-/* Each thread has a message of its own, and frees it so before it ends. */
-void error_clear(void);
-
 #endif

@@ -125,12 +125,12 @@ void json_set_time(json_object *object, const char *key, msec wall)
 	json_set_text(object, key, wall ? time.text : NULL);
 }
 
-void json_set_list(json_object *object, const char *key, const struct list *list)
+void json_set_list(json_object *object, const char *key, struct list_view list)
 {
 	json_object *array = json_set(object, key, json_new_array());
 
-	for (size_t i = 0; i < list->count; i++)
-		json_append(array, json_new_text(list->items[i]));
+	for (size_t i = 0; i < list.count; i++)
+		json_append(array, json_new_text(list.items[i]));
 }
 
 json_object *json_get(json_object *object, const char *key)

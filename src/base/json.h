@@ -44,7 +44,7 @@ void json_set_bool(json_object *object, const char *key, bool value);
 void json_set_count(json_object *object, const char *key, int64_t value); /* null if negative */
 void json_set_id(json_object *object, const char *key, int64_t id);	  /* a string; null if 0 */
 void json_set_time(json_object *object, const char *key, msec wall);	  /* null if 0 */
-void json_set_list(json_object *object, const char *key, const struct list *list);
+void json_set_list(json_object *object, const char *key, struct list_view list);
 
 /* NULL if `object` is not one, or has no such member; for the second, no such string. */
 json_object *json_get(json_object *object, const char *key);

@@ -37,10 +37,20 @@ void list_printf(struct list *list, const char *format, ...)
 	list_add_owned(list, buffer_take(&text));
 }
 
+struct list_view list_view(const struct list *list)
+{
+	return (struct list_view){ list->items, list->count };
+}
+
+void list_add_view(struct list *list, struct list_view more)
+{
+	for (size_t i = 0; i < more.count; i++)
+		list_add(list, more.items[i]);
+}
+
 void list_add_all(struct list *list, const struct list *more)
 {
-	for (size_t i = 0; i < more->count; i++)
-		list_add(list, more->items[i]);
+	list_add_view(list, list_view(more));
 }
 
 void list_split(struct list *list, const char *text, const char *separators)

@@ -12,11 +12,21 @@ struct list {
 	size_t count;
 };
 
+/* Strings that belong to something else, such as a list or an arena. It is never freed. */
+struct list_view {
+	char *const *items;
+	size_t count;
+};
+
+/* Valid until the list is changed or freed. */
+struct list_view list_view(const struct list *list);
+
 void list_add(struct list *list, const char *text);
 void list_add_once(struct list *list, const char *text);
 void list_add_owned(struct list *list, char *text);
 void list_printf(struct list *list, const char *format, ...) PRINTF_LIKE(2, 3);
 void list_add_all(struct list *list, const struct list *more);
+void list_add_view(struct list *list, struct list_view more);
 
 /* Adds the pieces of `text` between any of `separators`, trimmed of blanks, but no empty ones. */
 void list_split(struct list *list, const char *text, const char *separators);

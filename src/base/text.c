@@ -1,6 +1,8 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -175,6 +177,17 @@ char *text_suggest(const char *typed, const struct list *known)
 	if (named)
 		buffer_add_char(&out, '?');
 	return buffer_take(&out);
+}
+
+struct short_text text_printf(const char *format, ...)
+{
+	struct short_text result;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(result.text, sizeof(result.text), format, arguments);
+	va_end(arguments);
+	return result;
 }
 
 bool text_equal(const char *a, const char *b)

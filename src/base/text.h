@@ -28,6 +28,13 @@ size_t text_cut(const char *bytes, size_t length, size_t limit);
 /* "; did you mean 'a'?" or "; did you mean 'a' or 'b'?", allocated; "" when nothing is near. */
 char *text_suggest(const char *typed, const struct list *known);
 
+/* For numbers, ids and the like, returned by value: use .text within the expression. It cuts. */
+struct short_text {
+	char text[128];
+};
+
+struct short_text text_printf(const char *format, ...) PRINTF_LIKE(1, 2);
+
 /* Equality in which NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
 

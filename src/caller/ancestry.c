@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "caller/agent_process.h"
 #include "os/process.h"
-#include "spool/lock.h"
+#include "spool/role.h"
 
 /* Returns whether it is one of errand's background processes, above which nothing counts. */
 static bool is_background(const struct process *process, const struct spool *spool, job_id *job)
@@ -17,7 +17,7 @@ static bool is_background(const struct process *process, const struct spool *spo
 	bool background = role != NULL;
 	pid_t keeper;
 
-	if (id && lock_held(spool, LOCK_KEEPER, id, &keeper) && keeper == process->pid)
+	if (id && role_has_keeper(spool, id, &keeper) && keeper == process->pid)
 		*job = id;
 	free(role);
 	return background;
@@ -31,7 +31,7 @@ static pid_t nearest_possible_keeper(const struct spool *spool)
 {
 	struct process leader;
 
-	if (!lock_held_for_any(spool, LOCK_KEEPER))
+	if (!role_has_any_keeper(spool))
 		return 0;
 	return process_read(getsid(0), &leader) ? leader.parent : getppid();
 }

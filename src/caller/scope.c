@@ -1,6 +1,5 @@
 #include "caller/scope.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,42 +98,45 @@ static job_id find_name(struct caller *caller, const char *name, enum purpose pu
 	return search.latest;
 }
 
-static int not_found(const struct caller *caller, const char *text)
+static enum spool_status not_found(const struct caller *caller, const char *text)
 {
 	/* An agent is not invited to reach for what is not its own. */
 	bool person = !caller->owner && !caller->all;
 
-	errno = ENOENT;
-	return error_set("job '%s' not found; see errand jobs --all%s", text,
-			 person ? ", and add -A if it is another owner's" : "");
+	error_set("job '%s' not found; see errand jobs --all%s", text,
+		  person ? ", and add -A if it is another owner's" : "");
+	return SPOOL_MISSING;
 }
 
-static int load(struct caller *caller, const char *text, enum purpose purpose,
-		struct target *target, struct job *job)
+static enum spool_status load(struct caller *caller, const char *text, enum purpose purpose,
+			      struct target *target, struct job *job)
 {
 	if (!target->id)
 		return not_found(caller, text);
 	if (target->id == caller->inside.id && purpose != PURPOSE_LOOK) {
-		errno = EDEADLK;
 		return error_set("job " JOB_ID " cannot do that to itself; exit instead",
 				 target->id);
 	}
-	if (load_job(job, &caller->spool, target->id, RECORD_PEEK) < 0)
-		return errno == ENOENT ? not_found(caller, text) : -1;
+
+	enum spool_status loaded = load_job(job, &caller->spool, target->id, RECORD_PEEK);
+
+	if (loaded < 0)
+
+		return loaded == SPOOL_MISSING ? not_found(caller, text) : loaded;
 	if (!may(caller, job, purpose))
 		return not_found(caller, text);
 	if (target->turn > job->turn_count) {
-		errno = ENOENT;
-		return error_set("job " JOB_ID " has no turn %zu; its last is %zu", job->id,
-				 target->turn, job->turn_count);
+		error_set("job " JOB_ID " has no turn %zu; its last is %zu", job->id, target->turn,
+			  job->turn_count);
+		return SPOOL_MISSING;
 	}
 	if (!target->pinned)
 		target->turn = job->turn_count;
 	return 0;
 }
 
-int scope_find(struct caller *caller, const char *text, enum purpose purpose, struct target *target,
-	       struct job *job)
+enum spool_status scope_find(struct caller *caller, const char *text, enum purpose purpose,
+			     struct target *target, struct job *job)
 {
 	const char *dot = strchr(text, '.');
 	char *head = xstrndup(text, strcspn(text, "."));
@@ -148,12 +150,11 @@ int scope_find(struct caller *caller, const char *text, enum purpose purpose, st
 		target->id = 0;
 	free(head);
 
-	int status = load(caller, text, purpose, target, &found), cause = errno;
+	enum spool_status status = load(caller, text, purpose, target, &found);
 
 	if (status < 0 || !job)
 		job_free(&found);
 	if (job)
 		*job = found;
-	errno = cause;
 	return status;
 }

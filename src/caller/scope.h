@@ -28,11 +28,12 @@ bool scope_lists(const struct caller *caller, const struct job *job);
 bool scope_reaches(struct caller *caller, const struct job *job);
 
 /*
- * Loads the job that `text` stands for: ID, NAME, or either with .TURN. Fails with ENOENT if there
- * is none or it is another owner's. `job` may be NULL. For a damaged one, the target's id is set.
+ * Loads the job that `text` stands for: ID, NAME, or either with .TURN. Returns SPOOL_MISSING if
+ * there is none or it is another owner's. `job` may be NULL. For a damaged one, the target's id is
+ * set.
  */
-int scope_find(struct caller *caller, const char *text, enum purpose purpose, struct target *target,
-	       struct job *job);
+enum spool_status scope_find(struct caller *caller, const char *text, enum purpose purpose,
+			     struct target *target, struct job *job);
 
 /* Fails unless it is of the form that --name takes. */
 int scope_check_name(const char *name);

@@ -1,6 +1,5 @@
 #include "cli/printer.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -33,7 +32,7 @@ static void clear_line(struct printer *printer)
 static int copy_file(const struct spool *spool, struct spool_path path, int to)
 {
 	static char chunk[CHUNK];
-	int fd = files_open(spool, path), status = fd < 0 ? -1 : 0;
+	int fd = files_open(spool, path), status = fd < 0 ? fd : 0;
 
 	for (ssize_t got; status == 0 && (got = read(fd, chunk, sizeof(chunk))) != 0;)
 		status = got < 0 ? spool_fail(spool, "read", path.text)
@@ -73,11 +72,12 @@ static int print_result(const struct printer *printer, const struct notice *noti
 		copy_file(spool, files_of_attempt(job->id, last, FILE_STDERR), STDERR_FILENO);
 	if (size == 0 || printer->streamed)
 		return 0;
-	if ((job->spec.driver ? print_answer(spool, path)
-			      : copy_file(spool, path, STDOUT_FILENO)) == 0)
-		return 0;
-	if (errno != ENOENT)
-		return -1;
+
+	int status = job->spec.driver ? print_answer(spool, path)
+				      : copy_file(spool, path, STDOUT_FILENO);
+
+	if (status != SPOOL_MISSING)
+		return status;
 	log_say("the output of job " JOB_ID " has been deleted from the spool", job->id);
 	return 0;
 }

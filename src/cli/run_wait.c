@@ -9,7 +9,7 @@
 #include "ops/cancel.h"
 #include "os/signals.h"
 #include "spool/load.h"
-#include "spool/lock.h"
+#include "spool/role.h"
 
 bool run_wait_wanted(const struct call *call)
 {
@@ -80,7 +80,7 @@ static int stand_in(struct call *call, const struct target *targets, size_t coun
 int run_wait_finish(struct call *call, const struct target *targets, size_t count, bool fresh,
 		    int signals)
 {
-	lock_share(&call->caller.spool, LOCK_LEAD, lock_key(call->caller.owner));
+	role_begin_owner_wait(&call->caller.spool, call->caller.owner);
 
 	int status = count ? stand_in(call, targets, count, fresh, signals) : 0;
 	int signal = signals_pending(SIGINT) ? SIGINT : signals_pending(SIGTERM) ? SIGTERM : 0;

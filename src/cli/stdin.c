@@ -22,12 +22,12 @@ int stdin_read(struct buffer *into, size_t limit, const char *what)
 	return 0;
 }
 
-int stdin_message(struct buffer *into, const struct list *words, size_t first)
+int stdin_message(struct buffer *into, struct list_view words, size_t first)
 {
-	bool piped = words->count > first && strcmp(words->items[words->count - 1], "-") == 0;
+	bool piped = words.count > first && strcmp(words.items[words.count - 1], "-") == 0;
 
-	for (size_t i = first; i < words->count - piped; i++)
-		buffer_printf(into, "%s%s", i > first ? " " : "", words->items[i]);
+	for (size_t i = first; i < words.count - piped; i++)
+		buffer_printf(into, "%s%s", i > first ? " " : "", words.items[i]);
 	if (piped && into->length)
 		buffer_add_text(into, "\n\n");
 	return piped ? stdin_read(into, MESSAGE_LIMIT, "a prompt") : 0;

@@ -12,6 +12,6 @@ int stdin_read(struct buffer *into, size_t limit, const char *what);
  * Makes a message of the words from `first` on, joined by spaces. A last word "-" stands for stdin,
  * which then follows after a blank line.
  */
-int stdin_message(struct buffer *into, const struct list *words, size_t first);
+int stdin_message(struct buffer *into, struct list_view words, size_t first);
 
 #endif

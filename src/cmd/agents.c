@@ -31,8 +31,8 @@ static void add(void *context, const struct definition *agent)
 		json_set_text(object, "access", access_names[agent->access]);
 		json_set(object, "tools", NULL);
 		if (agent->narrowed)
-			json_set_list(object, "tools", &agent->tools);
-		json_set_list(object, "denied_tools", &agent->denied_tools);
+			json_set_list(object, "tools", list_view(&agent->tools));
+		json_set_list(object, "denied_tools", list_view(&agent->denied_tools));
 		json_print_line(&page->out, object);
 	} else {
 		table_add(page->table, COLOUR_BOLD, agent->name);

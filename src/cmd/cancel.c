@@ -1,4 +1,3 @@
-#include <errno.h>
 
 #include "base/log.h"
 #include "cli/cancelled.h"
@@ -16,9 +15,12 @@ static int run(struct call *call)
 
 	/* One that is not found does not keep the others alive. */
 	for (size_t i = 0; i < call->operands.count; i++) {
-		if (lookup_for_cancel(&cancellation, &call->caller, call->operands.items[i]) == 0)
+		enum spool_status found =
+			lookup_for_cancel(&cancellation, &call->caller, call->operands.items[i]);
+
+		if (found == SPOOL_OK)
 			continue;
-		if (errno == ENOENT)
+		if (found == SPOOL_MISSING)
 			list_add(&unknown, call->operands.items[i]);
 		log_error();
 		refused = true;

@@ -77,7 +77,7 @@ static int find_job(void *context, struct job *job)
 	char *title = job_title(job);
 	char *note = xasprintf("%s: %s", state_names[job_state(job)], title);
 
-	candidates_add(search->candidates, spool_path_printf(JOB_ID, job->id).text, note);
+	candidates_add(search->candidates, text_printf(JOB_ID, job->id).text, note);
 	find(search, job->spec.name);
 	free(note);
 	free(title);

@@ -16,7 +16,7 @@
 
 static void add_flag(void *context, const struct flag *flag)
 {
-	candidates_add(context, spool_path_printf("--%s", flag->name).text, flag->help);
+	candidates_add(context, text_printf("--%s", flag->name).text, flag->help);
 }
 
 struct search {

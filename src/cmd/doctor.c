@@ -1,5 +1,4 @@
 #include <ctype.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,12 +119,13 @@ static bool check_settings(struct checkup *checkup, struct settings *settings)
 
 static void check_job(struct checkup *checkup, struct spool *spool, job_id id)
 {
-	struct spool_path name = spool_path_printf(JOB_ID, id);
+	struct short_text name = text_printf(JOB_ID, id);
 	struct finding finding = { .check = "job", .health = HEALTH_WARNING, .name = name.text };
 	struct job job;
+	enum spool_status loaded = load_job(&job, spool, id, RECORD_PEEK);
 
-	if (load_job(&job, spool, id, RECORD_PEEK) < 0) {
-		if (errno != ENOENT)
+	if (loaded < 0) {
+		if (loaded != SPOOL_MISSING)
 			tell_error(checkup, finding);
 	} else if (job.keeperless) {
 		tell(checkup, finding, "its keeper has died; the runner will settle it as lost");
@@ -140,7 +140,7 @@ static void check_runner(struct checkup *checkup, struct spool *spool, bool may_
 
 	if (may_start && runner_recover(spool) < 0)
 		tell_error(checkup, finding);
-	else if (!lock_held(spool, LOCK_RUNNER, 0, &pid))
+	else if (!runner_is_present(spool, &pid))
 		tell(checkup, finding, "none; one starts when needed");
 	else if (pid)
 		tell(checkup, finding, "pid %ld", (long)pid);

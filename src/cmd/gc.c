@@ -1,10 +1,9 @@
 /* gc and rm, which differ in how they choose. */
-#include <errno.h>
 
+#include "spool/gc.h"
 #include "base/log.h"
 #include "caller/scope.h"
 #include "cmd/table.h"
-#include "spool/gc.h"
 
 struct removal {
 	struct call *call;
@@ -44,7 +43,7 @@ static int report(const struct removal *removal)
 		json_object *object = json_new_object();
 
 		json_set_count(object, "removed", (int64_t)removal->gc.removed);
-		json_set_list(object, "kept_worktrees", &removal->kept);
+		json_set_list(object, "kept_worktrees", list_view(&removal->kept));
 		return stdout_json(object);
 	}
 	for (size_t i = 0; i < removal->kept.count; i++)
@@ -84,9 +83,10 @@ static int remove_one(struct removal *removal, const char *text)
 {
 	struct caller *caller = &removal->call->caller;
 	struct target target;
+	enum spool_status found = scope_find(caller, text, PURPOSE_CONTROL, &target, NULL);
 
-	if (scope_find(caller, text, PURPOSE_CONTROL, &target, NULL) < 0) {
-		if (errno != EBADMSG || gc_damaged(&caller->spool, target.id) < 0)
+	if (found < 0) {
+		if (found != SPOOL_DAMAGED || gc_damaged(&caller->spool, target.id) < 0)
 			return -1;
 		removal->gc.removed++;
 		return 0;

@@ -64,8 +64,8 @@ static int show(struct call *call, const char *only)
 		} else {
 			table_add(table, COLOUR_NONE, names.items[i]);
 			table_add(table, COLOUR_NONE,
-				  allowed ? spool_path_printf("%" PRId64, allowed).text : "none");
-			table_add(table, COLOUR_NONE, spool_path_printf("%" PRId64, used).text);
+				  allowed ? text_printf("%" PRId64, allowed).text : "none");
+			table_add(table, COLOUR_NONE, text_printf("%" PRId64, used).text);
 		}
 	}
 	table_finish(table, &out, &style);

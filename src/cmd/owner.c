@@ -72,9 +72,9 @@ static void add_row(struct table *table, const struct owner *owner, const struct
 {
 	table_add(table, COLOUR_NONE, tally->name ? tally->name : OWNER_NOBODY);
 	table_add(table, owner->stalled ? COLOUR_BAD : COLOUR_NONE, standing(owner));
-	table_add(table, COLOUR_NONE, spool_path_printf("%" PRId64, tally->unsettled).text);
+	table_add(table, COLOUR_NONE, text_printf("%" PRId64, tally->unsettled).text);
 	table_add(table, tally->undelivered ? COLOUR_WARN : COLOUR_NONE,
-		  spool_path_printf("%" PRId64, tally->undelivered).text);
+		  text_printf("%" PRId64, tally->undelivered).text);
 	table_add(table, COLOUR_NONE, owner->team ? "lead" : NULL);
 	table_add(table, COLOUR_NONE, owner->notify);
 }

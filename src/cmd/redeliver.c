@@ -1,4 +1,3 @@
-#include <errno.h>
 
 #include "base/log.h"
 #include "cli/printer.h"
@@ -26,7 +25,10 @@ static int redeliver_if_listed(void *context, struct job *job)
 
 	if (!job_undelivered(job) || (!caller->all && !scope_owns(caller, job)))
 		return 0;
-	return redeliver(round, (struct target){ .id = job->id }) < 0 && errno != ENOTCONN ? -1 : 0;
+
+	int status = redeliver(round, (struct target){ .id = job->id });
+
+	return status < 0 && status != OWNERS_NO_NOTIFY ? -1 : 0;
 }
 
 static int run(struct call *call)

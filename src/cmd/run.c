@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/printer.h"
 #include "cli/run_wait.h"
 #include "cli/stdin.h"
@@ -18,7 +19,7 @@ struct asking {
 	struct buffer prompt;
 	struct stall stall;
 	struct schema *schema;
-	struct list lines;
+	struct list lines, models, context;
 };
 
 static int read_list(const struct call *call, const char *name, struct list *values)
@@ -63,10 +64,12 @@ static int read_options(struct asking *asking, const struct call *call)
 	spec->max_tool_calls = call_number(call, "max-tool-calls", 0);
 	spec->max_output = call_number(call, "max-output", UNKNOWN);
 	request->worktree = call_has(call, "worktree");
-	call_list(call, "context", NULL, &spec->context);
-	if (read_list(call, "model", &spec->models) < 0 ||
+	call_list(call, "context", NULL, &asking->context);
+	if (read_list(call, "model", &asking->models) < 0 ||
 	    read_list(call, "after", &request->after) < 0)
 		return -1;
+	spec->models = list_view(&asking->models);
+	spec->context = list_view(&asking->context);
 	if (call_has(call, "tmux") && !(spec->pane = pane_of_caller()))
 		return -1;
 	if (call_has(call, "access") && access_parse(call_text(call, "access"), &spec->access) < 0)
@@ -92,12 +95,13 @@ static int read_work(struct asking *asking, const struct call *call)
 	if (call_has(call, "each") && last && strcmp(last, "-") == 0)
 		return error_set("--each and - would both read stdin; give the prompt as text");
 	if (!agent)
-		asking->request.spec.argv = *operands;
+		asking->request.spec.argv = list_view(operands);
 	if (!agent && !prompt)
 		return 0;
 	asking->request.prompt = &asking->prompt;
-	return stdin_message(&asking->prompt,
-			     prompt ? &(struct list){ (char **)&prompt, 1 } : operands, 0);
+	return stdin_message(
+		&asking->prompt,
+		prompt ? (struct list_view){ (char **)&prompt, 1 } : list_view(operands), 0);
 }
 
 static int read_lines(struct asking *asking, const struct call *call)
@@ -142,8 +146,7 @@ static int wait_for_jobs(struct call *call, const struct submission *submission,
 	for (size_t i = 0; i < ids->count && status == 0; i++) {
 		targets[i] = (struct target){ ids->items[i], 1, true };
 		if (submission->known)
-			status = scope_find(&call->caller,
-					    spool_path_printf(JOB_ID, ids->items[i]).text,
+			status = scope_find(&call->caller, text_printf(JOB_ID, ids->items[i]).text,
 					    PURPOSE_LOOK, &targets[i], NULL);
 	}
 	if (status == 0)
@@ -177,8 +180,8 @@ static int run(struct call *call)
 	if (read_options(&asking, call) == 0 && read_work(&asking, call) == 0 &&
 	    read_lines(&asking, call) == 0)
 		status = submit(&asking, call);
-	list_free(&asking.request.spec.models);
-	list_free(&asking.request.spec.context);
+	list_free(&asking.models);
+	list_free(&asking.context);
 	list_free(&asking.request.after);
 	list_free(&asking.lines);
 	buffer_free(&asking.prompt);

@@ -36,7 +36,7 @@ static int print_outcome(const struct call *call, const struct registration *reg
 		json_object *outcome = json_new_object();
 
 		json_set_text(outcome, "cli", setup->name);
-		json_set_list(outcome, "changed", &registration->changed);
+		json_set_list(outcome, "changed", list_view(&registration->changed));
 		json_set_text(outcome, "advice", advice);
 		return stdout_json(outcome);
 	}

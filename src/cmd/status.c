@@ -6,7 +6,7 @@
 #include "cmd/table.h"
 #include "ops/listing.h"
 #include "spool/limits.h"
-#include "spool/lock.h"
+#include "spool/runner_start.h"
 #include "view/json.h"
 #include "view/plain.h"
 
@@ -85,10 +85,10 @@ static void add_text(struct buffer *out, const struct status *status, const stru
 	add_fact(out, "spool", caller->spool.path);
 	add_fact(out, "owner", caller->owner ? caller->owner : OWNER_NOBODY);
 	add_fact(out, "runner",
-		 status->runner	      ? spool_path_printf("pid %ld", (long)status->runner).text
+		 status->runner	      ? text_printf("pid %ld", (long)status->runner).text
 		 : status->has_runner ? "in another PID namespace"
 				      : "none; one starts when needed");
-	add_fact(out, "limit", limit ? spool_path_printf("%" PRId64, limit).text : "none");
+	add_fact(out, "limit", limit ? text_printf("%" PRId64, limit).text : "none");
 	buffer_printf(out, "jobs     %" PRId64 " running, %" PRId64 " queued%s\n", status->running,
 		      status->queued,
 		      status->limits.paused ? " (paused; errand unpause lets them start)" : "");
@@ -113,7 +113,7 @@ static int run(struct call *call)
 			     ? -1
 			     : listing_run(&listing, caller);
 
-	status.has_runner = lock_held(&caller->spool, LOCK_RUNNER, 0, &status.runner);
+	status.has_runner = runner_is_present(&caller->spool, &status.runner);
 	add_text(&out, &status, caller);
 	table_finish(status.table, &out, &status.style);
 	if (result == 0)

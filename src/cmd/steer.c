@@ -2,6 +2,7 @@
 #include "ops/steer.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/printer.h"
 #include "cli/run_wait.h"
 #include "cli/stdin.h"
@@ -12,7 +13,7 @@ static int report(struct call *call, const struct steering *steering)
 	if (call->format == FORMAT_JSON)
 		return printer_job(call, steering->id);
 	if (steering->resume)
-		return stdout_text(spool_path_printf(JOB_ID "\n", steering->id).text);
+		return stdout_text(text_printf(JOB_ID "\n", steering->id).text);
 	if (steering->new_turn)
 		log_say("job " JOB_ID " had settled; the message starts its turn %zu", steering->id,
 			steering->turn);
@@ -30,7 +31,7 @@ static int run(struct call *call)
 	int signals = 0, status = -1;
 
 	if (scope_find(&call->caller, call->operands.items[0], purpose, &target, NULL) == 0 &&
-	    stdin_message(&text, &call->operands, 1) == 0 &&
+	    stdin_message(&text, list_view(&call->operands), 1) == 0 &&
 	    (!steering.hold || (signals = run_wait_begin()) >= 0)) {
 		steering.id = target.id;
 		status = steer_send(&steering, &call->caller);

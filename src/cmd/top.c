@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -163,7 +162,8 @@ static int show(struct top *top)
 			return -1;
 		hear_talk(top);
 		dashboard_draw(&top->dashboard);
-		if (spool_watch_sleep(&top->watch, next_reading(top)) < 0 && errno != EINTR)
+		if (spool_watch_sleep(&top->watch, next_reading(top)) < 0 &&
+		    !top->watch.interrupted)
 			return -1;
 		take_input(top);
 	}

@@ -19,9 +19,9 @@ static int become_owner(struct call *call)
 	bool team = call_has(call, "team");
 
 	if (!caller->inside.id && (!call_has(call, "owner") || !caller->owner) &&
-	    caller_become(caller, spool_path_printf("watch:%ld-%s", (long)getpid(),
-						    process_stamp(getpid()).text)
-					  .text) < 0)
+	    caller_become(caller,
+			  text_printf("watch:%ld-%s", (long)getpid(), process_stamp(getpid()).text)
+				  .text) < 0)
 		return -1;
 	return notify || team ? owners_open(caller, notify, team) : 0;
 }

@@ -8,13 +8,14 @@
 #include "spool/lineage.h"
 #include "spool/load.h"
 #include "spool/owner.h"
+#include "spool/role.h"
 #include "spool/runner_start.h"
 
 bool handover_claim(struct handover *handover, job_id id)
 {
 	if (handover->receiver->peek)
 		return true;
-	if (!lock_take(&handover->caller->spool, LOCK_CLAIM, id))
+	if (!role_claim_notices(&handover->caller->spool, id))
 		return false;
 	ids_add(&handover->claims, id);
 	return true;
@@ -50,10 +51,10 @@ int handover_add(struct handover *handover, struct target target, size_t settled
 	struct spool *spool = &handover->caller->spool;
 	struct record record;
 	size_t first = handover->count;
-	int status = 0;
+	int status = record_open(&record, spool, target.id, RECORD_READ);
 
-	if (record_open(&record, spool, target.id, RECORD_READ) < 0)
-		return -1;
+	if (status < 0)
+		return status;
 	load_live_state(spool, &record.job);
 	for (size_t number = 1; number <= record.job.turn_count && status == 0; number++) {
 		struct notice notice;
@@ -88,8 +89,13 @@ static int confirm(struct handover *handover, const struct notice *notice)
 	if (!consumes(handover, notice->job) ||
 	    !turn_undelivered(job_turn(notice->job, notice->turn)))
 		return 0;
-	if (record_open(&record, &handover->caller->spool, notice->job->id, RECORD_WRITE) < 0)
-		return errno == ENOENT ? 0 : -1;
+
+	enum spool_status opened =
+		record_open(&record, &handover->caller->spool, notice->job->id, RECORD_WRITE);
+
+	if (opened < 0)
+
+		return opened == SPOOL_MISSING ? 0 : -1;
 	if (turn_undelivered(job_turn(&record.job, notice->turn)))
 		status = record_append(&record, event);
 	record_close(&record, NULL);
@@ -155,7 +161,7 @@ void handover_clear(struct handover *handover)
 		free(handover->jobs[handover->job_count]);
 	}
 	for (size_t i = 0; i < handover->claims.count; i++)
-		lock_drop(&handover->caller->spool, LOCK_CLAIM, handover->claims.items[i]);
+		role_drop_claim(&handover->caller->spool, handover->claims.items[i]);
 	ids_free(&handover->claims);
 	errno = saved;
 }

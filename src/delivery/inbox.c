@@ -1,10 +1,9 @@
 #include "delivery/inbox.h"
 
-#include <errno.h>
-
 #include "ops/spool_watch.h"
 #include "spool/lineage.h"
 #include "spool/load.h"
+#include "spool/role.h"
 
 struct inbox {
 	struct caller *caller;
@@ -43,7 +42,7 @@ static int offer(void *context, struct job *job)
 	} else {
 		ids_add(&inbox->claimed, job->id);
 	}
-	if (status < 0 && errno != ENOENT)
+	if (status < 0 && status != SPOOL_MISSING)
 		return -1;
 	return handover->receiver->together ? 0 : handover_commit(handover);
 }
@@ -137,10 +136,10 @@ int inbox_follow(struct caller *caller, const struct receiver *receiver)
 
 		lock_watch_end(&claimant);
 		if (inbox.claimed.count)
-			deadline = lock_watch_update(&claimant, &caller->spool, LOCK_CLAIM,
-						     inbox.claimed.items[0])
-					   ? lock_watch_deadline(&claimant)
-					   : 0;
+			deadline =
+				role_watch_claim(&claimant, &caller->spool, inbox.claimed.items[0])
+					? lock_watch_deadline(&claimant)
+					: 0;
 		watch.also = claimant.fd;
 		status = spool_watch_sleep(&watch, deadline) < 0 ? -1 : catch_up(&inbox, &watch);
 	}

@@ -1,10 +1,10 @@
 #include "delivery/wait.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "delivery/wait_set.h"
 #include "os/sweep.h"
+#include "spool/role.h"
 
 enum {
 	/* Beyond a push's own timeout, for its tree to be ended and that recorded. */
@@ -35,7 +35,7 @@ static bool claim(struct waiting *waiting, const struct awaited *item)
 	while (!handover_claim(&waiting->handover, item->target.id)) {
 		if (spool->unwritable)
 			return true;
-		if (!lock_watch_update(&waiting->claimant, spool, LOCK_CLAIM, item->target.id))
+		if (!role_watch_claim(&waiting->claimant, spool, item->target.id))
 			continue;
 		if (!waiting->claim_deadline)
 			waiting->claim_deadline =
@@ -193,9 +193,7 @@ static msec renew_holds(struct waiting *waiting, msec now)
 	for (size_t i = waiting->next;
 	     i < waiting->set.count && waiting->renew_at && now >= waiting->renew_at; i++)
 		if (waiting->set.items[i].holds_push)
-			journal_announce(spool, (struct journal_entry){
-							.kind = JOURNAL_HOLD,
-							.id = waiting->set.items[i].target.id });
+			role_renew_hold(spool, waiting->set.items[i].target.id);
 	if (now >= waiting->renew_at)
 		waiting->renew_at = now + period;
 	return waiting->renew_at;
@@ -221,6 +219,7 @@ static int rest(struct waiting *waiting)
 
 	int status = spool_watch_sleep(&waiting->watch, deadline);
 
+	waiting->wait->interrupted = waiting->watch.interrupted;
 	lock_watch_end(&waiting->claimant);
 	return status;
 }
@@ -238,7 +237,7 @@ int wait_run(struct wait *wait, struct caller *caller)
 	wait->exit_status = 0;
 	waiting.watch.lends = waiting.watch.endings_only = true;
 	waiting.watch.interrupt = wait->interrupt;
-	lock_share(&caller->spool, LOCK_LEAD, lock_key(caller->owner));
+	role_begin_owner_wait(&caller->spool, caller->owner);
 	if (status == 0 && wait->count == 0)
 		status = wait_set_add_all(&waiting.set);
 	for (size_t i = 0; i < wait->count && status == 0; i++)

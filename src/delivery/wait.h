@@ -28,7 +28,8 @@ struct wait {
 
 	/* Set, in time for the receiver's last call. */
 	enum wait_result result;
-	int exit_status; /* of the first job, in order, that did not complete */
+	bool interrupted; /* the wait failed because `interrupt` became readable */
+	int exit_status;  /* of the first job, in order, that did not complete */
 };
 
 /* Its holds last until the process exits, which is how the runner learns that they have ended. */

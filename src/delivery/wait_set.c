@@ -1,10 +1,10 @@
 #include "delivery/wait_set.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "spool/lineage.h"
 #include "spool/load.h"
+#include "spool/role.h"
 
 enum {
 	LOCK_TIMEOUT = 200 /* so that a stopped writer cannot make a wait outlast its timeout */
@@ -60,9 +60,9 @@ static int reread(struct wait_set *set, job_id id)
 		read_standing(set, item, &record);
 	}
 	record_close(&record, NULL);
-	if (status < 0 && errno == EAGAIN)
+	if (status == SPOOL_BUSY)
 		ids_add(&set->unread, id);
-	return status < 0 && errno != EAGAIN ? -1 : 0;
+	return status < 0 && status != SPOOL_BUSY ? -1 : 0;
 }
 
 static void enrol(struct wait_set *set, const struct job *job, struct target target)
@@ -75,7 +75,7 @@ static void enrol(struct wait_set *set, const struct job *job, struct target tar
 	bool owned = scope_owns(set->caller, job);
 
 	if (owned)
-		lock_share(&set->caller->spool, LOCK_HOLD, job->id);
+		role_hold_push(&set->caller->spool, job->id);
 	index_put(&set->positions, job->id, (int64_t)set->count, NULL);
 	*APPEND(set->items, set->count) = (struct awaited){
 		.target = target,
@@ -170,7 +170,7 @@ int wait_set_update(struct wait_set *set, struct spool_watch *watch)
 void wait_set_release(struct wait_set *set, struct awaited *item)
 {
 	set_holds_push(set, item, false);
-	lock_drop(&set->caller->spool, LOCK_HOLD, item->target.id);
+	role_release_push(&set->caller->spool, item->target.id);
 }
 
 void wait_set_free(struct wait_set *set)

@@ -74,7 +74,7 @@ job_id job_parent(const struct job *job)
 
 const char *job_planned_model(const struct job *job)
 {
-	const struct list *models = &job->spec.models;
+	const struct list_view *models = &job->spec.models;
 
 	return (size_t)job->plan.model < models->count ? models->items[job->plan.model] : NULL;
 }

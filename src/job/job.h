@@ -35,25 +35,25 @@ struct job_spec {
 	const char *first_owner; /* who started the outermost of those */
 	const char *terminal;	 /* the session that the outermost was started from */
 
-	struct list argv; /* empty for an agent */
+	struct list_view argv; /* empty for an agent */
 	const char *directory;
 	const char *submitted_in; /* if that is another directory */
 	int64_t umask;
 	struct worktree worktree;
 
 	const char *name, *key, *label, *intent, *category;
-	const char *summary; /* the start of its first prompt */
-	struct list context; /* KEY=VALUE */
+	const char *summary;	  /* the start of its first prompt */
+	struct list_view context; /* KEY=VALUE */
 
 	const char *agent;
 	const char *driver; /* also set for a command whose output is that CLI's events */
 	enum access access; /* for a command, only what it hands down */
 	bool narrowed;	    /* it may use only `tools` */
-	struct list tools, denied_tools;
+	struct list_view tools, denied_tools;
 	bool steerable; /* it takes messages */
 	bool schema;
 
-	struct list models;
+	struct list_view models;
 	int64_t retries;
 	msec timeout, queue_timeout;
 	struct stall stall;
@@ -63,7 +63,7 @@ struct job_spec {
 	const char *pool;
 	struct ids after;
 	const char *via;
-	struct list launcher;
+	struct list_view launcher;
 
 	const char *notify;
 	const char *pane; /* the tmux pane beside which to show it */
@@ -79,8 +79,8 @@ struct outcome {
 	bool cut; /* the reply stopped at the model's output limit */
 	enum structured structured;
 	const char *structured_error;
-	struct list denied;   /* the tools that it asked for and was refused */
-	const char *diffstat; /* of its worktree */
+	struct list_view denied; /* the tools that it asked for and was refused */
+	const char *diffstat;	 /* of its worktree */
 };
 
 struct progress {

@@ -14,6 +14,7 @@
 #include "os/signals.h"
 #include "os/spawn.h"
 #include "spool/files.h"
+#include "spool/role.h"
 
 /* The job's ends of its three pipes, and how to start it. */
 struct start {
@@ -176,10 +177,14 @@ static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 	 * If the runner still lives once the lock is held, its successor will find the lock and
 	 * count this slot. If not, it may already have given the slot to another job.
 	 */
-	if (!lock_take(spool, LOCK_KEEPER, id) || getppid() != runner)
+	if (!role_take_keeper(spool, id) || getppid() != runner)
 		return 0;
-	if (record_open(&record, spool, id, RECORD_WRITE) < 0)
-		return errno == ENOENT ? 0 : -1;
+
+	enum spool_status opened = record_open(&record, spool, id, RECORD_WRITE);
+
+	if (opened < 0)
+
+		return opened == SPOOL_MISSING ? 0 : -1;
 	if (job_state(&record.job) == STATE_QUEUED)
 		return keep(&record, signals);
 	record_close(&record, &job);
@@ -212,7 +217,7 @@ int keeper_serve(struct spool *spool, job_id id, pid_t runner, int line)
 		log_role("keeper " JOB_ID, id);
 		if (signals < 0 || take_on(spool, id, runner, signals) < 0)
 			return -1;
-		lock_drop(spool, LOCK_KEEPER, id);
+		role_drop_keeper(spool, id);
 	}
 	return 0;
 }

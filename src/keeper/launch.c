@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "keeper/slurm.h"
 #include "os/sweep.h"
 #include "spool/files.h"
@@ -102,7 +103,7 @@ struct driver_request launch_request(const struct job_spec *spec)
 
 static void set_number(struct list *environment, const char *name, int64_t number)
 {
-	list_setenv(environment, name, spool_path_printf("%" PRId64, number).text);
+	list_setenv(environment, name, text_printf("%" PRId64, number).text);
 }
 
 static void introduce(struct launch *launch, const struct spool *spool, const struct job *job)
@@ -137,8 +138,8 @@ int launch_prepare(struct launch *launch, const struct spool *spool, const struc
 		return -1;
 	introduce(launch, spool, job);
 	if (!slurm_is_launcher(spec))
-		list_add_all(&launch->argv, &spec->launcher);
-	list_add_all(&launch->argv, &spec->argv);
+		list_add_view(&launch->argv, spec->launcher);
+	list_add_view(&launch->argv, spec->argv);
 	if (spec->agent && add_agent(launch, spool, job) < 0)
 		return -1;
 	if (slurm_is_launcher(spec))

@@ -1,6 +1,5 @@
 #include "keeper/loop.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "base/units.h"
 #include "os/signals.h"
 #include "os/spawn.h"
+#include "spool/role.h"
 #include "spool/runner_start.h"
 
 enum {
@@ -100,9 +100,10 @@ static msec store_backlog(struct loop *loop, msec now)
 static void reread(struct loop *loop)
 {
 	struct job job;
+	enum spool_status loaded = record_load(&job, loop->spool, loop->job.id, RECORD_READ);
 
-	if (record_load(&job, loop->spool, loop->job.id, RECORD_READ) < 0) {
-		loop->told_to_stop = loop->told_to_stop || errno == ENOENT || errno == EBADMSG;
+	if (loaded < 0) {
+		loop->told_to_stop = loop->told_to_stop || spool_is_lost(loaded);
 		log_error();
 		return;
 	}
@@ -111,7 +112,7 @@ static void reread(struct loop *loop)
 		log_error();
 	job_free(&job);
 	monitor_reports(&loop->monitor, loop->spool, loop->job.id, this_attempt(loop));
-	lock_watch_update(&loop->waiter, loop->spool, LOCK_LEND, loop->job.id);
+	role_watch_lender(&loop->waiter, loop->spool, loop->job.id);
 }
 
 static void log_stale(const struct loop *loop, const struct job *job)
@@ -276,7 +277,7 @@ static void sleep_and_read(struct loop *loop, msec deadline)
 	if (fds[SIGNALS].revents)
 		signals_drain();
 	if (fds[WAITER].revents || lock_watch_deadline(&loop->waiter) != NEVER)
-		lock_watch_update(&loop->waiter, loop->spool, LOCK_LEND, loop->job.id);
+		role_watch_lender(&loop->waiter, loop->spool, loop->job.id);
 
 	/* With no runner to poke it, or a spool that is gone, it must look for itself. */
 	bool alone = fds[RUNNER].revents || (loop->runner.fd < 0 && loop->monitor.now >= deadline);

@@ -10,7 +10,7 @@
 #include "keeper/slurm.h"
 #include "keeper/verdict.h"
 #include "os/sweep.h"
-#include "spool/lock.h"
+#include "spool/lock_watch.h"
 
 /* Tells a keeper that its job's record, reports or locks have changed. */
 #define LOOP_POKE SIGUSR1

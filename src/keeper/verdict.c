@@ -1,7 +1,6 @@
 #include "keeper/verdict.h"
 
 #include <bsd/stdlib.h>
-#include <errno.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -31,7 +30,7 @@ static void judge_stream(struct verdict *verdict, struct stream *stream, bool ex
 	const struct stream_state *state = stream_state(stream);
 
 	outcome->cut = state->cut;
-	outcome->denied = state->denied;
+	outcome->denied = list_view(&state->denied);
 	verdict->ending.baseline = state->baseline;
 	verdict->model = state->model;
 	verdict->session = state->session;
@@ -224,8 +223,9 @@ int verdict_record(struct verdict *verdict, struct spool *spool, job_id id)
 
 	for (int64_t failures = 1;; failures++) {
 		struct record record;
+		enum spool_status opened = record_open(&record, spool, id, RECORD_WRITE);
 
-		if (record_open(&record, spool, id, RECORD_WRITE) == 0) {
+		if (opened == SPOOL_OK) {
 			/* An earlier try may have been written, and not taken back. */
 			int status = job_state(&record.job) == STATE_RUNNING
 					     ? conclude(verdict, &record)
@@ -234,7 +234,7 @@ int verdict_record(struct verdict *verdict, struct spool *spool, job_id id)
 			record_close(&record, NULL);
 			if (status == 0)
 				return 0;
-		} else if (errno == ENOENT || errno == EBADMSG) {
+		} else if (spool_is_lost(opened)) {
 			return -1;
 		}
 		if (failures == 1)

@@ -46,12 +46,12 @@ static int apply_definition(struct resolved_agent *resolved, const struct defini
 	if (!spec->models.count && definition->model &&
 	    (!native || text_equal(native, spec->driver))) {
 		list_add(&resolved->models, definition->model);
-		spec->models = resolved->models;
+		spec->models = list_view(&resolved->models);
 	}
 	resolved->system = definition->prompt;
 	spec->narrowed = definition->narrowed;
-	spec->tools = definition->tools;
-	spec->denied_tools = definition->denied_tools;
+	spec->tools = list_view(&definition->tools);
+	spec->denied_tools = list_view(&definition->denied_tools);
 	lower(&spec->access, definition->access);
 	return 0;
 }

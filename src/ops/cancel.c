@@ -1,6 +1,5 @@
 #include "ops/cancel.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/index.h"
@@ -100,9 +99,13 @@ static int mark(struct cascade *cascade, struct cancelled *item, enum job_reason
 
 	if (item->outcome != CANCEL_CANCELLED)
 		return 0;
-	if (record_open(&record, &cascade->caller->spool, item->id, RECORD_WRITE) < 0) {
+
+	enum spool_status opened =
+		record_open(&record, &cascade->caller->spool, item->id, RECORD_WRITE);
+
+	if (opened < 0) {
 		item->outcome = CANCEL_NOT_FOUND;
-		return errno == ENOENT ? 0 : -1;
+		return opened == SPOOL_MISSING ? 0 : -1;
 	}
 	item->turn = record.job.turn_count;
 	if (job_settled(&record.job) && job_state(&record.job) != STATE_CANCELLED)
@@ -161,8 +164,13 @@ static int await_end(struct spool_watch *watch, struct target target, size_t att
 
 		while (spool_watch_next(watch, &entry))
 			;
-		if (record_load(&job, &watch->caller->spool, target.id, RECORD_READ) < 0)
-			return errno == ENOENT ? 0 : -1;
+
+		enum spool_status opened =
+			record_load(&job, &watch->caller->spool, target.id, RECORD_READ);
+
+		if (opened < 0)
+
+			return opened == SPOOL_MISSING ? 0 : -1;
 		over = turn_settled(job_turn(&job, target.turn)) ||
 		       (attempts && job.attempts[attempts - 1].ended_at);
 		job_free(&job);

@@ -1,12 +1,12 @@
 #include "ops/changes.h"
 
 #include <bsd/stdlib.h>
-#include <errno.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/index.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "caller/scope.h"
 #include "ops/spool_watch.h"
 #include "spool/counter.h"
@@ -34,12 +34,12 @@ struct reading {
 };
 
 /* The journal's cursor; within a batch, also the ids that are yet to come: 10000042.7-9 */
-static struct spool_path cursor_text(const struct journal_entry *entry, job_id id)
+static struct short_text cursor_text(const struct journal_entry *entry, job_id id)
 {
 	if (entry->kind == JOURNAL_BATCH && id < entry->last)
-		return spool_path_printf("%" PRId64 "." JOB_ID "-" JOB_ID, entry->cursor, id + 1,
-					 entry->last);
-	return spool_path_printf("%" PRId64, entry->cursor);
+		return text_printf("%" PRId64 "." JOB_ID "-" JOB_ID, entry->cursor, id + 1,
+				   entry->last);
+	return text_printf("%" PRId64, entry->cursor);
 }
 
 /* Gives it as the rest of a batch, whose id is 0 if there is none. */
@@ -122,7 +122,7 @@ static void forget_fates(struct reading *reading)
 
 static int tell_of_missing(struct reading *reading, const struct journal_entry *entry)
 {
-	struct spool_path cursor = cursor_text(entry, entry->id);
+	struct short_text cursor = cursor_text(entry, entry->id);
 	struct change change = { cursor.text, "removed", entry->at, .id = entry->id };
 	bool wanted = entry->kind == JOURNAL_REMOVED && !is_foreign(reading->caller, entry);
 
@@ -138,7 +138,7 @@ static int tell_of_missing(struct reading *reading, const struct journal_entry *
 static int tell(struct reading *reading, const struct journal_entry *entry,
 		const struct record *record)
 {
-	struct spool_path cursor = cursor_text(entry, record->job.id);
+	struct short_text cursor = cursor_text(entry, record->job.id);
 	struct change change = { cursor.text, event_names[entry->event], entry->at,
 				 .id = record->job.id };
 	size_t offset = (size_t)entry->offset, length;
@@ -163,9 +163,9 @@ static int tell(struct reading *reading, const struct journal_entry *entry,
 }
 
 /* One damaged record is no reason to hide the changes of the rest. */
-static int pass_over(struct reading *reading, job_id id)
+static int pass_over(struct reading *reading, job_id id, enum spool_status status)
 {
-	if (errno != EBADMSG)
+	if (status != SPOOL_DAMAGED)
 		return -1;
 	if (!ids_has(&reading->damaged, id)) {
 		ids_add(&reading->damaged, id);
@@ -180,9 +180,12 @@ static int confirm(struct reading *reading, const struct journal_entry *entry, j
 	struct caller *caller = reading->caller;
 	struct record record;
 	int status = 0;
+	enum spool_status opened = record_open(&record, &caller->spool, id, RECORD_READ);
 
-	if (record_open(&record, &caller->spool, id, RECORD_READ) < 0)
-		return errno == ENOENT ? tell_of_missing(reading, entry) : pass_over(reading, id);
+	if (opened < 0)
+
+		return opened == SPOOL_MISSING ? tell_of_missing(reading, entry)
+					       : pass_over(reading, id, opened);
 
 	/* A reader that is slow to take the line must not keep the job locked. */
 	file_close(&record.fd);

@@ -84,7 +84,7 @@ void each_fill(struct each *each, const struct draft *pattern, const char *line)
 		buffer_printf(&each->prompt, " %s", line);
 	else if (!placed)
 		list_add(&each->argv, line);
-	spec->argv = each->argv;
+	spec->argv = list_view(&each->argv);
 	spec->label = fill_text(each, spec->label, line, false);
 	spec->key = fill_text(each, spec->key, line, true);
 	if (spec->agent)

@@ -1,6 +1,5 @@
 #include "ops/follow.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -32,7 +31,7 @@ static ssize_t pump(struct following *following, const struct attempt *attempt,
 	if (!follow->files[file])
 		return 0;
 	if (*fd < 0 && (*fd = files_open(following->spool, path)) < 0)
-		return errno == ENOENT ? 0 : -1;
+		return *fd == SPOOL_MISSING ? 0 : -1;
 
 	ssize_t got = read(*fd, chunk, sizeof(chunk));
 

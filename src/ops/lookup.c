@@ -1,29 +1,32 @@
 #include "ops/lookup.h"
 
-#include <errno.h>
-
-int lookup_present(struct caller *caller, const char *text, struct job *job)
+enum spool_status lookup_present(struct caller *caller, const char *text, struct job *job)
 {
 	struct target target;
+	enum spool_status found = scope_find(caller, text, PURPOSE_CONTROL, &target, job);
 
-	if (scope_find(caller, text, PURPOSE_CONTROL, &target, job) < 0)
-		return -1;
+	if (found < 0)
+
+		return found;
 	if (target.turn == job->turn_count)
 		return 0;
 	job_free(job);
-	errno = ESTALE;
+
 	return error_set("turn %zu of job " JOB_ID
 			 " is over; leave out the turn to stop the present one",
 			 target.turn, target.id);
 }
 
-int lookup_for_cancel(struct cancellation *cancellation, struct caller *caller, const char *text)
+enum spool_status lookup_for_cancel(struct cancellation *cancellation, struct caller *caller,
+				    const char *text)
 {
 	struct job job;
 	size_t position = 0;
+	enum spool_status found = lookup_present(caller, text, &job);
 
-	if (lookup_present(caller, text, &job) < 0)
-		return -1;
+	if (found < 0)
+
+		return found;
 	while (position < cancellation->count && cancellation->items[position].id != job.id)
 		position++;
 	if (position == cancellation->count)

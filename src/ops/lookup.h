@@ -5,9 +5,10 @@
 #include "ops/cancel.h"
 
 /* As scope_find(), but a turn that is over never stands for the one after it. */
-int lookup_present(struct caller *caller, const char *text, struct job *job);
+enum spool_status lookup_present(struct caller *caller, const char *text, struct job *job);
 
 /* Adds that job to the cancellation, unless it is there. */
-int lookup_for_cancel(struct cancellation *cancellation, struct caller *caller, const char *text);
+enum spool_status lookup_for_cancel(struct cancellation *cancellation, struct caller *caller,
+				    const char *text);
 
 #endif

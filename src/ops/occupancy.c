@@ -7,8 +7,8 @@
 #include "base/units.h"
 #include "job/policy.h"
 #include "spool/limits.h"
-#include "spool/lock.h"
 #include "spool/record.h"
+#include "spool/role.h"
 
 void occupancy_read(struct occupancy *occupancy, struct spool *spool)
 {
@@ -19,7 +19,7 @@ void occupancy_read(struct occupancy *occupancy, struct spool *spool)
 	occupancy->read = true;
 	if (limits_load(&occupancy->limits, spool) < 0)
 		log_error();
-	lock_list(spool, LOCK_KEEPER, 1, JOB_ID_MAX, &kept);
+	role_list_kept_jobs(spool, &kept);
 	for (size_t i = 0; i < kept.count; i++) {
 		struct job job;
 
@@ -28,7 +28,7 @@ void occupancy_read(struct occupancy *occupancy, struct spool *spool)
 			struct slot_user *user = APPEND(occupancy->running, occupancy->count);
 
 			*user = slot_user_of(&job);
-			user->lending = lock_held(spool, LOCK_LEND, job.id, NULL);
+			user->lending = role_is_lending(spool, job.id);
 		}
 		job_free(&job);
 	}

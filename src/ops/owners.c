@@ -1,6 +1,5 @@
 #include "ops/owners.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +12,7 @@
 static void forget_notify(struct owner *owner)
 {
 	owner->notify = owner->directory = NULL;
-	owner->environment = (struct list){ 0 };
+	owner->environment = (struct list_view){ 0 };
 }
 
 /* Locks the caller's state, with a runner at hand for what a change may call for. */
@@ -63,7 +62,7 @@ int owners_open(struct caller *caller, const char *notify, bool team)
 		caller_environment(&environment);
 		owner.notify = notify;
 		owner.directory = directory;
-		owner.environment = environment;
+		owner.environment = list_view(&environment);
 		owner.umask = caller->umask;
 	}
 	status = end_edit(&owner, caller, status);
@@ -137,11 +136,11 @@ static int revive_notices(struct record *record, struct target target)
 		    (target.pinned && turn != target.turn))
 			continue;
 		if (!found) {
-			errno = ENOTCONN;
-			return error_set(
+			error_set(
 				"job " JOB_ID
 				" has no notify command to push to; collect it with errand wait, or set one with errand owner open --notify",
 				target.id);
+			return OWNERS_NO_NOTIFY;
 		}
 		if (record_append(record, event) < 0)
 			return -1;
@@ -161,10 +160,6 @@ int owners_redeliver(struct caller *caller, struct target target)
 		count = revive_notices(&record, target);
 		record_close(&record, NULL);
 	}
-
-	int cause = errno;
-
 	runner_release(&caller->spool);
-	errno = cause;
 	return count;
 }

@@ -16,9 +16,13 @@ int owners_close(struct caller *caller, bool keep_jobs, struct cancellation *can
 /* An owner that asks for new work is closed no longer. */
 int owners_revive(struct caller *caller, const char *name);
 
+enum {
+	OWNERS_NO_NOTIFY = -2
+};
+
 /*
  * Starts the pushes of the job's undelivered notices over, and returns how many those are. Fails
- * with ENOTCONN if it has some and no notify command.
+ * with OWNERS_NO_NOTIFY if it has some and no notify command.
  */
 int owners_redeliver(struct caller *caller, struct target target);
 

@@ -162,7 +162,7 @@ static int set_launcher(struct prepared_request *prepared, const struct settings
 	list_add(&known, SLURM_NAME);
 	if (!prepared->launcher.count && text_equal(spec->via, SLURM_NAME))
 		list_split(&prepared->launcher, SLURM_COMMAND, " ");
-	spec->launcher = prepared->launcher;
+	spec->launcher = list_view(&prepared->launcher);
 	if (!spec->launcher.count) {
 		char *near = text_suggest(spec->via, &known);
 

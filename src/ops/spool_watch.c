@@ -1,7 +1,6 @@
 #include "ops/spool_watch.h"
 
-#include <errno.h>
-
+#include "spool/role.h"
 #include "spool/runner_start.h"
 
 int spool_watch_open(struct spool_watch *watch, struct caller *caller, int64_t cursor)
@@ -16,12 +15,10 @@ int spool_watch_open(struct spool_watch *watch, struct caller *caller, int64_t c
 
 void spool_watch_close(struct spool_watch *watch)
 {
-	int saved = errno;
 
 	wakeup_close(&watch->wakeup, &watch->caller->spool);
 	journal_close(&watch->journal);
 	lock_watch_end(&watch->runner);
-	errno = saved;
 }
 
 bool spool_watch_next(struct spool_watch *watch, struct journal_entry *entry)
@@ -38,14 +35,12 @@ static int get_ready(struct spool_watch *watch)
 	if (spool_check(spool) < 0 ||
 	    wakeup_open(&watch->wakeup, spool, watch->followed, watch->endings_only) < 0)
 		return -1;
-	/* `errand watch` stops its session's clock for as long as this one holds LOCK_LEAD. */
+	/* Tell `errand watch`, which stops its watchdog while the owner is in a wait. */
 	if (watch->lends && !inside && watch->caller->owner)
 		wakeup_all(spool);
 	if (!watch->lends || !inside)
 		return 0;
-	lock_share(spool, LOCK_LEND, inside);
-	return journal_announce(spool,
-				(struct journal_entry){ .kind = JOURNAL_LEND, .id = inside });
+	return role_lend_slot(spool, inside);
 }
 
 int spool_watch_sleep(struct spool_watch *watch, msec deadline)
@@ -53,10 +48,8 @@ int spool_watch_sleep(struct spool_watch *watch, msec deadline)
 	/* What changed before there was a bell has to be looked at first. */
 	if (watch->wakeup.fd < 0)
 		return get_ready(watch);
-	if (runner_watch(&watch->caller->spool, &watch->runner) < 0) {
-		errno = EIO;
+	if (runner_watch(&watch->caller->spool, &watch->runner) < 0)
 		return -1;
-	}
 
 	struct pollfd fds[] = { { watch->interrupt, POLLIN, 0 },
 				{ watch->wakeup.fd, POLLIN, 0 },
@@ -68,6 +61,6 @@ int spool_watch_sleep(struct spool_watch *watch, msec deadline)
 	wakeup_drain(&watch->wakeup);
 	if (!fds[0].revents)
 		return 0;
-	errno = EINTR;
+	watch->interrupted = true;
 	return error_set("interrupted");
 }

@@ -4,7 +4,7 @@
 
 #include "caller/caller.h"
 #include "spool/journal.h"
-#include "spool/lock.h"
+#include "spool/lock_watch.h"
 
 struct spool_watch {
 	struct caller *caller;
@@ -18,6 +18,8 @@ struct spool_watch {
 	bool endings_only; /* wake only for what can end an attempt, or for that output */
 	int interrupt;	   /* a descriptor that ends the sleep when readable, or -1 */
 	int also;	   /* another */
+
+	bool interrupted; /* set when `interrupt` has made a sleep fail */
 };
 
 /* Open it before looking at anything: no change after this is missed. See journal_open(). */
@@ -27,7 +29,7 @@ void spool_watch_close(struct spool_watch *watch);
 bool spool_watch_next(struct spool_watch *watch, struct journal_entry *entry);
 
 /*
- * May return at once, or with nothing changed. Fails with EINTR once `interrupt` is readable, and
+ * May return at once, or with nothing changed. Fails once `interrupt` is readable, and
  * otherwise if nothing will ever change.
  */
 int spool_watch_sleep(struct spool_watch *watch, msec deadline);

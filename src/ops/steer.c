@@ -6,6 +6,7 @@
 #include "ops/owners.h"
 #include "spool/files.h"
 #include "spool/lineage.h"
+#include "spool/role.h"
 #include "spool/runner_start.h"
 
 #define GO_ON "Go on from where you were."
@@ -103,7 +104,7 @@ int steer_send(struct steering *steering, struct caller *caller)
 	if (caller_check_not_cancelled(&caller->inside) < 0 || runner_hold(spool) < 0)
 		return -1;
 	if (steering->hold)
-		lock_share(spool, LOCK_HOLD, steering->id);
+		role_hold_push(spool, steering->id);
 
 	int status = record_open(&record, spool, steering->id, RECORD_WRITE);
 

@@ -8,7 +8,7 @@ struct steering {
 	job_id id;
 	const struct buffer *text; /* only `resume` may leave it NULL */
 	bool resume;		   /* it must start a new turn, and may on any settled job */
-	bool hold;		   /* take LOCK_HOLD first, for a wait to follow */
+	bool hold;		   /* hold back its push, since a wait follows */
 
 	/* Set. */
 	size_t turn;

@@ -42,8 +42,7 @@ static _Noreturn void stand_guard(struct spool *spool, pid_t runner)
 	msec started_at = clock_steady();
 
 	log_role("sentinel");
-	while ((lock_watch_update(&watch, spool, LOCK_ELECTION, 0) && watch.pid == runner) ||
-	       (lock_watch_update(&watch, spool, LOCK_RUNNER, 0) && watch.pid == runner))
+	while (runner_watch_process(spool, &watch, runner))
 		clock_poll(&(struct pollfd){ watch.fd, POLLIN, 0 }, 1, lock_watch_deadline(&watch));
 	clock_poll(NULL, 0, started_at + SHORTEST_LIFE);
 	while (runner_recover(spool) < 0) {

@@ -7,7 +7,7 @@
 
 #include "base/index.h"
 #include "job/ids.h"
-#include "spool/lock.h"
+#include "spool/lock_watch.h"
 
 /* An owner that has jobs on the board. */
 struct owner_state {

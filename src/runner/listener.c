@@ -1,7 +1,5 @@
 #include "runner/listener.h"
 
-#include <errno.h>
-
 #include "base/log.h"
 #include "runner/team.h"
 #include "spool/create.h"
@@ -95,10 +93,11 @@ static void hear(struct listener *listener, const struct journal_entry *entry)
 static int read_limits(struct listener *listener, struct spool *spool)
 {
 	struct limits fresh;
+	enum spool_status status = limits_load(&fresh, spool);
 
-	if (limits_load(&fresh, spool) < 0) {
+	if (status < 0) {
 		limits_free(&fresh);
-		return -1;
+		return status;
 	}
 	limits_free(&listener->scheduler->limits);
 	listener->scheduler->limits = fresh;
@@ -109,9 +108,10 @@ static int read_limits(struct listener *listener, struct spool *spool)
 static int read_batches(struct listener *listener, struct job_table *table)
 {
 	const struct ids *batches = &listener->batches;
+	enum spool_status status = create_await_batch(table->spool);
 
-	if (create_await_batch(table->spool) < 0)
-		return -1;
+	if (status < 0)
+		return status;
 	for (size_t i = 0; i < batches->count; i += 2)
 		for (job_id id = batches->items[i]; id <= batches->items[i + 1]; id++)
 			job_table_review_by(table, id, REVIEW_AT_ONCE);
@@ -122,11 +122,13 @@ static int read_batches(struct listener *listener, struct job_table *table)
 static int survey(struct listener *listener, struct job_table *table)
 {
 	struct ids ids = { 0 };
-	int status = -1;
 
 	/* A batch that was announced before this runner listened is seen only once committed. */
-	if (create_await_batch(table->spool) == 0 &&
-	    record_list(table->spool, DIR_LIVE, DIR_UNREAD, &ids) == 0)
+	int status = create_await_batch(table->spool);
+
+	if (status == 0)
+		status = record_list(table->spool, DIR_LIVE, DIR_UNREAD, &ids);
+	if (status == 0)
 		status = owner_list(table->spool, &listener->owners);
 	for (size_t i = 0; i < ids.count; i++) {
 		job_table_review_by(table, ids.items[i], REVIEW_AT_ONCE);
@@ -139,9 +141,12 @@ static int survey(struct listener *listener, struct job_table *table)
 
 static int read_owners(struct listener *listener, struct job_table *table)
 {
-	for (size_t i = 0; i < listener->owners.count; i++)
-		if (team_reload(table, listener->owners.items[i]) < 0)
-			return -1;
+	for (size_t i = 0; i < listener->owners.count; i++) {
+		int status = team_reload(table, listener->owners.items[i]);
+
+		if (status < 0)
+			return status;
+	}
 	list_free(&listener->owners);
 	return 0;
 }
@@ -153,12 +158,18 @@ msec listener_read(struct listener *listener, msec now)
 
 	while (journal_next(&listener->journal, table->spool, &entry))
 		hear(listener, &entry);
-	if ((!listener->limits || read_limits(listener, table->spool) == 0) &&
-	    (!listener->batches.count || read_batches(listener, table) == 0) &&
-	    (!listener->survey || survey(listener, table) == 0) &&
-	    read_owners(listener, table) == 0)
+
+	int status = listener->limits ? read_limits(listener, table->spool) : 0;
+
+	if (status == 0 && listener->batches.count)
+		status = read_batches(listener, table);
+	if (status == 0 && listener->survey)
+		status = survey(listener, table);
+	if (status == 0)
+		status = read_owners(listener, table);
+	if (status == 0)
 		return NEVER;
-	if (errno != EAGAIN)
+	if (status != SPOOL_BUSY)
 		log_error();
 	return spool_check(table->spool) < 0 ? NEVER : now + READ_DELAY;
 }

@@ -13,7 +13,7 @@
 #include "os/signals.h"
 #include "os/spawn.h"
 #include "os/sweep.h"
-#include "spool/lock.h"
+#include "spool/owner.h"
 
 enum {
 	STDERR_TAIL = 4096,
@@ -114,15 +114,15 @@ static char *run(struct push *push, const struct channel *channel, const struct 
 	return error;
 }
 
-static struct spool_path token_of(const struct spool *spool, const char *owner)
+static struct short_text token_of(const struct spool *spool, const char *owner)
 {
-	return spool_path_printf(
-		"%" PRIx64, text_hash((uint64_t)lock_key(owner), spool->path, strlen(spool->path)));
+	return text_printf("%" PRIx64, text_hash((uint64_t)owner_hash(owner), spool->path,
+						 strlen(spool->path)));
 }
 
 void notify_end_leftovers(const struct spool *spool, const char *owner)
 {
-	struct spool_path token = token_of(spool, owner);
+	struct short_text token = token_of(spool, owner);
 
 	sweep_finish(&(struct sweep){ .variable = SWEEP_PUSH_TOKEN,
 				      .token = token.text,

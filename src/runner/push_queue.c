@@ -9,6 +9,7 @@
 #include "runner/child.h"
 #include "runner/notify.h"
 #include "runner/pusher.h"
+#include "spool/role.h"
 
 enum {
 	BATCH_LIMIT = 100
@@ -24,18 +25,18 @@ static void wake_by(struct round *round, msec when)
 	round->next = clock_earlier(round->next, when);
 }
 
-static bool watch_holder(struct round *round, enum lock lock, job_id id)
+static bool watch_receiver(struct round *round, job_id id)
 {
 	struct push_queue *pushes = round->pushes;
 	struct lock_watch watch = LOCK_WATCH_NONE;
 	pid_t holder;
 
-	if (!lock_held(pushes->table->spool, lock, id, &holder))
+	if (!role_has_receiver(pushes->table->spool, id, &holder))
 		return false;
 	for (size_t i = 0; i < pushes->waiter_count; i++)
 		if (pushes->waiters[i].pid == holder)
 			return true;
-	if (!lock_watch_update(&watch, pushes->table->spool, lock, id))
+	if (!role_watch_receiver(&watch, pushes->table->spool, id))
 		return false;
 	*APPEND(pushes->waiters, pushes->waiter_count) = watch;
 	return true;
@@ -49,8 +50,7 @@ enum hold {
 
 static enum hold check_hold(struct round *round, struct job_entry *entry)
 {
-	if (!watch_holder(round, LOCK_HOLD, entry->id) &&
-	    !watch_holder(round, LOCK_CLAIM, entry->id)) {
+	if (!watch_receiver(round, entry->id)) {
 		entry->push.held_until = 0;
 		return HOLD_NONE;
 	}
@@ -111,8 +111,8 @@ static void dispatch(struct round *round, struct owner_state *owner_state)
 				    .after_crash = owner_state->crashed,
 				    .remaining = (int64_t)owner_state->unsettled };
 
-	if (owner_state->pusher || lock_watch_update(&owner_state->other_pusher, spool, LOCK_PUSHER,
-						     lock_key(owner_state->name)))
+	if (owner_state->pusher ||
+	    role_watch_pusher(&owner_state->other_pusher, spool, owner_state->name))
 		return;
 	ids_free(&owner_state->batch);
 	if (round->now >= owner_state->push_at && !round->pushes->aborted)

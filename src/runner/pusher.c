@@ -1,7 +1,6 @@
 #include "runner/pusher.h"
 
 #include <bsd/stdlib.h>
-#include <errno.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -10,7 +9,7 @@
 #include "runner/notify.h"
 #include "spool/files.h"
 #include "spool/load.h"
-#include "spool/lock.h"
+#include "spool/role.h"
 #include "view/json.h"
 
 struct push_item {
@@ -77,13 +76,14 @@ static int pack(struct trip *trip, job_id id)
 	struct record record;
 	int status = 0;
 
-	/* A waiter takes its hold before it looks, so a later one meets the claim. */
-	if ((lock_held(trip->spool, LOCK_HOLD, id, NULL) ||
-	     !lock_take(trip->spool, LOCK_CLAIM, id)) &&
-	    !ids_has(&trip->batch->overdue, id))
+	if (!role_claim_for_push(trip->spool, id) && !ids_has(&trip->batch->overdue, id))
 		return 0;
-	if (record_open(&record, trip->spool, id, RECORD_WRITE) < 0)
-		return errno == ENOENT || errno == EBADMSG ? 0 : -1;
+
+	enum spool_status opened = record_open(&record, trip->spool, id, RECORD_WRITE);
+
+	if (opened < 0)
+
+		return spool_is_lost(opened) ? 0 : -1;
 	load_live_state(trip->spool, &record.job);
 
 	bool ours =
@@ -93,7 +93,7 @@ static int pack(struct trip *trip, job_id id)
 		if (job_turn(&record.job, turn)->delivery.state == DELIVERY_PENDING)
 			status = pack_turn(trip, &record, turn);
 	if (!ours)
-		lock_drop(trip->spool, LOCK_CLAIM, id);
+		role_drop_claim(trip->spool, id);
 	record_close(&record, NULL);
 	return status;
 }
@@ -107,9 +107,11 @@ static int write_receipt(struct trip *trip, struct push_item item, const char *e
 					     .route = ROUTE_PUSH } };
 	struct record record;
 	int status = 0;
+	enum spool_status opened = record_open(&record, trip->spool, item.id, RECORD_WRITE);
 
-	if (record_open(&record, trip->spool, item.id, RECORD_WRITE) < 0)
-		return errno == ENOENT || errno == EBADMSG ? 0 : -1;
+	if (opened < 0)
+
+		return spool_is_lost(opened) ? 0 : -1;
 	if (error)
 		event = policy_miss(&record.job, item.turn, error, trip->spool->settings,
 				    clock_wall(), chance);
@@ -140,7 +142,7 @@ int pusher_run(struct spool *spool, const struct push_batch *batch)
 	int status = 0;
 
 	log_role("courier");
-	if (!lock_take(spool, LOCK_PUSHER, lock_key(batch->owner)))
+	if (!role_take_pusher(spool, batch->owner))
 		return 0;
 	for (size_t i = 0; i < batch->jobs->count && !trip.full && status == 0; i++)
 		status = pack(&trip, batch->jobs->items[i]);

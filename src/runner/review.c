@@ -1,6 +1,5 @@
 #include "runner/review.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -37,10 +36,10 @@ static int check_dependencies(struct job_table *table, struct job *job, struct f
 	     i < job->spec.after.count && job->attempt_count == 0 && !finding->failure; i++) {
 		job_id id = job->spec.after.items[i];
 		struct job other;
+		enum spool_status loaded = record_load(&other, table->spool, id, RECORD_READ);
 
-		if (record_load(&other, table->spool, id, RECORD_READ) < 0 && errno != ENOENT &&
-		    errno != EBADMSG)
-			return -1;
+		if (loaded < 0 && !spool_is_lost(loaded))
+			return loaded;
 
 		enum job_state state = job_state(&other);
 
@@ -150,9 +149,10 @@ static int examine(struct scheduler *scheduler, struct job_entry *entry, struct 
 	job_table_assign(table, entry, job_table_owner(table, lineage_recipient(table->spool, job)),
 			 !job_settled(job));
 	finding->misplaced = record_misplaced(record);
-	if (review_work(scheduler, entry, job, finding) < 0)
-		return -1;
-	return review_notices(entry, record, finding);
+
+	int status = review_work(scheduler, entry, job, finding);
+
+	return status < 0 ? status : review_notices(entry, record, finding);
 }
 
 /* `seen` is the job as it was reviewed. If it has moved on since, so has the news of that. */
@@ -166,8 +166,12 @@ static int act(struct spool *spool, const struct job *seen, const struct finding
 		return lineage_stop(spool, seen->id, finding->stop, NULL);
 	if (!finding->failure && !finding->misplaced)
 		return 0;
-	if (record_open(&record, spool, seen->id, RECORD_WRITE) < 0)
-		return -1;
+
+	enum spool_status opened = record_open(&record, spool, seen->id, RECORD_WRITE);
+
+	if (opened < 0)
+
+		return opened;
 	event.ending.outcome.error = finding->error;
 	if (finding->failure && job_state(&record.job) == STATE_QUEUED &&
 	    record.job.turn_count == seen->turn_count)
@@ -195,18 +199,16 @@ void review_job(struct scheduler *scheduler, job_id id)
 	if (status >= 0)
 		status = act(table->spool, &job, &finding);
 
-	int cause = errno;
-
 	job_free(&job);
-	if (status < 0 && cause != ENOENT && cause != EAGAIN)
+	if (status < 0 && status != SPOOL_MISSING && status != SPOOL_BUSY)
 		log_error();
-	if (status < 0 && cause != ENOENT && cause != EBADMSG) {
+	if (status < 0 && !spool_is_lost(status)) {
 		job_table_review_by(table, id, clock_steady() + REVIEW_DELAY);
 	} else if (status < 0) {
 		scheduler_poke(scheduler, id, false);
 		job_table_review_dependants(table, id);
 		job_table_drop(table, entry);
-		if (cause == EBADMSG)
+		if (status == SPOOL_DAMAGED)
 			journal_announce(table->spool, (struct journal_entry){
 							       .kind = JOURNAL_DAMAGED, .id = id });
 	} else if (!finding.keep) {

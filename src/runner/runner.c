@@ -1,6 +1,5 @@
 #include "runner/runner.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,16 +156,16 @@ static msec leaving_time(struct runner *runner, msec now)
 	return runner->scheduler.pool.count ? NEVER : now;
 }
 
-/* Once it holds LOCK_SUBMIT, no command is making work; and any that has is in the journal. */
+/* While submits are blocked no command is making work, and all earlier work is in the journal. */
 static bool try_to_leave(struct runner *runner)
 {
 	struct spool *spool = &runner->spool;
 
-	if (!lock_take(spool, LOCK_SUBMIT, 0))
+	if (!runner_block_submits(spool))
 		return false;
 	if (listener_read(&runner->listener, clock_steady()) != NEVER || has_jobs_to_run(runner) ||
 	    (!runner->listener.shutdown && awaits_a_lead(runner))) {
-		lock_drop(spool, LOCK_SUBMIT, 0);
+		runner_allow_submits(spool);
 		return false;
 	}
 	if (gc_renew_directories(spool) == 0)
@@ -263,8 +262,8 @@ static int get_ready(struct runner *runner)
 }
 
 /*
- * Returns 1 if it is now the runner, and 0 if another is. LOCK_RUNNER comes last, since whoever
- * sees it held counts on a runner that listens and whose death would be mended.
+ * Returns 1 if it is now the runner, and 0 if another is. It gets ready before it ends the
+ * election, since commands that see a runner count on it to listen, and to have a sentinel.
  */
 static int take_office(struct runner *runner, const char *path)
 {
@@ -275,16 +274,12 @@ static int take_office(struct runner *runner, const char *path)
 		log_error();
 	if (spool_reopen(spool, path, &runner->settings) < 0)
 		return -1;
-	if (!lock_await(spool, LOCK_ELECTION, 0))
-		return spool_fail(spool, "lock", "locks");
-	if (lock_held(spool, LOCK_RUNNER, 0, NULL))
-		return 0;
-	if (get_ready(runner) < 0)
-		return -1;
-	if (!lock_take(spool, LOCK_RUNNER, 0))
-		return spool_fail(spool, "lock", "locks");
-	lock_drop(spool, LOCK_ELECTION, 0);
-	return 1;
+
+	int elected = runner_begin_election(spool);
+
+	if (elected <= 0)
+		return elected;
+	return get_ready(runner) < 0 || runner_end_election(spool) < 0 ? -1 : 1;
 }
 
 int runner_main(const char *path)

@@ -9,6 +9,7 @@
 #include "keeper/loop.h"
 #include "os/process.h"
 #include "runner/team.h"
+#include "spool/role.h"
 
 enum {
 	START_DELAY = 500
@@ -112,8 +113,7 @@ bool scheduler_is_kept(struct scheduler *scheduler, const struct job *job)
 
 	if (find_keeper(scheduler, job->id))
 		return true;
-	if (job_settled(job) ||
-	    !lock_watch_update(&watch, scheduler->table->spool, LOCK_KEEPER, job->id))
+	if (job_settled(job) || !role_watch_keeper(&watch, scheduler->table->spool, job->id))
 		return false;
 	add_keeper(scheduler, slot_user_of(job), (struct keeper_process){ .adopted = watch });
 	return scheduler_poke(scheduler, job->id, true);
@@ -167,8 +167,8 @@ void scheduler_check_adopted(struct scheduler *scheduler)
 {
 	for (size_t i = scheduler->count; i-- > 0;)
 		if (!scheduler->keepers[i].child &&
-		    !lock_watch_update(&scheduler->keepers[i].adopted, scheduler->table->spool,
-				       LOCK_KEEPER, scheduler->running[i].id))
+		    !role_watch_keeper(&scheduler->keepers[i].adopted, scheduler->table->spool,
+				       scheduler->running[i].id))
 			remove_keeper(scheduler, i, REVIEW_AT_ONCE);
 }
 
@@ -194,7 +194,7 @@ static void find_lenders(struct scheduler *scheduler)
 		struct slot_user *user = &scheduler->running[i];
 
 		user->lending = scheduler->keepers[i].may_lend &&
-				lock_held(scheduler->table->spool, LOCK_LEND, user->id, NULL);
+				role_is_lending(scheduler->table->spool, user->id);
 		user->stuck = false;
 		for (size_t j = 0; j < scheduler->queue_count && user->lending; j++)
 			user->stuck = user->stuck ||

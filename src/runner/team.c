@@ -1,12 +1,11 @@
 #include "runner/team.h"
 
-#include <errno.h>
-
 #include "base/log.h"
 #include "base/text.h"
 #include "spool/create.h"
 #include "spool/load.h"
 #include "spool/owner.h"
+#include "spool/role.h"
 
 enum {
 	REVIEW_DELAY = 500
@@ -27,7 +26,7 @@ int team_note_work(struct job_table *table, struct owner_state *owner_state)
 	}
 
 	/* An owner's damaged state must not hold up its jobs. */
-	if (status == 0 || errno == EBADMSG) {
+	if (status == SPOOL_OK || status == SPOOL_DAMAGED) {
 		owner_state->team = owner_state->worked = owner.team;
 		status = 0;
 	}
@@ -47,7 +46,7 @@ int team_reload(struct job_table *table, const char *slug)
 		owner_state->worked = owner.worked;
 	}
 	owner_free(&owner);
-	return status < 0 && errno != EBADMSG ? -1 : 0;
+	return status < 0 && status != SPOOL_DAMAGED ? status : 0;
 }
 
 static int is_busy_member(void *context, struct job *job)
@@ -61,7 +60,7 @@ static int is_busy_member(void *context, struct job *job)
 /* The notice is a record like a job's, and so is pushed, collected and announced like one. */
 static int give_notice(struct spool *spool, struct owner *lead)
 {
-	struct spool_path key = spool_path_printf("quiescent:%" PRId64, lead->quiescent_count + 1);
+	struct short_text key = text_printf("quiescent:%" PRId64, lead->quiescent_count + 1);
 	struct draft draft = { .spec = {
 				       .quiescent = true, .owner = lead->name, .key = key.text } };
 	struct job job = { 0 };
@@ -95,7 +94,7 @@ static int review(struct job_table *table, struct owner_state *owner_state)
 		lock_watch_end(&owner_state->lead);
 		return 0;
 	}
-	if (lock_watch_update(&owner_state->lead, spool, LOCK_LEAD, lock_key(owner_state->name)))
+	if (role_watch_owner_wait(&owner_state->lead, spool, owner_state->name))
 		return 0;
 
 	int status = owner_load(&lead, spool, owner_state->name);
@@ -106,7 +105,7 @@ static int review(struct job_table *table, struct owner_state *owner_state)
 			owner_state->worked = false;
 	}
 	owner_free(&lead);
-	return status < 0 && errno != EBADMSG ? -1 : 0;
+	return status < 0 && status != SPOOL_DAMAGED ? status : 0;
 }
 
 msec team_review_all(struct job_table *table, msec now)

@@ -43,14 +43,14 @@ struct counter counter_peek(const struct spool *spool)
 	return counter;
 }
 
-int counter_lock(struct counter *counter, const struct spool *spool)
+enum spool_status counter_lock(struct counter *counter, const struct spool *spool)
 {
 	counter->fd = spool_open_locked(spool, FILE_NAME, O_RDWR, LOCK_EX);
 	if (counter->fd >= 0 && read_counter(counter) < 0) {
 		spool_fail(spool, "read", FILE_NAME);
 		counter_unlock(counter);
 	}
-	return counter->fd < 0 ? -1 : 0;
+	return counter->fd < 0 ? counter->fd : SPOOL_OK;
 }
 
 int counter_write(const struct counter *counter, const struct spool *spool, bool sync)

@@ -16,7 +16,7 @@ struct counter {
 struct counter counter_peek(const struct spool *spool);
 
 /* Locks and reads it. */
-int counter_lock(struct counter *counter, const struct spool *spool);
+enum spool_status counter_lock(struct counter *counter, const struct spool *spool);
 int counter_write(const struct counter *counter, const struct spool *spool, bool sync);
 void counter_unlock(struct counter *counter);
 

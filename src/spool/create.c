@@ -51,10 +51,12 @@ static int catch_up(struct counter *counter, const struct spool *spool)
 	return status;
 }
 
-static int lock_counter(struct counter *counter, struct spool *spool)
+static enum spool_status lock_counter(struct counter *counter, struct spool *spool)
 {
-	if (counter_lock(counter, spool) < 0)
-		return -1;
+	enum spool_status status = counter_lock(counter, spool);
+
+	if (status < 0)
+		return status;
 	if ((!counter->trusted && catch_up(counter, spool) < 0) ||
 	    (counter->uncommitted && undo_batch(counter, spool) < 0)) {
 		counter_unlock(counter);
@@ -70,8 +72,11 @@ static job_id find_key(struct spool *spool, const char *owner, const char *key)
 	struct record record;
 
 	/* The link is made first, so it may lead to nothing, or to a later job with that id. */
-	if (!id || record_open(&record, spool, id, RECORD_READ) < 0)
-		return !id || errno == ENOENT || errno == EBADMSG ? 0 : -1;
+	enum spool_status opened =
+		id ? record_open(&record, spool, id, RECORD_READ) : SPOOL_MISSING;
+
+	if (opened < 0)
+		return spool_is_lost(opened) ? 0 : -1;
 	if (!text_equal(record.job.spec.key, key) || !text_equal(record.job.spec.owner, owner))
 		id = 0;
 
@@ -293,7 +298,7 @@ int create_job(struct spool *spool, const struct draft *draft, job_id *id)
 	return status;
 }
 
-int create_await_batch(struct spool *spool)
+enum spool_status create_await_batch(struct spool *spool)
 {
 	struct counter counter;
 	int status = lock_counter(&counter, spool);

@@ -30,7 +30,7 @@ int create_jobs(struct creation *creation, struct spool *spool);
 int create_job(struct spool *spool, const struct draft *draft, job_id *id);
 
 /* Waits for a batch in progress, and undoes one whose writer died. */
-int create_await_batch(struct spool *spool);
+enum spool_status create_await_batch(struct spool *spool);
 
 /* Makes sure that no id given so far is given again. Due before any record is removed. */
 int create_sync_counter(struct spool *spool);

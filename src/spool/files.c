@@ -75,7 +75,10 @@ int files_open(const struct spool *spool, struct spool_path path)
 {
 	int fd = openat(spool->directory, path.text, O_RDONLY | O_CLOEXEC);
 
-	return fd < 0 ? spool_fail(spool, "open", path.text) : fd;
+	if (fd >= 0)
+		return fd;
+	spool_fail(spool, "open", path.text);
+	return errno == ENOENT ? SPOOL_MISSING : SPOOL_FAILED;
 }
 
 int files_read(const struct spool *spool, struct spool_path path, struct buffer *into)
@@ -120,7 +123,7 @@ struct spool_path files_result(const struct spool *spool, const struct job *job,
 /* Appends as much of the file as a notice carries. */
 static int read_start(const struct spool *spool, struct spool_path path, struct buffer *into)
 {
-	int fd = files_open(spool, path), status = fd < 0 ? -1 : 0;
+	int fd = files_open(spool, path), status = fd < 0 ? fd : 0;
 
 	if (fd >= 0 && file_read_all(fd, into, NOTICE_RESULT_LIMIT) < 0 && errno != EFBIG)
 		status = spool_fail(spool, "read", path.text);
@@ -156,7 +159,7 @@ int files_load_notice(const struct spool *spool, const struct job *job, size_t n
 	buffer_free(&text);
 
 	/* A file that someone deleted must not keep the owner from hearing how the job ended. */
-	if (status < 0 && errno == ENOENT)
+	if (status == SPOOL_MISSING)
 		return 0;
 	if (status < 0)
 		notice_free(notice);

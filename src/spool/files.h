@@ -42,7 +42,7 @@ int files_write(const struct spool *spool, job_id id, struct spool_path path, co
 /* Syncs the names of the files that were made. */
 int files_commit(const struct spool *spool, job_id id);
 
-/* Fails with ENOENT if nothing was ever written there. */
+/* Returns the descriptor, or a spool_status: SPOOL_MISSING if nothing was ever written there. */
 int files_open(const struct spool *spool, struct spool_path path);
 
 /* Appends it, if it exists. */

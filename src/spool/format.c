@@ -156,10 +156,12 @@ void format_event(struct buffer *out, const struct event *event)
 
 void format_environment(struct buffer *out, msec at, const struct list *environment)
 {
-	line_write(out, at, FORMAT_ENVIRONMENT, environment_fields, environment);
+	struct list_view entries = list_view(environment);
+
+	line_write(out, at, FORMAT_ENVIRONMENT, environment_fields, &entries);
 }
 
-int format_read_environment(const struct buffer *text, struct list *environment,
+int format_read_environment(const struct buffer *text, struct list_view *environment,
 			    struct arena *arena)
 {
 	const char *found = NULL, *line;
@@ -171,7 +173,7 @@ int format_read_environment(const struct buffer *text, struct list *environment,
 			found_length = length;
 		}
 	}
-	*environment = (struct list){ 0 };
+	*environment = (struct list_view){ 0 };
 	return found ? line_parse(found, found_length, environment_fields, environment, arena) : 0;
 }
 

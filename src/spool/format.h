@@ -26,7 +26,7 @@ void format_event(struct buffer *out, const struct event *event);
 void format_environment(struct buffer *out, msec at, const struct list *environment);
 
 /* Reads the last environment in a record's text into a list that lives in the arena. */
-int format_read_environment(const struct buffer *text, struct list *environment,
+int format_read_environment(const struct buffer *text, struct list_view *environment,
 			    struct arena *arena);
 
 /*

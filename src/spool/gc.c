@@ -1,6 +1,5 @@
 #include "spool/gc.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -116,9 +115,11 @@ static int remove_job(struct record *record)
 int gc_job(struct gc *gc, struct spool *spool, job_id id)
 {
 	struct record record;
+	enum spool_status opened = record_open(&record, spool, id, RECORD_WRITE);
 
-	if (record_open(&record, spool, id, RECORD_WRITE) < 0)
-		return -1;
+	if (opened < 0)
+
+		return opened;
 	load_live_state(spool, &record.job);
 
 	enum gc_result result = judge(gc, &record);
@@ -181,12 +182,14 @@ int gc_all(struct gc *gc, struct spool *spool)
 		status = create_sync_counter(spool);
 	for (size_t i = 0; i < ids.count && status == 0; i++) {
 		/* One that a waiter is about to print stays for the next time. */
-		if (lock_held(spool, LOCK_HOLD, ids.items[i], NULL) ||
-		    gc_job(gc, spool, ids.items[i]) >= 0)
+		if (lock_held(spool, LOCK_HOLD, ids.items[i], NULL))
 			continue;
-		if (errno == ENOENT)
+
+		int result = gc_job(gc, spool, ids.items[i]);
+
+		if (result == SPOOL_MISSING)
 			create_clear_empty(spool, ids.items[i]);
-		else
+		else if (result < 0)
 			log_error();
 	}
 	ids_free(&ids);

@@ -36,7 +36,8 @@ struct gc {
 int gc_begin(struct gc *gc, struct spool *spool);
 void gc_end(struct gc *gc);
 
-/* Returns an enum gc_result, or -1. It erases the environment of an old job that it keeps. */
+/* Returns an enum gc_result, or a spool_status. It erases the environment of an old job that it
+ * keeps. */
 int gc_job(struct gc *gc, struct spool *spool, job_id id);
 
 /* Every job, and all debris. A job that cannot be dealt with is reported and passed over. */

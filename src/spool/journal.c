@@ -179,11 +179,9 @@ int journal_open(struct journal_reader *reader, const struct spool *spool, int64
 	} else if (cursor == JOURNAL_START) {
 		move_to(reader, span.first, 0);
 	} else if (segment >= 1 && segment < span.first) {
-		errno = ENOENT;
 		return error_set(
 			"what followed that cursor has been collected; start again without it");
 	} else if (segment < 1 || segment > span.last || !starts_line(spool, segment, offset)) {
-		errno = EINVAL;
 		return error_set("that is no cursor of this spool's; start again without it");
 	} else {
 		move_to(reader, segment, offset);

@@ -50,7 +50,7 @@ struct journal_reader {
 #define JOURNAL_END ((int64_t)-1)
 #define JOURNAL_START ((int64_t)0) /* of what is still kept */
 
-/* Fails with ENOENT if what followed `cursor` was collected, and with EINVAL if it is no cursor. */
+/* Fails if what followed `cursor` was collected, or if it is no cursor of this spool's. */
 int journal_open(struct journal_reader *reader, const struct spool *spool, int64_t cursor);
 
 /* False when there is no more for now. The news is valid until the next call. */

@@ -53,7 +53,7 @@ static int lock_and_read(struct limits *limits, const struct spool *spool, int o
 
 int limits_load(struct limits *limits, const struct spool *spool)
 {
-	int lock = lock_and_read(limits, spool, LOCK_SH), status = lock < 0 ? -1 : 0;
+	int lock = lock_and_read(limits, spool, LOCK_SH), status = lock < 0 ? lock : 0;
 
 	file_close(&lock);
 	return status;

@@ -54,7 +54,7 @@ static void write_number(struct buffer *out, const char *key, int64_t number)
 static void write_field(struct buffer *out, const struct field *field, const void *member)
 {
 	const char *const *text = member;
-	const struct list *list = member;
+	const struct list_view *list = member;
 	const struct ids *ids = member;
 	const int64_t *number = member;
 	const unsigned *word = member;
@@ -188,7 +188,8 @@ static void *grow(struct arena *arena, void *items, size_t count, size_t size)
 
 static bool read_field(const struct field *field, char *value, void *member, struct arena *arena)
 {
-	struct list *list = member;
+	struct list_view *list = member;
+	char **items;
 	struct ids *ids = member;
 	int word;
 
@@ -197,8 +198,9 @@ static bool read_field(const struct field *field, char *value, void *member, str
 		*(const char **)member = value;
 		return unescape(value);
 	case FIELD_LIST:
-		list->items = grow(arena, list->items, list->count, sizeof(char *));
-		list->items[list->count++] = value;
+		items = grow(arena, (void *)list->items, list->count, sizeof(char *));
+		items[list->count++] = value;
+		list->items = items;
 		return unescape(value);
 	case FIELD_IDS:
 		ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));

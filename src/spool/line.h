@@ -11,7 +11,7 @@
 
 enum field_kind {
 	FIELD_TEXT,   /* const char *, left out if NULL */
-	FIELD_LIST,   /* struct list */
+	FIELD_LIST,   /* struct list_view */
 	FIELD_IDS,    /* struct ids */
 	FIELD_NUMBER, /* int64_t, left out if 0 */
 	FIELD_MAYBE,  /* int64_t, left out if UNKNOWN */

@@ -1,6 +1,5 @@
 #include "spool/lineage.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "job/policy.h"
@@ -77,13 +76,15 @@ bool lineage_must_cancel(struct spool *spool, struct job *job, struct stop *stop
 	return must_cancel;
 }
 
-int lineage_stop(struct spool *spool, job_id id, struct stop stop, bool *acted)
+enum spool_status lineage_stop(struct spool *spool, job_id id, struct stop stop, bool *acted)
 {
 	struct record record;
 	struct event event;
+	enum spool_status opened = record_open(&record, spool, id, RECORD_WRITE);
 
-	if (record_open(&record, spool, id, RECORD_WRITE) < 0)
-		return -1;
+	if (opened < 0)
+
+		return opened;
 
 	bool needed = policy_stop(&record.job, stop, &event);
 	int status = needed ? record_append(&record, event) : 0;
@@ -153,11 +154,12 @@ int lineage_channel(struct record *record, struct channel *channel)
 	struct job *job = &record->job;
 	size_t depth = live_depth(record->spool, job);
 	struct owner owner;
+	enum spool_status loaded = owner_load(&owner, record->spool, recipient_at(job, depth));
 	int found = 0;
 
 	*channel = (struct channel){ 0 };
-	if (owner_load(&owner, record->spool, recipient_at(job, depth)) < 0 && errno != EBADMSG) {
-		found = -1;
+	if (loaded < 0 && loaded != SPOOL_DAMAGED) {
+		found = loaded;
 	} else if (!owner.closed) {
 		found = own_channel(record, channel);
 		if (!found && owner.notify) {
@@ -165,7 +167,7 @@ int lineage_channel(struct record *record, struct channel *channel)
 						     xstrdup(owner.directory),
 						     { 0 },
 						     (mode_t)owner.umask };
-			list_add_all(&channel->environment, &owner.environment);
+			list_add_view(&channel->environment, owner.environment);
 			found = 1;
 		}
 		if (!found && depth < job->spec.lineage.count)

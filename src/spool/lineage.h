@@ -19,7 +19,7 @@ const char *lineage_recipient(struct spool *spool, struct job *job);
 bool lineage_must_cancel(struct spool *spool, struct job *job, struct stop *stop);
 
 /* Carries out a request to stop. *acted, unless NULL, says whether there was anything to do. */
-int lineage_stop(struct spool *spool, job_id id, struct stop stop, bool *acted);
+enum spool_status lineage_stop(struct spool *spool, job_id id, struct stop stop, bool *acted);
 
 /* Whether the job has ever started another. */
 bool lineage_has_children(const struct spool *spool, job_id id);

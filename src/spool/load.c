@@ -1,12 +1,9 @@
 #include "spool/load.h"
 
-#include <errno.h>
-
 #include "base/log.h"
 #include "spool/lineage.h"
 #include "spool/lock.h"
 #include "spool/progress.h"
-#include "spool/readahead.h"
 
 /* The keeper may have finished since the record was read: then it was not lost. */
 static bool is_keeperless(struct spool *spool, const struct job *job)
@@ -33,41 +30,30 @@ void load_live_state(struct spool *spool, struct job *job)
 	progress_load(spool, job);
 }
 
-int load_job(struct job *job, struct spool *spool, job_id id, enum record_mode mode)
+enum spool_status load_job(struct job *job, struct spool *spool, job_id id, enum record_mode mode)
 {
-	if (record_load(job, spool, id, mode) < 0)
-		return -1;
-	load_live_state(spool, job);
-	return 0;
-}
+	enum spool_status status = record_load(job, spool, id, mode);
 
-/* `loaded` is what came of loading the job. */
-static int visit_loaded(struct spool *spool, int loaded, struct job *job,
-			int (*visit)(void *context, struct job *job), void *context)
-{
-	if (loaded < 0) {
-		if (errno != ENOENT)
-			log_error();
-		return 0;
-	}
-	load_live_state(spool, job);
-
-	int status = visit(context, job);
-
-	job_free(job);
+	if (status == SPOOL_OK)
+		load_live_state(spool, job);
 	return status;
 }
 
 int load_listed(struct spool *spool, const struct ids *ids,
 		int (*visit)(void *context, struct job *job), void *context)
 {
-	struct readahead *readahead = readahead_new(spool, ids);
-	struct job job;
 	int status = 0;
 
-	for (size_t i = 0; i < ids->count && status == 0; i++)
-		status = visit_loaded(spool, readahead_next(readahead, &job), &job, visit, context);
-	readahead_free(readahead);
+	for (size_t i = 0; i < ids->count && status == 0; i++) {
+		struct job job;
+		enum spool_status loaded = load_job(&job, spool, ids->items[i], RECORD_PEEK);
+
+		if (loaded == SPOOL_OK)
+			status = visit(context, &job);
+		else if (loaded != SPOOL_MISSING)
+			log_error();
+		job_free(&job);
+	}
 	return status;
 }
 
@@ -75,12 +61,10 @@ int load_each(struct spool *spool, enum record_dir first, enum record_dir last,
 	      int (*visit)(void *context, struct job *job), void *context)
 {
 	struct ids ids = { 0 };
-	struct job job;
 	int status = record_list(spool, first, last, &ids);
 
-	for (size_t i = 0; i < ids.count && status == 0; i++)
-		status = visit_loaded(spool, record_load(&job, spool, ids.items[i], RECORD_PEEK),
-				      &job, visit, context);
+	if (status == 0)
+		status = load_listed(spool, &ids, visit, context);
 	ids_free(&ids);
 	return status;
 }

@@ -8,7 +8,7 @@
 void load_live_state(struct spool *spool, struct job *job);
 
 /* record_load(), and then that. */
-int load_job(struct job *job, struct spool *spool, job_id id, enum record_mode mode);
+enum spool_status load_job(struct job *job, struct spool *spool, job_id id, enum record_mode mode);
 
 /*
  * Calls `visit` with each job on those shelves, in order of id, until it returns nonzero; which is
@@ -17,7 +17,7 @@ int load_job(struct job *job, struct spool *spool, job_id id, enum record_mode m
 int load_each(struct spool *spool, enum record_dir first, enum record_dir last,
 	      int (*visit)(void *context, struct job *job), void *context);
 
-/* The same for the jobs with these ids, which are read ahead: for listings, not for acting on. */
+/* load_each() for the jobs with these ids. */
 int load_listed(struct spool *spool, const struct ids *ids,
 		int (*visit)(void *context, struct job *job), void *context);
 

@@ -11,11 +11,12 @@ liberrand_a_SOURCES += \
 	src/spool/lineage.c src/spool/lineage.h \
 	src/spool/load.c src/spool/load.h \
 	src/spool/lock.c src/spool/lock.h \
+	src/spool/lock_watch.h \
 	src/spool/owner.c src/spool/owner.h \
 	src/spool/progress.c src/spool/progress.h \
-	src/spool/readahead.c src/spool/readahead.h \
 	src/spool/record.c src/spool/record.h \
 	src/spool/replay.c src/spool/replay.h \
+	src/spool/role.c src/spool/role.h \
 	src/spool/runner_start.c src/spool/runner_start.h \
 	src/spool/spool.c src/spool/spool.h \
 	src/spool/wakeup.c src/spool/wakeup.h \

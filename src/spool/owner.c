@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "spool/journal.h"
 #include "spool/line.h"
+#include "spool/lock.h"
 
 #define NOBODY "+"
 
@@ -79,6 +80,11 @@ job_id owner_job(const char *name)
 	return id ? id_parse(id) : 0;
 }
 
+int64_t owner_hash(const char *name)
+{
+	return lock_key(name);
+}
+
 int owner_list(const struct spool *spool, struct list *slugs)
 {
 	return file_list(spool->directory, "owners", slugs) < 0
@@ -91,7 +97,7 @@ int owner_lock(const struct spool *spool, const char *name, int operation)
 	struct spool_path path = owner_path(name, "");
 	int fd = spool_open_locked(spool, path.text, O_RDONLY, operation);
 
-	if (fd >= 0 || errno != ENOENT)
+	if (fd != SPOOL_MISSING)
 		return fd;
 	if (mkdirat(spool->directory, path.text, 0700) < 0 && errno != EEXIST)
 		return spool_fail(spool, "create", path.text);
@@ -100,7 +106,8 @@ int owner_lock(const struct spool *spool, const char *name, int operation)
 	return spool_open_locked(spool, path.text, O_RDONLY, operation);
 }
 
-static int read_state(struct owner *owner, const struct spool *spool, const char *slug)
+static enum spool_status read_state(struct owner *owner, const struct spool *spool,
+				    const char *slug)
 {
 	struct buffer text = { 0 };
 	size_t read = 0, length;
@@ -112,20 +119,20 @@ static int read_state(struct owner *owner, const struct spool *spool, const char
 	const char *line = line_next(&text, &read, &length);
 
 	if (line && line_parse(line, length, owner_fields, owner, &owner->arena) < 0) {
-		errno = EBADMSG;
-		status = error_set("%s/owners/%s/state is damaged; delete it", spool->path, slug);
+		error_set("%s/owners/%s/state is damaged; delete it", spool->path, slug);
+		status = SPOOL_DAMAGED;
 	}
 	buffer_free(&text);
 	return status;
 }
 
-int owner_load_slug(struct owner *owner, const struct spool *spool, const char *slug)
+enum spool_status owner_load_slug(struct owner *owner, const struct spool *spool, const char *slug)
 {
 	*owner = (struct owner){ .lock = spool_open_locked(
 					 spool, spool_path_printf("owners/%s", slug).text, O_RDONLY,
 					 LOCK_SH) };
 	if (owner->lock < 0)
-		return errno == ENOENT ? 0 : -1;
+		return owner->lock == SPOOL_MISSING ? SPOOL_OK : owner->lock;
 
 	int status = read_state(owner, spool, slug);
 
@@ -133,7 +140,7 @@ int owner_load_slug(struct owner *owner, const struct spool *spool, const char *
 	return status;
 }
 
-int owner_load(struct owner *owner, const struct spool *spool, const char *name)
+enum spool_status owner_load(struct owner *owner, const struct spool *spool, const char *name)
 {
 	int status = owner_load_slug(owner, spool, owner_slug(name).text);
 
@@ -141,11 +148,12 @@ int owner_load(struct owner *owner, const struct spool *spool, const char *name)
 	return status;
 }
 
-int owner_edit(struct owner *owner, const struct spool *spool, const char *name)
+enum spool_status owner_edit(struct owner *owner, const struct spool *spool, const char *name)
 {
 	*owner = (struct owner){ .lock = owner_lock(spool, name, LOCK_EX) };
 
-	int status = owner->lock < 0 ? -1 : read_state(owner, spool, owner_slug(name).text);
+	int status =
+		owner->lock < 0 ? owner->lock : read_state(owner, spool, owner_slug(name).text);
 
 	owner->name = arena_strdup(&owner->arena, name);
 	return status;

@@ -15,7 +15,7 @@ struct owner {
 	bool knows;	/* it closed itself, and needs no notice of what that cancelled */
 
 	const char *notify, *directory;
-	struct list environment;
+	struct list_view environment;
 	int64_t umask;
 
 	bool team;
@@ -39,16 +39,17 @@ struct spool_path owner_path(const char *name, const char *file);
 
 struct spool_path owner_of_job(job_id id);
 job_id owner_job(const char *name); /* or 0 if it is not a job */
+int64_t owner_hash(const char *name);
 
 /* Adds the slug of every owner that has been seen. */
 int owner_list(const struct spool *spool, struct list *slugs);
 
 /* Even on failure, these leave an owner that can be freed. */
-int owner_load(struct owner *owner, const struct spool *spool, const char *name);
-int owner_load_slug(struct owner *owner, const struct spool *spool, const char *slug);
+enum spool_status owner_load(struct owner *owner, const struct spool *spool, const char *name);
+enum spool_status owner_load_slug(struct owner *owner, const struct spool *spool, const char *slug);
 
 /* Loads it to be changed, and keeps it locked until it is freed. */
-int owner_edit(struct owner *owner, const struct spool *spool, const char *name);
+enum spool_status owner_edit(struct owner *owner, const struct spool *spool, const char *name);
 
 /* `rerouted` says that it was opened or closed, which the runner must apply to its jobs. */
 int owner_save(const struct owner *owner, struct spool *spool, bool rerouted);

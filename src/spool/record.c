@@ -75,10 +75,10 @@ int record_list(const struct spool *spool, enum record_dir first, enum record_di
 	return 0;
 }
 
-static int no_such_job(job_id id)
+static enum spool_status no_such_job(job_id id)
 {
-	errno = ENOENT;
-	return error_set("there is no job " JOB_ID "; see errand jobs --all", id);
+	error_set("there is no job " JOB_ID "; see errand jobs --all", id);
+	return SPOOL_MISSING;
 }
 
 static struct spool_path path_of(const struct record *record)
@@ -86,7 +86,7 @@ static struct spool_path path_of(const struct record *record)
 	return record_path(record->dir, record->job.id);
 }
 
-static int find(struct record *record, int flags)
+static enum spool_status find(struct record *record, int flags)
 {
 	struct spool *spool = record->spool;
 
@@ -104,10 +104,13 @@ static int find(struct record *record, int flags)
 }
 
 /* While the lock was awaited, its holder may have moved or removed the file. */
-static int lock(struct record *record, int operation)
+static enum spool_status lock(struct record *record, int operation)
 {
-	if (spool_flock(record->spool, record->fd, operation, path_of(record).text) < 0)
-		return -1;
+	enum spool_status status =
+		spool_flock(record->spool, record->fd, operation, path_of(record).text);
+
+	if (status < 0)
+		return status;
 	if (faccessat(record->spool->directory, path_of(record).text, F_OK, 0) == 0)
 		return 0;
 
@@ -130,7 +133,7 @@ static int read_text(struct record *record)
 	return got < 0 ? -1 : 0;
 }
 
-static int read_and_fold(struct record *record)
+static enum spool_status read_and_fold(struct record *record)
 {
 	size_t whole;
 
@@ -144,44 +147,51 @@ static int read_and_fold(struct record *record)
 	if (status == 0 && record->job.turn_count == 0)
 		status = error_set("it is cut short");
 	if (status < 0) {
-		errno = EBADMSG;
-		return error_set(
-			"the record %s/%s is damaged (%s); remove it with errand rm " JOB_ID,
-			record->spool->path, path_of(record).text, error_message(), record->job.id);
+		error_set("the record %s/%s is damaged (%s); remove it with errand rm " JOB_ID,
+			  record->spool->path, path_of(record).text, error_message(),
+			  record->job.id);
+		return SPOOL_DAMAGED;
 	}
 	record->torn = whole < record->text.length;
 	buffer_truncate(&record->text, whole);
 	return 0;
 }
 
-int record_open(struct record *record, struct spool *spool, job_id id, enum record_mode mode)
+enum spool_status record_open(struct record *record, struct spool *spool, job_id id,
+			      enum record_mode mode)
 {
 	bool writing = mode == RECORD_WRITE;
 
 	*record = (struct record){ .job.id = id, .spool = spool, .fd = -1 };
-	if (find(record, writing ? O_RDWR : O_RDONLY) == 0 &&
-	    (mode <= RECORD_PEEK || lock(record, writing ? LOCK_EX : LOCK_SH) == 0) &&
-	    read_and_fold(record) == 0) {
+
+	enum spool_status status = find(record, writing ? O_RDWR : O_RDONLY);
+
+	if (status == SPOOL_OK && mode != RECORD_PEEK)
+		status = lock(record, writing ? LOCK_EX : LOCK_SH);
+	if (status == SPOOL_OK)
+		status = read_and_fold(record);
+	if (status == SPOOL_OK) {
 		record->writable = writing;
-		return 0;
+		return SPOOL_OK;
 	}
 	record_close(record, NULL);
 
-	/* A glance can catch a record half written. */
-	if (mode == RECORD_PEEK && errno == EBADMSG)
+	/* Without the lock, a record that is half written looks damaged. */
+	if (mode == RECORD_PEEK && status == SPOOL_DAMAGED)
 		return record_open(record, spool, id, RECORD_READ);
-	return -1;
+	return status;
 }
 
-int record_load(struct job *job, struct spool *spool, job_id id, enum record_mode mode)
+enum spool_status record_load(struct job *job, struct spool *spool, job_id id,
+			      enum record_mode mode)
 {
 	struct record record;
+	enum spool_status status = record_open(&record, spool, id, mode);
 
 	*job = (struct job){ 0 };
-	if (record_open(&record, spool, id, mode) < 0)
-		return -1;
-	record_close(&record, job);
-	return 0;
+	if (status == SPOOL_OK)
+		record_close(&record, job);
+	return status;
 }
 
 static int move(struct record *record, enum record_dir dir)
@@ -238,8 +248,6 @@ int record_append_with(struct record *record, struct event event, const struct l
 
 	int status = format_fold(&record->job, &lines, &whole);
 
-	if (status < 0)
-		errno = EINVAL;
 	if (status == 0 && event.type == EVENT_QUEUED &&
 	    (move(record, DIR_LIVE) < 0 ||
 	     spool_sync_directory(record->spool, record_dir_names[DIR_LIVE]) < 0))
@@ -261,12 +269,12 @@ int record_append(struct record *record, struct event event)
 int record_environment(struct record *record, struct list *environment)
 {
 	struct arena arena = { 0 };
-	struct list saved = { 0 };
+	struct list_view saved = { 0 };
 	int status =
 		record->job.erased ? 0 : format_read_environment(&record->text, &saved, &arena);
 
 	if (status == 0)
-		list_add_all(environment, &saved);
+		list_add_view(environment, saved);
 	else
 		error_wrap("the environment of job " JOB_ID " is damaged", record->job.id);
 	arena_free(&arena);
@@ -321,7 +329,7 @@ bool record_misplaced(const struct record *record)
 	return record->dir != dir_for(&record->job);
 }
 
-int record_remove(struct spool *spool, job_id id, const char *slug)
+enum spool_status record_remove(struct spool *spool, job_id id, const char *slug)
 {
 	int dir = locate(spool, id);
 

@@ -1,7 +1,4 @@
-/*
- * A job's record. Reading one fails with ENOENT if there is no such job, EBADMSG if the record is
- * damaged, and EAGAIN if its lock outlasted the spool's patience.
- */
+/* A job's record: the file that holds its events, one a line. */
 #ifndef SPOOL_RECORD_H
 #define SPOOL_RECORD_H
 
@@ -17,9 +14,8 @@ enum record_dir {
 };
 
 enum record_mode {
-	RECORD_GLIMPSE, /* takes no lock, and so may take a half-written record for damaged */
-	RECORD_PEEK,	/* takes one only to tell those apart: for showing */
-	RECORD_READ,	/* waits for a change in progress: for acting on news */
+	RECORD_PEEK, /* for showing: locks only if the record looks damaged */
+	RECORD_READ, /* waits for a change in progress: for acting on news */
 	RECORD_WRITE
 };
 
@@ -43,10 +39,12 @@ int record_list(const struct spool *spool, enum record_dir first, enum record_di
 		struct ids *ids);
 
 /* On failure there is nothing to close. */
-int record_open(struct record *record, struct spool *spool, job_id id, enum record_mode mode);
+enum spool_status record_open(struct record *record, struct spool *spool, job_id id,
+			      enum record_mode mode);
 
 /* Opens and closes it, and keeps only the job. */
-int record_load(struct job *job, struct spool *spool, job_id id, enum record_mode mode);
+enum spool_status record_load(struct job *job, struct spool *spool, job_id id,
+			      enum record_mode mode);
 
 /*
  * The transition function: stamps the event, applies it to record->job, announces it and commits
@@ -70,7 +68,7 @@ bool record_misplaced(const struct record *record);
  * Removes it even if it is damaged. Call create_sync_counter() first. The lock is the caller's
  * concern. `slug` is its owner's, for readers of the journal, or NULL if that is not known.
  */
-int record_remove(struct spool *spool, job_id id, const char *slug);
+enum spool_status record_remove(struct spool *spool, job_id id, const char *slug);
 
 /* Shelves it where it now belongs, and unlocks it. The job moves to `keep`, unless that is NULL. */
 void record_close(struct record *record, struct job *keep);

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "os/spawn.h"
+#include "spool/lock.h"
 
 #define EXIT_MARK "rest"
 
@@ -162,4 +163,40 @@ int runner_watch(struct spool *spool, struct lock_watch *watch)
 			return -1;
 	}
 	return 0;
+}
+
+bool runner_is_present(const struct spool *spool, pid_t *pid)
+{
+	return lock_held(spool, LOCK_RUNNER, 0, pid);
+}
+
+int runner_begin_election(const struct spool *spool)
+{
+	if (!lock_await(spool, LOCK_ELECTION, 0))
+		return spool_fail(spool, "lock", "locks");
+	return !runner_is_present(spool, NULL);
+}
+
+int runner_end_election(const struct spool *spool)
+{
+	if (!lock_take(spool, LOCK_RUNNER, 0))
+		return spool_fail(spool, "lock", "locks");
+	lock_drop(spool, LOCK_ELECTION, 0);
+	return 0;
+}
+
+bool runner_watch_process(const struct spool *spool, struct lock_watch *watch, pid_t pid)
+{
+	return (lock_watch_update(watch, spool, LOCK_ELECTION, 0) && watch->pid == pid) ||
+	       (lock_watch_update(watch, spool, LOCK_RUNNER, 0) && watch->pid == pid);
+}
+
+bool runner_block_submits(const struct spool *spool)
+{
+	return lock_take(spool, LOCK_SUBMIT, 0);
+}
+
+void runner_allow_submits(const struct spool *spool)
+{
+	lock_drop(spool, LOCK_SUBMIT, 0);
 }

@@ -1,13 +1,14 @@
-/* Seeing to it that the spool has a runner whenever it needs one. */
+/* Seeing to it that the spool has one runner whenever it needs one. */
 #ifndef SPOOL_RUNNER_START_H
 #define SPOOL_RUNNER_START_H
 
 #include "os/process.h"
-#include "spool/lock.h"
+#include "spool/lock_watch.h"
+#include "spool/spool.h"
 
 /*
  * The runner is this program, started with this argv[0] and the spool's path. It closes its stdout
- * once it is ready or finds another there; if it cannot start, it first writes why.
+ * once it is ready or finds another runner; if it cannot start, it first writes the cause there.
  */
 #define RUNNER_ARGV0 PROCESS_TITLE "runner"
 
@@ -21,20 +22,39 @@ void runner_release(struct spool *spool);
 /* Starts a runner if there is none and the last did not leave on purpose. */
 int runner_recover(struct spool *spool);
 
-/* The same, for one that sleeps: the vigil is left on whichever runner there now is. */
+/* runner_recover() for a process that sleeps: it also points the watch at the runner, if any. */
 int runner_watch(struct spool *spool, struct lock_watch *watch);
+
+/* `pid` may be NULL. It becomes 0 for a runner in another PID namespace. */
+bool runner_is_present(const struct spool *spool, pid_t *pid);
 
 /* Fails, with the remedy, if an agent CLI has marked the caller as confined. */
 int runner_check_sandbox(void);
+
+/* The rest is for the runner and its sentinel. */
+
+/*
+ * Runners that start together take turns. runner_begin_election() returns 1 if the caller is to be
+ * the runner, 0 if another process is, or -1. Commands see the caller once it ends the election.
+ */
+int runner_begin_election(const struct spool *spool);
+int runner_end_election(const struct spool *spool);
+
+/* Whether that process is the runner or is about to be; if so, points the watch at it. */
+bool runner_watch_process(const struct spool *spool, struct lock_watch *watch, pid_t pid);
+
+/* Blocking fails while any command is between runner_hold() and runner_release(). */
+bool runner_block_submits(const struct spool *spool);
+void runner_allow_submits(const struct spool *spool);
 
 /* How the last runner left. */
 enum runner_exit {
 	RUNNER_EXIT_NONE,   /* it died, or is still here */
 	RUNNER_EXIT_IDLE,   /* with nothing to do */
-	RUNNER_EXIT_STOPPED /* with jobs held, or told to go with pushes still pending */
+	RUNNER_EXIT_STOPPED /* with jobs paused, or told to go with pushes still pending */
 };
 
-/* For the runner: as it arrives, and as it leaves. */
+/* A runner clears the mark as it arrives, learning what it was, and sets it as it leaves. */
 enum runner_exit runner_clear_exit(const struct spool *spool);
 int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit);
 

@@ -78,25 +78,31 @@ static int flock_within(int fd, int operation, msec lock_timeout)
 	return status;
 }
 
-int spool_flock(const struct spool *spool, int fd, int operation, const char *path)
+enum spool_status spool_flock(const struct spool *spool, int fd, int operation, const char *path)
 {
 	if (flock(fd, operation | (spool->lock_timeout ? LOCK_NB : 0)) == 0)
 		return 0;
 	if (errno == EWOULDBLOCK && spool->lock_timeout && !(operation & LOCK_NB) &&
 	    flock_within(fd, operation, spool->lock_timeout) == 0)
 		return 0;
-	return spool_fail(spool, "lock", path);
+	spool_fail(spool, "lock", path);
+	return errno == EWOULDBLOCK ? SPOOL_BUSY : SPOOL_FAILED;
 }
 
 int spool_open_locked(const struct spool *spool, const char *path, int flags, int operation)
 {
 	int fd = openat(spool->directory, path, flags | O_CLOEXEC, 0600);
 
-	if (fd < 0)
-		return spool_fail(spool, "open", path);
-	if (spool_flock(spool, fd, operation, path) < 0)
-		file_close(&fd);
-	return fd;
+	if (fd < 0) {
+		spool_fail(spool, "open", path);
+		return errno == ENOENT ? SPOOL_MISSING : SPOOL_FAILED;
+	}
+
+	enum spool_status status = spool_flock(spool, fd, operation, path);
+
+	if (status < 0)
+		close(fd);
+	return status < 0 ? status : fd;
 }
 
 int spool_link(const struct spool *spool, const char *path, const char *target)

@@ -15,7 +15,8 @@ struct spool {
 	int journal;	/* opened when first needed */
 	int unwritable; /* the errno, if it can only be read */
 
-	/* How long to wait for a lock whose holder may be stopped, before EAGAIN; 0 is for ever. */
+	/* How long to wait for a lock whose holder may be stopped, before SPOOL_BUSY; 0 is for
+	 * ever. */
 	msec lock_timeout;
 
 	/* The runner looks when this process has finished, and need not be woken before. */
@@ -23,6 +24,21 @@ struct spool {
 
 	int last_dir; /* where a record was last found, and the next is first looked for */
 };
+
+/* What came of reading something in the spool. Every failure is negative, and sets the error. */
+enum spool_status {
+	SPOOL_OK = 0,
+	SPOOL_FAILED = -1,
+	SPOOL_MISSING = -2,
+	SPOOL_DAMAGED = -3,
+	SPOOL_BUSY = -4 /* its lock was held for longer than the spool's `lock_timeout` */
+};
+
+/* Whether reading it again would be no use. */
+static inline bool spool_is_lost(enum spool_status status)
+{
+	return status == SPOOL_MISSING || status == SPOOL_DAMAGED;
+}
 
 /* A path within the spool. None holds more of a user's text than a bounded, tamed name. */
 struct spool_path {
@@ -54,10 +70,10 @@ int spool_fail(const struct spool *spool, const char *action, const char *path);
 int spool_sync(const struct spool *spool, int fd, const char *path);
 int spool_sync_directory(const struct spool *spool, const char *path);
 
-/* flock(), within the spool's patience. */
-int spool_flock(const struct spool *spool, int fd, int operation, const char *path);
+/* flock(), within the spool's `lock_timeout`. */
+enum spool_status spool_flock(const struct spool *spool, int fd, int operation, const char *path);
 
-/* Opens and locks a file or directory. */
+/* Opens and locks a file or directory. Returns the descriptor, or an enum spool_status. */
 int spool_open_locked(const struct spool *spool, const char *path, int flags, int operation);
 
 /* Makes or replaces a symbolic link in one step; and reads one, or gives "". */

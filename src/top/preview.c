@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "keeper/launch.h"
 #include "spool/files.h"
 #include "top/wrap.h"
@@ -121,9 +122,9 @@ void preview_take(struct preview *preview, const struct spool *spool, const stru
 		tail = open_tail(spool, job, FILE_STDERR);
 	}
 
-	struct spool_path source = spool_path_printf(
-		JOB_ID " %zu %zu %d %d %lld %d", job->id, job->turn_count, job->attempt_count,
-		job_state(job), page, (long long)tail.size, style->columns);
+	struct short_text source = text_printf(JOB_ID " %zu %zu %d %d %lld %d", job->id,
+					       job->turn_count, job->attempt_count, job_state(job),
+					       page, (long long)tail.size, style->columns);
 
 	if (page == PAGE_RECORD || strcmp(source.text, preview->source.text) != 0) {
 		if (page == PAGE_RECORD)

@@ -2,6 +2,7 @@
 #ifndef TOP_PREVIEW_H
 #define TOP_PREVIEW_H
 
+#include "base/text.h"
 #include "job/job.h"
 #include "spool/spool.h"
 #include "view/style.h"
@@ -18,7 +19,7 @@ extern const char *const page_names[PAGE_COUNT];
 /* Zeroed, it is empty. */
 struct preview {
 	struct list rows;
-	struct spool_path source; /* what they were made from */
+	struct short_text source; /* what they were made from */
 };
 
 /* Costs little if nothing has changed. */

@@ -117,7 +117,7 @@ static json_object *new_delivery(const struct delivery *delivery)
 	return object;
 }
 
-static json_object *new_context(const struct list *pairs)
+static json_object *new_context(const struct list_view *pairs)
 {
 	json_object *object = json_new_object();
 
@@ -150,7 +150,7 @@ static void set_request(json_object *object, const struct job_spec *spec)
 {
 	json_set_text(object, "agent", spec->agent);
 	if (spec->argv.count > 0)
-		json_set_list(object, "argv", &spec->argv);
+		json_set_list(object, "argv", spec->argv);
 	else
 		json_set(object, "argv", NULL);
 	json_set_text(object, "directory", spec->directory);
@@ -186,7 +186,7 @@ json_object *view_json_job(const struct job *job, size_t turn)
 	json_set_id(object, "id", job->spec.quiescent ? 0 : job->id);
 	set_outcome(object, &record->outcome);
 	json_set_bool(object, "cut", record->outcome.cut);
-	json_set_list(object, "denied", &record->outcome.denied);
+	json_set_list(object, "denied", record->outcome.denied);
 	set_names(object, job);
 	set_request(object, &job->spec);
 	json_set_text(object, "model", facts_model(job, turn));
@@ -236,7 +236,7 @@ json_object *view_json_notice(const struct notice *notice)
 	json_set_bool(object, "truncated", truncated);
 	json_set_text(object, "result_path", truncated ? notice->result_path : NULL);
 	json_set(object, "structured", new_structured(notice, outcome));
-	json_set_list(object, "unread_messages", &notice->unread);
+	json_set_list(object, "unread_messages", list_view(&notice->unread));
 	json_set_count(object, "remaining", notice->remaining);
 	json_set_bool(object, "reply", notice->remaining == 0 || outcome->state != STATE_COMPLETED);
 	if (notice->handover != HANDOVER_NONE)

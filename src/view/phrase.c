@@ -41,7 +41,7 @@ void phrase_quote(struct buffer *out, enum voice voice, const char *text)
 	free(clean);
 }
 
-void phrase_quote_list(struct buffer *out, enum voice voice, const struct list *list)
+void phrase_quote_list(struct buffer *out, enum voice voice, const struct list_view *list)
 {
 	size_t start = out->length;
 
@@ -231,7 +231,8 @@ void phrase_push_trouble(struct buffer *out, enum voice voice, const struct deli
 	}
 }
 
-static char *denied_remark(enum voice voice, const struct job_spec *spec, const struct list *denied)
+static char *denied_remark(enum voice voice, const struct job_spec *spec,
+			   const struct list_view *denied)
 {
 	struct buffer out = { 0 };
 

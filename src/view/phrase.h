@@ -20,7 +20,7 @@ void phrase_comma(struct buffer *out, size_t start);
 
 /* Someone else's text. In Markdown it is a code span, and must not be the start of a line. */
 void phrase_quote(struct buffer *out, enum voice voice, const char *text);
-void phrase_quote_list(struct buffer *out, enum voice voice, const struct list *list);
+void phrase_quote_list(struct buffer *out, enum voice voice, const struct list_view *list);
 
 /* The length of the longest run of them. */
 size_t phrase_backticks(const char *text);

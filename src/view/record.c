@@ -42,7 +42,7 @@ static void put_text(struct sheet *sheet, const char *key, const char *text)
 	put(sheet, key, COLOUR_NONE);
 }
 
-static void put_list(struct sheet *sheet, const char *key, const struct list *list)
+static void put_list(struct sheet *sheet, const char *key, const struct list_view *list)
 {
 	phrase_quote_list(&sheet->value, VOICE_PLAIN, list);
 	put(sheet, key, COLOUR_NONE);
@@ -58,7 +58,7 @@ static void put_time(struct sheet *sheet, const char *key, msec when)
 }
 
 /* Quoted as for a shell, so that where each argument ends can be seen. */
-static void put_command(struct sheet *sheet, const char *key, const struct list *argv)
+static void put_command(struct sheet *sheet, const char *key, const struct list_view *argv)
 {
 	struct buffer line = { 0 };
 

@@ -331,15 +331,6 @@ pid_t fork(void)
 	return active && step(FORKS, "fork", "child") == FAIL ? -1 : real();
 }
 
-int clone(int (*function)(void *), void *stack, int flags, void *argument, ...)
-{
-	int (*real)(int (*)(void *), void *, int, void *, ...) = dlsym(RTLD_NEXT, "clone");
-
-	return active && step(FORKS, "fork", "child") == FAIL
-		       ? -1
-		       : real(function, stack, flags, argument);
-}
-
 int execvp(const char *program, char *const *argv)
 {
 	if (active && step(FORKS, "exec", program) == FAIL)

@@ -103,11 +103,15 @@ TEST(driver_access)
 
 		list_split(&tools, cases[i].tools ? cases[i].tools : "", ",");
 		list_split(&denied, cases[i].denied ? cases[i].denied : "", ",");
-		check_command(cases[i].name,
-			      (struct driver_request){ .access = cases[i].access,
-						       .tools = cases[i].tools ? &tools : NULL,
-						       .denied_tools = &denied },
-			      cases[i].present, cases[i].absent);
+		check_command(
+			cases[i].name,
+			(struct driver_request){
+				.access = cases[i].access,
+				.tools = cases[i].tools
+						 ? &(struct list_view){ tools.items, tools.count }
+						 : NULL,
+				.denied_tools = &(struct list_view){ denied.items, denied.count } },
+			cases[i].present, cases[i].absent);
 		list_free(&tools);
 		list_free(&denied);
 	}

@@ -47,7 +47,7 @@ static void begin(struct world *world, bool agent, int64_t retries, size_t model
 	if (agent)
 		spec.agent = spec.driver = "agent";
 	else
-		spec.argv = (struct list){ command, 1 };
+		spec.argv = (struct list_view){ command, 1 };
 	*world = (struct world){ .now = DAY, .job.id = 1 };
 	happen(world, (struct event){ .type = EVENT_JOB, .spec = spec });
 	happen(world, (struct event){ .type = EVENT_QUEUED, .mail.message = true });

@@ -10,13 +10,13 @@
 #define SAMPLE_START ((msec)1700000000000)
 #define SAMPLE_NOW (SAMPLE_START + 5 * MINUTE + 2 * SECOND)
 
-static inline struct list sample_list(struct job *job, const char *first, const char *second)
+static inline struct list_view sample_list(struct job *job, const char *first, const char *second)
 {
 	struct list list = { arena_alloc(&job->arena, 3 * sizeof(char *)), second ? 2 : 1 };
 
 	list.items[0] = arena_strdup(&job->arena, first);
 	list.items[1] = arena_strdup(&job->arena, second);
-	return list;
+	return list_view(&list);
 }
 
 static inline void sample_queue(struct job *job)

@@ -114,7 +114,7 @@ const struct grammar command_grammar = { verbs,
 					 { variables, COUNT_OF(variables) } };
 
 /* The names may be globs. */
-static bool any_matches(const struct list *names, const char *tool)
+static bool any_matches(const struct list_view *names, const char *tool)
 {
 	for (size_t i = 0; names && i < names->count; i++)
 		if (fnmatch(names->items[i], tool, FNM_CASEFOLD) == 0)
@@ -122,7 +122,7 @@ static bool any_matches(const struct list *names, const char *tool)
 	return false;
 }
 
-static bool names_tool(const struct list *names, const char *common)
+static bool names_tool(const struct list_view *names, const char *common)
 {
 	static const char *const synonyms[][2] = {
 		{ "agent", "task" }, { "apply_patch", "edit" }, { "fetch", "webfetch" },
@@ -167,8 +167,8 @@ static void describe_tools(const struct driver *driver, const struct driver_requ
 
 		list_add_once(side, own);
 	}
-	json_set_list(subject, "tools", &tools);
-	json_set_list(subject, "withheld", &withheld);
+	json_set_list(subject, "tools", list_view(&tools));
+	json_set_list(subject, "withheld", list_view(&withheld));
 	json_set_bool(subject, "narrowed", is_narrowed(request));
 	list_free(&granted);
 	list_free(&denied);

@@ -45,8 +45,8 @@ const struct driver_traits *driver_traits(const struct driver *driver);
 /* One attempt, as the job asks for it. Absent text is NULL. */
 struct driver_request {
 	enum access access;
-	const struct list *tools; /* the only ones allowed; NULL for all that `access` gives */
-	const struct list *denied_tools; /* may be NULL. Both name tools as definitions do. */
+	const struct list_view *tools; /* the only ones allowed; NULL for all that `access` gives */
+	const struct list_view *denied_tools; /* may be NULL. Both name tools as definitions do. */
 	const char *model;
 	const char *session; /* to resume */
 	const char *system;  /* text to add to the system prompt */

@@ -1,13 +1,12 @@
 #include "parent/hook/waker.h"
 
-#include <errno.h>
-
 #include "base/file.h"
 #include "ops/spool_watch.h"
 #include "os/process.h"
 #include "parent/hook/reply.h"
 #include "parent/presence.h"
 #include "spool/owner.h"
+#include "spool/role.h"
 
 struct waker {
 	struct caller *caller;
@@ -44,10 +43,9 @@ static int is_still_needed(struct caller *caller)
 
 	if (expects)
 		return expects;
-	lock_drop(&caller->spool, LOCK_WAKER, lock_key(caller->owner));
+	role_drop_waker(&caller->spool, caller->owner);
 	expects = presence_expects(caller);
-	return expects > 0 ? lock_take(&caller->spool, LOCK_WAKER, lock_key(caller->owner))
-			   : expects;
+	return expects > 0 ? role_take_waker(&caller->spool, caller->owner) : expects;
 }
 
 static int sleep_until_change(struct waker *waker)
@@ -55,7 +53,7 @@ static int sleep_until_change(struct waker *waker)
 	waker->watch.also = waker->waiter.fd;
 	do {
 		if (spool_watch_sleep(&waker->watch, lock_watch_deadline(&waker->waiter)) < 0)
-			return errno == EINTR ? 0 : -1;
+			return waker->watch.interrupted ? 0 : -1;
 	} while (!heard_something(waker) && !waker->waiter.held);
 	return 0;
 }
@@ -69,8 +67,7 @@ static int wait_and_tell(struct waker *waker)
 
 	while (!has_left(waker)) {
 		/* What the session is itself waiting for must reach it there, and only there. */
-		if (!lock_watch_update(&waker->waiter, &caller->spool, LOCK_LEAD,
-				       lock_key(caller->owner)) &&
+		if (!role_watch_owner_wait(&waker->waiter, &caller->spool, caller->owner) &&
 		    hook_reply_send(&reply) < 0)
 			return -1;
 		if (reply.told)
@@ -90,7 +87,7 @@ int waker_run(struct caller *caller, pid_t cli)
 {
 	struct waker waker = { .caller = caller, .waiter = LOCK_WATCH_NONE };
 
-	if (!lock_take(&caller->spool, LOCK_WAKER, lock_key(caller->owner)))
+	if (!role_take_waker(&caller->spool, caller->owner))
 		return 0;
 
 	int status = spool_watch_open(&waker.watch, caller, JOURNAL_END);

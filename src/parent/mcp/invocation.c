@@ -1,6 +1,5 @@
 #include "parent/mcp/invocation.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -95,7 +94,7 @@ int invocation_wait(struct invocation *invocation, struct wait *wait)
 	int status = wait_run(wait, &invocation->caller);
 
 	invocation->wait = NULL;
-	if (status == 0 || invocation->responded || errno != EINTR)
+	if (status == 0 || invocation->responded || !wait->interrupted)
 		return status;
 	return invocation_report(invocation, (struct report){ .timed_out = true }, EXTENT_OPEN);
 }

@@ -63,7 +63,7 @@ static json_object *describe(const struct tool *tool)
 	json_set_text(schema, "type", "object");
 	json_set(schema, "properties", properties);
 	if (required.count)
-		json_set_list(schema, "required", &required);
+		json_set_list(schema, "required", list_view(&required));
 	json_set_bool(schema, "additionalProperties", false);
 	json_set_text(entry, "name", tool->name);
 	json_set_text(entry, "description", tool->description);

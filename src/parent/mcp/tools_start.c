@@ -1,6 +1,7 @@
 /* The tools that give an agent work: run and steer. */
 #include <string.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "ops/steer.h"
 #include "ops/submit.h"
@@ -23,7 +24,7 @@ static int wait_for_jobs(struct invocation *invocation, struct target target, bo
 	return 0;
 }
 
-static int read_spec(struct job_spec *spec, json_object *arguments)
+static int read_spec(struct job_spec *spec, struct list *models, json_object *arguments)
 {
 	const char *access = tool_text(arguments, "access"), *model = tool_text(arguments, "model");
 	const char *timeout = tool_text(arguments, "timeout");
@@ -36,7 +37,8 @@ static int read_spec(struct job_spec *spec, json_object *arguments)
 	spec->label = tool_text(arguments, "label");
 	spec->intent = tool_text(arguments, "intent");
 	if (model)
-		list_split(&spec->models, model, ",");
+		list_split(models, model, ",");
+	spec->models = list_view(models);
 	if (timeout && units_parse_duration(timeout, &spec->timeout) < 0)
 		return error_wrap("timeout");
 	if (cost && units_parse_cost(cost, &spec->max_cost) < 0)
@@ -68,9 +70,8 @@ static int submit(struct invocation *invocation, const struct request *request)
 		      submission.known ? "That key already belongs to job " JOB_ID ".\n"
 				       : "Started job " JOB_ID ".\n",
 		      target.id);
-	if (submission.known &&
-	    scope_find(&invocation->caller, spool_path_printf(JOB_ID, target.id).text, PURPOSE_LOOK,
-		       &target, NULL) < 0)
+	if (submission.known && scope_find(&invocation->caller, text_printf(JOB_ID, target.id).text,
+					   PURPOSE_LOOK, &target, NULL) < 0)
 		return -1;
 	return wait_for_jobs(invocation, target, !submission.known);
 }
@@ -81,19 +82,21 @@ static int run(struct invocation *invocation)
 	struct request request = REQUEST_DEFAULTS;
 	struct buffer prompt = { 0 };
 	struct schema *schema = NULL;
+	struct list models = { 0 };
 	int status = -1;
 
 	buffer_add_text(&prompt, tool_text(arguments, "prompt"));
 	tool_jobs(arguments, "after", &request.after);
 	request.prompt = &prompt;
 	request.worktree = tool_flag(arguments, "worktree");
-	if (read_spec(&request.spec, arguments) == 0 && read_schema(&schema, arguments) == 0 &&
+	if (read_spec(&request.spec, &models, arguments) == 0 &&
+	    read_schema(&schema, arguments) == 0 &&
 	    bounds_admit(&invocation->caller, &request.spec) == 0) {
 		request.schema = schema;
 		status = submit(invocation, &request);
 	}
 	schema_free(schema);
-	list_free(&request.spec.models);
+	list_free(&models);
 	list_free(&request.after);
 	buffer_free(&prompt);
 	return status;

@@ -16,7 +16,7 @@
 #include "parent/watch/foreground.h"
 #include "parent/watch/guard.h"
 #include "parent/watch/passthrough.h"
-#include "spool/lock.h"
+#include "spool/role.h"
 #include "spool/wakeup.h"
 
 struct supervisor {
@@ -107,7 +107,7 @@ static void read_spool(struct supervisor *supervisor)
 	struct owner owner;
 
 	wakeup_drain(&supervisor->wakeup);
-	lock_watch_update(&supervisor->waiter, &caller->spool, LOCK_LEAD, lock_key(caller->owner));
+	role_watch_owner_wait(&supervisor->waiter, &caller->spool, caller->owner);
 	if (owner_load(&owner, &caller->spool, caller->owner) == 0)
 		activity_hooks(&supervisor->activity, &owner);
 	owner_free(&owner);
