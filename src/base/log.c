@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "os/process.h"
 
 static struct buffer role;
 

@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+/* How the title of each of errand's own background processes begins. */
+#define PROCESS_TITLE "errand: "
+
 /* From now on this process is known as `role`, in its title and in its log lines. */
 void log_role(const char *format, ...) PRINTF_LIKE(1, 2);
 

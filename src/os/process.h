@@ -10,9 +10,7 @@
 #include <sys/types.h>
 
 #include "base/list.h"
-
-/* The title of each of errand's own background processes begins with this. */
-#define PROCESS_TITLE "errand: "
+#include "base/log.h"
 
 enum {
 	/* How far up to follow parents. Parents read at different moments can form a cycle. */

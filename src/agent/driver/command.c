@@ -131,7 +131,8 @@ static bool names_tool(const struct list_view *names, const char *common)
 	};
 
 	for (size_t i = 0; names && i < COUNT_OF(synonyms); i++)
-		if (strcmp(common, synonyms[i][1]) == 0 && list_has(names, synonyms[i][0]))
+		if (strcmp(common, synonyms[i][1]) == 0 &&
+		    text_find((const char *const *)names->items, names->count, synonyms[i][0]) >= 0)
 			return true;
 	return any_matches(names, common);
 }
