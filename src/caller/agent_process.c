@@ -4,74 +4,22 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/json.h"
+#include "agent/cli/agent_cli.h"
 #include "base/text.h"
-#include "base/textfile.h"
 
-enum {
-	REGISTRY_LIMIT = 64 * 1024
-};
-
-struct agent_cli {
-	const char *name;
-	const char *variable; /* holds the session's id in what it starts, if anything does */
-
-	/* Asks the process itself, where that variable may be out of date. */
-	const char *(*ask)(pid_t pid, const struct list *environment, struct arena *arena);
-};
-
-/* An MCP server outlives /clear and /resume, and keeps the id that it was started with. */
-static const char *ask_claude(pid_t pid, const struct list *environment, struct arena *arena)
-{
-	const char *directory = list_getenv(environment, "CLAUDE_CONFIG_DIR");
-	const char *home = list_getenv(environment, "HOME");
-	json_object *entry = NULL;
-
-	if (!directory || !*directory)
-		directory = arena_printf(arena, "%s/.claude", home ? home : "");
-
-	char *text = textfile_read(
-		arena_printf(arena, "%s/sessions/%ld.json", directory, (long)pid), REGISTRY_LIMIT);
-
-	if (text)
-		json_parse(text, strlen(text), &entry);
-
-	const char *session = arena_strdup(arena, json_get_text(entry, "sessionId"));
-
-	json_object_put(entry);
-	free(text);
-	return session;
-}
-
-static const struct agent_cli clis[] = {
-	{ "claude", "CLAUDE_CODE_SESSION_ID", ask_claude },
-	{ "codex", "CODEX_THREAD_ID", NULL },
-	{ .name = "gemini" },
-	{ .name = "omp" },
-	{ .name = "opencode" },
-	{ .name = "pi" },
-};
-
-static const struct agent_cli *named(const char *name)
-{
-	for (size_t i = 0; i < COUNT_OF(clis); i++)
-		if (strcmp(clis[i].name, name) == 0)
-			return &clis[i];
-	return NULL;
-}
-
+/* A CLI that is a script is known by the name of the script. */
 static const struct agent_cli *recognize(const struct process *process)
 {
 	static const char *const interpreters[] = { "node", "bun", "MainThread",
 						    "node-MainThread" };
-	const struct agent_cli *cli = named(process->name);
+	const struct agent_cli *cli = agent_cli_find(process->name);
 	struct list arguments = { 0 };
 
 	if (text_find(interpreters, COUNT_OF(interpreters), process->name) >= 0)
 		process_arguments(process->pid, &arguments);
 	for (size_t i = 1; i < arguments.count; i++) {
 		if (arguments.items[i][0] != '-') {
-			cli = named(basename(arguments.items[i]));
+			cli = agent_cli_find(basename(arguments.items[i]));
 			break;
 		}
 	}
@@ -81,7 +29,7 @@ static const struct agent_cli *recognize(const struct process *process)
 
 static const char *by_variable(const struct agent_cli *cli, struct arena *arena)
 {
-	const char *session = cli->variable ? getenv(cli->variable) : NULL;
+	const char *session = cli->session_variable ? getenv(cli->session_variable) : NULL;
 
 	return session && *session ? arena_printf(arena, "%s:%s", cli->name, session) : NULL;
 }
@@ -94,12 +42,13 @@ const char *agent_process_owner(const struct process *process, struct arena *are
 	if (!cli)
 		return NULL;
 
-	/* A CLI may not hand its own environment on. */
+	/* Read the CLI's own environment: it may not have passed ERRAND_OWNER on to the caller. */
 	process_environment(process->pid, &environment);
 
 	const char *owner = arena_strdup(arena, list_getenv(&environment, "ERRAND_OWNER"));
-	const char *session =
-		!owner && cli->ask ? cli->ask(process->pid, &environment, arena) : NULL;
+	const char *session = !owner && cli->read_session
+				      ? cli->read_session(process->pid, &environment, arena)
+				      : NULL;
 
 	list_free(&environment);
 	if (!owner)
@@ -111,16 +60,16 @@ const char *agent_process_owner(const struct process *process, struct arena *are
 	return owner;
 }
 
-/* With one CLI inside the other both variables are set, and the sandbox is the inner one's. */
+/* If one CLI runs inside the other, both variables are set. The sandbox is the inner CLI's. */
 const char *agent_process_hidden_owner(struct arena *arena)
 {
-	const char *claude = by_variable(named("claude"), arena);
-	const char *codex = by_variable(named("codex"), arena);
+	const char *claude = by_variable(&claude_cli, arena);
+	const char *codex = by_variable(&codex_cli, arena);
 
 	return claude && (!codex || getenv("SANDBOX_RUNTIME")) ? claude : codex;
 }
 
-static bool is_given(const struct process *process, const char *owner)
+static bool has_owner_variable(const struct process *process, const char *owner)
 {
 	struct list environment = { 0 };
 
@@ -145,11 +94,11 @@ struct agent_process agent_process_find(const char *owner)
 		if (cli && !found.name) {
 			found = (struct agent_process){ .name = cli->name,
 							.pid = process.pid,
-							.by_process = !cli->variable };
-			if (!owner || !is_given(&process, owner))
+							.by_process = !cli->session_variable };
+			if (!owner || !has_owner_variable(&process, owner))
 				break;
-		} else if (cli && cli != below) { /* and so not the launcher of that one */
-			found.guest = is_given(&process, owner);
+		} else if (cli && cli != below) { /* another CLI, not a launcher script */
+			found.guest = has_owner_variable(&process, owner);
 			break;
 		}
 		below = cli;

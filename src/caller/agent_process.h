@@ -8,15 +8,16 @@
 /* The owner that this ancestor of the caller's stands for, or NULL if it is no agent CLI. */
 const char *agent_process_owner(const struct process *process, struct arena *arena);
 
-/* The same for a CLI whose sandbox hides it from its own commands; or NULL. */
+/* The owner that a CLI's variables name, for when its sandbox hides the CLI itself; or NULL. */
 const char *agent_process_hidden_owner(struct arena *arena);
 
 /* The nearest agent CLI above the caller. */
 struct agent_process {
 	const char *name; /* NULL if there is none */
 	pid_t pid;
-	bool by_process; /* it does not tell its commands which session they are in */
-	bool guest;	 /* it has inherited `owner` from another CLI, whose notices those are */
+	bool by_process; /* the CLI does not tell its commands which conversation they are in */
+	bool guest; /* the CLI inherited `owner` from another CLI, and must leave its notices alone
+		     */
 };
 
 struct agent_process agent_process_find(const char *owner);

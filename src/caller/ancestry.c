@@ -8,7 +8,7 @@
 #include "os/process.h"
 #include "spool/role.h"
 
-/* Returns whether it is one of errand's background processes, above which nothing counts. */
+/* Returns whether `process` is a runner or keeper. Its ancestors say nothing about the caller. */
 static bool is_background(const struct process *process, const struct spool *spool, job_id *job)
 {
 	char *role = text_equal(process->name, "errand") ? process_role(process) : NULL;
@@ -24,8 +24,8 @@ static bool is_background(const struct process *process, const struct spool *spo
 }
 
 /*
- * Reading the ancestors is a tenth of a short command, so a search for a keeper alone starts as
- * high as it can: no keeper is in a job's session. Returns 0 if there is none to find.
+ * Reading all the ancestors takes a tenth of a short command's time. A keeper is never in its job's
+ * session, so a search for one can start above the session's leader. Returns 0 if no keeper runs.
  */
 static pid_t nearest_possible_keeper(const struct spool *spool)
 {

@@ -7,8 +7,8 @@
 #include "spool/spool.h"
 
 struct ancestry {
-	job_id job;	   /* whose keeper, of this spool, is among them; or 0 */
-	const char *owner; /* that of the nearest agent CLI; or NULL */
+	job_id job;	   /* the job of this spool whose keeper is an ancestor; or 0 */
+	const char *owner; /* the owner that the nearest agent CLI stands for; or NULL */
 };
 
 void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool want_owner,

@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agent/cli/agent_cli.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "caller/agent_process.h"
 #include "cmd/table.h"
 #include "ops/owners.h"
-#include "parent/hook/hook_events.h"
 #include "parent/hook/reply.h"
 #include "parent/hook/waker.h"
 #include "parent/presence.h"
@@ -22,10 +22,10 @@ enum {
 
 struct hook {
 	struct caller *caller;
-	const struct hook_events *hooks;
+	const struct agent_cli *cli;
 	json_object *event;
 	const char *name; /* of the event */
-	struct agent_process cli;
+	struct agent_process process;
 	bool by_session; /* the owner is this conversation, and no later one */
 };
 
@@ -50,21 +50,21 @@ static int read_event(struct hook *hook)
 	return status;
 }
 
-/* Only the event names a codex session, or one that has ended while its CLI goes on. */
+/* The event's session id is the only name of a codex thread, or of a session just cleared. */
 static int identify(struct hook *hook, const struct call *call)
 {
 	struct caller *caller = hook->caller;
 	const char *id = json_get_text(hook->event, "session_id");
 
-	hook->cli = agent_process_find(caller->owner);
+	hook->process = agent_process_find(caller->owner);
 	if (caller->inside.id || call_has(call, "owner") || getenv("ERRAND_OWNER") || !id ||
-	    (hook->cli.by_process && text_equal(hook->cli.name, hook->hooks->name)))
+	    (hook->process.by_process && text_equal(hook->process.name, hook->cli->name)))
 		return 0;
 	hook->by_session = true;
-	return caller_become(caller, arena_printf(&caller->arena, "%s:%s", hook->hooks->name, id));
+	return caller_become(caller, arena_printf(&caller->arena, "%s:%s", hook->cli->name, id));
 }
 
-/* Returns whether it has said anything, or -1. */
+/* Returns whether the model was told anything, or -1. */
 static int tell(const struct hook *hook, enum reply_kind kind, bool history)
 {
 	struct hook_reply reply = {
@@ -120,7 +120,7 @@ static int respond(const struct hook *hook)
 	/* What is said to one of the CLI's own subagents would never reach the parent. */
 	bool subagent = json_get_text(hook->event, "agent_id") != NULL;
 
-	switch (subagent ? HOOK_OTHER : hook_events_kind(hook->hooks, hook->name)) {
+	switch (subagent ? HOOK_OTHER : agent_cli_hook_kind(hook->cli, hook->name)) {
 	case HOOK_START:
 		return on_start(hook);
 	case HOOK_WORK:
@@ -148,7 +148,7 @@ static int serve(struct hook *hook, const struct call *call)
 
 	if (identify(hook, call) < 0)
 		return -1;
-	if (!caller->owner || hook->cli.guest)
+	if (!caller->owner || hook->process.guest)
 		return 0;
 	if (!call_has(call, "wake")) {
 		caller->spool.lock_timeout = LOCK_TIMEOUT;
@@ -158,7 +158,7 @@ static int serve(struct hook *hook, const struct call *call)
 	/* A CLI waits for this hook before it exits, and a job's turn must end with its answer. */
 	int woken = caller->inside.id
 			    ? 0
-			    : waker_run(caller, hook->cli.name ? hook->cli.pid : getppid());
+			    : waker_run(caller, hook->process.name ? hook->process.pid : getppid());
 
 	return woken > 0 ? EXIT_WAKE : woken;
 }
@@ -166,16 +166,16 @@ static int serve(struct hook *hook, const struct call *call)
 static int run(struct call *call)
 {
 	struct hook hook = { .caller = &call->caller,
-			     .hooks = hook_events_find(call->operands.items[0]) };
+			     .cli = agent_cli_find(call->operands.items[0]) };
 
-	if (!hook.hooks)
+	if (!hook.cli || !hook.cli->hooks.file)
 		return error_set("there are no hooks for '%s'; use claude, codex or gemini",
 				 call->operands.items[0]);
-	if (call_has(call, "wake") && !hook.hooks->wakes)
-		return call_misuse(call, "a hook cannot wake %s", hook.hooks->name);
+	if (call_has(call, "wake") && !hook.cli->hooks.wakes)
+		return call_misuse(call, "a hook cannot wake %s", hook.cli->name);
 	if (isatty(STDIN_FILENO))
 		return error_set("this is for %s to run, with an event on stdin; see errand setup",
-				 hook.hooks->name);
+				 hook.cli->name);
 
 	int status = read_event(&hook);
 

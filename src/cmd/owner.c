@@ -50,7 +50,7 @@ static void free_tallies(struct tallies *tallies)
 	free(tallies->items);
 }
 
-static const char *standing(const struct owner *owner)
+static const char *state_name(const struct owner *owner)
 {
 	return owner->closed ? "closed" : owner->stalled ? "stalled" : "open";
 }
@@ -60,7 +60,7 @@ static json_object *describe(const struct owner *owner, const struct tally *tall
 	json_object *object = json_new_object();
 
 	json_set_text(object, "owner", tally->name);
-	json_set_text(object, "state", standing(owner));
+	json_set_text(object, "state", state_name(owner));
 	json_set_text(object, "notify", owner->notify);
 	json_set_bool(object, "team", owner->team);
 	json_set_count(object, "unsettled", tally->unsettled);
@@ -71,7 +71,7 @@ static json_object *describe(const struct owner *owner, const struct tally *tall
 static void add_row(struct table *table, const struct owner *owner, const struct tally *tally)
 {
 	table_add(table, COLOUR_NONE, tally->name ? tally->name : OWNER_NOBODY);
-	table_add(table, owner->stalled ? COLOUR_BAD : COLOUR_NONE, standing(owner));
+	table_add(table, owner->stalled ? COLOUR_BAD : COLOUR_NONE, state_name(owner));
 	table_add(table, COLOUR_NONE, text_printf("%" PRId64, tally->unsettled).text);
 	table_add(table, tally->undelivered ? COLOUR_WARN : COLOUR_NONE,
 		  text_printf("%" PRId64, tally->undelivered).text);
@@ -108,7 +108,7 @@ static int print(struct call *call, const struct tally *tallies, size_t count)
 	return stdout_finish(&out);
 }
 
-/* As text it is the name alone, for a script to hand on. */
+/* As text, only the name is printed, so that a script can use it. */
 static int show(struct call *call)
 {
 	struct tallies tallies = { 0 };

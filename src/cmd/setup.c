@@ -28,14 +28,14 @@ static int print_pieces(const struct call *call, const struct registration *regi
 static int print_outcome(const struct call *call, const struct registration *registration,
 			 bool remove)
 {
-	const struct cli_setup *setup = registration->setup;
-	const char *advice = remove ? NULL : setup->advice;
+	const struct agent_cli *cli = registration->cli;
+	const char *advice = remove ? NULL : cli->advice;
 	struct buffer out = { 0 };
 
 	if (call->format == FORMAT_JSON) {
 		json_object *outcome = json_new_object();
 
-		json_set_text(outcome, "cli", setup->name);
+		json_set_text(outcome, "cli", cli->name);
 		json_set_list(outcome, "changed", list_view(&registration->changed));
 		json_set_text(outcome, "advice", advice);
 		return stdout_json(outcome);
@@ -43,12 +43,12 @@ static int print_outcome(const struct call *call, const struct registration *reg
 	for (size_t i = 0; i < registration->changed.count; i++)
 		buffer_printf(&out, "Changed %s\n", registration->changed.items[i]);
 	if (!registration->changed.count)
-		buffer_printf(&out, "%s %s set up.\n", setup->name,
+		buffer_printf(&out, "%s %s set up.\n", cli->name,
 			      remove ? "was not" : "is already");
 	else if (!remove)
 		buffer_printf(&out,
 			      "From its next start, %s may use errand's tools without asking.\n",
-			      setup->name);
+			      cli->name);
 	if (advice)
 		buffer_printf(&out, "%s\n", advice);
 	return stdout_finish(&out);

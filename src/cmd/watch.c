@@ -11,7 +11,7 @@
 #include "os/signals.h"
 #include "parent/watch/supervisor.h"
 
-/* An owner that it merely inherits is someone else's, and not for it to close. */
+/* An inherited owner is someone else's, and watch must not close it; so it makes its own. */
 static int become_owner(struct call *call)
 {
 	struct caller *caller = &call->caller;
@@ -41,8 +41,8 @@ static bool asks_for_events(const struct list *argv)
 	return false;
 }
 
-/* Returns the name of its driver, or NULL. */
-static const char *size_up(struct supervision *supervision, const struct call *call)
+/* Decides how to judge the program's progress. Returns the name of its driver, or NULL. */
+static const char *choose_driver(struct supervision *supervision, const struct call *call)
 {
 	const char *program = basename(call->operands.items[0]);
 	struct list drivers = { 0 };
@@ -60,10 +60,10 @@ static const char *size_up(struct supervision *supervision, const struct call *c
 	return supervision->guessed ? program : NULL;
 }
 
-static int end_likewise(const struct supervision *supervision)
+static int exit_as_program_did(const struct supervision *supervision)
 {
 	if (WIFSIGNALED(supervision->status)) {
-		/* Or this core would replace the one that matters. */
+		/* Dump no core, which would replace the program's. */
 		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 		signals_die(WTERMSIG(supervision->status));
 	}
@@ -77,7 +77,7 @@ static int run(struct call *call)
 	struct supervision supervision = { .argv = call->operands.items,
 					   .stall = call->caller.settings.watchdog.session,
 					   .kill = call_has(call, "kill") };
-	const char *stall = call_text(call, "stall"), *name = size_up(&supervision, call);
+	const char *stall = call_text(call, "stall"), *name = choose_driver(&supervision, call);
 	struct driver *driver = NULL;
 
 	if (stall && settings_parse_stall(stall, &supervision.stall) < 0)
@@ -88,7 +88,7 @@ static int run(struct call *call)
 	int status = become_owner(call) < 0 ? -1 : supervisor_run(&supervision, &call->caller);
 
 	driver_free(driver);
-	return status < 0 ? -1 : end_likewise(&supervision);
+	return status < 0 ? -1 : exit_as_program_did(&supervision);
 }
 
 static const struct flag flags[] = {

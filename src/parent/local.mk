@@ -1,5 +1,4 @@
 liberrand_a_SOURCES += \
-	src/parent/hook/hook_events.c src/parent/hook/hook_events.h \
 	src/parent/hook/reply.c src/parent/hook/reply.h \
 	src/parent/hook/waker.c src/parent/hook/waker.h \
 	src/parent/mcp/bounds.c src/parent/mcp/bounds.h \
@@ -15,7 +14,6 @@ liberrand_a_SOURCES += \
 	src/parent/mcp/tools_start.c \
 	src/parent/mcp/tools_stop.c \
 	src/parent/presence.c src/parent/presence.h \
-	src/parent/setup/cli_setup.c src/parent/setup/cli_setup.h \
 	src/parent/setup/hookconfig.c src/parent/setup/hookconfig.h \
 	src/parent/setup/jsonedit.c src/parent/setup/jsonedit.h \
 	src/parent/setup/registration.c src/parent/setup/registration.h \

@@ -6,7 +6,7 @@
 #include "spool/owner.h"
 #include "spool/runner_start.h"
 
-/* None of these facts means anything after the machine has been down. */
+/* Nothing that this file records matters after a reboot, so none of it is synced. */
 static int save_unsynced(struct owner *owner, struct caller *caller, int status)
 {
 	bool sync = caller->settings.spool.sync;
@@ -88,7 +88,7 @@ static int is_outstanding(void *context, struct job *job)
 	return scope_owns(context, job) && (!job_settled(job) || job_undelivered(job));
 }
 
-/* The owner is read first, since a team's notice is there before `worked` is cleared. */
+/* Read the owner before the jobs: a team's notice is created before `worked` is cleared. */
 int presence_expects(struct caller *caller)
 {
 	struct owner owner;

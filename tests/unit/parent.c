@@ -42,8 +42,7 @@ TEST(parent_removes_its_own_hooks_and_leaves_no_empty_group)
 		struct jsonedit document;
 
 		load(&document, cases[i][0]);
-		CHECK_NUMBER(hookconfig_apply(&document, cli_setup_find("codex"), "/bin/job", true),
-			     0);
+		CHECK_NUMBER(hookconfig_apply(&document, &codex_cli, "/bin/job", true), 0);
 		CHECK_TEXT(document.text.data, cases[i][1]);
 		jsonedit_free(&document);
 	}
@@ -55,7 +54,6 @@ TEST(parent_hooks_go_in_once_and_come_out_without_a_trace)
 	static const char *const programs[] = { "/bin/job", "/it's $here/errand",
 						"/caf\303\251/e" };
 	static const char text[] = "\357\273\277{\r\n\t\"z\": [1.50, \"\\\"}\"]\r\n}\r\n";
-	const struct cli_setup *setup = cli_setup_find("claude");
 
 	scratch_start();
 	for (size_t i = 0; i < COUNT_OF(programs); i++) {
@@ -63,11 +61,12 @@ TEST(parent_hooks_go_in_once_and_come_out_without_a_trace)
 
 		load(&document, text);
 		for (int round = 0; round < 2; round++)
-			CHECK_NUMBER(hookconfig_apply(&document, setup, programs[i], false), 0);
+			CHECK_NUMBER(hookconfig_apply(&document, &claude_cli, programs[i], false),
+				     0);
 		CHECK_NUMBER(
 			json_object_array_length(jsonedit_get(&document, PATH("hooks", "Stop"))),
 			2);
-		CHECK_NUMBER(hookconfig_apply(&document, setup, programs[i], true), 0);
+		CHECK_NUMBER(hookconfig_apply(&document, &claude_cli, programs[i], true), 0);
 		CHECK_TEXT(document.text.data, text);
 		jsonedit_free(&document);
 	}

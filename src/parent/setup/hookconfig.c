@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/shellword.h"
 #include "base/text.h"
-#include "parent/hook/hook_events.h"
 
 enum {
 	WAKE_SECONDS = 7 * 24 * 60 * 60
@@ -28,7 +27,7 @@ static size_t length_of(json_object *array)
 	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
-/* One that the person has wrapped in more shell is theirs. */
+/* A command in which the person has wrapped errand's is the person's, and is left alone. */
 static bool is_errands(const char *command, const char *arguments)
 {
 	const char *end = strstr(command, arguments);
@@ -50,14 +49,15 @@ static void remove_hook(struct edit *edit, const char *event, size_t group, size
 					     last ? NULL : "hooks", key_of(edit, hook)));
 }
 
-/* Removes those of errand's that are not wanted, and returns whether `own` is still there. */
+/* Removes errand's outdated hooks for the event. Returns whether the command `own` is still there.
+ */
 static bool remove_unwanted(struct edit *edit, const char *event, const char *arguments,
 			    const char *own)
 {
 	json_object *groups = json_object_get(jsonedit_get(edit->document, PATH("hooks", event)));
 	bool present = false;
 
-	/* From the end, so that a removal moves none of those that are still to be looked at. */
+	/* Go backwards, so that a removal does not renumber the hooks that are still to be seen. */
 	for (size_t group = length_of(groups); group--;) {
 		json_object *hooks = json_get(json_object_array_get_idx(groups, group), "hooks");
 
@@ -114,21 +114,21 @@ static int set_permission(struct edit *edit, const char *rule)
 	return jsonedit_append(edit->document, PATH("permissions", "allow"), json_new_text(rule));
 }
 
-int hookconfig_apply(struct jsonedit *document, const struct cli_setup *setup, const char *program,
+int hookconfig_apply(struct jsonedit *document, const struct agent_cli *cli, const char *program,
 		     bool remove)
 {
-	const struct hook_events *hooks = hook_events_find(setup->name);
+	const struct cli_hooks *hooks = &cli->hooks;
 	struct edit edit = { .document = document, .remove = remove };
 	int status = 0;
 
 	shellword_add(&edit.program, program);
 	for (const struct hook_event *event = hooks->events; event->name && status == 0; event++) {
-		status = set_hook(&edit, hooks->name, event->name, false);
+		status = set_hook(&edit, cli->name, event->name, false);
 		if (status == 0 && event->kind == HOOK_STOP && hooks->wakes)
-			status = set_hook(&edit, hooks->name, event->name, true);
+			status = set_hook(&edit, cli->name, event->name, true);
 	}
-	if (status == 0 && setup->permission)
-		status = set_permission(&edit, setup->permission);
+	if (status == 0 && hooks->permission)
+		status = set_permission(&edit, hooks->permission);
 	buffer_free(&edit.program);
 	arena_free(&edit.arena);
 	return status;

@@ -2,11 +2,11 @@
 #ifndef PARENT_SETUP_HOOKCONFIG_H
 #define PARENT_SETUP_HOOKCONFIG_H
 
-#include "parent/setup/cli_setup.h"
+#include "agent/cli/agent_cli.h"
 #include "parent/setup/jsonedit.h"
 
-/* Leaves in it the hooks of the errand at `program` and of no other; or, with `remove`, of none. */
-int hookconfig_apply(struct jsonedit *document, const struct cli_setup *setup, const char *program,
+/* Adds the hooks of the errand at `program`, and removes any other errand's. `remove` adds none. */
+int hookconfig_apply(struct jsonedit *document, const struct agent_cli *cli, const char *program,
 		     bool remove);
 
 #endif

@@ -16,7 +16,7 @@
 #define APPROVAL_KEY "default_tools_approval_mode"
 #define APPROVAL APPROVAL_KEY " = \"approve\"\n"
 
-enum standing {
+enum entry_state {
 	ABSENT,
 	ELSEWHERE, /* there is an entry, for another program */
 	PRESENT
@@ -24,53 +24,55 @@ enum standing {
 
 static int find_files(struct registration *registration)
 {
-	const struct cli_setup *setup = registration->setup;
+	const struct agent_cli *cli = registration->cli;
 	struct arena *arena = &registration->arena;
-	const char *given = setup->variable ? getenv(setup->variable) : NULL;
+	const char *given = cli->home.variable ? getenv(cli->home.variable) : NULL;
 	bool moved = given && *given;
 	const char *base = moved ? given : getenv("HOME");
 
 	/* The CLI's own commands are run in another directory, and must find the same files. */
 	if (!base || *base != '/')
 		return error_set("cannot tell where %s keeps its settings; set %s to a full path",
-				 setup->name, moved ? setup->variable : "HOME");
+				 cli->name, moved ? cli->home.variable : "HOME");
 
-	const char *directory = arena_printf(arena, "%s%s", base,
-					     moved ? setup->below_variable : setup->below_home);
+	const char *directory = arena_printf(
+		arena, "%s%s", base, moved ? cli->home.below_variable : cli->home.below_home);
 
 	registration->servers_file = arena_printf(
-		arena, "%s/%s", setup->servers_at_home ? base : directory, setup->servers_file);
-	if (setup->other_servers_file && access(registration->servers_file, F_OK) < 0) {
-		const char *other =
-			arena_printf(arena, "%s/%s", directory, setup->other_servers_file);
+		arena, "%s/%s", cli->server.at_home ? base : directory, cli->server.file);
+	if (cli->server.other_file && access(registration->servers_file, F_OK) < 0) {
+		const char *other = arena_printf(arena, "%s/%s", directory, cli->server.other_file);
 
 		if (access(other, F_OK) == 0)
 			registration->servers_file = other;
 	}
-	if (setup->hooks_file)
-		registration->hooks_file =
-			arena_printf(arena, "%s/%s", directory, setup->hooks_file);
+	if (cli->hooks.file)
+		registration->hooks_file = arena_printf(arena, "%s/%s", directory, cli->hooks.file);
 	return 0;
 }
 
 /* A JSON string is a TOML string too. */
 static const char *fill_entry(struct registration *registration)
 {
-	const char *form = registration->setup->entry, *hole = strstr(form, CLI_SETUP_PROGRAM);
+	const char *form = registration->cli->server.entry, *hole = strstr(form, CLI_PROGRAM);
 	json_object *program = json_new_text(registration->program);
 	const char *entry = arena_printf(
 		&registration->arena, "%.*s%s%s", (int)(hole - form), form,
 		json_object_to_json_string_ext(program, JSON_C_TO_STRING_NOSLASHESCAPE),
-		hole + strlen(CLI_SETUP_PROGRAM));
+		hole + strlen(CLI_PROGRAM));
 
 	json_object_put(program);
 	return entry;
 }
 
-int registration_open(struct registration *registration, const char *cli)
+int registration_open(struct registration *registration, const char *name)
 {
-	*registration = (struct registration){ .setup = cli_setup_find(cli) };
-	if (!registration->setup || find_files(registration) < 0)
+	*registration = (struct registration){ .cli = agent_cli_find(name) };
+	if (!registration->cli)
+		return error_set(
+			"errand cannot set up '%s'; use claude, codex, gemini, omp, opencode or pi",
+			name);
+	if (find_files(registration) < 0)
 		return -1;
 
 	char *program = realpath(process_self(), NULL);
@@ -92,7 +94,7 @@ void registration_free(struct registration *registration)
 static int put_server(const struct registration *registration, struct jsonedit *document,
 		      bool remove)
 {
-	const char *const *path = PATH(registration->setup->servers_key, "errand");
+	const char *const *path = PATH(registration->cli->server.key, "errand");
 	json_object *entry;
 
 	jsonedit_remove(document, path);
@@ -112,7 +114,7 @@ void registration_describe(const struct registration *registration, struct list 
 		struct jsonedit document;
 
 		list_add(pieces, files[i]);
-		if (i == 0 && !registration->setup->servers_key) {
+		if (i == 0 && !registration->cli->server.key) {
 			list_printf(pieces, TABLE "\n%s" APPROVAL, registration->entry);
 			continue;
 		}
@@ -120,7 +122,7 @@ void registration_describe(const struct registration *registration, struct list 
 		if (i == 0)
 			put_server(registration, &document, false);
 		if (text_equal(files[i], registration->hooks_file))
-			hookconfig_apply(&document, registration->setup, registration->program,
+			hookconfig_apply(&document, registration->cli, registration->program,
 					 false);
 		list_add(pieces, document.text.data);
 		jsonedit_free(&document);
@@ -143,8 +145,8 @@ static const char *find_table(const struct buffer *toml, size_t *length)
 	return start;
 }
 
-/* Returns an enum standing, or -1. */
-static int survey_toml(const struct registration *registration)
+/* Returns an enum entry_state, or -1. */
+static int toml_entry_state(const struct registration *registration)
 {
 	struct buffer toml = { 0 };
 	size_t length;
@@ -160,16 +162,15 @@ static int survey_toml(const struct registration *registration)
 	return status;
 }
 
-static int survey(const struct registration *registration)
+static int entry_state(const struct registration *registration)
 {
 	struct jsonedit document;
 
-	if (!registration->setup->servers_key)
-		return survey_toml(registration);
+	if (!registration->cli->server.key)
+		return toml_entry_state(registration);
 
 	int status = jsonedit_load(&document, registration->servers_file);
-	json_object *entry =
-		jsonedit_get(&document, PATH(registration->setup->servers_key, "errand"));
+	json_object *entry = jsonedit_get(&document, PATH(registration->cli->server.key, "errand"));
 	json_object *command = json_get(entry, "command");
 
 	if (json_object_is_type(command, json_type_array))
@@ -199,11 +200,12 @@ static int run_cli(const struct registration *registration, const char *const *w
 	bool existed = stat(registration->servers_file, &before) == 0;
 
 	for (; *words; words++)
-		list_add(&argv, text_equal(*words, CLI_SETUP_PROGRAM) ? registration->program
-				: text_equal(*words, CLI_SETUP_ENTRY) ? registration->entry
-								      : *words);
+		list_add(&argv, text_equal(*words, CLI_PROGRAM) ? registration->program
+				: text_equal(*words, CLI_ENTRY) ? registration->entry
+								: *words);
 
-	/* Away from any project, whose settings the CLI would load and might write to. */
+	/* Run it outside any project: the CLI would load the project's settings, and might change
+	 * them. */
 	int status = spawn_run(&(struct spawn){ .argv = argv.items, .directory = "/" }, &said,
 			       2 * MINUTE);
 
@@ -219,7 +221,7 @@ static int run_cli(const struct registration *registration, const char *const *w
 static int change_server(struct registration *registration, bool remove)
 {
 	const char *const *command =
-		remove ? registration->setup->remove : registration->setup->add;
+		remove ? registration->cli->server.remove : registration->cli->server.add;
 	struct jsonedit document;
 
 	if (command)
@@ -234,7 +236,7 @@ static int change_server(struct registration *registration, bool remove)
 	return note_change(registration, registration->servers_file, status);
 }
 
-/* codex cancels a call that nobody has approved, and its own command cannot say that all are. */
+/* codex cancels a tool call that nobody approves, and `codex mcp add` cannot approve them all. */
 static int approve(struct registration *registration)
 {
 	struct buffer toml = { 0 }, edited = { 0 };
@@ -266,7 +268,7 @@ static int change_hooks(struct registration *registration, bool remove, bool sav
 	int status = jsonedit_load(&document, registration->hooks_file);
 
 	if (status == 0)
-		status = hookconfig_apply(&document, registration->setup, registration->program,
+		status = hookconfig_apply(&document, registration->cli, registration->program,
 					  remove);
 	if (status == 0 && save)
 		status = jsonedit_save(&document);
@@ -276,16 +278,16 @@ static int change_hooks(struct registration *registration, bool remove, bool sav
 
 int registration_apply(struct registration *registration, bool remove)
 {
-	int standing = survey(registration);
+	int state = entry_state(registration);
 
-	if (standing < 0 || change_hooks(registration, remove, false) < 0)
+	if (state < 0 || change_hooks(registration, remove, false) < 0)
 		return -1;
-	if ((standing == ELSEWHERE || (standing == PRESENT && remove)) &&
+	if ((state == ELSEWHERE || (state == PRESENT && remove)) &&
 	    change_server(registration, true) < 0)
 		return -1;
-	if (!remove && standing != PRESENT && change_server(registration, false) < 0)
+	if (!remove && state != PRESENT && change_server(registration, false) < 0)
 		return -1;
-	if (!remove && !registration->setup->servers_key && approve(registration) < 0)
+	if (!remove && !registration->cli->server.key && approve(registration) < 0)
 		return -1;
 	return change_hooks(registration, remove, true);
 }

@@ -2,27 +2,27 @@
 #ifndef PARENT_SETUP_REGISTRATION_H
 #define PARENT_SETUP_REGISTRATION_H
 
+#include "agent/cli/agent_cli.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "parent/setup/cli_setup.h"
 
 struct registration {
-	const struct cli_setup *setup;
+	const struct agent_cli *cli;
 	const char *program;		       /* errand's own path */
-	const char *servers_file, *hooks_file; /* they may be one; the second may be NULL */
+	const char *servers_file, *hooks_file; /* may be equal; hooks_file may be NULL */
 	const char *entry;
-	struct list changed; /* the files that were */
+	struct list changed; /* the files that registration_apply() changed */
 	struct arena arena;
 };
 
-/* Even on failure it can be freed. */
-int registration_open(struct registration *registration, const char *cli);
+/* Even on failure, the registration can be freed. */
+int registration_open(struct registration *registration, const char *name);
 void registration_free(struct registration *registration);
 
 /* Adds file, text, file, text...: what belongs in each. */
 void registration_describe(const struct registration *registration, struct list *pieces);
 
-/* It changes nothing unless every file can be edited safely. */
+/* Installs or removes errand. Changes nothing unless every file can be edited safely. */
 int registration_apply(struct registration *registration, bool remove);
 
 #endif

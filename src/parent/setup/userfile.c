@@ -17,7 +17,7 @@ enum {
 	SIZE_LIMIT = 64 * 1024 * 1024
 };
 
-/* The first reading is for its checks; it also changes line endings, which have to be kept. */
+/* textfile_read() checks that the file is text, but changes line endings; so read it again raw. */
 int userfile_read(const char *file, struct buffer *text)
 {
 	char *checked = textfile_read(file, SIZE_LIMIT);

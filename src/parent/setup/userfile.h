@@ -4,10 +4,10 @@
 
 #include "base/buffer.h"
 
-/* Appends its bytes as they are; none if it is missing. It must be text. */
+/* Appends the file's bytes unchanged, or nothing if it is missing. Fails unless it is text. */
 int userfile_read(const char *file, struct buffer *text);
 
-/* Replaces it in one step, keeping its owner, its mode and any symbolic link to it. */
+/* Replaces the file in one step, keeping its owner, its mode and any symbolic link to it. */
 int userfile_write(const char *file, const struct buffer *text);
 
 #endif

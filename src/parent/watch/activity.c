@@ -1,12 +1,12 @@
 #include "parent/watch/activity.h"
 
-static void beat(struct activity *activity, bool idle)
+static void note_progress(struct activity *activity, bool idle)
 {
 	watchdog_progress(&activity->watchdog, activity->now);
 	activity->idle = idle;
 }
 
-static void hear(void *context, const struct stream_event *event)
+static void on_event(void *context, const struct stream_event *event)
 {
 	struct activity *activity = context;
 
@@ -17,13 +17,13 @@ static void hear(void *context, const struct stream_event *event)
 	case STREAM_TOOL_START:
 	case STREAM_TOOL_OUTPUT:
 	case STREAM_TOOL_END:
-		beat(activity, false);
+		note_progress(activity, false);
 		break;
 	case STREAM_USAGE:
-		beat(activity, activity->idle);
+		note_progress(activity, activity->idle);
 		break;
 	case STREAM_FINAL:
-		beat(activity, true);
+		note_progress(activity, true);
 		break;
 	case STREAM_SESSION:
 	case STREAM_EMPTY:
@@ -37,7 +37,7 @@ void activity_begin(struct activity *activity, struct stall stall, const struct 
 {
 	*activity = (struct activity){ .watchdog = { .stall = stall, .since = now }, .now = now };
 	if (driver)
-		activity->stream = stream_new(driver, NULL, hear, activity);
+		activity->stream = stream_new(driver, NULL, on_event, activity);
 }
 
 void activity_free(struct activity *activity)
@@ -55,14 +55,14 @@ void activity_stdout(struct activity *activity, const char *bytes, size_t length
 	if (activity->stream)
 		stream_feed(activity->stream, bytes, length);
 	else
-		beat(activity, false);
+		note_progress(activity, false);
 }
 
-/* Beside its events, what a CLI says there is mostly that it is retrying. */
+/* A CLI that prints events uses stderr mostly to say that it is retrying, which is no progress. */
 void activity_stderr(struct activity *activity)
 {
 	if (!activity->stream || activity->guessed)
-		beat(activity, false);
+		note_progress(activity, false);
 }
 
 void activity_hooks(struct activity *activity, const struct owner *owner)
@@ -71,14 +71,15 @@ void activity_hooks(struct activity *activity, const struct owner *owner)
 		return;
 	activity->reported_at = owner->active_at;
 	activity->reported_busy = owner->busy;
-	beat(activity, !owner->busy);
+	note_progress(activity, !owner->busy);
 }
 
 enum tier activity_check(struct activity *activity, bool excused, msec *next)
 {
 	watchdog_pause(&activity->watchdog, excused || activity->idle, activity->now);
 
-	/* A job is owed its retry before it may fail; for a session that tier is only words. */
+	/* A job must be retried before it fails. A session is never retried, so it may fail at
+	 * once. */
 	if (watchdog_check(&activity->watchdog, false, activity->now, next) == TIER_FAIL)
 		return TIER_FAIL;
 	return watchdog_check(&activity->watchdog, true, activity->now, next);

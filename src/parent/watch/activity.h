@@ -6,15 +6,15 @@
 #include "job/watchdog.h"
 #include "spool/owner.h"
 
-/* It is handed the time, by setting `now`. */
+/* The caller sets `now` before each call. */
 struct activity {
 	struct watchdog watchdog;
 	struct stream *stream; /* NULL if any output is progress */
-	bool guessed;	       /* its driver was, and no output has borne that out yet */
-	bool idle;	       /* it waits for its user */
+	bool guessed;	       /* the driver was guessed, and no output has confirmed it yet */
+	bool idle;	       /* the session waits for its user */
 	msec now;
 
-	msec reported_at; /* the last that its hooks said */
+	msec reported_at; /* when its hooks last reported */
 	bool reported_busy;
 };
 
@@ -26,7 +26,7 @@ void activity_stdout(struct activity *activity, const char *bytes, size_t length
 void activity_stderr(struct activity *activity);
 void activity_hooks(struct activity *activity, const struct owner *owner);
 
-/* The tier that it has reached, and when it will reach the next. `excused` time does not count. */
+/* The session's tier of stall, and when it will reach the next. `excused` time does not count. */
 enum tier activity_check(struct activity *activity, bool excused, msec *next);
 
 #endif

@@ -17,8 +17,8 @@ static const int passed_on[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGU
 static volatile sig_atomic_t target, asked_to_suspend;
 
 /*
- * A key at the terminal signals the whole group, and an agent takes a second INT as an order to
- * quit. A hangup may reach only the leader of the terminal's session.
+ * A signal from the terminal has reached the program already, and an agent quits on a second INT,
+ * so only signals from kill() are passed on. HUP always is: it may reach only the session's leader.
  */
 static void pass_on(int number, siginfo_t *info, void *context)
 {
@@ -70,7 +70,8 @@ int foreground_start(struct foreground *program, char *const *argv, int out, int
 	on_child.sa_flags &= ~SA_NOCLDSTOP;
 	sigaction(SIGCHLD, &on_child, NULL);
 
-	/* Or one that came before its handler would end the caller and miss the program. */
+	/* Block signals until the handlers are set, or one would end the caller and miss the
+	 * program. */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
 	program->pid = fork();
@@ -88,7 +89,10 @@ int foreground_start(struct foreground *program, char *const *argv, int out, int
 	return program->pid < 0 ? error_system("cannot start %s", argv[0]) : 0;
 }
 
-/* The shell waits for its own child to stop. With no terminal, nobody would continue that one. */
+/*
+ * Stops the caller too, since the shell watches only its own child. Without a terminal nobody would
+ * continue the caller, so it then stops only if it was itself sent TSTP.
+ */
 static bool suspend(const struct foreground *program, int number)
 {
 	int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -113,7 +117,7 @@ bool foreground_tend(struct foreground *program)
 
 	signals_drain();
 
-	/* Once it is reaped its pid may be another's, and no handler must use it. */
+	/* Once the program is reaped its pid may be reused, so no handler may signal it. */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {

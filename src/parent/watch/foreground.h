@@ -22,10 +22,11 @@ struct foreground {
  */
 int foreground_start(struct foreground *program, char *const *argv, int out, int err, mode_t umask);
 
-/* Reaps, and stops the caller while the program is suspended. Returns whether they have been. */
+/* Reaps the program, or stops the caller while it is suspended. Returns whether it was suspended.
+ */
 bool foreground_tend(struct foreground *program);
 
-/* Those signals act on the caller again. */
+/* Signals are no longer passed on, and act on the caller again. */
 void foreground_restore_signals(void);
 
 #endif

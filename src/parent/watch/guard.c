@@ -8,8 +8,8 @@
 #include "os/process.h"
 #include "parent/presence.h"
 
-/* Its stdin brings the program's pid, and then 0 unless the caller dies. */
-static _Noreturn void stand(struct caller *caller)
+/* The guard reads the program's pid on stdin, and then 0. End of file means the caller died. */
+static _Noreturn void guard_main(struct caller *caller)
 {
 	int program = -1;
 
@@ -31,7 +31,7 @@ static _Noreturn void stand(struct caller *caller)
 	_exit(0);
 }
 
-int guard_post(struct caller *caller)
+int guard_start(struct caller *caller)
 {
 	int ends[2], status = 0;
 
@@ -50,7 +50,7 @@ int guard_post(struct caller *caller)
 		spool_after_fork(&caller->spool, -1);
 		if (chdir("/") < 0 || (pid = fork()) != 0)
 			_exit(pid <= 0);
-		stand(caller);
+		guard_main(caller);
 	}
 	file_close(&ends[0]);
 	if (pid > 0 && waitpid(pid, &status, 0) == pid && status == 0)
@@ -59,7 +59,7 @@ int guard_post(struct caller *caller)
 	return error_set("cannot start a process; check the limit on their number");
 }
 
-void guard_introduce(int guard, pid_t program)
+void guard_set_program(int guard, pid_t program)
 {
 	if (guard >= 0)
 		file_write_all(guard, &program, sizeof(program));
@@ -67,6 +67,6 @@ void guard_introduce(int guard, pid_t program)
 
 void guard_dismiss(int *guard)
 {
-	guard_introduce(*guard, 0);
+	guard_set_program(*guard, 0);
 	file_close(guard);
 }

@@ -5,10 +5,10 @@
 #include "caller/caller.h"
 
 /* Returns the descriptor that the guard waits on, or -1. The guard is not the caller's child. */
-int guard_post(struct caller *caller);
+int guard_start(struct caller *caller);
 
 /* Names the watched program, which may outlive the caller and start more jobs. */
-void guard_introduce(int guard, pid_t program);
+void guard_set_program(int guard, pid_t program);
 void guard_dismiss(int *guard);
 
 #endif

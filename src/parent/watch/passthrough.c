@@ -25,7 +25,7 @@ struct pollfd passthrough_poll(const struct passthrough *passthrough)
 					: (struct pollfd){ passthrough->from, POLLIN, 0 };
 }
 
-/* The descriptor is shared, and must stay blocking; but one that polls ready takes this much. */
+/* The descriptor is shared and must stay blocking. Once it polls ready, PIPE_BUF bytes fit. */
 static void write_some(struct passthrough *passthrough)
 {
 	size_t left = passthrough->held.length - passthrough->written;
@@ -40,7 +40,7 @@ static void write_some(struct passthrough *passthrough)
 		log_error();
 	}
 
-	/* So the program finds, as it would have, that nobody reads. */
+	/* Close the pipe, so that the program too finds that its reader is gone. */
 	if (put < 0)
 		file_close(&passthrough->from);
 	passthrough->written += put < 0 ? left : (size_t)put;
@@ -64,7 +64,7 @@ void passthrough_close(struct passthrough *passthrough, msec deadline)
 {
 	int waiting = 0;
 
-	/* No more than that, since what the program left running may write for ever. */
+	/* Read only what is there now: a process that the program left may write for ever. */
 	if (passthrough->from >= 0)
 		ioctl(passthrough->from, FIONREAD, &waiting);
 	while ((passthrough->held.length || (waiting > 0 && passthrough->from >= 0)) &&

@@ -17,10 +17,10 @@ struct passthrough {
 /* Returns the end for the program to write to, or -1. */
 int passthrough_open(struct passthrough *passthrough, int to);
 
-/* What it waits for. */
+/* What to poll for before the next passthrough_move(). */
 struct pollfd passthrough_poll(const struct passthrough *passthrough);
 
-/* Reads or writes, once that is ready. Returns how many bytes it has newly put in `held`. */
+/* Does one read or write. Returns how many bytes it has read into `held`. */
 size_t passthrough_move(struct passthrough *passthrough);
 
 /* Passes on what the pipe holds now, giving up at the deadline, and closes it. */

@@ -44,7 +44,7 @@ static int start(struct supervisor *supervisor)
 	const char *owner = supervisor->caller->owner;
 	int out = 0, err = 0, status = -1;
 
-	/* What is bound for one file goes through one pipe, and so stays in order. */
+	/* If stdout and stderr are one file they share one pipe, which keeps their order. */
 	if (!supervision->interactive) {
 		out = passthrough_open(&supervisor->out, STDOUT_FILENO);
 		err = !supervision->driver && same_file(STDOUT_FILENO, STDERR_FILENO)
@@ -64,7 +64,7 @@ static int start(struct supervisor *supervisor)
 	return status;
 }
 
-static void announce(const struct supervisor *supervisor, enum tier tier)
+static void report_stall(const struct supervisor *supervisor, enum tier tier)
 {
 	const struct activity *activity = &supervisor->activity;
 	const char *name = basename(supervisor->supervision->argv[0]);
@@ -83,8 +83,8 @@ static void announce(const struct supervisor *supervisor, enum tier tier)
 			name, quiet.text, self);
 }
 
-/* Returns when to judge again. */
-static msec judge(struct supervisor *supervisor)
+/* Returns the time of the next check. */
+static msec check_progress(struct supervisor *supervisor)
 {
 	bool excused = supervisor->waiter.held || supervisor->out.held.length ||
 		       supervisor->err.held.length;
@@ -95,7 +95,7 @@ static msec judge(struct supervisor *supervisor)
 	    presence_mark_stalled(supervisor->caller, tier == TIER_FAIL) < 0)
 		log_error();
 	if (tier > supervisor->tier)
-		announce(supervisor, tier);
+		report_stall(supervisor, tier);
 	supervisor->tier = tier;
 	supervisor->supervision->killed = tier == TIER_FAIL && supervisor->supervision->kill;
 	return clock_earlier(next, lock_watch_deadline(&supervisor->waiter));
@@ -113,7 +113,7 @@ static void read_spool(struct supervisor *supervisor)
 	owner_free(&owner);
 }
 
-static void sleep_and_listen(struct supervisor *supervisor, msec deadline)
+static void wait_for_event(struct supervisor *supervisor, msec deadline)
 {
 	enum {
 		SIGNALS,
@@ -157,11 +157,11 @@ static void supervise(struct supervisor *supervisor)
 	supervisor->activity.guessed = supervision->guessed;
 	supervisor->activity.idle = supervision->interactive;
 	while (!supervisor->program.ended) {
-		msec deadline = supervision->killed ? NEVER : judge(supervisor);
+		msec deadline = supervision->killed ? NEVER : check_progress(supervisor);
 
 		if (supervision->killed && !(deadline = sweep_step(&sweep, clock_steady())))
 			deadline = NEVER;
-		sleep_and_listen(supervisor, deadline);
+		wait_for_event(supervisor, deadline);
 	}
 	if (supervision->killed)
 		sweep_finish(&sweep);
@@ -170,7 +170,7 @@ static void supervise(struct supervisor *supervisor)
 	activity_free(&supervisor->activity);
 }
 
-/* A reader that does not read must not keep alive what a signal has ended. */
+/* After a signal has ended the program, a stuck reader gets only the grace period. */
 static void pass_on_the_rest(struct supervisor *supervisor)
 {
 	msec deadline = WIFSIGNALED(supervisor->program.status)
@@ -191,7 +191,7 @@ int supervisor_run(struct supervision *supervision, struct caller *caller)
 					 .wakeup.fd = -1,
 					 .waiter = LOCK_WATCH_NONE };
 	bool own = !caller->inside.id;
-	int guard = own ? guard_post(caller) : -1, status = -1;
+	int guard = own ? guard_start(caller) : -1, status = -1;
 
 	if ((own && guard < 0) || presence_begin_watch(caller) < 0) {
 		guard_dismiss(&guard);
@@ -199,14 +199,14 @@ int supervisor_run(struct supervision *supervision, struct caller *caller)
 	}
 	if (wakeup_open(&supervisor.wakeup, &caller->spool, 0, false) == 0 &&
 	    start(&supervisor) == 0) {
-		guard_introduce(guard, supervisor.program.pid);
+		guard_set_program(guard, supervisor.program.pid);
 		supervise(&supervisor);
 		status = 0;
 	}
 	wakeup_close(&supervisor.wakeup, &caller->spool);
 	lock_watch_end(&supervisor.waiter);
 
-	/* From here on a signal ends this process, and the guard does the rest. */
+	/* From here on a signal ends this process, and the guard closes the owner. */
 	foreground_restore_signals();
 	pass_on_the_rest(&supervisor);
 	if (own && status == 0 && presence_end(caller, 0) < 0)

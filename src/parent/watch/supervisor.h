@@ -8,18 +8,19 @@
 struct supervision {
 	char *const *argv;
 	const struct driver *driver; /* or NULL */
-	bool guessed;		     /* from the program's name */
-	bool interactive;	     /* it keeps its terminal, and only its hooks speak for it */
+	bool guessed;		     /* the driver was chosen by the program's name */
+	bool interactive; /* the program keeps the terminal; only its hooks show progress */
 	struct stall stall;
-	bool kill; /* at the last tier */
+	bool kill; /* stop the program once it has stalled */
 
-	/* Set. */
+	/* Results. */
 	int status;	 /* as from waitpid() */
 	bool killed;	 /* for having stalled */
 	bool incomplete; /* some of its output could not be written */
 };
 
-/* Returns when it has ended and its owner is closed. Inside a job, the job stays its owner. */
+/* Returns once the program has ended and its owner is closed. Inside a job, the job is the owner.
+ */
 int supervisor_run(struct supervision *supervision, struct caller *caller);
 
 #endif
