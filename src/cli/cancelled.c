@@ -29,7 +29,7 @@ static void add_line(struct buffer *out, const struct call *call, const struct j
 	free(clean);
 }
 
-/* One that had completed is left out, and so is listed as a result that is yet to be collected. */
+/* A job that had completed gets no notice here, so the report lists its result as undelivered. */
 static int print_report(struct call *call, const struct cancellation *cancellation)
 {
 	struct printer printer = { .call = call };

@@ -41,7 +41,7 @@ static int copy_file(const struct spool *spool, struct spool_path path, int to)
 	return status;
 }
 
-/* An answer is prose: it ends in a newline, and is not let loose on a terminal. */
+/* An agent's answer is prose: it gets a final newline, and loses escapes on a terminal. */
 static int print_answer(const struct spool *spool, struct spool_path path)
 {
 	struct buffer answer = { 0 }, clean = { 0 };

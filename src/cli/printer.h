@@ -7,7 +7,7 @@
 
 struct printer {
 	struct call *call;
-	const struct wait *wait; /* if there is one */
+	const struct wait *wait; /* or NULL */
 	bool repeat;		 /* results that were delivered before are wanted too */
 	bool streamed;		 /* the result has been shown as it came */
 	bool terse;	  /* like the command itself: no word on stderr of an ordinary ending */
@@ -19,7 +19,7 @@ struct printer {
 
 struct receiver printer_receiver(struct printer *printer);
 
-/* Prints them, as the receiver would. The context is a printer. */
+/* Prints the notices without delivering them. `context` is a printer. */
 int printer_take(void *context, const struct notice *notices, size_t count);
 
 /*

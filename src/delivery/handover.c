@@ -42,7 +42,7 @@ static enum handover_kind handover_of(const struct handover *handover, struct re
 		return HANDOVER_RECOVERED;
 	channel_free(&channel);
 
-	/* Only looked at, it is still on its way. */
+	/* A notice that is only looked at will still be pushed. */
 	return consumes(handover, &record->job) ? HANDOVER_SUPERSEDED : HANDOVER_NONE;
 }
 
@@ -119,7 +119,7 @@ static void confirm_all(struct handover *handover)
 	msec lock_timeout = spool->lock_timeout;
 	bool holds_runner = needs_runner(handover) && runner_hold(spool) == 0;
 
-	/* The owner has them. All that can go wrong now is that it is told again. */
+	/* The owner has the notices. The worst that can happen now is that it gets one again. */
 	spool->lock_timeout = 0;
 	for (size_t i = 0; i < handover->count; i++)
 		if (confirm(handover, &handover->notices[i]) < 0)

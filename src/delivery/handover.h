@@ -9,18 +9,18 @@
 #include "delivery/remaining.h"
 #include "job/notice.h"
 
-/* A front door's part in it. */
+/* What a command, a hook or a tool supplies to be handed notices. */
 struct receiver {
-	/* Writes them where the owner will read them. Unless it returns 0, none is delivered. */
+	/* Writes notices where the owner will read them. They are delivered if it returns 0. */
 	int (*take)(void *context, const struct notice *notices, size_t count);
 	void *context;
 
-	bool counts;   /* it uses `remaining` */
-	bool together; /* one call with all of them, even if that is none; otherwise a call a job */
+	bool counts;   /* take() reads each notice's `remaining` */
+	bool together; /* call take() once, even with no notice, rather than once a job */
 	bool peek;     /* nothing is delivered */
 };
 
-/* Zeroed, but for the first two. It can be filled and handed over any number of times. */
+/* Set `caller` and `receiver`, and zero the rest. It can be filled and committed many times. */
 struct handover {
 	struct caller *caller;
 	const struct receiver *receiver;
@@ -33,20 +33,20 @@ struct handover {
 	size_t count;
 };
 
-/* Whether the job's notices are now this process's to hand over. Without this, one may go twice. */
+/* Takes the job's claim, so that no other process hands its notices over. False if one has it. */
 bool handover_claim(struct handover *handover, job_id id);
 
 /*
- * Adds the job's undelivered notices; only that of the target's turn if it is pinned. That turn's
- * is added even if it was delivered, unless the turn is 0. `settled_before` is how many of its
- * turns had settled when the call began.
+ * Adds the notice of the target's turn, even if it was delivered; turn 0 names none. Unless the
+ * target is pinned, also adds the job's other undelivered notices. `settled_before` is how many of
+ * the job's turns had settled when the command began.
  */
 int handover_add(struct handover *handover, struct target target, size_t settled_before);
 
-/* Gives them to the receiver, records their delivery, and empties the bundle. */
+/* Gives the notices to the receiver, records their delivery, and empties the handover. */
 int handover_commit(struct handover *handover);
 
-/* Empties it, giving up its claims. */
+/* Empties the handover and gives up its claims. */
 void handover_clear(struct handover *handover);
 void handover_free(struct handover *handover);
 

@@ -30,7 +30,7 @@ void remaining_free(struct remaining *remaining)
 	remaining->taken = false;
 }
 
-/* Returns false if the news is of a kind that can change many jobs at once. */
+/* Applies one journal entry. Returns false if it may have changed many jobs at once. */
 static bool follow(struct remaining *remaining, const struct journal_entry *entry)
 {
 	struct spool *spool = &remaining->caller->spool;

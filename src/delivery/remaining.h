@@ -6,7 +6,7 @@
 #include "caller/caller.h"
 #include "spool/journal.h"
 
-/* Zeroed, but for the session. It costs nothing until it is asked. */
+/* Set `caller`, and zero the rest. Nothing is read until the first count. */
 struct remaining {
 	struct caller *caller;
 	bool taken;

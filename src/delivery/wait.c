@@ -7,7 +7,7 @@
 #include "spool/role.h"
 
 enum {
-	/* Beyond a push's own timeout, for its tree to be ended and that recorded. */
+	/* The time to end a push that has timed out, and to record its failure. */
 	CLAIM_MARGIN = 3 * SECOND
 };
 
@@ -17,19 +17,22 @@ struct waiting {
 	struct spool_watch watch;
 	struct wait_set set;
 	struct handover handover;
-	size_t next; /* all before it have been handed over */
+	size_t next; /* the items before this one have been handed over */
 
 	struct lock_watch claimant;
 	msec claim_deadline; /* 0 unless another's claim is in the way */
 	msec renew_at;
 };
 
-/* If someone else is handing it over, only the end of that tells whether it is news. */
+/*
+ * Returns whether the item can be handed over now. While another process is handing it over, this
+ * one waits: only that process's outcome tells whether the notice is still undelivered.
+ */
 static bool claim(struct waiting *waiting, const struct awaited *item)
 {
 	struct spool *spool = &waiting->caller->spool;
 
-	/* A notify command would be waiting for the claim of its own courier. */
+	/* A notify command would be waiting for the claim of the pusher that runs it. */
 	if (!item->owned || !item->undelivered || getenv(SWEEP_PUSH_TOKEN))
 		return true;
 	while (!handover_claim(&waiting->handover, item->target.id)) {
@@ -49,7 +52,7 @@ static int add(struct waiting *waiting, struct awaited *item)
 {
 	struct target target = item->target;
 
-	/* With `any`, one that another has collected meanwhile is not the first to settle. */
+	/* `any` skips a notice that another process has delivered in the meantime. */
 	if (waiting->wait->any && item->owned && !item->suppressed)
 		target.turn = target.pinned ? target.turn : 0;
 
@@ -70,7 +73,7 @@ static int hand_over(struct waiting *waiting)
 	return handover_commit(&waiting->handover);
 }
 
-/* Each of these returns 1 when the wait is over. */
+/* Each hand_ function below returns 1 when the wait is over, and 0 if it must go on. */
 static int hand_in_order(struct waiting *waiting)
 {
 	struct wait_set *set = &waiting->set;
@@ -94,7 +97,7 @@ static int hand_together(struct waiting *waiting)
 	if (set->settled < set->count)
 		return 0;
 	for (size_t i = 0; i < set->count; i++) {
-		/* All or none, or two waiters could each hold what the other needs. */
+		/* Claim all or none: two waiters could otherwise each hold what the other needs. */
 		if (!claim(waiting, &set->items[i])) {
 			handover_clear(&waiting->handover);
 			return 0;
@@ -143,7 +146,7 @@ static int hand_first(struct waiting *waiting)
 	return hand_over(waiting) < 0 ? -1 : 1;
 }
 
-/* What has settled is not kept from the caller because something before it has not. */
+/* At the deadline, hands over every settled item, even one that follows an unsettled one. */
 static int hand_what_there_is(struct waiting *waiting)
 {
 	waiting->wait->result = WAIT_TIMED_OUT;
@@ -178,8 +181,8 @@ static int hand_what_is_ready(struct waiting *waiting)
 }
 
 /*
- * The runner gives a waiter [delivery] timeout to write a result. One that is only waiting its turn
- * says so in time, which a stopped or blocked one cannot.
+ * The runner pushes a result that a waiter has held for [delivery] timeout. A waiter that is only
+ * waiting for an earlier job renews its holds in time; a stopped or blocked waiter cannot.
  */
 static msec renew_holds(struct waiting *waiting, msec now)
 {

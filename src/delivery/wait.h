@@ -11,8 +11,9 @@ enum wait_result {
 };
 
 struct wait {
-	const struct target
-		*targets; /* none: all that the caller reaches and has not been told of */
+	/* With no target, it waits for every job that the caller reaches and has not been told of.
+	 */
+	const struct target *targets;
 	size_t count;
 	bool any;
 	bool fresh;    /* the call itself began these turns, so none had settled before it */
@@ -21,18 +22,18 @@ struct wait {
 	struct receiver receiver;
 
 	/*
-	 * Unless NULL, called with the receiver's context before each sleep. Returns when to be
-	 * again.
+	 * Unless NULL, called with the receiver's context before each sleep. Returns the time at
+	 * which it wants to be called again.
 	 */
 	msec (*tick)(void *context, size_t settled, size_t total);
 
-	/* Set, in time for the receiver's last call. */
+	/* wait_run() sets these before it calls the receiver for the last time. */
 	enum wait_result result;
 	bool interrupted; /* the wait failed because `interrupt` became readable */
 	int exit_status;  /* of the first job, in order, that did not complete */
 };
 
-/* Its holds last until the process exits, which is how the runner learns that they have ended. */
+/* The wait holds back pushes until the process exits: the runner watches for that exit. */
 int wait_run(struct wait *wait, struct caller *caller);
 
 #endif

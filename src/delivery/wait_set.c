@@ -24,7 +24,8 @@ static void read_standing(struct wait_set *set, struct awaited *item, struct rec
 
 	item->undelivered = item->target.pinned ? turn_undelivered(turn) : job_undelivered(job);
 
-	/* Alone on the roster, a turn that has settled never has to wait for another. */
+	/* A settled turn that is alone in the set is handed over at once, and holds back nothing.
+	 */
 	set_holds_push(set, item,
 		       item->owned && item->undelivered &&
 			       (set->count > 1 || !turn_settled(turn)) &&
@@ -84,7 +85,7 @@ static void enrol(struct wait_set *set, const struct job *job, struct target tar
 		.undelivered = job_undelivered(job),
 	};
 
-	/* It is read again under its lock, and with the hold in place. */
+	/* The job is read again, under its lock, now that the hold is in place. */
 	ids_add(&set->unread, job->id);
 }
 

@@ -14,35 +14,34 @@ struct awaited {
 
 	bool settled;
 	bool undelivered, suppressed;
-	bool holds_push; /* one would go out, but for the waiter */
+	bool holds_push; /* the notice would be pushed if there were no waiter */
 	msec ended_at;
 	int exit_status;
 };
 
-/* Zeroed, but for the session. */
+/* Set `caller`, and zero the rest. */
 struct wait_set {
 	struct caller *caller;
 	struct awaited *items;
 	size_t count, settled, pushes_held;
-	struct index positions; /* by id and position */
-	struct ids
-		unread; /* jobs that have changed, and whose lock was held too long to read them */
-	size_t inherited_checked; /* among the children of this many */
+	struct index positions;	  /* by id and position */
+	struct ids unread;	  /* jobs that have changed and have yet to be read again */
+	size_t inherited_checked; /* how many items have had their children looked for */
 };
 
-/* One that is there already is not added again. */
+/* Adds the target, unless the set has it already. */
 int wait_set_add(struct wait_set *set, struct target target);
 
-/* Every unsettled or undelivered job that the caller reaches. */
+/* Adds every unsettled or undelivered job that the caller reaches. */
 int wait_set_add_all(struct wait_set *set);
 
-/* Those that have passed up to the caller from jobs on the roster, all of which have settled. */
+/* Once every job in the set has settled, adds their children that have passed to the caller. */
 int wait_set_add_inherited(struct wait_set *set);
 
-/* Reads the news, and the jobs that it bears on. Fails if one has been removed or damaged. */
+/* Reads again the jobs that the journal names. Fails if one has been removed or damaged. */
 int wait_set_update(struct wait_set *set, struct spool_watch *watch);
 
-/* For one that has been handed over. */
+/* Gives up the hold on an item that has been handed over. */
 void wait_set_release(struct wait_set *set, struct awaited *item);
 void wait_set_free(struct wait_set *set);
 

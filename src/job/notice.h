@@ -35,7 +35,7 @@ struct summary {
 	bool collected; /* the record is gone */
 };
 
-/* Its label, else the start of its prompt or command; then " (@AGENT subagent)". Allocated. */
+/* The job's label, or the start of its prompt or command; then " (@AGENT subagent)". Allocated. */
 char *job_title(const struct job *job);
 
 /* The strings are copied into `arena`. */

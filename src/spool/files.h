@@ -31,21 +31,21 @@ struct spool_path files_of_attempt(job_id id, const struct attempt *attempt,
 				   enum attempt_file file);
 struct spool_path files_message(job_id id, int64_t number);
 
-/* Allocated. */
+/* The absolute form of `path`, allocated. */
 char *files_absolute(const struct spool *spool, struct spool_path path);
 
-/* Opens it for writing, with further `flags`, and makes the job's directory if need be. */
+/* Opens a file for writing, with further `flags`, and makes the job's directory if need be. */
 int files_create(const struct spool *spool, job_id id, struct spool_path path, int flags);
 int files_write(const struct spool *spool, job_id id, struct spool_path path, const void *bytes,
 		size_t length, bool sync);
 
-/* Syncs the names of the files that were made. */
+/* Syncs the job's directory, so that the files made in it survive a crash. */
 int files_commit(const struct spool *spool, job_id id);
 
 /* Returns the descriptor, or a spool_status: SPOOL_MISSING if nothing was ever written there. */
 int files_open(const struct spool *spool, struct spool_path path);
 
-/* Appends it, if it exists. */
+/* Appends a whole file. A missing file counts as empty. */
 int files_read(const struct spool *spool, struct spool_path path, struct buffer *into);
 
 /*

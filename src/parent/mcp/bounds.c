@@ -35,7 +35,7 @@ const char *bounds_directory(struct caller *caller, const char *path)
 	if (!root)
 		return NULL;
 
-	/* A CLI keeps its model out of .git and its like, but not when it is started in one. */
+	/* A CLI keeps its model out of hidden directories such as .git, unless it starts in one. */
 	const char *rest = text_after(real, strcmp(root, "/") == 0 ? "" : root);
 
 	if (rest && (!*rest || *rest == '/') && !strstr(rest, "/."))
@@ -58,7 +58,7 @@ int bounds_admit(struct caller *caller, struct job_spec *spec)
 	if (caller->settings.agent.access > most)
 		caller->settings.agent.access = most;
 
-	/* A CLI could take it for an option. */
+	/* A CLI could take a model's name that starts with a dash for an option. */
 	for (size_t i = 0; i < spec->models.count; i++)
 		if (spec->models.items[i][0] == '-')
 			return error_set("'%s' cannot be a model; give its name",

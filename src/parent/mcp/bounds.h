@@ -13,7 +13,7 @@ int bounds_admit(struct caller *caller, struct job_spec *spec);
 /* Fails unless the job is one that the model could have started, and so may give work to. */
 int bounds_check_job(struct caller *caller, const struct job *job);
 
-/* The real path of a directory that is within bounds, in the session's arena; or NULL. */
+/* The real path of a directory that is within bounds, in the caller's arena; or NULL. */
 const char *bounds_directory(struct caller *caller, const char *path);
 
 #endif

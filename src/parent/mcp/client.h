@@ -11,7 +11,7 @@
  */
 void client_restore_environment(void);
 
-/* Makes the session that of the codex thread named in a call's `_meta`, if nothing outranks it. */
+/* Makes the codex thread in a call's `_meta` the owner, unless a job or ERRAND_OWNER names one. */
 int client_identify(struct caller *caller, json_object *meta);
 
 #endif

@@ -11,7 +11,7 @@
 
 #define PROGRESS_PERIOD (2 * SECOND)
 
-/* Frees the line. */
+/* Writes a line to the server, and frees it. */
 static int send_line(struct invocation *invocation, struct buffer *line)
 {
 	buffer_add_char(line, '\n');
@@ -22,7 +22,7 @@ static int send_line(struct invocation *invocation, struct buffer *line)
 	return status;
 }
 
-/* Returns 0 only once the client has been sent it, and had not cancelled the call. */
+/* Returns 0 only if the response was written to a client that had not cancelled the call. */
 static int respond(struct invocation *invocation, bool failed)
 {
 	struct buffer line = { 0 };
@@ -60,7 +60,7 @@ static int take(void *context, const struct notice *notices, size_t count)
 	if (invocation_report(invocation, report, EXTENT_OPEN) < 0)
 		return -1;
 
-	/* As with `run -w`, a call stands or falls with the turn that it began. */
+	/* As with `run -w`, a call fails if the turn that it began fails. */
 	return respond(invocation, wait->fresh && wait->exit_status != 0);
 }
 
@@ -99,8 +99,8 @@ int invocation_wait(struct invocation *invocation, struct wait *wait)
 	return invocation_report(invocation, (struct report){ .timed_out = true }, EXTENT_OPEN);
 }
 
-static int run_in_session(struct invocation *invocation, const struct tool *tool, json_object *meta,
-			  const char *owner)
+static int run_as_caller(struct invocation *invocation, const struct tool *tool, json_object *meta,
+			 const char *owner)
 {
 	struct caller *caller = &invocation->caller;
 	int status = caller_open(caller, owner);
@@ -126,7 +126,7 @@ void invocation_main(const struct tool *tool, const struct message *request, int
 					 .id = request->id,
 					 .token = message_is_id(token) ? token : NULL };
 	bool failed = tool_check(tool, invocation.arguments) < 0 ||
-		      run_in_session(&invocation, tool, meta, owner) < 0;
+		      run_as_caller(&invocation, tool, meta, owner) < 0;
 
 	if (failed)
 		invocation_add_error(&invocation);

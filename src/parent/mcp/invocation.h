@@ -1,9 +1,9 @@
 /*
  * One tools/call, in a process of its own: a waiter's holds end only when its process does.
  *
- * It writes the server lines that begin with a tag: any number of notifications, and then its
- * response. The server sends back one byte once that has gone to the client, and otherwise closes
- * its side. Only that byte lets a notice be recorded as delivered.
+ * The process writes lines to the server, each beginning with a tag: any number of notifications,
+ * and then its response. The server sends back one byte once the response has gone to the client,
+ * and otherwise closes its side. Only that byte lets a notice be recorded as delivered.
  */
 #ifndef PARENT_MCP_INVOCATION_H
 #define PARENT_MCP_INVOCATION_H

@@ -4,7 +4,7 @@
 
 #include "parent/mcp/message.h"
 
-/* Zeroed at first. */
+/* A zeroed reader is ready for use. */
 struct linereader {
 	struct buffer bytes;
 	size_t start, searched; /* where the next line begins, and how far it has no newline */
@@ -15,7 +15,7 @@ struct linereader {
 /* Reads once. Call it only after linereader_next() has returned false. */
 int linereader_read(struct linereader *reader, int fd);
 
-/* Parses the next line, if it is all there. The last needs no newline. */
+/* Parses the next line, if it is all there. The last line needs no newline. */
 bool linereader_next(struct linereader *reader, struct message_line *parsed);
 void linereader_free(struct linereader *reader);
 

@@ -13,7 +13,7 @@ bool message_is_id(json_object *value)
 	if (!json_object_is_type(value, json_type_int))
 		return json_object_is_type(value, json_type_string);
 
-	/* json-c reads a larger number as one of these, and the client would not know it again. */
+	/* json-c clamps a larger number to these, and the client would not recognize that id. */
 	return json_object_get_int64(value) != INT64_MAX &&
 	       json_object_get_int64(value) != INT64_MIN;
 }
@@ -48,7 +48,7 @@ static struct message classify(json_object *value)
 	if (!json_object_is_type(value, json_type_object))
 		return invalid(NULL, RPC_INVALID_REQUEST, "a message must be an object");
 
-	/* However odd it is, it gets no answer: two peers could trade errors for ever. */
+	/* Even a malformed response gets no answer: two peers could trade errors for ever. */
 	if (!has(value, "method") && (has(value, "result") || has(value, "error")))
 		return (struct message){ .kind = MESSAGE_RESPONSE, .id = id };
 	if (!text_equal(message_text(value, "jsonrpc"), JSONRPC))

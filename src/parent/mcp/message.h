@@ -29,7 +29,7 @@ struct message {
 	const char *method;
 	json_object *params; /* an object, or NULL */
 
-	enum rpc_code code; /* these two if it is invalid */
+	enum rpc_code code; /* the error with which to answer an invalid message */
 	const char *complaint;
 };
 
@@ -45,14 +45,16 @@ struct message_line {
 void message_parse(struct message_line *parsed, const char *line, size_t length);
 void message_line_free(struct message_line *parsed);
 
-/* Whether it can be the id of a request, or a progress token. */
+/* Whether the value can be the id of a request, or a progress token. */
 bool message_is_id(json_object *value);
 
-/* Whether it is a string with no NUL in it; and the member if it is one, or else NULL. */
+/* Whether the value is a string with no NUL in it. */
 bool message_is_text(json_object *value);
+
+/* The object's member if it is such a string, or else NULL. */
 const char *message_text(json_object *object, const char *key);
 
-/* Each appends one message, with no newline. The first takes over `result`. */
+/* Each appends one message, with no newline. message_result() takes over `result`. */
 void message_result(struct buffer *out, json_object *id, json_object *result);
 void message_error(struct buffer *out, json_object *id, enum rpc_code code, const char *text);
 void message_tool_result(struct buffer *out, json_object *id, const char *text, bool failed);

@@ -15,7 +15,7 @@
 
 enum {
 	CALL_LIMIT = 128,
-	BACKLOG = 1024, /* tasks at which the client has to read before it is read again */
+	BACKLOG = 1024, /* with this many tasks, stdin is not read until some are answered */
 	CONFIRMING_TIME = SECOND,
 	PARTING_TIME = SECOND
 };
@@ -37,10 +37,10 @@ struct server {
 
 	struct buffer out; /* whole lines, written up to `written` */
 	size_t written;
-	bool deserted; /* nobody reads them */
+	bool deserted; /* the client has closed its end of stdout */
 
 	msec sent_at;
-	msec hurry_at; /* NEVER, but for a while after the input ends */
+	msec hurry_at; /* when to stop the waits, once stdin has ended; else NEVER */
 };
 
 static const int ending_signals[] = { SIGHUP, SIGINT, SIGTERM, 0 };
@@ -136,7 +136,7 @@ static void fill_output(struct server *server)
 	}
 }
 
-/* Stdout may be shared, and so is left blocking. Once it polls ready, this much does not block. */
+/* Stdout may be shared, and so is left blocking. Once it polls ready, PIPE_BUF does not block. */
 static int write_output(struct server *server)
 {
 	size_t left = server->out.length - server->written;
@@ -185,7 +185,7 @@ static void tend_tasks(struct server *server)
 		server->hurry_at = NEVER;
 }
 
-/* A client that has an answer should not be told in its next call that it has yet to collect it. */
+/* The next call waits until a delivery is recorded, so that it does not list that as pending. */
 static bool is_confirming(const struct server *server)
 {
 	return count_in(server, TASK_CONFIRMING) &&
@@ -257,7 +257,7 @@ static int ending_signal(void)
 	return *signal;
 }
 
-/* A process may be in the midst of submitting a job, or of recording a delivery. */
+/* Gives each call's process time to finish: it may be submitting a job or recording a delivery. */
 static void end_tasks(struct server *server)
 {
 	msec deadline = clock_steady() + PARTING_TIME;

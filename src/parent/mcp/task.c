@@ -38,7 +38,8 @@ static void leave_server(int channel)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 
-	/* A wait notices at once that the server was killed. One that is stuck on a lock cannot. */
+	/* A waiting call sees at once that the server was killed. A call stuck on a lock does not.
+	 */
 	alarm(ORPHAN_SECONDS);
 }
 

@@ -10,8 +10,8 @@
 enum task_state {
 	TASK_WORKING,
 	TASK_ANSWERED,	 /* its response waits for its turn */
-	TASK_SENDING,	 /* that is being written */
-	TASK_CONFIRMING, /* it was, and its process is recording so */
+	TASK_SENDING,	 /* its response is being written */
+	TASK_CONFIRMING, /* its response was written, and its process is recording the delivery */
 	TASK_OVER	 /* nothing more is wanted of it */
 };
 
@@ -20,12 +20,12 @@ struct task {
 	json_object *id;
 	uint64_t line; /* the requests of a batch share it */
 	bool batched;
-	bool doubted; /* the client may never read its response, which so delivers nothing */
+	bool doubted; /* the client may never read its response, so that delivers no notice */
 	struct buffer response;
 
 	pid_t pid; /* 0 if it has no process */
 	int channel;
-	msec deadline; /* for that process */
+	msec deadline; /* when to kill its process */
 	struct buffer heard;
 };
 
@@ -33,16 +33,16 @@ struct task {
 void task_start(struct task *task, const struct tool *tool, const struct message *request,
 		const char *owner);
 
-/* Answers with the last error, as a tool's. */
+/* Answers the task with a tool result that holds the last error. */
 void task_refuse(struct task *task);
 
 /* Reads from its process, appending whole lines of notifications to `out` unless that is NULL. */
 void task_listen(struct task *task, struct buffer *out);
 
-/* Its response has been written. */
+/* Tells the task's process that its response has been written. */
 void task_sent(struct task *task);
 
-/* Has its process stop waiting and say how things stand. It will deliver nothing. */
+/* Makes the task's process stop waiting and say how things stand. It will deliver no notice. */
 void task_hurry(struct task *task);
 
 /* Ends its process at once. A task that had no response gets one that says so. */

@@ -43,7 +43,7 @@ const struct tool interrupt_tool = {
 	.run = interrupt,
 };
 
-/* One that is not found does not keep the others alive. */
+/* A job that is not found is reported, and the others are still cancelled. */
 static int add_jobs(struct cancellation *cancellation, struct invocation *invocation,
 		    const struct list *jobs)
 {
