@@ -6,6 +6,7 @@ liberrand_a_SOURCES += \
 	src/view/phrase.c src/view/phrase.h \
 	src/view/plain.c src/view/plain.h \
 	src/view/record.c src/view/record.h \
+	src/view/room.c src/view/room.h \
 	src/view/style.c src/view/style.h \
 	src/view/table.c src/view/table.h \
 	src/view/transcript.c src/view/transcript.h \
