@@ -7,7 +7,10 @@
 #include "runner/runner.h"
 #include "spool/runner_start.h"
 
-/* Or a file of the spool's would take the place of one. It is opened so that using it fails. */
+/*
+ * Opens any of descriptors 0-2 that is closed, so that no spool file gets its number. It is opened
+ * read-only, so a write to a closed stdout still fails.
+ */
 static void fill_standard_descriptors(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -19,7 +22,10 @@ int main(int argc, char **argv, char **environment)
 {
 	fill_standard_descriptors();
 
-	/* A failed write is an error to report, and children must be there to be waited for. */
+	/*
+	 * Make a failed write return an error instead of killing the process. Undo an inherited
+	 * SIG_IGN for SIGCHLD, under which waitpid() would never see a child's status.
+	 */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);

@@ -11,7 +11,7 @@ offers() {
 	assert_equal "$(errand complete -- "${@:2}" 2>&1 | cut -f 1 | paste -sd ' ')" "$1"
 }
 
-furnish() {
+make_candidates() {
 	errand run -w --name build --pool gpu -- true
 	errand run -w --owner 'x:$(touch ran) y' -- true
 	mkdir -p .errand/agents folder
@@ -21,7 +21,7 @@ furnish() {
 	chmod +x "$TEST_DIR/bin/zebra-tool"
 }
 
-# Until then the terminal would take the keys, not the shell's editor.
+# Keys sent before the prompt shows would go to the terminal, not to the shell's line editor.
 at_prompt() {
 	[[ $'\n'$(captured) == *$'\n'ready ]]
 }
@@ -40,7 +40,7 @@ completes() {
 
 # try_shell CMD: CMD starts it, with a prompt of "ready".
 try_shell() {
-	furnish
+	make_candidates
 	printf '#!/bin/sh\nIFS="|"; echo "$*" >noting; mv noting noted\n' >"$TEST_DIR/bin/note"
 	chmod +x "$TEST_DIR/bin/note"
 	open_screen "$1"
@@ -59,7 +59,7 @@ try_shell() {
 }
 
 @test "candidates follow from the place in the line" {
-	furnish
+	make_candidates
 	setting 'pool disk' limit 1
 	setting 'launcher gentle' command nice
 	offers 'words 1 build' wait 1 ''

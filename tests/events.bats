@@ -13,7 +13,7 @@ last_cursor() {
 	errand events -A | awk 'END { print $1 }'
 }
 
-# Going on from each line gives exactly the lines after it.
+# For each line, --since with its cursor gives exactly the lines after it.
 assert_resumable() {
 	local all i
 	mapfile -t all < <(errand events)

@@ -10,7 +10,7 @@ term() {
 	tmux -u -S "$TEST_DIR/tmux" -f /dev/null "$@" 3>&-
 }
 
-# open_screen CMD: for sh. The screen stays when it has ended, and then says "status N".
+# open_screen CMD: runs CMD with sh. The screen stays when CMD has ended, and then says "status N".
 open_screen() {
 	needs tmux
 	term new-session -d -x 80 -y 24 sh -c "$1; echo status \$?; exec cat"
@@ -29,12 +29,12 @@ shows() {
 	captured "${2-}" | grep -Eq -e "$1"
 }
 
-# await_screen PATTERN [PANE]: a line of it matches.
+# await_screen PATTERN [PANE]: waits until a line of the screen matches.
 await_screen() {
 	await shows "$@" || fail "$(captured "${2-}")"
 }
 
-# replays CLI RECORDING: that CLI is a stand-in that plays it.
+# replays CLI RECORDING: installs a stand-in for that CLI, which plays the recording.
 replays() {
 	ln -sf "$TESTS_DIR/programs/replay" "$TEST_DIR/bin/$1"
 	export RECORDING=$TESTS_DIR/agents/recordings/$1/$2

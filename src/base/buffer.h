@@ -1,4 +1,4 @@
-/* Growing bytes. A zeroed buffer is empty; once it has storage, a NUL follows its last byte. */
+/* A growable array of bytes. A zeroed buffer is empty. Its data, if any, is NUL-terminated. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
@@ -12,7 +12,10 @@ struct buffer {
 	size_t length, capacity;
 };
 
-/* Returns room for `more` bytes at the end; buffer_truncate() then claims those that were used. */
+/*
+ * Returns room for `more` bytes at the end. After filling some, set the new length with
+ * buffer_truncate().
+ */
 char *buffer_reserve(struct buffer *buffer, size_t more);
 void buffer_truncate(struct buffer *buffer, size_t length);
 
@@ -25,7 +28,7 @@ void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments
 /* Removes the first `length` bytes. */
 void buffer_consume(struct buffer *buffer, size_t length);
 
-/* Never NULL. */
+/* The contents as a string: "" for a buffer that has no storage yet. */
 const char *buffer_text(const struct buffer *buffer);
 
 /* Hands the storage, never NULL, to the caller and leaves the buffer empty. */

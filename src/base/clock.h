@@ -14,10 +14,10 @@ typedef int64_t msec;
 #define DAY (24 * HOUR)
 #define NEVER INT64_MAX
 
-/* Since the epoch: for what is written down. It can be stepped. */
+/* Time since the epoch, for timestamps that are stored or shown. This clock can jump. */
 msec clock_wall(void);
 
-/* For deadlines. It is never stepped, and stands still while the machine sleeps. */
+/* The clock for deadlines. It never jumps, and stands still while the machine is suspended. */
 msec clock_steady(void);
 
 static inline msec clock_earlier(msec a, msec b)

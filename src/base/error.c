@@ -26,7 +26,7 @@ static const char *remedy(int number)
 	}
 }
 
-/* The old message is freed last, since an argument or the cause may be part of it. */
+/* The old message is freed last, since an argument or `cause` may point into it. */
 static int replace(const char *format, va_list arguments, const char *cause, const char *advice)
 {
 	int saved = errno;

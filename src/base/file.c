@@ -71,14 +71,14 @@ int file_write(int directory, const char *path, const void *bytes, size_t length
 
 int file_replace(int directory, const char *path, const void *bytes, size_t length, bool sync)
 {
-	char *aside = xasprintf("%s.new", path);
-	int status = file_write(directory, aside, bytes, length, sync);
+	char *temporary = xasprintf("%s.new", path);
+	int status = file_write(directory, temporary, bytes, length, sync);
 
-	if (status == 0 && renameat(directory, aside, directory, path) < 0)
+	if (status == 0 && renameat(directory, temporary, directory, path) < 0)
 		status = error_system("cannot replace %s", path);
 	if (status < 0)
-		unlinkat(directory, aside, 0);
-	free(aside);
+		unlinkat(directory, temporary, 0);
+	free(temporary);
 	return status;
 }
 

@@ -8,7 +8,10 @@
 #include "base/buffer.h"
 #include "base/list.h"
 
-/* Appends what is left of `fd`, or fails with EFBIG past `limit`. These two set only errno. */
+/*
+ * file_read_all() appends the rest of `fd`, and fails with EFBIG past `limit` bytes. On failure
+ * both functions set errno and no error message.
+ */
 int file_read_all(int fd, struct buffer *into, size_t limit);
 int file_write_all(int fd, const void *bytes, size_t length);
 
@@ -18,7 +21,10 @@ int file_read(int directory, const char *path, struct buffer *into, size_t limit
 /* Creates or overwrites a file of mode 0600. */
 int file_write(int directory, const char *path, const void *bytes, size_t length, bool sync);
 
-/* The same through PATH.new and a rename. The caller keeps other writers out. */
+/*
+ * Replaces a file atomically, by writing PATH.new and renaming it. The caller keeps other writers
+ * out.
+ */
 int file_replace(int directory, const char *path, const void *bytes, size_t length, bool sync);
 
 int file_sync_directory(int directory, const char *path);
@@ -26,19 +32,25 @@ int file_sync_directory(int directory, const char *path);
 /* Like mkdir -p, with mode 0700. */
 int file_make_directories(const char *path);
 
-/* Adds a directory's names, but for "." and "..". A missing directory is an empty one. */
+/* Adds the names in a directory, except "." and "..". A missing directory counts as empty. */
 int file_list(int directory, const char *path, struct list *names);
 
-/* Like rm -rf. It follows no link. */
+/* Like rm -rf. Symbolic links are removed, not followed. */
 int file_remove_tree(int directory, const char *path);
 
-/* $VARIABLE/errand if that is set and absolute, else $HOME/FALLBACK/errand; NULL without a home. */
+/*
+ * Returns $VARIABLE/errand if the variable is an absolute path, else $HOME/FALLBACK/errand,
+ * allocated. Returns NULL if HOME is needed and unset.
+ */
 char *file_xdg_directory(const char *variable, const char *fallback);
 
-/* The path as seen from the working directory, allocated; NULL if that is gone. */
+/* Returns the path made absolute, allocated. Fails if the working directory no longer exists. */
 char *file_absolute(const char *path);
 
-/* Closes *fd unless it is -1, and makes it -1. For descriptors whose writes are not at stake. */
+/*
+ * Closes *fd unless it is -1, and sets it to -1. Errors are ignored, so use close() where a late
+ * write error matters.
+ */
 void file_close(int *fd);
 
 #endif

@@ -13,13 +13,16 @@ struct index_item {
 
 RB_HEAD(index, index_item);
 
-/* Adds the key, unless it is there. */
+/* Adds an item. If the key is already present, its value stays as it was. */
 void index_put(struct index *index, int64_t major, int64_t minor, void *value);
 void index_remove(struct index *index, int64_t major, int64_t minor);
 void index_clear(struct index *index);
 void *index_get(struct index *index, int64_t major, int64_t minor);
 
-/* The first item whose major is no less than that, and the item after; or NULL. */
+/*
+ * For walking in order: index_from() returns the first item whose major key is at least `major`,
+ * and index_next() the item after `item`. Both return NULL at the end.
+ */
 struct index_item *index_from(struct index *index, int64_t major);
 struct index_item *index_next(struct index_item *item);
 

@@ -16,7 +16,10 @@ int json_parse(const char *text, size_t length, json_object **value)
 	if (length >= INT_MAX)
 		return error_set("too long to be read as JSON");
 
-	/* The tokener clears room for every level, and a short text cannot have many. */
+	/*
+	 * The tokener zeroes memory for each level of depth, so ask for no more than the text can
+	 * have.
+	 */
 	int depth = length < JSON_DEPTH_LIMIT ? (int)length + 1 : JSON_DEPTH_LIMIT;
 	json_tokener *tokener = memory_check(json_tokener_new_ex(depth));
 

@@ -1,6 +1,6 @@
 /*
- * The few ways in which errand uses json-c. What is printed is valid UTF-8, and what is absent
- * becomes null. To json-c, NULL is the value null.
+ * Helpers over json-c. Output is always valid UTF-8, and an absent value is printed as null. json-c
+ * represents null as a NULL pointer.
  */
 #ifndef BASE_JSON_H
 #define BASE_JSON_H
@@ -32,11 +32,12 @@ json_object *json_new_array(void);
 json_object *json_new_bytes(const char *bytes, size_t length);
 json_object *json_new_text(const char *text);
 
-/* Takes over `value`, and returns it. */
+/* Sets a member. The object takes ownership of `value`, which is returned. */
 json_object *json_set(json_object *object, const char *key, json_object *value);
 
-/* These take it over too. The first does not copy `key`, which must outlive the object. */
+/* Like json_set(), but does not copy `key`, which must outlive the object. */
 void json_set_borrowing(json_object *object, const char *key, json_object *value);
+/* The array takes ownership of `value`. */
 void json_append(json_object *array, json_object *value);
 
 void json_set_text(json_object *object, const char *key, const char *text);
@@ -46,7 +47,10 @@ void json_set_id(json_object *object, const char *key, int64_t id);	  /* a strin
 void json_set_time(json_object *object, const char *key, msec wall);	  /* null if 0 */
 void json_set_list(json_object *object, const char *key, struct list_view list);
 
-/* NULL if `object` is not one, or has no such member; for the second, no such string. */
+/*
+ * Both return NULL if `object` is not an object or has no such member. json_get_text() also does if
+ * the member is not a string.
+ */
 json_object *json_get(json_object *object, const char *key);
 const char *json_get_text(json_object *object, const char *key);
 

@@ -6,10 +6,10 @@
 #include <string.h>
 
 enum {
-	COUNT_DIGITS = 18 /* fit in 63 bits */
+	COUNT_DIGITS = 18 /* any number of this many digits fits in an int64_t */
 };
 
-struct sifting {
+struct scanner {
 	const char *at, *end;
 	int depth;
 	bool escaped; /* the last string had a backslash in it */
@@ -42,64 +42,64 @@ struct json_filter *json_filter_below(struct json_filter *filter, struct arena *
 		filter->every = below;
 	}
 
-	/* One member could now be wanted in two ways. */
+	/* A member could match both a named filter and `every`. Build it whole, to satisfy both. */
 	filter->whole = filter->whole || (filter->members && filter->every);
 	return below;
 }
 
-static bool pass(struct sifting *sifting, char byte)
+static bool skip(struct scanner *scanner, char byte)
 {
-	if (sifting->at == sifting->end || *sifting->at != byte)
+	if (scanner->at == scanner->end || *scanner->at != byte)
 		return false;
-	sifting->at++;
+	scanner->at++;
 	return true;
 }
 
-static void pass_blanks(struct sifting *sifting)
+static void skip_blanks(struct scanner *scanner)
 {
-	while (pass(sifting, ' ') || pass(sifting, '\t') || pass(sifting, '\r'))
+	while (skip(scanner, ' ') || skip(scanner, '\t') || skip(scanner, '\r'))
 		;
 }
 
-static bool pass_mark(struct sifting *sifting, char mark)
+static bool skip_mark(struct scanner *scanner, char mark)
 {
-	if (pass(sifting, mark))
+	if (skip(scanner, mark))
 		return true;
-	pass_blanks(sifting);
-	return pass(sifting, mark);
+	skip_blanks(scanner);
+	return skip(scanner, mark);
 }
 
-static bool pass_word(struct sifting *sifting, const char *word)
+static bool skip_word(struct scanner *scanner, const char *word)
 {
-	while (*word && pass(sifting, *word))
+	while (*word && skip(scanner, *word))
 		word++;
 	return !*word;
 }
 
-static bool pass_digits(struct sifting *sifting)
+static bool skip_digits(struct scanner *scanner)
 {
-	const char *start = sifting->at;
+	const char *start = scanner->at;
 
-	while (sifting->at < sifting->end && isdigit((unsigned char)*sifting->at))
-		sifting->at++;
-	return sifting->at > start;
+	while (scanner->at < scanner->end && isdigit((unsigned char)*scanner->at))
+		scanner->at++;
+	return scanner->at > start;
 }
 
-static bool pass_number(struct sifting *sifting)
+static bool skip_number(struct scanner *scanner)
 {
-	pass(sifting, '-');
-	if (!pass(sifting, '0') && !pass_digits(sifting))
+	skip(scanner, '-');
+	if (!skip(scanner, '0') && !skip_digits(scanner))
 		return false;
-	if (pass(sifting, '.') && !pass_digits(sifting))
+	if (skip(scanner, '.') && !skip_digits(scanner))
 		return false;
-	if (!pass(sifting, 'e') && !pass(sifting, 'E'))
+	if (!skip(scanner, 'e') && !skip(scanner, 'E'))
 		return true;
-	if (!pass(sifting, '+'))
-		pass(sifting, '-');
-	return pass_digits(sifting);
+	if (!skip(scanner, '+'))
+		skip(scanner, '-');
+	return skip_digits(scanner);
 }
 
-/* From after the backslash; returns its end, or NULL. */
+/* `at` follows a backslash. Returns the end of the escape sequence, or NULL if it is invalid. */
 static const char *escape_end(const char *at, const char *end)
 {
 	if (at == end || !*at)
@@ -112,47 +112,50 @@ static const char *escape_end(const char *at, const char *end)
 	return at + 5;
 }
 
-/* From after its opening quote. */
-static bool pass_string(struct sifting *sifting)
+/* Skips the rest of a string whose opening quote has been read. */
+static bool skip_string(struct scanner *scanner)
 {
 	static const bool special[UCHAR_MAX + 1] = { ['\0'] = true, ['"'] = true, ['\\'] = true };
-	const char *at = sifting->at, *end = sifting->end;
+	const char *at = scanner->at, *end = scanner->end;
 
-	for (sifting->escaped = false; at; at = escape_end(at + 1, end)) {
+	for (scanner->escaped = false; at; at = escape_end(at + 1, end)) {
 		while (at < end && !special[(unsigned char)*at])
 			at++;
 		if (at == end || *at != '\\')
 			break;
-		sifting->escaped = true;
+		scanner->escaped = true;
 	}
-	sifting->at = at ? at : end;
-	return pass(sifting, '"');
+	scanner->at = at ? at : end;
+	return skip(scanner, '"');
 }
 
-static bool pass_scalar(struct sifting *sifting)
+static bool skip_scalar(struct scanner *scanner)
 {
-	switch (*sifting->at) {
+	switch (*scanner->at) {
 	case '"':
-		sifting->at++;
-		return pass_string(sifting);
+		scanner->at++;
+		return skip_string(scanner);
 	case 't':
-		return pass_word(sifting, "true");
+		return skip_word(scanner, "true");
 	case 'f':
-		return pass_word(sifting, "false");
+		return skip_word(scanner, "false");
 	case 'n':
-		return pass_word(sifting, "null");
+		return skip_word(scanner, "null");
 	default:
-		return pass_number(sifting);
+		return skip_number(scanner);
 	}
 }
 
-/* Of the scalar just passed. json-c's tokener is slow to start, so it gets only what is encoded. */
-static json_object *make_scalar(const struct sifting *sifting, const char *start)
+/*
+ * Builds the scalar that runs from `start` to the scanner's position. json-c's tokener is slow to
+ * start, so it is used only for strings with escapes and for numbers that are not plain counts.
+ */
+static json_object *make_scalar(const struct scanner *scanner, const char *start)
 {
-	size_t length = (size_t)(sifting->at - start);
+	size_t length = (size_t)(scanner->at - start);
 	json_object *value = NULL;
 
-	if (*start == '"' && !sifting->escaped)
+	if (*start == '"' && !scanner->escaped)
 		return json_new_bytes(start + 1, length - 2);
 	if (*start == 't' || *start == 'f')
 		return memory_check(json_object_new_boolean(*start == 't'));
@@ -168,32 +171,32 @@ static json_object *make_scalar(const struct sifting *sifting, const char *start
 	return value;
 }
 
-static bool sift_value(struct sifting *sifting, const struct json_filter *filter,
+static bool read_value(struct scanner *scanner, const struct json_filter *filter,
 		       json_object **value);
 
-/* What is wanted of any member or element, whatever its name. */
+/* The filter that applies to every member or element, or NULL if there is none. */
 static const struct json_filter *any_below(const struct json_filter *filter)
 {
 	return filter->whole ? filter : filter->every;
 }
 
-static bool sift_member(struct sifting *sifting, const struct json_filter *filter,
+static bool read_member(struct scanner *scanner, const struct json_filter *filter,
 			json_object *object)
 {
-	if (!pass_mark(sifting, '"'))
+	if (!skip_mark(scanner, '"'))
 		return false;
 
-	const char *name = sifting->at;
+	const char *name = scanner->at;
 
-	/* With an escape in it, it could be any name. */
-	if (!pass_string(sifting) || (filter && sifting->escaped))
+	/* A name with an escape could decode to a wanted one, so leave this text to json-c. */
+	if (!skip_string(scanner) || (filter && scanner->escaped))
 		return false;
 
-	size_t length = (size_t)(sifting->at - 1 - name);
+	size_t length = (size_t)(scanner->at - 1 - name);
 	const struct json_filter *any = filter ? any_below(filter) : NULL;
 	const struct json_filter *wanted = filter && !any ? find_member(filter, name, length) : any;
 	json_object *value = NULL;
-	bool sound = pass_mark(sifting, ':') && sift_value(sifting, wanted, &value);
+	bool valid = skip_mark(scanner, ':') && read_value(scanner, wanted, &value);
 
 	if (any) {
 		char *key = xstrndup(name, length);
@@ -203,69 +206,69 @@ static bool sift_member(struct sifting *sifting, const struct json_filter *filte
 	} else if (wanted) {
 		json_set_borrowing(object, wanted->name, value);
 	}
-	return sound;
+	return valid;
 }
 
-/* Elements all stay, since a rule can ask if there are any. */
-static bool sift_element(struct sifting *sifting, const struct json_filter *filter,
+/* Every element is kept, if only as an empty shell: a rule can test whether an array is empty. */
+static bool read_element(struct scanner *scanner, const struct json_filter *filter,
 			 json_object *array)
 {
 	static const struct json_filter presence;
 	json_object *value = NULL;
 
 	if (!filter)
-		return sift_value(sifting, NULL, &value);
+		return read_value(scanner, NULL, &value);
 
-	bool sound = sift_value(sifting, any_below(filter) ? any_below(filter) : &presence, &value);
+	bool valid = read_value(scanner, any_below(filter) ? any_below(filter) : &presence, &value);
 
 	json_append(array, value);
-	return sound;
+	return valid;
 }
 
-/* From after the opening bracket. */
-static bool sift_items(struct sifting *sifting, const struct json_filter *filter,
+/* Reads the rest of an object or array whose opening bracket has been read. */
+static bool read_items(struct scanner *scanner, const struct json_filter *filter,
 		       json_object **value, char closer)
 {
 	if (filter)
 		*value = closer == '}' ? json_new_object() : json_new_array();
-	if (pass_mark(sifting, closer))
+	if (skip_mark(scanner, closer))
 		return true;
 	do {
-		if (!(closer == '}' ? sift_member : sift_element)(sifting, filter, *value))
+		if (!(closer == '}' ? read_member : read_element)(scanner, filter, *value))
 			return false;
-	} while (pass_mark(sifting, ','));
-	return pass(sifting, closer);
+	} while (skip_mark(scanner, ','));
+	return skip(scanner, closer);
 }
 
-/* With a NULL sieve it is only passed. Otherwise *value is to be released, even after a failure. */
-static bool sift_value(struct sifting *sifting, const struct json_filter *filter,
+/* Reads one value, or skips it if `filter` is NULL. The caller releases *value, even on failure. */
+static bool read_value(struct scanner *scanner, const struct json_filter *filter,
 		       json_object **value)
 {
-	pass_blanks(sifting);
-	if (sifting->at == sifting->end || ++sifting->depth >= JSON_DEPTH_LIMIT)
+	skip_blanks(scanner);
+	if (scanner->at == scanner->end || ++scanner->depth >= JSON_DEPTH_LIMIT)
 		return false;
 
-	const char *start = sifting->at;
-	char closer = (char)(pass(sifting, '{') ? '}' : pass(sifting, '[') ? ']' : '\0');
+	const char *start = scanner->at;
+	char closer = (char)(skip(scanner, '{') ? '}' : skip(scanner, '[') ? ']' : '\0');
 
-	if (!(closer ? sift_items(sifting, filter, value, closer) : pass_scalar(sifting)))
+	if (!(closer ? read_items(scanner, filter, value, closer) : skip_scalar(scanner)))
 		return false;
 	if (filter && !closer)
-		*value = make_scalar(sifting, start);
-	sifting->depth--;
+		*value = make_scalar(scanner, start);
+	scanner->depth--;
 	return true;
 }
 
 json_object *json_filter_parse(const struct json_filter *filter, const char *text, size_t length)
 {
-	struct sifting sifting = { .at = text, .end = text + length };
+	struct scanner scanner = { .at = text, .end = text + length };
 	json_object *value = NULL;
-	bool sound = sift_value(&sifting, filter, &value);
+	bool valid = read_value(&scanner, filter, &value);
 
-	pass_blanks(&sifting);
+	skip_blanks(&scanner);
 
-	/* json-c reads more than JSON, and has the last word on whatever was not passed. */
-	if (!sound || sifting.at != sifting.end) {
+	/* json-c accepts some text that this scanner does not, so let it decide about that text. */
+	if (!valid || scanner.at != scanner.end) {
 		json_object_put(value);
 		(void)json_parse(text, length, &value);
 	}

@@ -1,6 +1,6 @@
 /*
- * Parses an event without the members that no rule can look at. json-c spends its time building
- * values, and most of those in an event are never read.
+ * Parses JSON, building only the members that the caller will read. json-c spends most of its time
+ * building values, and a driver's rules read few of those in an agent's event.
  */
 #ifndef BASE_JSON_FILTER_H
 #define BASE_JSON_FILTER_H
@@ -10,22 +10,25 @@
 #include "base/json.h"
 #include "base/memory.h"
 
-/* What is wanted of one JSON value. Zeroed, it asks only that the value be there. */
+/* Which parts of one JSON value to build. A zeroed filter builds the value without its members. */
 struct json_filter {
 	const char *name;
 	size_t length;
 	bool whole;
 	struct json_filter *members, *next;
-	struct json_filter *every; /* member or element */
+	struct json_filter *every; /* the filter for every member or element */
 };
 
-/* What is wanted of that member, or with a NULL name of each; made if need be. */
+/*
+ * Returns the filter for the member `name`, or for every member and element if `name` is NULL. It
+ * is created if it does not exist.
+ */
 struct json_filter *json_filter_below(struct json_filter *filter, struct arena *arena,
 				      const char *name);
 
 /*
- * What json_parse() gives, or NULL, but perhaps without what is not wanted. The sieve must outlive
- * the value.
+ * Returns the value that json_parse() would, except that parts outside the filter may be missing;
+ * NULL if the text is not JSON. The filter must outlive the value.
  */
 json_object *json_filter_parse(const struct json_filter *filter, const char *text, size_t length);
 

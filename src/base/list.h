@@ -1,4 +1,6 @@
-/* A list of strings that it owns. A zeroed list is empty; any other ends in NULL, like an argv. */
+/*
+ * A list that owns its strings. A zeroed list is empty; `items` otherwise ends in NULL, like argv.
+ */
 #ifndef BASE_LIST_H
 #define BASE_LIST_H
 
@@ -28,13 +30,13 @@ void list_printf(struct list *list, const char *format, ...) PRINTF_LIKE(2, 3);
 void list_add_all(struct list *list, const struct list *more);
 void list_add_view(struct list *list, struct list_view more);
 
-/* Adds the pieces of `text` between any of `separators`, trimmed of blanks, but no empty ones. */
+/* Splits `text` at any of `separators`, and adds each piece that is not empty once trimmed. */
 void list_split(struct list *list, const char *text, const char *separators);
 char *list_join(const struct list *list, const char *separator);
 bool list_has(const struct list *list, const char *text);
 void list_free(struct list *list);
 
-/* For a list of NAME=VALUE. A NULL value removes the name. */
+/* For a list of NAME=VALUE strings, such as an environment. A NULL value removes the name. */
 const char *list_getenv(const struct list *list, const char *name);
 void list_setenv(struct list *list, const char *name, const char *value);
 

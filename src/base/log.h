@@ -1,4 +1,7 @@
-/* Talk, on stderr. In the background that is the spool's log, whose lines are dated and signed. */
+/*
+ * Messages on stderr. A background process's stderr is the spool's log, where each line starts with
+ * the time and the process's role.
+ */
 #ifndef BASE_LOG_H
 #define BASE_LOG_H
 
@@ -7,13 +10,13 @@
 /* How the title of each of errand's own background processes begins. */
 #define PROCESS_TITLE "errand: "
 
-/* From now on this process is known as `role`, in its title and in its log lines. */
+/* Sets the role, such as "runner", that this process shows in its title and its log lines. */
 void log_role(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* One line, in one write, made safe for a terminal. */
+/* Prints one line with a single write(), with control characters removed. */
 void log_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Says why the last call failed. */
+/* Prints error_message(). */
 void log_error(void);
 
 #endif

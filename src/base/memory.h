@@ -7,7 +7,7 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Returns what a library allocated, or dies if that is NULL. */
+/* Returns `pointer`, the result of an allocation. Exits if it is NULL. */
 void *memory_check(void *pointer);
 
 void *xcalloc(size_t count, size_t size);

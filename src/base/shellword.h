@@ -1,4 +1,4 @@
-/* Text as one word of sh(1). */
+/* Quoting text so that sh(1) reads it as one word. */
 #ifndef BASE_SHELLWORD_H
 #define BASE_SHELLWORD_H
 
@@ -7,7 +7,7 @@
 /* The length of the start of `text` that needs no quotes. */
 size_t shellword_span(const char *text);
 
-/* Appends it, in single quotes if it needs them. */
+/* Appends `text`, in single quotes if it needs them. */
 void shellword_add(struct buffer *out, const char *text);
 
 #endif

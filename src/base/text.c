@@ -62,7 +62,10 @@ void text_add_utf8(struct buffer *out, const char *bytes, size_t length)
 		buffer_add(out, bytes + copied, length - copied);
 }
 
-/* Colours are dropped whole, to keep text readable. Any other sequence is harmless without ESC. */
+/*
+ * How many bytes to drop at an ESC. A CSI sequence, such as a colour, goes whole so that the text
+ * stays readable. Any other sequence is harmless once its ESC is gone.
+ */
 static size_t escape_length(const char *bytes, size_t length)
 {
 	size_t at = 2;
@@ -127,12 +130,12 @@ static size_t least(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-static bool alike(char a, char b)
+static bool same_letter(char a, char b)
 {
 	return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* Edits from one name to the other, where swapping two neighbours is one edit and case is none. */
+/* The edit distance between two names. Swapping two neighbours is one edit; case is ignored. */
 static size_t distance(const char *a, const char *b)
 {
 	size_t rows = strlen(a), columns = strlen(b), cost[LONGEST_NAME + 1][LONGEST_NAME + 1];
@@ -146,16 +149,16 @@ static size_t distance(const char *a, const char *b)
 				continue;
 			}
 			cost[i][j] = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
-					   cost[i - 1][j - 1] + !alike(a[i - 1], b[j - 1]));
-			if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) &&
-			    alike(a[i - 2], b[j - 1]))
+					   cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+			    same_letter(a[i - 2], b[j - 1]))
 				cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
 		}
 	}
 	return cost[rows][columns];
 }
 
-/* A name that holds all that was typed is as near as two slips of the finger. */
+/* The edit distance, except that a name which contains the typed text is at most two edits away. */
 static size_t nearness(const char *typed, const char *known)
 {
 	size_t edits = distance(typed, known);

@@ -1,4 +1,4 @@
-/* Other people's text: making it safe to show, and guessing what was meant by it. */
+/* String helpers, mostly for untrusted text: making it safe to show, and suggesting corrections. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -9,7 +9,7 @@
 #include "base/buffer.h"
 #include "base/list.h"
 
-/* Appends the bytes as valid UTF-8, with U+FFFD for each that is not. NULs are kept. */
+/* Appends the bytes as valid UTF-8, with U+FFFD in place of each invalid byte. NULs are kept. */
 void text_add_utf8(struct buffer *out, const char *bytes, size_t length);
 
 /*
@@ -19,7 +19,7 @@ void text_add_utf8(struct buffer *out, const char *bytes, size_t length);
  */
 void text_add_clean(struct buffer *out, const char *bytes, size_t length, bool lines);
 
-/* The one-line form of that, allocated. */
+/* Returns `text` as text_add_clean() would put it on one line, allocated. */
 char *text_clean(const char *text);
 
 /* The greatest length, up to `limit`, at which the bytes can be cut between characters. */
@@ -28,7 +28,10 @@ size_t text_cut(const char *bytes, size_t length, size_t limit);
 /* "; did you mean 'a'?" or "; did you mean 'a' or 'b'?", allocated; "" when nothing is near. */
 char *text_suggest(const char *typed, const struct list *known);
 
-/* For numbers, ids and the like, returned by value: use .text within the expression. It cuts. */
+/*
+ * A short string returned by value, for numbers and ids. Use .text within the same expression.
+ * text_printf() truncates what does not fit.
+ */
 struct short_text {
 	char text[128];
 };
@@ -44,7 +47,7 @@ const char *text_after(const char *text, const char *prefix);
 /* The index of `name` in a table of `count` names, which may have NULL holes; or -1. */
 int text_find(const char *const *names, size_t count, const char *name);
 
-/* Reads yes or no, true or false, on or off, 1 or 0, in any case. False if it is none of them. */
+/* Reads yes/no, true/false, on/off or 1/0, in any case. Returns false for any other text. */
 bool text_switch(const char *text, bool *on);
 
 /* FNV-1a. Start with TEXT_HASH_START, or go on from an earlier result. */

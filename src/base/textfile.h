@@ -11,7 +11,7 @@
  */
 char *textfile_read(const char *path, size_t limit);
 
-/* Text copied from a web page has these where it shows spaces. */
+/* Text copied from a web page often has this character where it shows a space. */
 #define TEXTFILE_NO_BREAK_SPACE "\xc2\xa0"
 
 /* What follows the byte order mark, if `text` starts with one. */

@@ -11,15 +11,15 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-/* Leaves room to add a few such values to a clock's reading. */
+/* The largest value accepted. A few such values can be added to a timestamp without overflow. */
 #define LARGEST (INT64_MAX / 16)
 
 struct unit {
 	const char *name;
-	int64_t worth;
+	int64_t scale;
 };
 
-/* Largest first; the first name of each is the one shown. */
+/* The first five are the units that are printed, largest first. The rest are accepted spellings. */
 static const struct unit time_units[] = {
 	{ "d", DAY },	      { "h", HOUR },	     { "m", MINUTE },	{ "s", SECOND },
 	{ "ms", 1 },	      { "day", DAY },	     { "days", DAY },	{ "hr", HOUR },
@@ -58,7 +58,7 @@ static bool round_off(long double number, int64_t *value)
 	return true;
 }
 
-static const char *read_time_unit(const char *text, int64_t *worth)
+static const char *read_time_unit(const char *text, int64_t *scale)
 {
 	size_t length = 0;
 
@@ -67,7 +67,7 @@ static const char *read_time_unit(const char *text, int64_t *worth)
 	for (size_t i = 0; i < COUNT_OF(time_units); i++) {
 		if (strlen(time_units[i].name) == length &&
 		    strncasecmp(text, time_units[i].name, length) == 0) {
-			*worth = time_units[i].worth;
+			*scale = time_units[i].scale;
 			return skip_blanks(text + length);
 		}
 	}
@@ -78,18 +78,18 @@ int units_parse_duration(const char *text, msec *value)
 {
 	long double total = 0, number;
 	const char *at = read_number(skip_blanks(text), &number);
-	int64_t worth = SECOND, last = INT64_MAX;
+	int64_t scale = SECOND, last = INT64_MAX;
 
 	if (at && !*at)
 		total = number * SECOND;
 	while (at && *at) {
-		at = read_time_unit(at, &worth);
-		if (!at || worth >= last) {
+		at = read_time_unit(at, &scale);
+		if (!at || scale >= last) {
 			at = NULL;
 			break;
 		}
-		total += number * worth;
-		last = worth;
+		total += number * scale;
+		last = scale;
 		if (*at && (at = read_number(at, &number)) && !*at)
 			at = NULL;
 	}
@@ -108,7 +108,8 @@ int units_parse_size(const char *text, int64_t *value)
 		number *= (long double)(INT64_C(1024) << 10 * (letter - size_letters));
 		at += 1 + (tolower((unsigned char)at[1]) == 'i');
 	} else if (strchr(text, '.')) {
-		at = NULL; /* 1.000 is a thousand to some, and no one means a part of a byte */
+		/* Refuse a fraction of a byte: in some countries 1.000 means a thousand. */
+		at = NULL;
 	}
 	if (at && toupper((unsigned char)*at) == 'B')
 		at++;
@@ -144,20 +145,20 @@ struct units_text units_duration(msec value)
 	struct units_text out;
 	const struct unit *unit = time_units;
 
-	while (unit->worth > SECOND && value < unit->worth)
+	while (unit->scale > SECOND && value < unit->scale)
 		unit++;
 	if (value > 0 && value < SECOND) {
 		snprintf(out.text, sizeof(out.text), "%dms", (int)value);
-	} else if (unit->worth == SECOND) {
+	} else if (unit->scale == SECOND) {
 		int seconds = value > 0 ? (int)(value / SECOND) : 0;
 		int tenths = seconds < 10 && value > 0 ? (int)(value % SECOND / 100) : 0;
 
 		snprintf(out.text, sizeof(out.text), "%d%s%.0ds", seconds, tenths ? "." : "",
 			 tenths);
 	} else {
-		int rest = (int)(value % unit->worth / unit[1].worth);
+		int rest = (int)(value % unit->scale / unit[1].scale);
 
-		snprintf(out.text, sizeof(out.text), "%" PRId64 "%s%.0d%s", value / unit->worth,
+		snprintf(out.text, sizeof(out.text), "%" PRId64 "%s%.0d%s", value / unit->scale,
 			 unit->name, rest, rest ? unit[1].name : "");
 	}
 	return out;

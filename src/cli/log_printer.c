@@ -21,7 +21,7 @@ struct printing {
 	struct buffer text; /* yet to be printed */
 };
 
-/* A line to an object, and a long one in pieces that are cut between characters. */
+/* Prints one JSON object for each line. A very long line is split between characters. */
 static int print_json(struct printing *printing, const struct job *job,
 		      const struct attempt *attempt, enum attempt_file file, bool at_end)
 {

@@ -6,9 +6,9 @@
 #include "ops/follow.h"
 
 struct log_printer {
-	struct follow follow; /* but for its callback */
-	bool raw;	      /* an agent's events, and not a transcript of them */
-	bool apart;	      /* the job's stderr goes to stderr, as it is */
+	struct follow follow; /* `take` and `context` are filled in by log_printer_run() */
+	bool raw;	      /* print an agent's raw events instead of a transcript */
+	bool apart;	      /* copy the job's stderr to stderr, unchanged */
 };
 
 int log_printer_run(const struct log_printer *printer, struct call *call);

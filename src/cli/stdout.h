@@ -1,6 +1,7 @@
 /*
- * Stdout, unbuffered: a result counts as delivered once these return 0, so they must know. Each
- * fails with EINTR if INT or TERM is being caught and has come.
+ * Unbuffered writes to stdout. A result counts as delivered once it is printed, so these return 0
+ * only when every byte has been written. They fail with EINTR if a caught SIGINT or SIGTERM is
+ * pending.
  */
 #ifndef CLI_STDOUT_H
 #define CLI_STDOUT_H

@@ -21,8 +21,10 @@ void candidates_add(struct candidates *candidates, const char *text, const char 
 	struct buffer *out = &candidates->out;
 	char *clean = text_clean(text), *clean_note = text_clean(note ? note : "");
 
-	if (text_after(text, candidates->word + candidates->settled) && strcmp(clean, text) == 0) {
-		buffer_printf(out, "%.*s%s\t", (int)candidates->settled, candidates->word, text);
+	if (text_after(text, candidates->word + candidates->prefix_length) &&
+	    strcmp(clean, text) == 0) {
+		buffer_printf(out, "%.*s%s\t", (int)candidates->prefix_length, candidates->word,
+			      text);
 		width_add(out, clean_note, strlen(clean_note), NOTE_COLUMNS);
 		buffer_add_char(out, '\n');
 	}
@@ -65,44 +67,44 @@ struct search {
 	struct list names; /* to be added, each once */
 };
 
-static void find(struct search *search, const char *name)
+static void add_name(struct search *search, const char *name)
 {
 	if (name && !list_has(&search->names, name))
 		list_add(&search->names, name);
 }
 
-static int find_job(void *context, struct job *job)
+static int add_job(void *context, struct job *job)
 {
 	struct search *search = context;
 	char *title = job_title(job);
 	char *note = xasprintf("%s: %s", state_names[job_state(job)], title);
 
 	candidates_add(search->candidates, text_printf(JOB_ID, job->id).text, note);
-	find(search, job->spec.name);
+	add_name(search, job->spec.name);
 	free(note);
 	free(title);
 	return 0;
 }
 
-static int find_pool(void *context, struct job *job)
+static int add_pool(void *context, struct job *job)
 {
-	find(context, job->spec.pool);
+	add_name(context, job->spec.pool);
 	return 0;
 }
 
-static int find_owner(void *context, struct job *job)
+static int add_owner(void *context, struct job *job)
 {
 	if (!owner_job(job->owner))
-		find(context, job->owner);
+		add_name(context, job->owner);
 	return 0;
 }
 
-/* Those of a provider or a model, and the global one, are no pools. */
-static void find_limits(struct search *search, const struct named_limit *limits, size_t count)
+/* Adds the limits that belong to pools: not the global one, nor those named like "model:NAME". */
+static void add_limit_pools(struct search *search, const struct named_limit *limits, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		if (!strchr(limits[i].name, ':') && strcmp(limits[i].name, LIMIT_GLOBAL) != 0)
-			find(search, limits[i].name);
+			add_name(search, limits[i].name);
 }
 
 static void search_settings(struct search *search, enum value value)
@@ -111,27 +113,27 @@ static void search_settings(struct search *search, enum value value)
 
 	settings_load(&settings);
 	if (value == VALUE_POOL) {
-		find_limits(search, settings.named_limits, settings.named_limit_count);
+		add_limit_pools(search, settings.named_limits, settings.named_limit_count);
 	} else {
 		for (size_t i = 0; i < settings.launcher_count; i++)
-			find(search, settings.launchers[i].name);
-		find(search, SLURM_NAME);
+			add_name(search, settings.launchers[i].name);
+		add_name(search, SLURM_NAME);
 	}
 	settings_free(&settings);
 }
 
-static void search_session(struct search *search, struct caller *caller, enum value value)
+static void search_jobs(struct search *search, struct caller *caller, enum value value)
 {
-	struct listing listing = { .extent = EXTENT_RECENT, .visit = find_job, .context = search };
+	struct listing listing = { .extent = EXTENT_RECENT, .visit = add_job, .context = search };
 	struct limits limits;
 
 	if (value != VALUE_JOB)
-		listing.visit = value == VALUE_POOL ? find_pool : find_owner;
+		listing.visit = value == VALUE_POOL ? add_pool : add_owner;
 	listing_run(&listing, caller);
 	if (value != VALUE_POOL)
 		return;
 	limits_load(&limits, &caller->spool);
-	find_limits(search, limits.set, limits.set_count);
+	add_limit_pools(search, limits.set, limits.set_count);
 	limits_free(&limits);
 }
 
@@ -143,7 +145,7 @@ static void search_spool(struct search *search, struct call *call, enum value va
 		return;
 	if (caller_open(caller, call_text(call, "owner")) == 0) {
 		caller->all = value != VALUE_JOB || call_has(call, "all-owners");
-		search_session(search, caller, value);
+		search_jobs(search, caller, value);
 	}
 	caller_close(caller);
 }

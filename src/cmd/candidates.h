@@ -1,4 +1,4 @@
-/* What could be meant by the word that is being completed, as lines of TEXT, a tab and a note. */
+/* The completions of one word. Each is a line: the text, a tab and a description. */
 #ifndef CMD_CANDIDATES_H
 #define CMD_CANDIDATES_H
 
@@ -6,17 +6,17 @@
 
 struct candidates {
 	const char *word;
-	size_t settled; /* how much of it is not in question: "--agent=", or "1," */
+	size_t prefix_length; /* length of the word's fixed prefix, such as "--agent=" or "1," */
 	struct buffer out;
 };
 
-/* Unless it does not fit the word, or has a control character. The note may be NULL. */
+/* Adds `text`, if it completes the word and has no control character. `note` may be NULL. */
 void candidates_add(struct candidates *candidates, const char *text, const char *note);
 
 /* Adds the words of the first a|b|c in `text`. */
 void candidates_add_choices(struct candidates *candidates, const char *text);
 
-/* Adds the jobs, agents, pools or whatever else it is that errand knows. It changes nothing. */
+/* Adds the known values of that kind: jobs, agents, pools and so on. The spool is only read. */
 void candidates_add_known(struct candidates *candidates, struct call *call, enum value value);
 
 #endif

@@ -20,7 +20,7 @@ static void add_flag(void *context, const struct flag *flag)
 }
 
 struct search {
-	const char *name; /* NULL to go by the letter */
+	const char *name; /* of a long option; NULL to match `letter` instead */
 	char letter;
 	const struct flag *found;
 };
@@ -69,7 +69,7 @@ static void offer_value(struct candidates *candidates, struct call *call, const 
 	const char *comma = strrchr(candidates->word, ',');
 
 	if (comma && strstr(flag->placeholder, "[,"))
-		candidates->settled = (size_t)(comma + 1 - candidates->word);
+		candidates->prefix_length = (size_t)(comma + 1 - candidates->word);
 	offer(candidates, call, flag->value, flag->placeholder);
 }
 
@@ -84,7 +84,10 @@ static void offer_operand(struct candidates *candidates, struct call *call)
 		offer(candidates, call, known ? command->operand : VALUE_TEXT, command->synopsis);
 }
 
-/* The option whose value comes next. A word that is itself a value only looks like one. */
+/*
+ * The option whose value is being completed, or NULL. In `--label --pool`, the last word is the
+ * value of --label and not an option.
+ */
 static const struct flag *pending_flag(const struct call *call, const struct list *words)
 {
 	const char *last = words->items ? words->items[words->count - 1] : "";
@@ -95,7 +98,7 @@ static const struct flag *pending_flag(const struct call *call, const struct lis
 	return flag_with_value(call->command, last);
 }
 
-/* `words` are those before the cursor's, but for the command's name. */
+/* `words` are the words before the cursor, without the command's name. */
 static void offer_argument(struct candidates *candidates, const struct command *command,
 			   const struct list *words)
 {
@@ -103,7 +106,7 @@ static void offer_argument(struct candidates *candidates, const struct command *
 	const char *word = candidates->word, *equals = strchr(word, '=');
 	const struct flag *flag;
 
-	/* The line is unfinished, so this may fail; it keeps what it read until then. */
+	/* Parsing an unfinished line may fail, but `call` keeps what was read before the error. */
 	call_parse(&call, words->items ? words->items : (char *[]){ NULL });
 
 	bool options = !list_has(words, "--") &&
@@ -114,7 +117,7 @@ static void offer_argument(struct candidates *candidates, const struct command *
 	} else if (!options || word[0] != '-') {
 		offer_operand(candidates, &call);
 	} else if (equals && (flag = flag_with_value(command, word))) {
-		candidates->settled = (size_t)(equals + 1 - word);
+		candidates->prefix_length = (size_t)(equals + 1 - word);
 		offer_value(candidates, &call, flag);
 	} else {
 		buffer_add_text(&candidates->out, "words\n");
@@ -162,7 +165,7 @@ static int run(struct call *call)
 	const struct list *typed = &call->operands;
 	struct candidates candidates = { .word = typed->items[typed->count - 1] };
 
-	/* A complaint would land in the middle of the line that is being typed. */
+	/* An error message would land in the middle of the line that is being typed. */
 	if (!freopen("/dev/null", "w", stderr))
 		return 0;
 	offer_word(&candidates, typed->items, typed->count - 1);

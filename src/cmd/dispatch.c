@@ -31,7 +31,7 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-static int run_in_session(struct call *call)
+static int run_with_caller(struct call *call)
 {
 	const struct command *command = call->command;
 	struct caller *caller = &call->caller;
@@ -41,7 +41,7 @@ static int run_in_session(struct call *call)
 	if (status == 0 && caller->all && caller->inside.id && !command->lists)
 		status = error_set("inside a job, -A only lists; leave it out");
 
-	/* Whatever this command is, it may be the first since everything died. */
+	/* If every errand process was killed, any command must start the runner again. */
 	if (status == 0 && !command->no_recovery && runner_recover(&caller->spool) < 0 &&
 	    !caller->spool.unwritable)
 		log_error();
@@ -59,7 +59,7 @@ static int dispatch(const struct command *command, char **arguments)
 	if (status == 0 && call_has(&call, "help"))
 		status = help_command(command);
 	else if (status == 0)
-		status = command->no_session ? command->run(&call) : run_in_session(&call);
+		status = command->no_session ? command->run(&call) : run_with_caller(&call);
 	call_free(&call);
 	return status;
 }
@@ -98,7 +98,7 @@ static int route(char **arguments)
 	if (!(command = find_command(name)))
 		return -1;
 
-	/* A copy, so that the process's own arguments still read as they were typed. */
+	/* Parse a copy, so that ps still shows the arguments as they were typed. */
 	struct list rest = { 0 };
 
 	for (int i = 0; arguments[i]; i++)

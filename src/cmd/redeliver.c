@@ -1,53 +1,52 @@
-
 #include "base/log.h"
 #include "cli/printer.h"
 #include "cmd/table.h"
 #include "ops/owners.h"
 #include "spool/load.h"
 
-struct round {
+struct redelivery {
 	struct call *call;
 	size_t jobs;
 };
 
-static int redeliver(struct round *round, struct target target)
+static int redeliver(struct redelivery *redelivery, struct target target)
 {
-	int count = owners_redeliver(&round->call->caller, target);
+	int count = owners_redeliver(&redelivery->call->caller, target);
 
-	round->jobs += count > 0;
-	return count <= 0 ? count : printer_job(round->call, target.id);
+	redelivery->jobs += count > 0;
+	return count <= 0 ? count : printer_job(redelivery->call, target.id);
 }
 
 static int redeliver_if_listed(void *context, struct job *job)
 {
-	struct round *round = context;
-	const struct caller *caller = &round->call->caller;
+	struct redelivery *redelivery = context;
+	const struct caller *caller = &redelivery->call->caller;
 
 	if (!job_undelivered(job) || (!caller->all && !scope_owns(caller, job)))
 		return 0;
 
-	int status = redeliver(round, (struct target){ .id = job->id });
+	int status = redeliver(redelivery, (struct target){ .id = job->id });
 
 	return status < 0 && status != OWNERS_NO_NOTIFY ? -1 : 0;
 }
 
 static int run(struct call *call)
 {
-	struct round round = { .call = call };
+	struct redelivery redelivery = { .call = call };
 	int status = 0;
 
 	if (call->operands.count == 0)
 		status = load_each(&call->caller.spool, DIR_LIVE, DIR_UNREAD, redeliver_if_listed,
-				   &round);
+				   &redelivery);
 	for (size_t i = 0; i < call->operands.count && status == 0; i++) {
 		struct target target;
 
 		status = scope_find(&call->caller, call->operands.items[i], PURPOSE_CONTROL,
 				    &target, NULL);
 		if (status == 0)
-			status = redeliver(&round, target);
+			status = redeliver(&redelivery, target);
 	}
-	if (status == 0 && round.jobs == 0)
+	if (status == 0 && redelivery.jobs == 0)
 		log_say("there is no undelivered notice to push");
 	return status;
 }

@@ -1,7 +1,8 @@
 /*
  * inih cuts long lines and section names, ends a value at " ;" even inside quotes, and joins an
- * indented line to the one above; only some builds can be told not to. So it is shown each line
- * without its indentation and heading, and a value is taken from the whole line.
+ * indented line to the one above; only some builds can be told not to. So this file parses section
+ * headings itself, gives inih each line without indentation or heading, and takes the value from
+ * its own uncut copy of the line.
  */
 #include "config/inifile.h"
 
@@ -17,7 +18,7 @@
 #include "base/textfile.h"
 
 #define BLANKS " \t"
-#define INDENTATION BLANKS "\f\v" /* all that inih takes for it */
+#define INDENTATION BLANKS "\f\v" /* every character that inih treats as indentation */
 
 struct parser {
 	const struct inifile_handler *handler;
@@ -27,7 +28,7 @@ struct parser {
 	int number, failed_at;
 };
 
-/* Appends what stands between the quote at `at` and its partner, and returns the partner. */
+/* Appends the quoted text that opens at `at`. Returns its closing quote, or NULL if it has none. */
 static const char *add_quoted(struct buffer *word, const char *at)
 {
 	char quote = *at++;
@@ -93,7 +94,7 @@ static int take_heading(struct parser *parser)
 	return status;
 }
 
-/* Outside quotes a no-break space is a space. */
+/* Copies a line, turning each no-break space outside quotes into a plain space. */
 static char *copy_line(const char *text, size_t length)
 {
 	struct buffer line = { 0 };

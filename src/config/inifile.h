@@ -5,8 +5,8 @@
 #include "base/list.h"
 
 /*
- * Headings and values come as words, split as a shell would but with no expansion. A call that
- * returns -1 ends the reading.
+ * Headings and values are split into words as a shell would, but with no expansion. Parsing stops
+ * when a callback returns -1.
  */
 struct inifile_handler {
 	int (*section)(void *context, const struct list *words);

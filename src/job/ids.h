@@ -22,7 +22,7 @@ job_id id_parse(const char *text);
 void ids_add(struct ids *ids, job_id id);
 void ids_add_all(struct ids *ids, const struct ids *more);
 bool ids_has(const struct ids *ids, job_id id);
-void ids_sort(struct ids *ids); /* and drops repeats */
+void ids_sort(struct ids *ids); /* also removes duplicates */
 void ids_free(struct ids *ids);
 
 #endif

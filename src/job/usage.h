@@ -8,11 +8,11 @@
 #define UNKNOWN ((int64_t)-1)
 
 struct usage {
-	/* These add up. Tokens are those read, cached ones too, and those written. */
+	/* Totals over attempts. `tokens` counts input (cached or not) and output. */
 	int64_t requests, tool_calls, tokens;
-	int64_t cost; /* see DOLLAR */
+	int64_t cost; /* in billionths of a dollar; see DOLLAR */
 
-	/* These are levels: the latest report stands. */
+	/* Not totals: each report replaces the one before. */
 	int64_t context_tokens, context_window;
 };
 

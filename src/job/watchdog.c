@@ -28,16 +28,19 @@ void watchdog_empty_message(struct watchdog *watchdog)
 	watchdog->empty = watchdog->after_tool;
 }
 
-static bool holds(const char *text, size_t length, const char *part)
+static bool contains(const char *text, size_t length, const char *part)
 {
 	return memmem(text, length, part, strlen(part)) != NULL;
 }
 
-/* As an MCP tool or in a shell. Asking again and again is how a parent waits for a long job. */
+/*
+ * Whether the call is errand's own wait, as an MCP tool or in a shell. A parent repeats that call
+ * for as long as its jobs run, so it is not a loop.
+ */
 static bool is_own_wait(const char *name, const char *input, size_t length)
 {
 	return (strstr(name, "errand") && strstr(name, "wait")) ||
-	       holds(input, length, "errand wait");
+	       contains(input, length, "errand wait");
 }
 
 bool watchdog_call(struct watchdog *watchdog, const char *name, const char *input, size_t length)
@@ -75,7 +78,7 @@ enum tier watchdog_check(const struct watchdog *watchdog, bool can_retry, msec n
 
 	*next = NEVER;
 	for (enum tier tier = TIER_WARN; tier <= TIER_FAIL; tier++) {
-		/* A keeper that wakes late still owes the retry. */
+		/* If the keeper wakes after both limits have passed, retry before failing. */
 		if (limits[tier] && idle >= limits[tier] && reached != TIER_RETRY)
 			reached = tier;
 		else if (limits[tier] > idle && !watchdog->paused_at)

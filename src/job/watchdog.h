@@ -12,11 +12,11 @@ struct watchdog {
 	bool silent; /* its driver prints nothing while the model thinks */
 	int64_t loop;
 
-	msec since;	/* the last progress, moved on by any pause */
+	msec since;	/* when progress was last made, plus any time spent paused */
 	msec paused_at; /* 0 if it is not paused */
 	size_t open_tools;
 	bool after_tool; /* the last progress was a tool ending */
-	bool empty;	 /* and an empty message followed */
+	bool empty;	 /* an empty message followed that tool's ending */
 	uint64_t last_call;
 	int64_t repeats;
 };
@@ -30,17 +30,17 @@ enum tier {
 
 void watchdog_progress(struct watchdog *watchdog, msec now);
 
-/* A changed token count is progress, but says nothing against an empty message. */
+/* Notes a changed token count. That is progress, but it does not clear `empty`. */
 void watchdog_usage(struct watchdog *watchdog, msec now);
 void watchdog_tool_ended(struct watchdog *watchdog, msec now);
 void watchdog_empty_message(struct watchdog *watchdog);
 
-/* Notes a call. True once it is the last of `loop` equal ones in a row. */
+/* Notes a tool call. Returns true once `loop` identical calls have been made in a row. */
 bool watchdog_call(struct watchdog *watchdog, const char *name, const char *input, size_t length);
 
 void watchdog_pause(struct watchdog *watchdog, bool paused, msec now);
 
-/* The tier that has been reached, and when the next will be (or NEVER). */
+/* Returns the tier reached. *next becomes the time at which the next is reached, or NEVER. */
 enum tier watchdog_check(const struct watchdog *watchdog, bool can_retry, msec now, msec *next);
 
 #endif

@@ -35,7 +35,7 @@ int input_begin(struct input *input, const struct job *job, const struct buffer 
 {
 	int64_t prompt = job_last_turn(job)->prompt, first = job->taken + 1;
 
-	/* A command is run once for its prompt, and again for what came after. */
+	/* A command gets its prompt in one attempt, and any later messages in another. */
 	if (!input->driver) {
 		input->offered = job->taken < prompt ? prompt : job->messages;
 		return join(input, job->id, first, input->offered, &input->pending);
@@ -43,7 +43,7 @@ int input_begin(struct input *input, const struct job *job, const struct buffer 
 
 	struct buffer text = { 0 };
 
-	/* With no session to remember the prompt, it is given again. */
+	/* If no session holds the prompt, send the prompt again. */
 	if (!job->conversing && first > prompt && prompt > 0)
 		first = prompt;
 	buffer_add(&text, preamble->data, preamble->length);

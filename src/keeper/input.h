@@ -1,4 +1,4 @@
-/* A job's stdin: the messages in its mailbox, and the account of which it has taken. */
+/* A job's stdin: writes the messages in its mailbox, and tracks which of them it has taken. */
 #ifndef KEEPER_INPUT_H
 #define KEEPER_INPUT_H
 
@@ -10,26 +10,27 @@ struct input {
 	const struct spool *spool;
 	const struct driver *driver; /* NULL for a command, which gets its messages as they are */
 	int pipe;
-	bool open; /* more may follow what is pending */
+	bool open; /* stdin stays open after `pending` is written */
 
 	struct buffer pending;
 	size_t written;
 
-	int64_t offered;   /* the last message that has been put in */
-	struct ids inputs; /* the last message in each input, for the CLI confirms inputs */
+	int64_t offered;   /* the number of the last message added to `pending` */
+	struct ids inputs; /* for each input sent, the number of its last message */
+	/* How many inputs the CLI has confirmed. One input may join several messages. */
 	size_t confirmed;
 };
 
-/* Puts in the attempt's first input. */
+/* Queues the attempt's first input for writing. */
 int input_begin(struct input *input, const struct job *job, const struct buffer *preamble);
 
-/* Puts in any later messages, if the CLI can take them live. */
+/* Queues any newer messages, if the CLI can take them while it runs. */
 int input_more(struct input *input, const struct job *job);
 
-/* The CLI has confirmed `count` inputs so far. Returns the last message that it has taken, or 0. */
+/* Notes that the CLI has confirmed `count` inputs. Returns the last message taken, or 0. */
 int64_t input_confirm(struct input *input, size_t count);
 
-/* The CLI has answered. Unless a message is still on its way in, that is the end of the input. */
+/* Notes that the CLI has answered. Its stdin then closes, unless a later input is unconfirmed. */
 void input_answered(struct input *input);
 
 /* Writes what the pipe will take. Returns the descriptor to poll before calling again, or -1. */

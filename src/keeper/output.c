@@ -12,9 +12,9 @@
 enum {
 	CHUNK = 64 * 1024,
 
-	/* A file is to blame for a full disk if it takes more than this part of it. */
+	/* A file is to blame for a full disk if it takes more than 1/SHARE_TO_BLAME of it. */
 	SHARE_TO_BLAME = 8,
-	GIVEN_BACK = 256 * 1024
+	BYTES_TO_FREE = 256 * 1024
 };
 
 size_t output_read(struct output *output, const char **bytes)
@@ -32,7 +32,7 @@ size_t output_read(struct output *output, const char **bytes)
 	return got > 0 ? (size_t)got : 0;
 }
 
-/* Returns how many were written; if not all, errno says why. */
+/* Returns how many bytes were written. If that is fewer than `length`, errno says why. */
 static size_t put(struct output *output, const char *bytes, size_t length)
 {
 	size_t done = 0;
@@ -50,8 +50,11 @@ static size_t put(struct output *output, const char *bytes, size_t length)
 	return done;
 }
 
-/* A file that is to blame gives up its end: room to record that, and for other jobs to go on. */
-static bool take_blame(struct output *output)
+/*
+ * Returns whether this file filled the disk. If so it is shortened, to make room for recording the
+ * failure and for other jobs.
+ */
+static bool shorten_if_to_blame(struct output *output)
 {
 	struct statvfs disk;
 
@@ -59,7 +62,8 @@ static bool take_blame(struct output *output)
 	    (uint64_t)output->size <= disk.f_blocks * disk.f_frsize / SHARE_TO_BLAME)
 		return false;
 
-	int64_t kept = output->size > 2 * GIVEN_BACK ? output->size - GIVEN_BACK : output->size / 2;
+	int64_t kept =
+		output->size > 2 * BYTES_TO_FREE ? output->size - BYTES_TO_FREE : output->size / 2;
 
 	if (ftruncate(output->file, kept) == 0)
 		output->size = kept;
@@ -80,7 +84,8 @@ int output_store(struct output *output, const char *bytes, size_t length)
 		wakeup_followers(output->spool, output->id);
 	if (done < length)
 		buffer_add(backlog, bytes + done, length - done);
-	if (!backlog->length || ((cause == ENOSPC || cause == EDQUOT) && !take_blame(output)))
+	if (!backlog->length ||
+	    ((cause == ENOSPC || cause == EDQUOT) && !shorten_if_to_blame(output)))
 		return 0;
 	buffer_free(backlog);
 	errno = cause;

@@ -1,4 +1,4 @@
-/* One of a job's output pipes, and the file that keeps it, which is made at the first byte. */
+/* Copies one of a job's output pipes to a file, which is created when the first byte arrives. */
 #ifndef KEEPER_OUTPUT_H
 #define KEEPER_OUTPUT_H
 
@@ -13,20 +13,25 @@ struct output {
 	int pipe, file;
 	int64_t size;
 
-	/* What a full disk would not take. Until it does, the pipe is not read. */
+	/*
+	 * Bytes that did not fit on a full disk. The pipe is not read until they have been stored.
+	 */
 	struct buffer backlog;
 };
 
-/* Returns how many bytes were ready, which stay at *bytes until the next read of any sink. */
+/*
+ * Reads what the pipe holds, and returns its length. *bytes points to a buffer that all outputs
+ * share, and is valid until the next output_read().
+ */
 size_t output_read(struct output *output, const char **bytes);
 
 /*
- * Stores the backlog and then these bytes, or adds them to the backlog. Fails if there is no use in
- * waiting: the error is not a full disk, or this very file is what has filled it.
+ * Stores the backlog and then these bytes. On a full disk the rest joins the backlog. Fails on any
+ * other error, and also if this file is what filled the disk, since waiting would not help.
  */
 int output_store(struct output *output, const char *bytes, size_t length);
 
-/* Syncs and closes it. */
+/* Syncs the file, and closes it and the pipe. */
 int output_close(struct output *output);
 
 #endif

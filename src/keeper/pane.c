@@ -9,7 +9,7 @@
 #include "os/process.h"
 #include "os/spawn.h"
 
-/* All of the pane's command that a shell reads. Its arguments are a title and the follower. */
+/* The only text that the pane's shell parses. Its arguments are a title and the command to run. */
 #define PANE_SCRIPT                                                                                \
 	"tmux set-option -p -t \"$TMUX_PANE\" remain-on-exit off \\; "                             \
 	"select-pane -t \"$TMUX_PANE\" -T \"$0\"; exec \"$@\""
@@ -59,7 +59,7 @@ void pane_open(const struct spool *spool, const struct job *job, const struct li
 	const char *server = list_getenv(environment, "TMUX");
 	struct list argv = { 0 };
 
-	/* A turn may be asked for from outside tmux, and then no server is the right one. */
+	/* A job can be resumed from outside tmux; that turn has no server to open a pane in. */
 	if (!job->spec.pane || job_last_turn(job)->attempt_count != 1 || !server || !*server)
 		return;
 	add_command(&argv, spool, job);

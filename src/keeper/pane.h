@@ -1,6 +1,6 @@
 /*
- * --tmux: a pane that follows one turn's output. It closes by itself when that turn settles, so
- * nobody has to outlive it.
+ * --tmux: a pane that follows one turn's output. It closes by itself when that turn settles, so no
+ * errand process has to stay to close it.
  */
 #ifndef KEEPER_PANE_H
 #define KEEPER_PANE_H
@@ -12,8 +12,8 @@
 const char *pane_of_caller(void);
 
 /*
- * Asks for one, if the job wants it and has just begun its turn's first attempt. It does not wait:
- * the tmux client is a child for the caller to reap, and complains to the caller's stderr.
+ * Opens the pane, if the job asked for one and this is its turn's first attempt. It does not wait
+ * for tmux: the caller must reap that child, which writes its errors to the caller's stderr.
  */
 void pane_open(const struct spool *spool, const struct job *job, const struct list *environment);
 

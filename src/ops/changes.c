@@ -16,24 +16,27 @@
 #include "spool/owner.h"
 #include "spool/replay.h"
 
-/* What the journal says of a job further on. It is all that is left of one that was removed. */
+/* What later journal entries say about a job. Nothing else is known of a removed job. */
 struct fate {
-	int64_t last_event; /* its cursor */
+	int64_t last_event; /* the cursor of its last event */
 	bool removed, foreign;
 };
 
 struct reading {
 	const struct changes *changes;
 	struct caller *caller;
-	struct ids damaged; /* and reported */
+	struct ids damaged; /* the jobs that have been reported as damaged */
 
-	/* Of the lines up to the cursor `scouted`. Filled only once a record is found missing. */
+	/*
+	 * A struct fate for each job, from the journal up to the cursor `scanned_to`. The journal
+	 * is read ahead in this way only when a record turns out to be missing.
+	 */
 	struct index fates;
-	int64_t scouted;
+	int64_t scanned_to;
 	struct arena arena;
 };
 
-/* The journal's cursor; within a batch, also the ids that are yet to come: 10000042.7-9 */
+/* The cursor to print. Inside a batch it also names the ids still to come: 10000042.7-9 */
 static struct short_text cursor_text(const struct journal_entry *entry, job_id id)
 {
 	if (entry->kind == JOURNAL_BATCH && id < entry->last)
@@ -42,7 +45,7 @@ static struct short_text cursor_text(const struct journal_entry *entry, job_id i
 	return text_printf("%" PRId64, entry->cursor);
 }
 
-/* Gives it as the rest of a batch, whose id is 0 if there is none. */
+/* Parses a cursor into an entry for the rest of its batch. The id is 0 if it is in no batch. */
 static int parse_cursor(const char *text, const struct spool *spool, struct journal_entry *rest)
 {
 	*rest = (struct journal_entry){ .kind = JOURNAL_BATCH,
@@ -73,10 +76,13 @@ static bool is_foreign(const struct caller *caller, const struct journal_entry *
 	       strcmp(removal->slug, owner_slug(caller->owner).text) != 0;
 }
 
-/* A job's birth is left out, since one that failed leaves just the same news and no record. */
+/*
+ * "queued" entries are skipped, because a submit that failed also leaves one and no record. They
+ * are no proof that the job ever existed.
+ */
 static void note_fate(struct reading *reading, const struct journal_entry *entry)
 {
-	reading->scouted = entry->cursor;
+	reading->scanned_to = entry->cursor;
 	if (entry->kind != JOURNAL_REMOVED &&
 	    (entry->kind != JOURNAL_EVENT || entry->event == EVENT_QUEUED))
 		return;
@@ -99,17 +105,17 @@ static const struct fate *find_fate(struct reading *reading, const struct journa
 {
 	const struct spool *spool = &reading->caller->spool;
 	const struct fate *fate = index_get(&reading->fates, entry->id, 0);
-	struct journal_reader scout;
+	struct journal_reader ahead;
 	struct journal_entry later;
 
 	if (fate && fate->removed)
 		return fate;
-	if (reading->scouted < entry->cursor)
+	if (reading->scanned_to < entry->cursor)
 		note_fate(reading, entry);
-	if (journal_open(&scout, spool, reading->scouted) == 0)
-		while (journal_next(&scout, spool, &later) && later.kind != JOURNAL_GAP)
+	if (journal_open(&ahead, spool, reading->scanned_to) == 0)
+		while (journal_next(&ahead, spool, &later) && later.kind != JOURNAL_GAP)
 			note_fate(reading, &later);
-	journal_close(&scout);
+	journal_close(&ahead);
 	return index_get(&reading->fates, entry->id, 0);
 }
 
@@ -117,10 +123,10 @@ static void forget_fates(struct reading *reading)
 {
 	index_clear(&reading->fates);
 	arena_free(&reading->arena);
-	reading->scouted = 0;
+	reading->scanned_to = 0;
 }
 
-static int tell_of_missing(struct reading *reading, const struct journal_entry *entry)
+static int emit_for_missing(struct reading *reading, const struct journal_entry *entry)
 {
 	struct short_text cursor = cursor_text(entry, entry->id);
 	struct change change = { cursor.text, "removed", entry->at, .id = entry->id };
@@ -135,7 +141,7 @@ static int tell_of_missing(struct reading *reading, const struct journal_entry *
 	return wanted ? reading->changes->take(reading->changes->context, &change) : 0;
 }
 
-static int tell(struct reading *reading, const struct journal_entry *entry,
+static int emit(struct reading *reading, const struct journal_entry *entry,
 		const struct record *record)
 {
 	struct short_text cursor = cursor_text(entry, record->job.id);
@@ -162,8 +168,8 @@ static int tell(struct reading *reading, const struct journal_entry *entry,
 	return status;
 }
 
-/* One damaged record is no reason to hide the changes of the rest. */
-static int pass_over(struct reading *reading, job_id id, enum spool_status status)
+/* Reports a damaged record once and goes on, so that it does not hide other jobs' changes. */
+static int skip_damaged(struct reading *reading, job_id id, enum spool_status status)
 {
 	if (status != SPOOL_DAMAGED)
 		return -1;
@@ -174,7 +180,7 @@ static int pass_over(struct reading *reading, job_id id, enum spool_status statu
 	return 0;
 }
 
-/* The news comes before the change, so only the record can say whether that was made. */
+/* A journal entry is written before its change, so check in the record that the change was made. */
 static int confirm(struct reading *reading, const struct journal_entry *entry, job_id id)
 {
 	struct caller *caller = reading->caller;
@@ -183,11 +189,10 @@ static int confirm(struct reading *reading, const struct journal_entry *entry, j
 	enum spool_status opened = record_open(&record, &caller->spool, id, RECORD_READ);
 
 	if (opened < 0)
+		return opened == SPOOL_MISSING ? emit_for_missing(reading, entry)
+					       : skip_damaged(reading, id, opened);
 
-		return opened == SPOOL_MISSING ? tell_of_missing(reading, entry)
-					       : pass_over(reading, id, opened);
-
-	/* A reader that is slow to take the line must not keep the job locked. */
+	/* Release the record's lock now: printing blocks for as long as stdout's reader likes. */
 	file_close(&record.fd);
 	load_live_state(&caller->spool, &record.job);
 
@@ -196,12 +201,12 @@ static int confirm(struct reading *reading, const struct journal_entry *entry, j
 			    : entry->kind == JOURNAL_BATCH;
 
 	if (made && (caller->all || scope_owns(caller, &record.job)))
-		status = tell(reading, entry, &record);
+		status = emit(reading, entry, &record);
 	record_close(&record, NULL);
 	return status;
 }
 
-static int hear(struct reading *reading, const struct journal_entry *entry)
+static int handle_entry(struct reading *reading, const struct journal_entry *entry)
 {
 	struct spool *spool = &reading->caller->spool;
 	int status = 0;
@@ -235,10 +240,10 @@ int changes_run(const struct changes *changes, struct caller *caller)
 	int status = spool_watch_open(&watch, caller, entry.cursor);
 
 	if (status == 0 && entry.id)
-		status = hear(&reading, &entry);
+		status = handle_entry(&reading, &entry);
 	while (status == 0) {
 		if (spool_watch_next(&watch, &entry)) {
-			status = hear(&reading, &entry);
+			status = handle_entry(&reading, &entry);
 			continue;
 		}
 		if (!changes->follow)

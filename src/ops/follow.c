@@ -15,13 +15,13 @@ struct following {
 	const struct follow *follow;
 	struct spool *spool;
 	struct job job;
-	size_t attempt; /* all before it have been read */
+	size_t attempt; /* the index of the first attempt that has not been read to its end */
 	int fds[FILE_STDERR + 1];
 };
 
 /* Reads one piece, and returns its length. */
-static ssize_t pump(struct following *following, const struct attempt *attempt,
-		    enum attempt_file file)
+static ssize_t read_piece(struct following *following, const struct attempt *attempt,
+			  enum attempt_file file)
 {
 	static char chunk[CHUNK];
 	const struct follow *follow = following->follow;
@@ -43,15 +43,15 @@ static ssize_t pump(struct following *following, const struct attempt *attempt,
 	return got;
 }
 
-static int read_attempt(struct following *following, const struct attempt *attempt, bool last_look)
+static int read_attempt(struct following *following, const struct attempt *attempt, bool final_read)
 {
 	const struct follow *follow = following->follow;
 
 	for (ssize_t out = 1, err = 1; out || err;)
-		if ((out = pump(following, attempt, FILE_STDOUT)) < 0 ||
-		    (err = pump(following, attempt, FILE_STDERR)) < 0)
+		if ((out = read_piece(following, attempt, FILE_STDOUT)) < 0 ||
+		    (err = read_piece(following, attempt, FILE_STDERR)) < 0)
 			return -1;
-	for (enum attempt_file file = FILE_STDOUT; file <= FILE_STDERR && last_look; file++) {
+	for (enum attempt_file file = FILE_STDOUT; file <= FILE_STDERR && final_read; file++) {
 		file_close(&following->fds[file]);
 		if (follow->files[file] &&
 		    follow->take(follow->context, &following->job, attempt, file, "", 0) < 0)
@@ -60,7 +60,10 @@ static int read_attempt(struct following *following, const struct attempt *attem
 	return 0;
 }
 
-/* Returns 1 at the end. The record is read first, so what it calls ended is whole. */
+/*
+ * Reads all new output, and returns 1 if no more is to come. The record is loaded before the files
+ * are read, so an attempt that it shows as ended has no output still to be written.
+ */
 static int catch_up(struct following *following, bool changed)
 {
 	const struct follow *follow = following->follow;
@@ -73,14 +76,14 @@ static int catch_up(struct following *following, bool changed)
 	}
 	for (; following->attempt < job->attempt_count; following->attempt++) {
 		const struct attempt *attempt = &job->attempts[following->attempt];
-		bool last_look = attempt->ended_at || !follow->to_the_end;
+		bool final_read = attempt->ended_at || !follow->to_the_end;
 
 		if ((size_t)attempt->turn < follow->first_turn ||
 		    (size_t)attempt->turn > follow->last_turn)
 			continue;
-		if (read_attempt(following, attempt, last_look) < 0)
+		if (read_attempt(following, attempt, final_read) < 0)
 			return -1;
-		if (!last_look)
+		if (!final_read)
 			return 0;
 	}
 	return !follow->to_the_end || turn_settled(job_turn(job, follow->last_turn));

@@ -1,4 +1,6 @@
-/* Reading a job's output, attempt by attempt, and going on as it grows. It consumes nothing. */
+/*
+ * Reads a job's output, attempt by attempt, and can follow it as it grows. It delivers no notice.
+ */
 #ifndef OPS_FOLLOW_H
 #define OPS_FOLLOW_H
 
@@ -9,10 +11,10 @@ struct follow {
 	job_id id;
 	size_t first_turn, last_turn;
 	bool files[FILE_STDERR + 1]; /* which to read */
-	bool to_the_end;	     /* until the last turn settles; otherwise only what is there */
-	int interrupt;		     /* see struct spool_watch */
+	bool to_the_end; /* follow until `last_turn` settles, instead of stopping at the end */
+	int interrupt;	 /* see struct spool_watch */
 
-	/* Gets each piece; and then, for each attempt and file, one of length 0. */
+	/* Called with each piece read, and with length 0 at the end of each file of an attempt. */
 	int (*take)(void *context, const struct job *job, const struct attempt *attempt,
 		    enum attempt_file file, const char *bytes, size_t length);
 	void *context;

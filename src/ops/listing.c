@@ -6,7 +6,10 @@
 #include "spool/load.h"
 
 enum {
-	/* With this many of the latest ids missing, history is short enough to list. */
+	/*
+	 * The latest jobs are found by probing ids downwards. After this many missing ids, most old
+	 * jobs must have been removed, and listing the directory is cheaper.
+	 */
 	GAPS_PROBED = 200
 };
 
@@ -70,7 +73,7 @@ static int visit(void *context, struct job *job)
 	struct caller *caller = walk->caller;
 
 	if (!scope_lists(caller, job)) {
-		/* To a job, it and those above it are not news. */
+		/* A job that lists is not told about itself or its ancestors. */
 		if (job_settled(job) || job->id == caller->inside.id ||
 		    ids_has(&caller->inside.spec.lineage, job->id))
 			return 0;
@@ -123,7 +126,9 @@ int listing_history(struct caller *caller, struct summary **summaries, size_t *c
 	struct history history;
 	struct ids ids = { 0 };
 
-	/* Jobs that were passed up to it are its own too, and in no file of its yet. */
+	/*
+	 * Include jobs that the caller inherited from a child: its history file does not have them.
+	 */
 	int status = listing_run(
 		&(struct listing){ .extent = EXTENT_OPEN, .visit = add_id, .context = &ids },
 		caller);

@@ -1,4 +1,4 @@
-/* Looking at many jobs. None of this consumes a notice, or needs a runner. */
+/* Listing jobs. This delivers no notice and needs no runner. */
 #ifndef OPS_LISTING_H
 #define OPS_LISTING_H
 
@@ -11,21 +11,24 @@ enum {
 
 enum extent {
 	EXTENT_OPEN,   /* unsettled or undelivered */
-	EXTENT_RECENT, /* and the latest few */
+	EXTENT_RECENT, /* those, and the latest LISTING_LATEST */
 	EXTENT_ALL
 };
 
 struct listing {
 	enum extent extent;
 
-	/* For each job that the caller lists, in order of id. It may take the job by zeroing it. */
+	/*
+	 * Called for each of the caller's jobs, in order of id. To keep the job, copy the struct
+	 * and zero the original.
+	 */
 	int (*visit)(void *context, struct job *job);
 
-	/* Likewise for other owners' unsettled jobs; or NULL. */
+	/* Called for each unsettled job of another owner. May be NULL. */
 	int (*visit_other)(void *context, struct job *job);
 	void *context;
 
-	size_t others; /* set: how many of those there are */
+	size_t others; /* set by listing_run(): how many unsettled jobs other owners have */
 };
 
 int listing_run(struct listing *listing, struct caller *caller);

@@ -15,7 +15,9 @@ static void forget_notify(struct owner *owner)
 	owner->environment = (struct list_view){ 0 };
 }
 
-/* Locks the caller's state, with a runner at hand for what a change may call for. */
+/*
+ * Locks the owner's state for editing, and makes sure that a runner is there to act on the change.
+ */
 static int begin_edit(struct owner *owner, struct caller *caller)
 {
 	*owner = (struct owner){ .lock = -1 };
@@ -32,7 +34,7 @@ static int end_edit(struct owner *owner, struct caller *caller, int status)
 	return status;
 }
 
-static int is_at_work(void *context, struct job *job)
+static int is_running_and_owned(void *context, struct job *job)
 {
 	return job_state(job) == STATE_RUNNING && scope_owns(context, job);
 }
@@ -48,8 +50,8 @@ int owners_open(struct caller *caller, const char *notify, bool team)
 	    (caller_check_may_execute(caller, "--notify") < 0 || !(directory = file_absolute("."))))
 		return -1;
 
-	bool working =
-		team && load_each(&caller->spool, DIR_LIVE, DIR_LIVE, is_at_work, caller) > 0;
+	bool working = team && load_each(&caller->spool, DIR_LIVE, DIR_LIVE, is_running_and_owned,
+					 caller) > 0;
 	int status = begin_edit(&owner, caller);
 
 	owner.opened = true;
@@ -89,7 +91,7 @@ int owners_close(struct caller *caller, bool keep_jobs, struct cancellation *can
 {
 	struct owner owner;
 
-	/* They are listed first: once the owner is closed, the runner may cancel them. */
+	/* List the jobs first: once the owner is closed, the runner may cancel them. */
 	cancellation->reason = REASON_OWNER;
 	if (!keep_jobs && load_each(&caller->spool, DIR_LIVE, DIR_LIVE, add_if_owned,
 				    &(struct closing){ caller, cancellation }) < 0)

@@ -4,16 +4,20 @@
 
 #include "ops/cancel.h"
 
-/* A NULL `notify` leaves the default as it is, and "" removes it. A team stays one until closed. */
+/*
+ * Opens the caller as an owner. A NULL `notify` keeps its default notify command, and "" removes
+ * that command. An owner that leads a team goes on leading it until it is closed.
+ */
 int owners_open(struct caller *caller, const char *notify, bool team);
 
 /*
- * Stops its pushes and, unless `keep_jobs`, cancels its jobs, which are listed in `cancellation`.
- * Once the owner is on record as closed, the runner sees to them if the caller cannot.
+ * Stops the owner's pushes and, unless `keep_jobs`, cancels its jobs and lists them in
+ * `cancellation`. If the caller dies after the owner is recorded as closed, the runner cancels
+ * them.
  */
 int owners_close(struct caller *caller, bool keep_jobs, struct cancellation *cancellation);
 
-/* An owner that asks for new work is closed no longer. */
+/* Reopens the owner `name` if it was closed. Called when that owner submits new work. */
 int owners_revive(struct caller *caller, const char *name);
 
 enum {
@@ -21,8 +25,8 @@ enum {
 };
 
 /*
- * Starts the pushes of the job's undelivered notices over, and returns how many those are. Fails
- * with OWNERS_NO_NOTIFY if it has some and no notify command.
+ * Restarts the pushes of the job's undelivered notices, and returns how many there are. Returns
+ * OWNERS_NO_NOTIFY if there are some but the job has no notify command.
  */
 int owners_redeliver(struct caller *caller, struct target target);
 

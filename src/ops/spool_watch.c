@@ -15,7 +15,6 @@ int spool_watch_open(struct spool_watch *watch, struct caller *caller, int64_t c
 
 void spool_watch_close(struct spool_watch *watch)
 {
-
 	wakeup_close(&watch->wakeup, &watch->caller->spool);
 	journal_close(&watch->journal);
 	lock_watch_end(&watch->runner);
@@ -26,8 +25,10 @@ bool spool_watch_next(struct spool_watch *watch, struct journal_entry *entry)
 	return journal_next(&watch->journal, &watch->caller->spool, entry);
 }
 
-/* Most calls never have to sleep, and are spared this. */
-static int get_ready(struct spool_watch *watch)
+/*
+ * Sets up the wakeup FIFO. This is put off until the first sleep, which most commands never reach.
+ */
+static int prepare_to_sleep(struct spool_watch *watch)
 {
 	struct spool *spool = &watch->caller->spool;
 	job_id inside = watch->caller->inside.id;
@@ -45,9 +46,11 @@ static int get_ready(struct spool_watch *watch)
 
 int spool_watch_sleep(struct spool_watch *watch, msec deadline)
 {
-	/* What changed before there was a bell has to be looked at first. */
+	/*
+	 * Nothing wakes us for a change made before the FIFO existed, so return for another look.
+	 */
 	if (watch->wakeup.fd < 0)
-		return get_ready(watch);
+		return prepare_to_sleep(watch);
 	if (runner_watch(&watch->caller->spool, &watch->runner) < 0)
 		return -1;
 

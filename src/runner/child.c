@@ -22,7 +22,8 @@ pid_t child_fork(struct spool *spool, int keep)
 		log_error();
 	}
 	if (pid == 0) {
-		dup2(STDIN_FILENO, STDOUT_FILENO); /* it may still be the summoner's pipe */
+		/* Stdout may still be the pipe to the command that started the runner. */
+		dup2(STDIN_FILENO, STDOUT_FILENO);
 		signals_forget();
 		spool_after_fork(spool, keep);
 	}
@@ -36,7 +37,7 @@ void child_exit(int status)
 	exit(status < 0);
 }
 
-static _Noreturn void stand_guard(struct spool *spool, pid_t runner)
+static _Noreturn void run_sentinel(struct spool *spool, pid_t runner)
 {
 	struct lock_watch watch = LOCK_WATCH_NONE;
 	msec started_at = clock_steady();
@@ -59,7 +60,7 @@ pid_t child_start_sentinel(struct spool *spool)
 	pid_t runner = getpid(), pid = child_fork(spool, -1);
 
 	if (pid == 0)
-		stand_guard(spool, runner);
+		run_sentinel(spool, runner);
 	return pid;
 }
 

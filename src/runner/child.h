@@ -1,4 +1,4 @@
-/* The runner's children are forks of it, which go on in this program. */
+/* The runner's helper processes. Each is a fork of the runner, with no exec. */
 #ifndef RUNNER_CHILD_H
 #define RUNNER_CHILD_H
 
@@ -7,8 +7,8 @@
 #include "spool/spool.h"
 
 /*
- * fork(). The child has the spool, its log, `keep` unless that is -1, and no other descriptor. It
- * has yet to catch signals.
+ * Like fork(). The child keeps only the spool's descriptors, the log, and `keep` unless that is -1.
+ * It catches no signals.
  */
 pid_t child_fork(struct spool *spool, int keep);
 
@@ -18,7 +18,7 @@ _Noreturn void child_exit(int status);
 /* Forks the sentinel, whose one task is to start another runner if this one dies. */
 pid_t child_start_sentinel(struct spool *spool);
 
-/* Forks one that collects old jobs and debris, if that is due. Returns 0 if it is not. */
+/* Forks the collector, which removes old jobs and leftover files. Returns 0 if none is due. */
 pid_t child_start_collector(struct spool *spool);
 
 #endif

@@ -10,9 +10,9 @@
 #include "runner/child.h"
 
 enum {
-	/* Keepers past this many serve one job each, so that they cost the runner no descriptor. */
-	LINES = 64,
-	LINES_SHARE = 8 /* nor do they take over this part of its descriptors */
+	/* Only this many keepers get a socket and are reused. Any others serve one job each. */
+	MAX_SOCKETS = 64,
+	DESCRIPTOR_SHARE = 8 /* the sockets take at most 1/8 of the runner's descriptors */
 };
 
 static bool is_spare(const struct pooled_keeper *keeper)
@@ -25,7 +25,8 @@ static pid_t fork_keeper(struct keeper_pool *pool, struct spool *spool, job_id i
 	pid_t runner = getpid();
 	int ends[2] = { -1, -1 };
 
-	if (pool->count < LINES && (long)pool->count < sysconf(_SC_OPEN_MAX) / LINES_SHARE)
+	if (pool->count < MAX_SOCKETS &&
+	    (long)pool->count < sysconf(_SC_OPEN_MAX) / DESCRIPTOR_SHARE)
 		socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
 
 	pid_t pid = child_fork(spool, ends[1]);
@@ -46,7 +47,8 @@ pid_t keeper_pool_assign(struct keeper_pool *pool, struct spool *spool, job_id i
 	     keeper++) {
 		if (!is_spare(keeper))
 			continue;
-		kill(keeper->pid, SIGCONT); /* one that someone has stopped would hold up the job */
+		/* A keeper that someone has stopped would hold up the job. */
+		kill(keeper->pid, SIGCONT);
 		keeper->busy = write(keeper->line, &id, sizeof(id)) == sizeof(id);
 		if (keeper->busy)
 			return keeper->pid;

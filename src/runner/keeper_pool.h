@@ -12,11 +12,11 @@
 
 struct pooled_keeper {
 	pid_t pid;
-	int line; /* see keeper_serve(); -1 once it is to get no further job */
+	int line; /* the socket to it (see keeper_serve()); -1 if it is to get no further job */
 	bool busy;
 };
 
-/* A zeroed crew is empty. */
+/* A zeroed pool is empty. */
 struct keeper_pool {
 	struct pooled_keeper *keepers;
 	size_t count;
@@ -25,16 +25,16 @@ struct keeper_pool {
 /* Gives the job to a spare keeper or a new one, and returns its pid; or -1. */
 pid_t keeper_pool_assign(struct keeper_pool *pool, struct spool *spool, job_id id);
 
-/* For one whose line is readable. Returns whether it has said that it has finished its job. */
+/* Call when the keeper's socket is readable. Returns whether it reported its job as finished. */
 bool keeper_pool_read(struct pooled_keeper *keeper);
 
-/* Lets all but that many of the spare ones go. */
+/* Tells idle keepers to exit, until at most `spares` are left. */
 void keeper_pool_trim(struct keeper_pool *pool, size_t spares);
 
-/* Lets all of them go, the busy ones when they have finished. */
+/* Tells every keeper to exit. A busy one finishes its job first. */
 void keeper_pool_dismiss(struct keeper_pool *pool);
 
-/* Takes note of a child's end, if it was one of them. */
+/* Forgets the keeper with that pid, if there is one. Call it for each child that is reaped. */
 void keeper_pool_reaped(struct keeper_pool *pool, pid_t pid);
 
 #endif

@@ -24,7 +24,7 @@ struct push {
 	const struct buffer *lines;
 	size_t written;
 	int signals, input, errors;
-	struct buffer complaints;
+	struct buffer error_text;
 	pid_t pid; /* 0 once it is reaped */
 	int status;
 };
@@ -86,11 +86,14 @@ static void run_to_end(struct push *push, msec deadline)
 			write_some(push);
 		if (waitpid(push->pid, &push->status, WNOHANG) == push->pid)
 			push->pid = 0;
-		spawn_read(&push->errors, &push->complaints, STDERR_TAIL);
+		spawn_read(&push->errors, &push->error_text, STDERR_TAIL);
 	}
 }
 
-/* What a push that has exited leaves running is its own affair: it may be waking the owner. */
+/*
+ * Processes that outlive a notify command which exited are left alone: they may be waking the
+ * owner. Only a command that times out or is aborted has its processes killed.
+ */
 static char *run(struct push *push, const struct channel *channel, const struct settings *settings)
 {
 	if (start(push, channel) < 0)
@@ -107,7 +110,7 @@ static char *run(struct push *push, const struct channel *channel, const struct 
 	if (push->status == 0)
 		return NULL;
 
-	char *ending = spawn_describe(push->status, &push->complaints);
+	char *ending = spawn_describe(push->status, &push->error_text);
 	char *error = xasprintf("the notify command %s", ending);
 
 	free(ending);
@@ -146,7 +149,7 @@ char *notify_run(const struct spool *spool, const char *owner, struct channel *c
 
 	file_close(&push.input);
 	file_close(&push.errors);
-	buffer_free(&push.complaints);
+	buffer_free(&push.error_text);
 
 	return error;
 }

@@ -42,6 +42,7 @@ static bool watch_receiver(struct round *round, job_id id)
 	return true;
 }
 
+/* Whether a waiter is holding back a job's push, and whether it has done so for too long. */
 enum hold {
 	HOLD_NONE,
 	HOLD_KEPT,
@@ -64,12 +65,13 @@ static enum hold check_hold(struct round *round, struct job_entry *entry)
 }
 
 /*
- * The notices of one channel go in order, so when its oldest is due they all are. A channel that is
- * backing off holds up no other: all unowned jobs have one owner, whatever terminal they came from.
+ * Picks the owner's next batch. The notices of one channel go in order, so when its oldest is due
+ * they all are. A channel that is backing off must not hold up the owner's other channels, because
+ * all unowned jobs count as one owner, whatever terminal they came from.
  */
 static void choose_batch(struct round *round, struct owner_state *owner_state, struct ids *overdue)
 {
-	struct ids resting = { 0 };
+	struct ids backing_off = { 0 };
 	uint64_t channel = 0;
 
 	for (struct index_item *item = index_from(&owner_state->pushes, 0);
@@ -77,7 +79,7 @@ static void choose_batch(struct round *round, struct owner_state *owner_state, s
 		struct job_entry *entry = item->value;
 
 		if (owner_state->batch.count ? entry->push.channel != channel
-					     : ids_has(&resting, (job_id)entry->push.channel))
+					     : ids_has(&backing_off, (job_id)entry->push.channel))
 			continue;
 
 		enum hold hold = check_hold(round, entry);
@@ -85,7 +87,7 @@ static void choose_batch(struct round *round, struct owner_state *owner_state, s
 		if (hold == HOLD_KEPT)
 			continue;
 		if (owner_state->batch.count == 0 && entry->push.due_at > round->now) {
-			ids_add(&resting, (job_id)entry->push.channel);
+			ids_add(&backing_off, (job_id)entry->push.channel);
 			wake_by(round, entry->push.due_at);
 			continue;
 		}
@@ -94,7 +96,7 @@ static void choose_batch(struct round *round, struct owner_state *owner_state, s
 		if (hold == HOLD_OVERDUE)
 			ids_add(overdue, entry->id);
 	}
-	ids_free(&resting);
+	ids_free(&backing_off);
 }
 
 static void delay_pushes(struct push_queue *pushes, struct owner_state *owner_state)

@@ -1,4 +1,7 @@
-/* The process that makes one push and records how it went. It goes on if the runner dies. */
+/*
+ * The pusher: a process that makes one push and records how it went. It goes on if the runner dies.
+ * Its process title is "courier".
+ */
 #ifndef RUNNER_PUSHER_H
 #define RUNNER_PUSHER_H
 
@@ -8,10 +11,10 @@
 struct push_batch {
 	const char *owner;
 	const struct ids *jobs; /* in order */
-	struct ids overdue;	/* those whose waiter has had its time, and is to be passed by */
+	struct ids overdue;	/* jobs to push although a waiter holds them: it took too long */
 	int64_t remaining;
-	bool after_crash; /* the last courier is known to have died, so there is work even with no
-			     jobs */
+	/* The owner's last pusher died, so its leftovers must be ended even if `jobs` is empty. */
+	bool after_crash;
 };
 
 int pusher_run(struct spool *spool, const struct push_batch *batch);

@@ -57,7 +57,7 @@ static int is_busy_member(void *context, struct job *job)
 	       (!job_settled(job) || job_undelivered(job));
 }
 
-/* The notice is a record like a job's, and so is pushed, collected and announced like one. */
+/* The notice is stored as a job record, so it is pushed and collected like a job's notice. */
 static int give_notice(struct spool *spool, struct owner *lead)
 {
 	struct short_text key = text_printf("quiescent:%" PRId64, lead->quiescent_count + 1);
@@ -67,7 +67,7 @@ static int give_notice(struct spool *spool, struct owner *lead)
 	job_id id, leader = owner_job(lead->name);
 	int status = 0;
 
-	/* The key makes it one notice, even if the runner dies before the count is saved. */
+	/* The key prevents a second notice if the runner dies before the count is saved. */
 	if (!leader || (record_load(&job, spool, leader, RECORD_PEEK) == 0 && !job_settled(&job)))
 		status = create_job(spool, &draft, &id);
 	job_free(&job);

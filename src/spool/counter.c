@@ -13,7 +13,7 @@
 
 #define FILE_NAME "next"
 
-/* It is of one size, and so is overwritten in place by one write that needs no new block. */
+/* The line has a fixed length, so one write replaces it in place and needs no new disk block. */
 #define FORMAT "%013" PRId64 " %013" PRId64 " %-8.8s\n"
 
 static int read_counter(struct counter *counter)

@@ -10,7 +10,7 @@
 #include "spool/line.h"
 #include "spool/owner.h"
 
-/* The file is cut back to its last entries each time that it grows across a multiple of this. */
+/* The file is cut back to its latest entries each time its size passes a multiple of this. */
 enum {
 	TRIM_EVERY = 16384
 };

@@ -1,6 +1,6 @@
 /*
- * An owner's latest jobs. A line holds only an id while the job has a record, and its summary
- * after. It is an aid to memory, and is not synced.
+ * The list of an owner's latest jobs. A line holds only an id while the job has a record, and a
+ * summary once the record is removed. Nothing depends on this file, so it is not synced.
  */
 #ifndef SPOOL_HISTORY_H
 #define SPOOL_HISTORY_H
@@ -14,14 +14,15 @@ enum {
 
 struct history {
 	struct summary
-		*items; /* oldest first; of one that is not `collected`, only the id is set */
+		/* Oldest first. Unless an item is `collected`, only its id is set. */
+		*items;
 	size_t count;
 	struct arena arena;
 };
 
 void history_note_created(const struct spool *spool, const char *owner, job_id first, job_id last);
 
-/* For a job whose record is about to be removed. */
+/* Saves the summary of a job whose record is about to be removed. */
 void history_note_collected(const struct spool *spool, const char *owner, const struct job *job);
 
 void history_load(struct history *history, const struct spool *spool, const char *owner);

@@ -11,15 +11,16 @@
 #include "spool/line.h"
 
 /*
- * A segment holds the lines that start within its size. That needs no lock: O_APPEND decides where
- * a line starts, and a writer that finds itself past the end writes the line again in a later one.
+ * The journal is a series of numbered files, or segments. A line counts only if it starts within
+ * the first SEGMENT_SIZE bytes of one. That needs no lock: O_APPEND decides where a line starts,
+ * and a writer whose line started too late writes it again in the next segment.
  */
 #define SEGMENT_SIZE ((int64_t)4 << 20)
 
 /* A cursor is a segment and an offset, which read as one decimal number. */
 #define CURSOR_SCALE ((int64_t)10000000)
 
-/* Begins each line and is nowhere else, so that a line torn by a full disk spoils no other. */
+/* MARK begins each line and occurs nowhere else, so a line torn by a full disk spoils no other. */
 #define MARK '@'
 
 enum {
@@ -90,7 +91,10 @@ static int open_newest(struct spool *spool)
 		if (lseek(spool->journal, 0, SEEK_END) < SEGMENT_SIZE)
 			return 0;
 
-		/* Readers wait for the last line, which a full disk may have left unended. */
+		/*
+		 * End the segment's last line: a full disk may have torn it, and readers would wait
+		 * for its end.
+		 */
 		if (write(spool->journal, "\n", 1) != 1) {
 			file_close(&spool->journal);
 			return spool_fail(spool, "write to", path.text);
@@ -116,7 +120,7 @@ static int append(struct spool *spool, const struct buffer *line)
 	}
 }
 
-/* Whether it is the kind that ends no attempt, and so no wait. */
+/* Whether the entry cannot end an attempt, and so is of no interest to `wait`. */
 static bool is_minor(const struct journal_entry *entry)
 {
 	if (entry->kind == JOURNAL_EVENT)

@@ -75,7 +75,7 @@ bool lock_held_for_any(const struct spool *spool, enum lock lock)
 	return fcntl(spool->locks, F_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
-/* The kernel names one lock in a range, not the first; so each side of it is asked in turn. */
+/* F_GETLK reports any one lock in a range, not the lowest, so search both sides of that lock. */
 void lock_list(const struct spool *spool, enum lock lock, int64_t first, int64_t last,
 	       struct ids *keys)
 {
@@ -108,7 +108,10 @@ bool lock_watch_update(struct lock_watch *watch, const struct spool *spool, enum
 	if (watch->fd >= 0 && has_ended(watch->fd))
 		lock_watch_end(watch);
 
-	/* A pid that still holds the lock after it was opened had not been reused before. */
+	/*
+	 * Check the lock again after opening its holder: if that pid still holds it, the pid was
+	 * not reused in between.
+	 */
 	while (lock_held(spool, lock, key, &holder)) {
 		if (watch->held && watch->pid == holder)
 			return true;

@@ -23,11 +23,11 @@ void progress_read_reports(const struct spool *spool, job_id id, const struct at
 			   void (*each)(void *context, const struct progress_report *report),
 			   void *context);
 
-/* For the keeper. `offset` is how far it has read the reports. */
+/* Saves the keeper's view of the progress. `offset` is how far it has read the reports. */
 void progress_publish(const struct spool *spool, job_id id, const struct attempt *attempt,
 		      const struct progress *progress, int64_t offset);
 
-/* Brings the job's running attempt up to date. */
+/* Loads the latest progress into the job's running attempt, if it has one. */
 void progress_load(const struct spool *spool, struct job *job);
 
 #endif

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "spool/lock.h"
 
-#define RUNNERS "bells/runner"
+#define RUNNER_FIFO "bells/runner"
 
 enum {
 	WAKEUP_LIMIT = 65536 /* a job's id times this still fits in a lock's key */
@@ -19,8 +19,8 @@ static struct spool_path path_of(int64_t number)
 	return spool_path_printf("bells/%" PRId64, number);
 }
 
-/* Held open for writing too, so that it never reads as ended. */
-static int listen_to(const struct spool *spool, const char *path)
+/* The FIFO is opened for writing too, so that reading it never gives end-of-file. */
+static int open_fifo(const struct spool *spool, const char *path)
 {
 	int fd = -1;
 
@@ -31,7 +31,7 @@ static int listen_to(const struct spool *spool, const char *path)
 
 int wakeup_open_for_runner(struct wakeup *wakeup, const struct spool *spool)
 {
-	*wakeup = (struct wakeup){ .fd = listen_to(spool, RUNNERS) };
+	*wakeup = (struct wakeup){ .fd = open_fifo(spool, RUNNER_FIFO) };
 	return wakeup->fd < 0 ? -1 : 0;
 }
 
@@ -44,7 +44,7 @@ int wakeup_open(struct wakeup *wakeup, const struct spool *spool, job_id followe
 	for (; !lock_take(spool, LOCK_WAKEUP, number); number++)
 		if ((errno != EAGAIN && errno != EACCES) || number == WAKEUP_LIMIT - 1)
 			return spool_fail(spool, "find a free one among", "bells");
-	*wakeup = (struct wakeup){ listen_to(spool, path_of(number).text), number, followed };
+	*wakeup = (struct wakeup){ open_fifo(spool, path_of(number).text), number, followed };
 	if (wakeup->fd >= 0 && (endings_only || lock_take(spool, LOCK_WAKEUP_MINOR, number)) &&
 	    (!followed || lock_take(spool, LOCK_FOLLOW, followed * WAKEUP_LIMIT + number)))
 		return 0;
@@ -74,45 +74,45 @@ void wakeup_close(struct wakeup *wakeup, const struct spool *spool)
 	wakeup->number = 0;
 }
 
-static void ring(const struct spool *spool, const char *path)
+static void wake(const struct spool *spool, const char *path)
 {
 	int fd = openat(spool->directory, path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
 
 	if (fd >= 0)
-		file_write_all(fd, "", 1); /* a bell that is full has rung */
+		file_write_all(fd, "", 1); /* if the FIFO is full, its reader will wake anyway */
 	file_close(&fd);
 }
 
-/* Those for which that lock is held, with `base` and their number for a key. */
-static void ring_those(const struct spool *spool, enum lock lock, int64_t base)
+/* Wakes each FIFO for which `lock` is held with the key `base` plus the FIFO's number. */
+static void wake_holders(const struct spool *spool, enum lock lock, int64_t base)
 {
 	struct ids keys = { 0 };
 
 	lock_list(spool, lock, base + 1, base + WAKEUP_LIMIT - 1, &keys);
 	for (size_t i = 0; i < keys.count; i++)
-		ring(spool, path_of(keys.items[i] - base).text);
+		wake(spool, path_of(keys.items[i] - base).text);
 	ids_free(&keys);
 }
 
-static void ring_runner(const struct spool *spool)
+static void wake_runner(const struct spool *spool)
 {
 	if (!spool->runners_child)
-		ring(spool, RUNNERS);
+		wake(spool, RUNNER_FIFO);
 }
 
 void wakeup_all(const struct spool *spool)
 {
-	ring_runner(spool);
-	ring_those(spool, LOCK_WAKEUP, 0);
+	wake_runner(spool);
+	wake_holders(spool, LOCK_WAKEUP, 0);
 }
 
 void wakeup_for_minor(const struct spool *spool)
 {
-	ring_runner(spool);
-	ring_those(spool, LOCK_WAKEUP_MINOR, 0);
+	wake_runner(spool);
+	wake_holders(spool, LOCK_WAKEUP_MINOR, 0);
 }
 
 void wakeup_followers(const struct spool *spool, job_id id)
 {
-	ring_those(spool, LOCK_FOLLOW, id * WAKEUP_LIMIT);
+	wake_holders(spool, LOCK_FOLLOW, id * WAKEUP_LIMIT);
 }

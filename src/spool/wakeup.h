@@ -1,6 +1,7 @@
 /*
- * Waking those who sleep on the spool. A bell is a FIFO; ringing it says only "look again". Bells
- * are numbered and never removed: locks say which are in use, and what each is to ring for.
+ * Waking the processes that sleep until the spool changes. Each sleeper reads a FIFO in bells/, and
+ * a byte there means only "look again". The FIFOs are numbered and never removed: locks say which
+ * are in use, and what each one is to be woken for.
  */
 #ifndef SPOOL_WAKEUP_H
 #define SPOOL_WAKEUP_H
@@ -17,8 +18,9 @@ struct wakeup {
 int wakeup_open_for_runner(struct wakeup *wakeup, const struct spool *spool);
 
 /*
- * It also rings for the output of job `followed`, unless that is 0. One that is `drowsy` does not
- * ring for minor news. A process has one at a time, and never rings its own.
+ * Takes a free FIFO. It is woken for journal entries, or with `endings_only` just for those that
+ * can end an attempt, and for the output of job `followed` unless that is 0. A process has one FIFO
+ * at a time, and never wakes itself.
  */
 int wakeup_open(struct wakeup *wakeup, const struct spool *spool, job_id followed,
 		bool endings_only);
@@ -26,6 +28,7 @@ int wakeup_open(struct wakeup *wakeup, const struct spool *spool, job_id followe
 void wakeup_drain(const struct wakeup *wakeup);
 void wakeup_close(struct wakeup *wakeup, const struct spool *spool);
 
+/* These wake every sleeper; those without `endings_only`; and those that follow job `id`. */
 void wakeup_all(const struct spool *spool);
 void wakeup_for_minor(const struct spool *spool);
 void wakeup_followers(const struct spool *spool, job_id id);

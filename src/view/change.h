@@ -11,14 +11,14 @@ struct change {
 	msec at;
 	job_id id;
 
-	/* As the event left it, but with its present owner. NULL if its record has gone. */
+	/* The job as the event left it, but with its present owner. NULL if its record is gone. */
 	const struct job *job;
 	size_t turn;
 };
 
 json_object *view_change_json(const struct change *change);
 
-/* With its newline. The first four words are the cursor, the time, the id and the event. */
+/* Appends the line and a newline. It starts with the cursor, the time, the id and the event. */
 void view_change(struct buffer *out, const struct change *change, bool with_owner);
 
 #endif

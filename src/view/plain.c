@@ -47,7 +47,10 @@ static enum colour describe_delivery(struct buffer *cell, enum delivery_state st
 	return view_delivery_colour(state);
 }
 
-/* A terminal has no room for an error in a cell; anything else is best served by one line a job. */
+/*
+ * A push's error goes on a line of its own on a terminal, where a cell has no room for it. In a
+ * pipe it stays in the cell, so that each job is one line.
+ */
 static void add_delivery(struct table *table, struct buffer *cell, const struct job *job,
 			 const struct style *style)
 {

@@ -18,7 +18,7 @@ enum colour {
 };
 
 struct style {
-	int columns; /* 0 if it is no terminal, and nothing need be cut */
+	int columns; /* 0 if the output is not a terminal, and nothing need be cut */
 	bool colour;
 	msec now; /* the wall clock, for relative times */
 };
@@ -31,8 +31,8 @@ void style_add(struct buffer *out, const struct style *style, enum colour colour
 	       size_t length);
 
 /*
- * Reads such text back. Moves *text past any colours, leaving the last in *colour, and returns the
- * length of the run that follows them.
+ * Parses text that style_add() made. Moves *text past any colour sequences, leaving the last colour
+ * in *colour, and returns the length of the plain text that follows them.
  */
 size_t style_next(const char **text, const char *end, enum colour *colour);
 

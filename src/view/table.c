@@ -10,7 +10,7 @@
 enum {
 	GAP = 2,
 	NOTE_INDENT = 4,
-	NARROWEST = 10 /* that an elastic column is cut to */
+	NARROWEST = 10 /* an elastic column is never cut to less than this */
 };
 
 struct cell {
@@ -101,7 +101,7 @@ static void measure(struct table *table)
 	}
 }
 
-/* Of a row, were no elastic column wider than `cap`. */
+/* The width of a row if no elastic column were wider than `cap`. */
 static size_t row_width(const struct table *table, size_t cap)
 {
 	size_t total = 0;
@@ -117,7 +117,10 @@ static size_t row_width(const struct table *table, size_t cap)
 	return total;
 }
 
-/* Columns go from the right, and the widest are cut first. If that is not enough, lines wrap. */
+/*
+ * Drops spare and then minor columns, rightmost first, and cuts the widest elastic columns. If the
+ * table is still too wide, its lines wrap.
+ */
 static void fit(struct table *table, size_t columns)
 {
 	size_t cap = columns;
@@ -135,7 +138,7 @@ static void fit(struct table *table, size_t columns)
 			table->widths[i] = cap;
 }
 
-/* Returns the width that it took. */
+/* Appends the cell, cut to `room` columns. Returns the width appended. */
 static size_t add_cell(const struct table *table, struct buffer *out, const struct style *style,
 		       const struct cell *cell, size_t room)
 {

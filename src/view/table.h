@@ -1,4 +1,4 @@
-/* Columns that line up, wide characters too, and fit the terminal. Every cell is made safe. */
+/* A table whose columns line up and fit the terminal. Control characters are removed from cells. */
 #ifndef VIEW_TABLE_H
 #define VIEW_TABLE_H
 
@@ -7,7 +7,7 @@
 
 struct column {
 	const char *heading;
-	bool right;    /* aligned */
+	bool right;    /* aligned to the right */
 	bool elastic;  /* may be cut to fit */
 	bool optional; /* left out if all its cells are empty */
 	bool spare;    /* left out before anything is cut */
@@ -22,7 +22,7 @@ struct table *table_new(const struct column *columns, size_t count);
 /* Fills the next cell, left to right and row by row. NULL is an empty one. */
 void table_add(struct table *table, enum colour colour, const char *text);
 
-/* The same, and empties `cell` for the next. */
+/* Like table_add() with the buffer's text, and then empties the buffer. */
 void table_move(struct table *table, enum colour colour, struct buffer *cell);
 
 /* Puts a line of its own under the row of the last cell. */

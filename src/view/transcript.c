@@ -9,9 +9,9 @@
 #include "view/width.h"
 
 enum {
-	OUTPUT_LINES = 5,   /* shown of what a tool printed */
-	LINE_COLUMNS = 200, /* for those and for a call, where there is no terminal to fit */
-	LONGEST_HELD = 64   /* bytes of an unfinished escape sequence */
+	OUTPUT_LINES = 5,   /* how many lines of a tool's output are shown */
+	LINE_COLUMNS = 200, /* the width of a tool's call and output, if not on a terminal */
+	LONGEST_HELD = 64   /* the longest unfinished escape sequence that is held back */
 };
 
 enum prose {
@@ -26,7 +26,7 @@ struct transcript {
 	struct buffer *out;
 
 	enum prose prose;   /* what the last delta was part of */
-	struct buffer held; /* its end, if the next may complete that */
+	struct buffer held; /* an unfinished character or escape sequence at that delta's end */
 	bool mid_line;
 };
 
@@ -149,7 +149,7 @@ static void on_event(void *context, const struct stream_event *event)
 
 	switch (event->type) {
 	case STREAM_TEXT:
-		/* Text that is all of the answer so far starts a new reply. */
+		/* If this text is the whole answer so far, it starts a new reply. */
 		if (stream_state(transcript->stream)->answer.length == event->length)
 			end_prose(transcript);
 		add_prose(transcript, PROSE_REPLY, event);

@@ -8,12 +8,12 @@
 
 struct transcript;
 
-/* For one attempt. What each call renders is appended to `out`, which the caller may empty. */
+/* Starts the transcript of one attempt. Text is appended to `out`, which the caller may empty. */
 struct transcript *transcript_new(const struct driver *driver, const struct style *style,
 				  struct buffer *out);
 void transcript_feed(struct transcript *transcript, const char *bytes, size_t length);
 
-/* Ends the last line, and frees it. */
+/* Ends the last line, and frees the transcript. */
 void transcript_finish(struct transcript *transcript);
 
 #endif

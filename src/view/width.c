@@ -10,7 +10,10 @@ struct span {
 	size_t length, width;
 };
 
-/* Text is UTF-8 whatever the caller's locale. Loading one is slow, so ASCII goes without. */
+/*
+ * Measures one non-ASCII character, as UTF-8 whatever the caller's locale. Loading a locale is
+ * slow, so it is put off until such a character is met.
+ */
 static struct span measure_wide(const char *text, size_t length)
 {
 	static locale_t utf8;
