@@ -21,9 +21,16 @@ liberrand_a_SOURCES += \
 	src/agent/driver/stream.c src/agent/driver/stream.h \
 	src/agent/driver/template.c src/agent/driver/template.h \
 	src/agent/schema/answer.c src/agent/schema/answer.h \
+	src/agent/schema/arrays.c \
+	src/agent/schema/checker.h \
+	src/agent/schema/compile.c src/agent/schema/compile.h \
 	src/agent/schema/constraint.c src/agent/schema/constraint.h \
+	src/agent/schema/decimal.c src/agent/schema/decimal.h \
 	src/agent/schema/keywords.c src/agent/schema/keywords.h \
+	src/agent/schema/objects.c \
 	src/agent/schema/pattern.c src/agent/schema/pattern.h \
+	src/agent/schema/provider.c src/agent/schema/provider.h \
+	src/agent/schema/references.c src/agent/schema/references.h \
 	src/agent/schema/schema.c src/agent/schema/schema.h
 
 drivers = \

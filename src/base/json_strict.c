@@ -189,3 +189,47 @@ bool json_strict_equal(json_object *a, json_object *b)
 		return same_members(a, b);
 	return json_object_equal(a, b);
 }
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length, int64_t *budget)
+{
+	*budget -= 1 + (int64_t)length / 8;
+	return text_hash(hash, bytes, length);
+}
+
+uint64_t json_strict_hash(json_object *value, int64_t *budget)
+{
+	uint64_t hash = TEXT_HASH_START;
+	struct json_object_iter member;
+
+	if (json_strict_is_number(value)) {
+		/* Adding 0 turns -0 into 0. */
+		double number = (double)json_strict_number(value) + 0.0;
+
+		return hash_bytes(hash, &number, sizeof(number), budget);
+	}
+	if (json_object_is_type(value, json_type_string))
+		return hash_bytes(hash, json_object_get_string(value),
+				  (size_t)json_object_get_string_len(value), budget);
+	if (json_object_is_type(value, json_type_array)) {
+		for (size_t i = 0; i < json_object_array_length(value); i++) {
+			uint64_t item =
+				json_strict_hash(json_object_array_get_idx(value, i), budget);
+
+			hash = hash_bytes(hash, &item, sizeof(item), budget);
+		}
+	} else if (json_object_is_type(value, json_type_object)) {
+		/* A sum, since the order of the members does not matter. */
+		json_object_object_foreachC(value, member)
+		{
+			uint64_t inner = json_strict_hash(member.val, budget);
+
+			hash += hash_bytes(
+				text_hash(TEXT_HASH_START, (char *)&inner, sizeof(inner)),
+				member.key, strlen(member.key), budget);
+		}
+	} else {
+		hash += json_object_get_boolean(value) ? 1 : 2;
+	}
+	--*budget;
+	return hash;
+}

@@ -20,4 +20,7 @@ bool json_strict_is_whole(json_object *value);
 /* Equality of values, in which 1 equals 1.0. */
 bool json_strict_equal(json_object *a, json_object *b);
 
+/* Equal values have equal hashes. Takes the work, in values and words of text, off `budget`. */
+uint64_t json_strict_hash(json_object *value, int64_t *budget);
+
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/schema/provider.h"
 #include "agent/schema/schema.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -55,13 +56,27 @@ static enum structured check(const char *schema_json, const char *answer)
 TEST(schema_refuses_what_it_would_not_enforce)
 {
 	static const char *const cases[][2] = {
-		{ "{'properties':{'a/b':{'uniqueItems':true}}}",
-		  "at /properties/a~1b: the keyword 'uniqueItems' is not supported" },
-		{ "{'$defs':{'unused':{'not':{}}}}", "at /$defs/unused: the keyword 'not'" },
+		{ "{'properties':{'a/b':{'unevaluatedItems':false}}}",
+		  "at /properties/a~1b: the keyword 'unevaluatedItems' is not supported" },
+		{ "{'$defs':{'unused':{'$anchor':'a'}}}",
+		  "at /$defs/unused: the keyword '$anchor'" },
 		{ "{'requried':['a']}", "did you mean 'required'?" },
-		{ "{'oneOf':[{}]}", "did you mean 'anyOf'?" },
+		{ "{'oneof':[{}]}", "did you mean 'oneOf'?" },
+		{ "{'allOf':{}}", "at /allOf: it is not a list of schemas" },
+		{ "{'uniqueItems':'yes'}", "neither true nor false" },
+		{ "{'multipleOf':0}", "not a divisor" },
+		{ "{'multipleOf':-2}", "not a divisor" },
+		{ "{'multipleOf':0.1234567890123456789}", "of up to 18 digits" },
+		{ "{'exclusiveMinimum':true}", "not a number" },
+		{ "{'patternProperties':{'(':{}}}", "at /patternProperties: '(': missing closing" },
+		{ "{'dependentRequired':{'a':[1]}}", "not a list of names" },
+		{ "{'items':{'$id':'a','items':{'$ref':'#'}}}", "an $id below the top" },
+		{ "{'not':{'$ref':'#'}}", "at /not: the $ref '#' leads back" },
+		{ "{'if':{'allOf':[{'oneOf':[{'$ref':'#'}]}]}}", "leads back" },
+		{ "{'dependencies':{'a':{'$ref':'#'}}}", "leads back" },
+		{ "{'prefixItems':[],'additionalItems':false}", "no effect beside prefixItems" },
 		{ "{'anyOf':[{},{'type':'int'}]}", "at /anyOf/1/type: \"int\" is not a type" },
-		{ "{'items':[{}]}", "at /items: a list of schemas" },
+		{ "{'prefixItems':[],'items':[{}]}", "at /items: a list of schemas" },
 		{ "{'required':true}", "not a list of names" },
 		{ "{'minimum':'1'}", "not a number" },
 		{ "{'minItems':-1}", "not a count" },
@@ -150,6 +165,159 @@ TEST(schema_says_what_is_wrong_and_where)
 		     STRUCTURED_INVALID);
 }
 
+TEST(schema_checks_what_pydantic_and_zod_write)
+{
+	/* A schema, an answer that fits it, one that does not, and what is said of that one. */
+	static const char *const cases[][4] = {
+		{ "{'prefixItems':[{'type':'integer'}],'items':false}", "[1]", "[1,2]",
+		  "/1 is not allowed" },
+		{ "{'prefixItems':[{'type':'integer'}]}", "[1,'a']", "['a']",
+		  "/0 must be of type integer" },
+		{ "{'uniqueItems':true}", "[0,false,null,'0',[0],{'a':0}]",
+		  "[{'a':1,'b':0},2,{'b':-0.0,'a':1.0}]", "unique items, but 0 and 2 are equal" },
+		{ "{'oneOf':[{'minimum':1},{'maximum':2}]}", "3", "1", "but fits 0 and 1" },
+		{ "{'oneOf':[{'const':1},{'const':2}]}", "2", "3",
+		  "no alternative of oneOf (the value must be 1) or" },
+		{ "{'allOf':[{'required':['a']},{'required':['b']}]}", "{'a':1,'b':2}", "{'a':1}",
+		  "property \"b\"" },
+		{ "{'not':{'type':'null'}}", "1", "null", "must not fit {\"type\":\"null\"}" },
+		{ "{'items':{'anyOf':[]}}", "[]", "[1]", "/0 is not allowed" },
+		{ "{'multipleOf':0.01}", "19.99", "19.991", "a multiple of 0.01" },
+		{ "{'multipleOf':3}", "-3e400", "9007199254740992", "a multiple of 3" },
+		{ "{'multipleOf':2.5e2}", "0.0", "25", "a multiple of" },
+		{ "{'propertyNames':{'maxLength':1}}", "{'a':1}", "{'ab':1}",
+		  "the name of /ab must have" },
+		{ "{'$defs':{'n':{'const':'a'}},'propertyNames':{'anyOf':[{'$ref':'#/$defs/n'}]}}",
+		  "{'a':1}", "{'a':1,'b':1}", "the name of /b" },
+		{ "{'patternProperties':{'^a':{'const':1}},'additionalProperties':false}",
+		  "{'ab':1}", "{'b':1}", "/b is not allowed" },
+		{ "{'contains':{'const':1},'minContains':2}", "[1,1]", "[1,2]", "the least is 2" },
+		{ "{'contains':{'const':1},'maxContains':1}", "[1,2]", "[1,1]", "the most is 1" },
+		{ "{'dependentRequired':{'a':['b']}}", "{'b':1}", "{'a':1}", "property \"b\"" },
+		{ "{'$defs':{'l':{'type':'array'}},'$ref':'#/$defs/l','minItems':1}", "[1]", "[]",
+		  "at least 1" },
+		{ "{'gt':0,'le':4,'multiple_of':2}", "4", "0", "more than 0" },
+		{ "{'gt':'2020-01-01','type':'string','contentSchema':{'a':1}}", "'x'", "1",
+		  "of type string" },
+		{ "{'enum':['a'],'type':'string','nullable':true}", "null", "'b'", "one of" },
+		{ "{'items':{'id':'A','$id':'a','const':1}}", "[1]", "[2]", "/0 must be 1" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		check_number(__FILE__, __LINE__, cases[i][0], check(cases[i][0], cases[i][1]),
+			     STRUCTURED_VALID);
+		check_number(__FILE__, __LINE__, cases[i][0], check(cases[i][0], cases[i][2]),
+			     STRUCTURED_INVALID);
+		CHECK_HOLDS(error.data, cases[i][3]);
+	}
+}
+
+TEST(schema_multiples_agree_with_whole_numbers)
+{
+	for (int i = 0; i < 2000; i++) {
+		int top = (int)check_random(3000), bottom = 1 + (int)check_random(40);
+		char *schema = xasprintf("{'multipleOf':%de-2}", bottom);
+		char *answer = xasprintf("%d.%02d", top / 100, top % 100);
+
+		check_number(__FILE__, __LINE__, answer, check(schema, answer) == STRUCTURED_VALID,
+			     top % bottom == 0);
+		free(schema);
+		free(answer);
+	}
+}
+
+static void check_form(char *(*convert)(const char *), const char *schema, const char *want)
+{
+	char *text = requote(schema), *wanted = want ? requote(want) : NULL, *got = convert(text);
+
+	check_text(__FILE__, __LINE__, text, got, wanted);
+	free(text);
+	free(wanted);
+	free(got);
+}
+
+TEST(schema_is_cleaned_for_a_provider)
+{
+	const char *schema = "{'$schema':'x','type':'object','x-a':1,'properties':{"
+			     "'id':{'$ref':'#/$defs/n','description':'d'},"
+			     "'b':{'anyOf':[{'$ref':'#'},{'type':'null'}],'default':null}},"
+			     "'required':['id'],'$defs':{'n':{'id':'n','type':'integer'}}}";
+
+	check_form(schema_for_anthropic, schema,
+		   "{'type':'object','properties':{'id':{'$ref':'#/$defs/n','description':'d'},"
+		   "'b':{'anyOf':[{'$ref':'#'},{'type':'null'}],'default':null}},"
+		   "'required':['id'],'$defs':{'n':{'type':'integer'}}}");
+	check_form(
+		schema_for_openai, schema,
+		"{'type':'object','properties':{'id':{'description':'d','anyOf':[{'$ref':'#/$defs/n'}]},"
+		"'b':{'anyOf':[{'$ref':'#'},{'type':'null'}]}},"
+		"'required':['id','b'],'$defs':{'n':{'type':'integer'}},'additionalProperties':false}");
+}
+
+TEST(schema_that_a_provider_would_refuse_is_kept_from_it)
+{
+	static const struct {
+		const char *property;
+		bool anthropic, openai;
+	} cases[] = {
+		{ "{'type':'string','format':'uuid','pattern':'^[a-z\\\\d_-]{1,3}?(?:\\\\.x)*$'}",
+		  true, true },
+		{ "{'type':'array','items':{'type':'string','enum':['a']},'minItems':1}", true,
+		  true },
+		{ "{'type':'object','properties':{},'additionalProperties':false}", true, true },
+		{ "{'type':'object','properties':{'a':{'type':['string','null']}}}", true, true },
+		{ "{'type':'object','properties':{'a':{'type':'string'}}}", true, false },
+		{ "{'type':'object','properties':{'a':{'type':['integer','null'],'default':1}}}",
+		  true, false },
+		{ "{'type':'object','properties':{'a':{'type':'null'}},'required':['b']}", true,
+		  false },
+		{ "{'type':'object','properties':{'a':{'type':'null'}},'additionalProperties':true}",
+		  true, false },
+		{ "{'type':'object'}", true, false },
+		{ "{'type':'array'}", true, false },
+		{ "{}", true, false },
+		{ "true", true, false },
+		{ "{'type':'string','format':'uri'}", true, false },
+		{ "{'type':'string','enum':['a\\nb']}", true, false },
+		{ "{'type':'string','pattern':'^(?!a)'}", true, false },
+		{ "{'type':'array','items':{'type':'null'},'uniqueItems':true}", true, false },
+		{ "{'oneOf':[{'type':'null'}],'discriminator':{}}", true, false },
+		{ "{'type':'string','anyOf':[{'type':'string'}]}", true, false },
+		{ "{'type':'number','multipleOf':0.01}", false, true },
+		{ "{'type':'string','pattern':'[\\\\w-.]'}", false, false },
+		{ "{'type':'string','pattern':'a\\\\-{'}", false, false },
+		{ "{'type':'string','pattern':'(?i)a'}", false, false },
+		{ "{'type':'array','prefixItems':[{}]}", false, false },
+		{ "{'type':'array','items':[{}]}", false, false },
+		{ "{'type':'integer','enum':[1,1]}", false, false },
+		{ "{'type':'integer','gt':1}", false, false },
+		{ "{'type':'integer','minimum':1,'exclusiveMinimum':true}", false, false },
+		{ "{'type':'integer','title':3}", false, false },
+	};
+	struct buffer deep = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		char *quoted = xasprintf("{'type':'object','required':['v'],'properties':{'v':%s}}",
+					 cases[i].property);
+		char *text = requote(quoted);
+		char *anthropic = schema_for_anthropic(text), *openai = schema_for_openai(text);
+
+		check_number(__FILE__, __LINE__, text, anthropic != NULL, cases[i].anthropic);
+		check_number(__FILE__, __LINE__, text, openai != NULL, cases[i].openai);
+		free(quoted);
+		free(text);
+		free(anthropic);
+		free(openai);
+	}
+	check_form(schema_for_anthropic, "{'type':'array'}", NULL);
+	check_form(schema_for_anthropic, "{'type':'object','anyOf':[{}]}", NULL);
+	for (int i = 0; i < 11; i++)
+		buffer_add_text(&deep, "{'type':'object','required':['v'],'properties':{'v':");
+	buffer_add_text(&deep, "{'type':'null'}}}}}}}}}}}}}}}}}}}}}}}");
+	check_form(schema_for_openai, deep.data, NULL);
+	buffer_free(&deep);
+}
+
 TEST(schema_patterns_are_those_of_javascript)
 {
 	static const struct {
@@ -166,6 +334,10 @@ TEST(schema_patterns_are_those_of_javascript)
 		{ "^\\\\d$", "\\u0663", false },
 		{ "^\\\\u00e9[^]$", "\\u00e9\\n", true },
 		{ "^\\\\p{Lu}", "\\u00c9", true },
+		{ "^\\\\ud83d\\\\ude00$", "\\ud83d\\ude00", true },
+		{ "^\\\\p{Letter}\\\\x{41}$", "\\u00e9A", true },
+		{ "(?i)\\\\A[[:alpha:]]+\\\\z", "aB", true },
+		{ "^[[:alpha:]]$", ":", false },
 		{ "b", "a\\u0000b", true },
 	};
 
@@ -196,6 +368,14 @@ TEST(schema_checks_always_end)
 	CHECK_NUMBER(check("{'pattern':'^(a+)+$'}", "'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!'"),
 		     STRUCTURED_INVALID);
 	CHECK_HOLDS(error.data, "too much work");
+	CHECK_NUMBER(check("{'not':{'pattern':'^(a+)+$'}}",
+			   "'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!'"),
+		     STRUCTURED_INVALID);
+	buffer_truncate(&text, 0);
+	for (int i = 0; i < 50000; i++)
+		buffer_printf(&text, "%c%d", i ? ',' : '[', i);
+	buffer_add_char(&text, ']');
+	CHECK_NUMBER(check("{'uniqueItems':true}", text.data), STRUCTURED_VALID);
 	buffer_truncate(&text, 0);
 	for (int i = 0; i < 100000; i++)
 		buffer_add_text(&text, "[ {");
@@ -256,5 +436,5 @@ TEST(schema_agrees_with_the_official_suite)
 		count += run_file(files.gl_pathv[i]);
 	globfree(&files);
 	printf("%zu cases agree\n", count);
-	CHECK(count >= 550);
+	CHECK(count >= 1000);
 }

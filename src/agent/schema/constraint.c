@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/schema/checker.h"
+#include "agent/schema/decimal.h"
 #include "base/json_strict.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -28,24 +30,6 @@ struct result {
 	bool valid;
 };
 
-/* One step of the path to the value being checked. The path is printed only for a fault. */
-struct step {
-	const struct step *outer;
-	const char *key; /* NULL in an array */
-	size_t index;
-};
-
-struct checker {
-	int64_t budget;
-	int nesting;
-	int trying; /* the anyOfs that are being tried; their faults are not reported */
-	const struct step *place;
-	struct buffer report;
-	void *results; /* a tsearch() tree: with it, nested anyOfs take polynomial time */
-};
-
-static bool check(struct checker *checker, const struct constraint *constraint, json_object *value);
-
 void constraint_add_step(struct buffer *place, const char *key)
 {
 	buffer_add_char(place, '/');
@@ -66,22 +50,22 @@ static void add_place(struct buffer *out, const struct step *step)
 		buffer_printf(out, "/%zu", step->index);
 }
 
-static bool is_reporting(const struct checker *checker)
+bool checker_is_reporting(const struct checker *checker)
 {
 	return !checker->trying && checker->report.length < REPORT_LIMIT && checker->budget >= 0;
 }
 
-/* Returns false. `quoted` is a part of the schema to show after the words, or NULL. */
-PRINTF_LIKE(3, 4)
-static bool fault(struct checker *checker, json_object *quoted, const char *format, ...)
+bool checker_fault(struct checker *checker, json_object *quoted, const char *format, ...)
 {
 	struct buffer *out = &checker->report;
 	va_list arguments;
 
-	if (!is_reporting(checker))
+	if (!checker_is_reporting(checker))
 		return false;
 	if (out->length && out->data[out->length - 1] != '(')
 		buffer_add_text(out, "; ");
+	if (checker->place && checker->place->name)
+		buffer_add_text(out, "the name of ");
 	if (checker->place)
 		add_place(out, checker->place);
 	buffer_add_text(out, checker->place ? " " : "the value ");
@@ -126,12 +110,13 @@ static bool check_type(struct checker *checker, const struct constraint *constra
 	if (!constraint->types || constraint->types & 1U << type_of(value) ||
 	    (constraint->types & 1U << CONSTRAINT_INTEGER && json_strict_is_whole(value)))
 		return true;
-	for (unsigned type = 0; type < CONSTRAINT_TYPE_COUNT && is_reporting(checker); type++)
+	for (unsigned type = 0; type < CONSTRAINT_TYPE_COUNT && checker_is_reporting(checker);
+	     type++)
 		if (constraint->types & 1U << type)
 			buffer_printf(&wanted, "%s%s", wanted.length ? " or " : "",
 				      constraint_type_names[type]);
-	fault(checker, NULL, "must be of type %s, not %s", buffer_text(&wanted),
-	      constraint_type_names[type_of(value)]);
+	checker_fault(checker, NULL, "must be of type %s, not %s", buffer_text(&wanted),
+		      constraint_type_names[type_of(value)]);
 	buffer_free(&wanted);
 	return false;
 }
@@ -140,15 +125,15 @@ static bool check_choices(struct checker *checker, const struct constraint *cons
 			  json_object *value)
 {
 	if (constraint->has_constant && !json_strict_equal(constraint->constant, value))
-		return fault(checker, constraint->constant, "must be %s",
-			     constraint->constant ? "" : "null");
+		return checker_fault(checker, constraint->constant, "must be %s",
+				     constraint->constant ? "" : "null");
 	if (!constraint->choices)
 		return true;
 	for (size_t i = 0; i < json_object_array_length(constraint->choices);
 	     i++, checker->budget--)
 		if (json_strict_equal(json_object_array_get_idx(constraint->choices, i), value))
 			return true;
-	return fault(checker, constraint->choices, "must be one of ");
+	return checker_fault(checker, constraint->choices, "must be one of ");
 }
 
 static long double measure(struct checker *checker, json_object *value)
@@ -191,10 +176,39 @@ static bool check_bounds(struct checker *checker, const struct constraint *const
 			    limit = json_strict_number(bound->limit);
 
 		if (size == limit ? bound->exclusive : (size > limit) == bound->upper)
-			return fault(checker, bound->limit, "must %s %s ", subjects[bound->type],
-				     relations[bound->upper][bound->exclusive]);
+			return checker_fault(checker, bound->limit, "must %s %s ",
+					     subjects[bound->type],
+					     relations[bound->upper][bound->exclusive]);
 	}
 	return true;
+}
+
+static bool check_divisors(struct checker *checker, const struct constraint *constraint,
+			   json_object *value)
+{
+	for (size_t i = 0; i < COUNT_OF(constraint->divisors); i++) {
+		json_object *divisor = constraint->divisors[i];
+
+		if (!divisor || type_of(value) != CONSTRAINT_NUMBER)
+			continue;
+
+		const char *digits = json_object_get_string(value);
+
+		checker->budget -= (int64_t)strlen(digits);
+		if (!decimal_is_multiple(digits, json_object_get_string(divisor)))
+			return checker_fault(checker, divisor, "must be a multiple of ");
+	}
+	return true;
+}
+
+bool checker_search(struct checker *checker, const struct pattern *pattern, const char *text,
+		    size_t length)
+{
+	int found = pattern_search(pattern, text, length, &checker->budget);
+
+	if (found < 0)
+		checker->budget = -1;
+	return found > 0;
 }
 
 static bool check_pattern(struct checker *checker, const struct constraint *constraint,
@@ -202,101 +216,113 @@ static bool check_pattern(struct checker *checker, const struct constraint *cons
 {
 	if (!constraint->pattern || type_of(value) != CONSTRAINT_STRING)
 		return true;
-
-	int found = pattern_search(constraint->pattern, json_object_get_string(value),
-				   (size_t)json_object_get_string_len(value), &checker->budget);
-
-	if (found < 0)
-		checker->budget = -1;
-	return found > 0 || fault(checker, constraint->pattern_text, "must match the pattern ");
+	return checker_search(checker, constraint->pattern, json_object_get_string(value),
+			      (size_t)json_object_get_string_len(value)) ||
+	       checker_fault(checker, constraint->pattern_text, "must match the pattern ");
 }
 
-static bool check_inner(struct checker *checker, const struct constraint *constraint,
-			json_object *value, struct step step)
+bool checker_descend(struct checker *checker, const struct constraint *constraint,
+		     json_object *value, struct step step)
 {
 	step.outer = checker->place;
 	checker->place = &step;
 
-	bool valid = check(checker, constraint, value);
+	bool valid = checker_check(checker, constraint, value);
 
 	checker->place = step.outer;
 	return valid;
 }
 
-static bool check_items(struct checker *checker, const struct constraint *constraint,
-			json_object *value)
+bool checker_try(struct checker *checker, const struct constraint *constraint, json_object *value)
 {
-	bool valid = true;
-
-	if (!constraint->items || type_of(value) != CONSTRAINT_ARRAY)
-		return true;
-	for (size_t i = 0; i < json_object_array_length(value) && (valid || is_reporting(checker));
-	     i++)
-		valid &=
-			check_inner(checker, constraint->items, json_object_array_get_idx(value, i),
-				    (struct step){ .index = i });
-	return valid;
-}
-
-static bool check_required(struct checker *checker, const struct constraint *constraint,
-			   json_object *value)
-{
-	bool valid = true;
-
-	if (!constraint->required || type_of(value) != CONSTRAINT_OBJECT)
-		return true;
-	for (size_t i = 0; i < json_object_array_length(constraint->required);
-	     i++, checker->budget--) {
-		json_object *name = json_object_array_get_idx(constraint->required, i);
-
-		if (!json_object_object_get_ex(value, json_object_get_string(name), NULL))
-			valid = fault(checker, name, "lacks the required property ");
-	}
-	return valid;
-}
-
-static bool check_members(struct checker *checker, const struct constraint *constraint,
-			  json_object *value)
-{
-	struct json_object_iter member;
-	bool valid = true;
-
-	if ((!constraint->properties && !constraint->additional) ||
-	    type_of(value) != CONSTRAINT_OBJECT)
-		return true;
-	json_object_object_foreachC(value, member)
-	{
-		const struct constraint *inner =
-			constraint_of(json_get(constraint->properties, member.key));
-
-		checker->budget -= 1 + (int64_t)strlen(member.key) / 8;
-		if (inner || constraint->additional)
-			valid &= check_inner(checker, inner ? inner : constraint->additional,
-					     member.val, (struct step){ .key = member.key });
-		if (!valid && !is_reporting(checker))
-			break;
-	}
-	return valid;
-}
-
-static bool check_alternatives(struct checker *checker, const struct constraint *constraint,
-			       json_object *value)
-{
-	bool valid = constraint->alternative_count == 0;
-
 	checker->trying++;
-	for (size_t i = 0; i < constraint->alternative_count && !valid; i++)
-		valid = check(checker, constraint->alternatives[i], value);
+
+	bool valid = checker_check(checker, constraint, value);
+
 	checker->trying--;
-	if (valid || !is_reporting(checker))
-		return valid;
-	fault(checker, NULL, "fits no alternative of anyOf (");
-	for (size_t i = 0; i < constraint->alternative_count && is_reporting(checker); i++) {
+	return valid;
+}
+
+/* The index of the first alternative from `start` on that the value fits, or their count. */
+static size_t find_alternative(struct checker *checker, const struct constraints *alternatives,
+			       size_t start, json_object *value)
+{
+	while (start < alternatives->count &&
+	       !checker_try(checker, alternatives->items[start], value))
+		start++;
+	return start;
+}
+
+/* Returns false, having said what is wrong with the value as each of the alternatives. */
+static bool fits_none(struct checker *checker, const char *keyword,
+		      const struct constraints *alternatives, json_object *value)
+{
+	if (!checker_is_reporting(checker))
+		return false;
+	checker_fault(checker, NULL, "fits no alternative of %s (", keyword);
+	for (size_t i = 0; i < alternatives->count && checker_is_reporting(checker); i++) {
 		buffer_add_text(&checker->report, i ? ") or (" : "");
-		check(checker, constraint->alternatives[i], value);
+		checker_check(checker, alternatives->items[i], value);
 	}
 	buffer_add_char(&checker->report, ')');
 	return false;
+}
+
+static bool check_any_of(struct checker *checker, const struct constraint *constraint,
+			 json_object *value)
+{
+	const struct constraints *list = &constraint->any_of;
+
+	return !list->count || find_alternative(checker, list, 0, value) < list->count ||
+	       fits_none(checker, "anyOf", list, value);
+}
+
+static bool check_one_of(struct checker *checker, const struct constraint *constraint,
+			 json_object *value)
+{
+	const struct constraints *list = &constraint->one_of;
+	size_t first = find_alternative(checker, list, 0, value);
+
+	if (first == list->count)
+		return !list->count || fits_none(checker, "oneOf", list, value);
+
+	size_t second = find_alternative(checker, list, first + 1, value);
+
+	return second == list->count ||
+	       checker_fault(checker, NULL,
+			     "must fit only one alternative of oneOf, but fits %zu and %zu", first,
+			     second);
+}
+
+static bool check_all_of(struct checker *checker, const struct constraint *constraint,
+			 json_object *value)
+{
+	bool valid = true;
+
+	for (size_t i = 0; i < constraint->all_of.count && (valid || checker_is_reporting(checker));
+	     i++)
+		valid &= checker_check(checker, constraint->all_of.items[i], value);
+	return valid;
+}
+
+static bool check_not(struct checker *checker, const struct constraint *constraint,
+		      json_object *value)
+{
+	return !constraint->negated || !checker_try(checker, constraint->negated, value) ||
+	       checker_fault(checker, constraint->negated->json, "must not fit ");
+}
+
+static bool check_condition(struct checker *checker, const struct constraint *constraint,
+			    json_object *value)
+{
+	if (!constraint->condition)
+		return true;
+
+	const struct constraint *branch = checker_try(checker, constraint->condition, value)
+						  ? constraint->then
+						  : constraint->otherwise;
+
+	return !branch || checker_check(checker, branch, value);
 }
 
 static int compare_results(const void *left, const void *right)
@@ -309,12 +335,12 @@ static int compare_results(const void *left, const void *right)
 	       ((uintptr_t)a->value < (uintptr_t)b->value);
 }
 
-/* Only through $ref inside anyOf can one constraint meet one value many times. */
+/* Alternatives that share a $ref try it on one value many times, so remember each result. */
 static bool check_target(struct checker *checker, const struct constraint *constraint,
 			 json_object *value)
 {
 	if (!constraint->target || !checker->trying)
-		return !constraint->target || check(checker, constraint->target, value);
+		return !constraint->target || checker_check(checker, constraint->target, value);
 
 	struct result wanted = { .constraint = constraint->target, .value = value };
 	struct result *const *known = tfind(&wanted, &checker->results, compare_results);
@@ -325,17 +351,18 @@ static bool check_target(struct checker *checker, const struct constraint *const
 	struct result *result = xcalloc(1, sizeof(*result));
 
 	*result = wanted;
-	result->valid = check(checker, constraint->target, value);
+	result->valid = checker_check(checker, constraint->target, value);
 	memory_check(tsearch(result, &checker->results, compare_results));
 	checker->budget -= RESULT_COST;
 	return result->valid;
 }
 
-static bool check(struct checker *checker, const struct constraint *constraint, json_object *value)
+bool checker_check(struct checker *checker, const struct constraint *constraint, json_object *value)
 {
 	static bool (*const parts[])(struct checker *, const struct constraint *, json_object *) = {
-		check_choices, check_bounds, check_pattern, check_required,
-		check_members, check_items,  check_target,  check_alternatives,
+		check_choices, check_bounds, check_divisors, check_pattern,
+		objects_check, arrays_check, check_target,   check_all_of,
+		check_any_of,  check_one_of, check_not,	     check_condition,
 	};
 	bool valid = true;
 
@@ -343,12 +370,14 @@ static bool check(struct checker *checker, const struct constraint *constraint, 
 		checker->budget = -1;
 	if (--checker->budget < 0)
 		return false;
+	if (constraint->nullable && !value)
+		return true;
 	if (constraint->never)
-		return fault(checker, NULL, "is not allowed");
+		return checker_fault(checker, NULL, "is not allowed");
 	if (!check_type(checker, constraint, value))
 		return false;
 	checker->nesting++;
-	for (size_t i = 0; i < COUNT_OF(parts) && (valid || is_reporting(checker)); i++)
+	for (size_t i = 0; i < COUNT_OF(parts) && (valid || checker_is_reporting(checker)); i++)
 		valid &= parts[i](checker, constraint, value);
 	checker->nesting--;
 	return valid;
@@ -357,21 +386,24 @@ static bool check(struct checker *checker, const struct constraint *constraint, 
 bool constraint_check(const struct constraint *constraint, json_object *value, int64_t *budget,
 		      struct buffer *error)
 {
-	struct checker checker = { .budget = *budget };
-	bool valid = check(&checker, constraint, value);
+	struct checker checker = { .budget = *budget, .names = json_new_array() };
+
+	/* A check that runs out of budget fails, which "not" would turn into success. */
+	bool valid = checker_check(&checker, constraint, value) && checker.budget >= 0;
 	struct buffer *report = &checker.report;
 	size_t shown = text_cut(buffer_text(report), report->length, REPORT_LIMIT);
 
 	if (!valid && checker.budget < 0) {
 		buffer_add_text(
 			error,
-			"checking the value takes too much work; give a smaller one, or simplify the schema's patterns and anyOf");
+			"checking the value takes too much work; give a smaller one, or simplify the schema's patterns and alternatives");
 	} else if (!valid) {
 		text_add_clean(error, buffer_text(report), shown, false);
 		buffer_add_text(error, report->length >= REPORT_LIMIT ? "..." : "");
 	}
 	*budget = checker.budget;
 	tdestroy(checker.results, free);
+	json_object_put(checker.names);
 	buffer_free(report);
 	return valid;
 }

@@ -25,19 +25,59 @@ struct bound {
 	json_object *limit;
 };
 
-/* The JSON that a constraint points to belongs to the schema. */
+struct constraints {
+	struct constraint **items;
+	size_t count;
+};
+
+/* One member of patternProperties. */
+struct pattern_property {
+	struct pattern *pattern;
+	struct constraint *constraint;
+};
+
+/* One member of dependencies, dependentRequired or dependentSchemas. */
+struct dependency {
+	const char *key;   /* an object that has this property... */
+	json_object *need; /* ...must have this list of properties, or fit this schema */
+};
+
+/* The JSON that a constraint points to belongs to the schema. What is absent is NULL or empty. */
 struct constraint {
+	json_object *json; /* the schema that it was made from */
+
+	/* For any value. */
 	bool never;	/* the schema `false` */
+	bool nullable;	/* null fits, whatever the other keywords say */
 	unsigned types; /* a bit for each constraint_type; 0 allows all */
 	bool has_constant;
-	json_object *constant, *choices, *required, *pattern_text;
-	json_object *properties; /* its members have constraints: see constraint_of() */
-	struct pattern *pattern;
+	json_object *constant, *choices;
 	struct bound *bounds;
 	size_t bound_count;
-	struct constraint *items, *additional, *target;
-	struct constraint **alternatives;
-	size_t alternative_count;
+
+	/* Further schemas for the same value. */
+	struct constraint *target; /* of $ref */
+	struct constraints all_of, any_of, one_of;
+	struct constraint *negated, *condition, *then, *otherwise;
+
+	/* For numbers and strings. */
+	json_object *divisors[2]; /* multipleOf, and pydantic's multiple_of */
+	json_object *pattern_text;
+	struct pattern *pattern;
+
+	/* For arrays. `items` applies to the items that come after `prefix`. */
+	struct constraints prefix;
+	struct constraint *items, *contains;
+	json_object *min_contains, *max_contains;
+	bool unique;
+
+	/* For objects. The members of `properties` have constraints: see constraint_of(). */
+	json_object *required, *properties;
+	struct pattern_property *pattern_properties;
+	size_t pattern_property_count;
+	struct constraint *additional, *names;
+	struct dependency *dependencies;
+	size_t dependency_count;
 
 	/* Used only while the schema is read. */
 	char *place;
@@ -49,9 +89,13 @@ struct constraint {
 	} visit;
 };
 
+/* NULL if `schema` is not one that has been compiled. */
 static inline struct constraint *constraint_of(json_object *schema)
 {
-	return schema ? json_object_get_userdata(schema) : NULL;
+	return json_object_is_type(schema, json_type_object) ||
+			       json_object_is_type(schema, json_type_boolean)
+		       ? json_object_get_userdata(schema)
+		       : NULL;
 }
 
 /* Appends "/KEY", escaped as in a JSON pointer. */

@@ -1,46 +1,44 @@
 #include "agent/schema/keywords.h"
 
-#include <ctype.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/schema/decimal.h"
 #include "base/error.h"
 #include "base/json_strict.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-struct compiler {
-	json_object *top;
-	struct constraints *constraints;
-	struct buffer place; /* after a failure, where it was */
-	const struct keyword *keyword;
-};
+#define FIELD(name) .field = offsetof(struct constraint, name)
 
-struct keyword {
-	const char *name;
-	int (*read)(struct compiler *compiler, struct constraint *constraint, json_object *value);
-	struct bound bound;
-};
-
+/* These assert nothing. pydantic writes the last two for a Decimal. */
 static const char *const annotations[] = {
-	"$schema",	    "$comment",		"title",	 "description",
-	"default",	    "examples",		"example",	 "format",
-	"deprecated",	    "readOnly",		"writeOnly",	 "contentEncoding",
-	"contentMediaType", "propertyOrdering", "discriminator",
+	"$schema",
+	"$id",
+	"id",
+	"$comment",
+	"title",
+	"description",
+	"default",
+	"examples",
+	"example",
+	"format",
+	"deprecated",
+	"readOnly",
+	"writeOnly",
+	"contentEncoding",
+	"contentMediaType",
+	"contentSchema",
+	"propertyOrdering",
+	"discriminator",
+	"max_digits",
+	"decimal_places",
 };
 
-static int compile(struct compiler *compiler, json_object *schema, struct constraint **result);
-
-static int compile_at(struct compiler *compiler, const char *key, json_object *schema,
-		      struct constraint **result)
+static void *field_of(const struct use *use)
 {
-	size_t length = compiler->place.length;
-
-	constraint_add_step(&compiler->place, key);
-	if (compile(compiler, schema, result) < 0)
-		return -1;
-	buffer_truncate(&compiler->place, length);
-	return 0;
+	return (char *)use->constraint + use->keyword->field;
 }
 
 static bool is_text(json_object *value)
@@ -49,13 +47,42 @@ static bool is_text(json_object *value)
 	       strlen(json_object_get_string(value)) == (size_t)json_object_get_string_len(value);
 }
 
-static int read_type(struct compiler *compiler, struct constraint *constraint, json_object *value)
+static bool is_list(json_object *value)
 {
-	bool many = json_object_is_type(value, json_type_array) && json_object_array_length(value);
+	return json_object_is_type(value, json_type_array);
+}
+
+static int expect_map(json_object *value)
+{
+	if (!json_object_is_type(value, json_type_object))
+		return error_set("it is not an object; give each name a schema");
+	return 0;
+}
+
+static int expect_names(json_object *value)
+{
+	bool names = is_list(value);
+
+	for (size_t i = 0; names && i < json_object_array_length(value); i++)
+		names = is_text(json_object_array_get_idx(value, i));
+	return names ? 0
+		     : error_set("it is not a list of names; write [\"a\", \"b\"] on the object");
+}
+
+static int expect_count(json_object *value)
+{
+	if (!json_strict_is_whole(value) || json_strict_number(value) < 0)
+		return error_set("it is not a count; give a whole number, 0 or more");
+	return 0;
+}
+
+static int read_type(struct compiler *compiler, const struct use *use)
+{
+	bool many = is_list(use->value) && json_object_array_length(use->value);
 
 	(void)compiler;
-	for (size_t i = 0; i < (many ? json_object_array_length(value) : 1); i++) {
-		json_object *name = many ? json_object_array_get_idx(value, i) : value;
+	for (size_t i = 0; i < (many ? json_object_array_length(use->value) : 1); i++) {
+		json_object *name = many ? json_object_array_get_idx(use->value, i) : use->value;
 		int type = is_text(name) ? text_find(constraint_type_names, CONSTRAINT_TYPE_COUNT,
 						     json_object_get_string(name))
 					 : -1;
@@ -64,21 +91,67 @@ static int read_type(struct compiler *compiler, struct constraint *constraint, j
 			return error_set(
 				"%s is not a type; use \"object\", \"array\", \"string\", \"number\", \"integer\", \"boolean\" or \"null\"",
 				json_object_to_json_string(name));
-		constraint->types |= 1U << (unsigned)type;
+		use->constraint->types |= 1U << (unsigned)type;
 	}
 	return 0;
 }
 
-static int read_definitions(struct compiler *compiler, struct constraint *constraint,
-			    json_object *value)
+static int read_schema(struct compiler *compiler, const struct use *use)
+{
+	return compile_here(compiler, use->value, field_of(use));
+}
+
+static int compile_list(struct compiler *compiler, json_object *list, struct constraints *into)
+{
+	int status = 0;
+
+	for (size_t i = 0; i < json_object_array_length(list) && status == 0; i++) {
+		char *index = xasprintf("%zu", i);
+
+		status = compile_at(compiler, index, json_object_array_get_idx(list, i),
+				    APPEND(into->items, into->count));
+		free(index);
+	}
+	return status;
+}
+
+static int read_schemas(struct compiler *compiler, const struct use *use)
+{
+	if (!is_list(use->value))
+		return error_set("it is not a list of schemas; put them in [ ]");
+
+	/* zod writes a union of nothing so. */
+	if (!json_object_array_length(use->value) && (field_of(use) == &use->constraint->any_of ||
+						      field_of(use) == &use->constraint->one_of))
+		use->constraint->never = true;
+	return compile_list(compiler, use->value, field_of(use));
+}
+
+static int read_switch(struct compiler *compiler, const struct use *use)
+{
+	(void)compiler;
+	if (!json_object_is_type(use->value, json_type_boolean))
+		return error_set(
+			"it is neither true nor false; write one of those, with no quotes");
+	*(bool *)field_of(use) = json_object_get_boolean(use->value);
+	return 0;
+}
+
+static int read_count(struct compiler *compiler, const struct use *use)
+{
+	(void)compiler;
+	*(json_object **)field_of(use) = use->value;
+	return expect_count(use->value);
+}
+
+static int read_definitions(struct compiler *compiler, const struct use *use)
 {
 	struct json_object_iter member;
 	struct constraint *inner;
 
-	(void)constraint;
-	if (!json_object_is_type(value, json_type_object))
-		return error_set("it is not an object; give each name a schema");
-	json_object_object_foreachC(value, member)
+	if (expect_map(use->value) < 0)
+		return -1;
+	json_object_object_foreachC(use->value, member)
 	{
 		if (compile_at(compiler, member.key, member.val, &inner) < 0)
 			return -1;
@@ -86,148 +159,210 @@ static int read_definitions(struct compiler *compiler, struct constraint *constr
 	return 0;
 }
 
-static int read_properties(struct compiler *compiler, struct constraint *constraint,
-			   json_object *value)
+static int read_properties(struct compiler *compiler, const struct use *use)
 {
-	constraint->properties = value;
-	return read_definitions(compiler, constraint, value);
+	use->constraint->properties = use->value;
+	return read_definitions(compiler, use);
 }
 
-static int read_required(struct compiler *compiler, struct constraint *constraint,
-			 json_object *value)
+static int read_pattern_properties(struct compiler *compiler, const struct use *use)
 {
-	bool names = json_object_is_type(value, json_type_array);
+	struct constraint *constraint = use->constraint;
+	struct json_object_iter member;
 
+	if (read_definitions(compiler, use) < 0)
+		return -1;
+	json_object_object_foreachC(use->value, member)
+	{
+		struct pattern *pattern = pattern_compile(member.key, strlen(member.key));
+
+		if (!pattern)
+			return error_wrap("'%s'", member.key);
+		*APPEND(constraint->pattern_properties, constraint->pattern_property_count) =
+			(struct pattern_property){ pattern, constraint_of(member.val) };
+	}
+	return 0;
+}
+
+static int read_dependencies(struct compiler *compiler, const struct use *use)
+{
+	struct json_object_iter member;
+	struct constraint *inner;
+
+	if (expect_map(use->value) < 0)
+		return -1;
+	json_object_object_foreachC(use->value, member)
+	{
+		if ((is_list(member.val)
+			     ? expect_names(member.val)
+			     : compile_at(compiler, member.key, member.val, &inner)) < 0)
+			return -1;
+		*APPEND(use->constraint->dependencies, use->constraint->dependency_count) =
+			(struct dependency){ member.key, member.val };
+	}
+	return 0;
+}
+
+static int read_required(struct compiler *compiler, const struct use *use)
+{
 	(void)compiler;
-	for (size_t i = 0; names && i < json_object_array_length(value); i++)
-		names = is_text(json_object_array_get_idx(value, i));
-	constraint->required = value;
-	return names ? 0
-		     : error_set("it is not a list of names; write [\"a\", \"b\"] on the object");
+	use->constraint->required = use->value;
+	return expect_names(use->value);
 }
 
-static int read_additional(struct compiler *compiler, struct constraint *constraint,
-			   json_object *value)
+/* Before draft 2020-12, a list under `items` meant what prefixItems means now. */
+static int read_items(struct compiler *compiler, const struct use *use)
 {
-	return compile(compiler, value, &constraint->additional);
+	if (!is_list(use->value))
+		return compile_here(compiler, use->value, &use->constraint->items);
+	if (json_get(use->schema, "prefixItems"))
+		return error_set(
+			"a list of schemas repeats prefixItems; give one for the other items");
+	return compile_list(compiler, use->value, &use->constraint->prefix);
 }
 
-static int read_items(struct compiler *compiler, struct constraint *constraint, json_object *value)
+static int read_additional_items(struct compiler *compiler, const struct use *use)
 {
-	if (json_object_is_type(value, json_type_array))
-		return error_set("a list of schemas is not supported; give one for all items");
-	return compile(compiler, value, &constraint->items);
+	struct constraint *unused;
+
+	if (json_get(use->schema, "prefixItems"))
+		return error_set("it has no effect beside prefixItems; call it \"items\"");
+	return compile_here(compiler, use->value,
+			    is_list(json_get(use->schema, "items")) ? &use->constraint->items
+								    : &unused);
 }
 
-static int read_enum(struct compiler *compiler, struct constraint *constraint, json_object *value)
+static int read_enum(struct compiler *compiler, const struct use *use)
 {
 	(void)compiler;
-	constraint->choices = value;
-	if (!json_object_is_type(value, json_type_array) || !json_object_array_length(value))
+	use->constraint->choices = use->value;
+	if (!is_list(use->value))
 		return error_set("it is not a list of values; write [\"a\", \"b\"]");
 	return 0;
 }
 
-static int read_const(struct compiler *compiler, struct constraint *constraint, json_object *value)
+static int read_const(struct compiler *compiler, const struct use *use)
 {
 	(void)compiler;
-	constraint->has_constant = true;
-	constraint->constant = value;
+	use->constraint->has_constant = true;
+	use->constraint->constant = use->value;
 	return 0;
 }
 
-static int read_any_of(struct compiler *compiler, struct constraint *constraint, json_object *value)
+static int read_reference(struct compiler *compiler, const struct use *use)
 {
-	int status = 0;
+	const char *reference = is_text(use->value) ? json_object_get_string(use->value) : "";
 
-	if (!json_object_is_type(value, json_type_array) || !json_object_array_length(value))
-		return error_set("it is not a list of schemas; give at least one, in [ ]");
-	for (size_t i = 0; i < json_object_array_length(value) && status == 0; i++) {
-		char *index = xasprintf("%zu", i);
-		struct constraint **slot =
-			APPEND(constraint->alternatives, constraint->alternative_count);
-
-		status = compile_at(compiler, index, json_object_array_get_idx(value, i), slot);
-		free(index);
-	}
-	return status;
-}
-
-static int read_reference(struct compiler *compiler, struct constraint *constraint,
-			  json_object *value)
-{
-	(void)compiler;
-	constraint->reference = is_text(value) ? json_object_get_string(value) : "";
-	if (!text_equal(constraint->reference, "#") && !text_after(constraint->reference, "#/"))
+	use->constraint->reference = reference;
+	if (!text_equal(reference, "#") && !text_after(reference, "#/"))
 		return error_set("only a place in this file is supported; write \"#/$defs/NAME\"");
+	if (compiler->ids)
+		return error_set("an $id below the top changes what it means; remove that $id");
 	return 0;
 }
 
-/* Below the top, an id would change what the references inside it mean. */
-static int read_id(struct compiler *compiler, struct constraint *constraint, json_object *value)
-{
-	(void)value;
-	return constraint == compiler->constraints->items[0]
-		       ? 0
-		       : error_set("it is supported only at the top; remove it");
-}
-
-static int read_pattern(struct compiler *compiler, struct constraint *constraint,
-			json_object *value)
+static int read_pattern(struct compiler *compiler, const struct use *use)
 {
 	(void)compiler;
-	if (!json_object_is_type(value, json_type_string))
+	if (!json_object_is_type(use->value, json_type_string))
 		return error_set("it is not a string; put it in quotes");
-	constraint->pattern_text = value;
-	constraint->pattern = pattern_compile(json_object_get_string(value),
-					      (size_t)json_object_get_string_len(value));
-	return constraint->pattern ? 0 : -1;
+	use->constraint->pattern_text = use->value;
+	use->constraint->pattern = pattern_compile(json_object_get_string(use->value),
+						   (size_t)json_object_get_string_len(use->value));
+	return use->constraint->pattern ? 0 : -1;
 }
 
-static int read_bound(struct compiler *compiler, struct constraint *constraint, json_object *value)
+static int read_divisor(struct compiler *compiler, const struct use *use)
 {
-	struct bound *bound = APPEND(constraint->bounds, constraint->bound_count);
-
-	*bound = compiler->keyword->bound;
-	bound->limit = value;
-	if (!json_strict_is_number(value))
-		return error_set("it is not a number; give the bound itself, with no quotes");
-	if (bound->type != CONSTRAINT_NUMBER &&
-	    (!json_strict_is_whole(value) || json_strict_number(value) < 0))
-		return error_set("it is not a count; give a whole number, 0 or more");
+	(void)compiler;
+	if (!json_strict_is_number(use->value) ||
+	    !decimal_is_divisor(json_object_get_string(use->value)))
+		return error_set("it is not a divisor; give a number above 0, of up to %d digits",
+				 DECIMAL_DIGIT_LIMIT);
+	*(json_object **)field_of(use) = use->value;
 	return 0;
+}
+
+static int read_bound(struct compiler *compiler, const struct use *use)
+{
+	struct bound bound = use->keyword->bound;
+
+	(void)compiler;
+	bound.limit = use->value;
+
+	/* In draft 4, "exclusiveMinimum": true makes the "minimum" beside it exclusive. */
+	if (bound.exclusive && json_object_is_type(use->value, json_type_boolean)) {
+		bound.exclusive = json_object_get_boolean(use->value);
+		bound.limit = json_get(use->schema, bound.upper ? "maximum" : "minimum");
+	}
+	if (!json_strict_is_number(bound.limit))
+		return error_set("it is not a number; give the bound itself, with no quotes");
+	*APPEND(use->constraint->bounds, use->constraint->bound_count) = bound;
+	return bound.type == CONSTRAINT_NUMBER ? 0 : expect_count(bound.limit);
+}
+
+/* A bound on a date or a duration is text. Like `format`, it asserts nothing. */
+static int read_pydantic_bound(struct compiler *compiler, const struct use *use)
+{
+	return is_text(use->value) ? 0 : read_bound(compiler, use);
 }
 
 static const struct keyword keywords[] = {
-	{ "type", read_type, { 0 } },
-	{ "properties", read_properties, { 0 } },
-	{ "required", read_required, { 0 } },
-	{ "additionalProperties", read_additional, { 0 } },
-	{ "items", read_items, { 0 } },
-	{ "enum", read_enum, { 0 } },
-	{ "const", read_const, { 0 } },
-	{ "anyOf", read_any_of, { 0 } },
-	{ "pattern", read_pattern, { 0 } },
-	{ "$ref", read_reference, { 0 } },
-	{ "$defs", read_definitions, { 0 } },
-	{ "definitions", read_definitions, { 0 } },
-	{ "$id", read_id, { 0 } },
-	{ "id", read_id, { 0 } },
-	{ "minimum", read_bound, { .type = CONSTRAINT_NUMBER } },
-	{ "maximum", read_bound, { .type = CONSTRAINT_NUMBER, .upper = true } },
-	{ "exclusiveMinimum", read_bound, { .type = CONSTRAINT_NUMBER, .exclusive = true } },
-	{ "exclusiveMaximum",
-	  read_bound,
-	  { .type = CONSTRAINT_NUMBER, .upper = true, .exclusive = true } },
-	{ "minLength", read_bound, { .type = CONSTRAINT_STRING } },
-	{ "maxLength", read_bound, { .type = CONSTRAINT_STRING, .upper = true } },
-	{ "minItems", read_bound, { .type = CONSTRAINT_ARRAY } },
-	{ "maxItems", read_bound, { .type = CONSTRAINT_ARRAY, .upper = true } },
-	{ "minProperties", read_bound, { .type = CONSTRAINT_OBJECT } },
-	{ "maxProperties", read_bound, { .type = CONSTRAINT_OBJECT, .upper = true } },
+	{ "type", .read = read_type },
+	{ "enum", .read = read_enum },
+	{ "const", .read = read_const },
+	{ "nullable", read_switch, FIELD(nullable) },
+	{ "$ref", .read = read_reference },
+	{ "$defs", .read = read_definitions },
+	{ "definitions", .read = read_definitions },
+	{ "allOf", read_schemas, FIELD(all_of) },
+	{ "anyOf", read_schemas, FIELD(any_of) },
+	{ "oneOf", read_schemas, FIELD(one_of) },
+	{ "not", read_schema, FIELD(negated) },
+	{ "if", read_schema, FIELD(condition) },
+	{ "then", read_schema, FIELD(then) },
+	{ "else", read_schema, FIELD(otherwise) },
+
+	{ "properties", .read = read_properties },
+	{ "patternProperties", .read = read_pattern_properties },
+	{ "additionalProperties", read_schema, FIELD(additional) },
+	{ "propertyNames", read_schema, FIELD(names) },
+	{ "required", .read = read_required },
+	{ "dependencies", .read = read_dependencies },
+	{ "dependentRequired", .read = read_dependencies },
+	{ "dependentSchemas", .read = read_dependencies },
+	{ "minProperties", read_bound, .bound = { CONSTRAINT_OBJECT, .upper = false } },
+	{ "maxProperties", read_bound, .bound = { CONSTRAINT_OBJECT, .upper = true } },
+
+	{ "prefixItems", read_schemas, FIELD(prefix) },
+	{ "items", .read = read_items },
+	{ "additionalItems", .read = read_additional_items },
+	{ "uniqueItems", read_switch, FIELD(unique) },
+	{ "contains", read_schema, FIELD(contains) },
+	{ "minContains", read_count, FIELD(min_contains) },
+	{ "maxContains", read_count, FIELD(max_contains) },
+	{ "minItems", read_bound, .bound = { CONSTRAINT_ARRAY, .upper = false } },
+	{ "maxItems", read_bound, .bound = { CONSTRAINT_ARRAY, .upper = true } },
+
+	{ "pattern", .read = read_pattern },
+	{ "minLength", read_bound, .bound = { CONSTRAINT_STRING, .upper = false } },
+	{ "maxLength", read_bound, .bound = { CONSTRAINT_STRING, .upper = true } },
+
+	{ "multipleOf", read_divisor, FIELD(divisors[0]) },
+	{ "minimum", read_bound, .bound = { CONSTRAINT_NUMBER, .upper = false } },
+	{ "maximum", read_bound, .bound = { CONSTRAINT_NUMBER, .upper = true } },
+	{ "exclusiveMinimum", read_bound, .bound = { CONSTRAINT_NUMBER, .exclusive = true } },
+	{ "exclusiveMaximum", read_bound, .bound = { CONSTRAINT_NUMBER, true, .exclusive = true } },
+
+	/* pydantic writes these for a bound on a union, or on a type that has a validator. */
+	{ "multiple_of", read_divisor, FIELD(divisors[1]) },
+	{ "ge", read_pydantic_bound, .bound = { CONSTRAINT_NUMBER, .upper = false } },
+	{ "le", read_pydantic_bound, .bound = { CONSTRAINT_NUMBER, .upper = true } },
+	{ "gt", read_pydantic_bound, .bound = { CONSTRAINT_NUMBER, .exclusive = true } },
+	{ "lt", read_pydantic_bound, .bound = { CONSTRAINT_NUMBER, true, .exclusive = true } },
 };
 
-static const struct keyword *find_keyword(const char *name)
+const struct keyword *keywords_find(const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(keywords); i++)
 		if (strcmp(keywords[i].name, name) == 0)
@@ -235,7 +370,7 @@ static const struct keyword *find_keyword(const char *name)
 	return NULL;
 }
 
-static int refuse_keyword(const char *name)
+int keywords_refuse(const char *name)
 {
 	struct list known = { 0 };
 
@@ -243,162 +378,16 @@ static int refuse_keyword(const char *name)
 		if (strlen(keywords[i].name) > 2)
 			list_add(&known, keywords[i].name);
 
-	char *near = text_suggest(text_equal(name, "oneOf") ? "anyOf" : name, &known);
+	char *near = text_suggest(name, &known);
 
 	error_set("the keyword '%s' is not supported%s", name,
-		  *near && !text_equal(name, "allOf") ? near
-						      : "; remove it, or see errand-agent(5)");
+		  *near ? near : "; remove it, or put x- before its name if it is only a note");
 	free(near);
 	list_free(&known);
 	return -1;
 }
 
-/* Up to draft 7 whatever stands beside a $ref is ignored, and since then it applies. */
-static bool is_ambiguous(const struct compiler *compiler, json_object *schema,
-			 const struct keyword *keyword)
+bool keywords_is_annotation(const char *name)
 {
-	const char *draft = json_get_text(compiler->top, "$schema");
-
-	return json_get(schema, "$ref") && !(draft && strstr(draft, "/draft/20")) &&
-	       keyword->read != read_reference && keyword->read != read_definitions &&
-	       keyword->read != read_id;
-}
-
-static int read_keywords(struct compiler *compiler, struct constraint *constraint,
-			 json_object *schema)
-{
-	struct json_object_iter member;
-	size_t length = compiler->place.length;
-
-	json_object_object_foreachC(schema, member)
-	{
-		const struct keyword *keyword = find_keyword(member.key);
-
-		if (text_find(annotations, COUNT_OF(annotations), member.key) >= 0 ||
-		    text_after(member.key, "x-"))
-			continue;
-		if (!keyword)
-			return refuse_keyword(member.key);
-		if (is_ambiguous(compiler, schema, keyword))
-			return error_set(
-				"drafts differ on '%s' beside $ref; move it into the target, or name draft 2020-12 in $schema",
-				member.key);
-		constraint_add_step(&compiler->place, member.key);
-		compiler->keyword = keyword;
-		if (keyword->read(compiler, constraint, member.val) < 0)
-			return -1;
-		buffer_truncate(&compiler->place, length);
-	}
-	return 0;
-}
-
-static int compile(struct compiler *compiler, json_object *schema, struct constraint **result)
-{
-	bool simple = json_object_is_type(schema, json_type_boolean);
-
-	if (!simple && !json_object_is_type(schema, json_type_object))
-		return error_set(
-			"it is not a schema; write an object such as {\"type\": \"string\"}");
-
-	struct constraint *constraint = xcalloc(1, sizeof(*constraint));
-
-	*APPEND(compiler->constraints->items, compiler->constraints->count) = *result = constraint;
-	json_object_set_userdata(schema, constraint, NULL);
-	constraint->never = simple && !json_object_get_boolean(schema);
-	if (json_get(schema, "$ref"))
-		constraint->place = xstrdup(buffer_text(&compiler->place));
-	return simple ? 0 : read_keywords(compiler, constraint, schema);
-}
-
-/* A reference is a URI fragment, so it is percent-encoded. */
-static char *decode_fragment(const char *text)
-{
-	struct buffer out = { 0 };
-
-	for (; *text; text++) {
-		char byte = *text;
-
-		if (byte == '%' && isxdigit((unsigned char)text[1]) &&
-		    isxdigit((unsigned char)text[2])) {
-			byte = (char)strtol((char[]){ text[1], text[2], '\0' }, NULL, 16);
-			text += 2;
-		}
-		buffer_add_char(&out, byte);
-	}
-	return buffer_take(&out);
-}
-
-static int blame(struct compiler *compiler, const struct constraint *constraint, const char *what)
-{
-	buffer_add_text(&compiler->place, constraint->place);
-	return error_set("the $ref '%s' %s", constraint->reference, what);
-}
-
-static int resolve(struct compiler *compiler, struct constraint *constraint)
-{
-	char *pointer = decode_fragment(constraint->reference + 1);
-	json_object *target = NULL;
-
-	if (json_pointer_get(compiler->top, pointer, &target) == 0 &&
-	    (json_object_is_type(target, json_type_object) ||
-	     json_object_is_type(target, json_type_boolean)))
-		constraint->target = constraint_of(target);
-	free(pointer);
-	return constraint->target
-		       ? 0
-		       : blame(compiler, constraint, "leads to no schema; define it in $defs");
-}
-
-/*
- * Follows the steps that stay on the same value, since a circle of them would never end. `via` is
- * the last constraint with a $ref on the way here.
- */
-static int refuse_circles(struct compiler *compiler, struct constraint *constraint,
-			  const struct constraint *via)
-{
-	if (constraint->visit == CONSTRAINT_VISITED)
-		return 0;
-	if (constraint->visit == CONSTRAINT_VISITING && via)
-		return blame(compiler, via,
-			     "leads back to itself; recur only through properties or items");
-	constraint->visit = CONSTRAINT_VISITING;
-	if (constraint->target && refuse_circles(compiler, constraint->target, constraint) < 0)
-		return -1;
-	for (size_t i = 0; i < constraint->alternative_count; i++)
-		if (refuse_circles(compiler, constraint->alternatives[i], via) < 0)
-			return -1;
-	constraint->visit = CONSTRAINT_VISITED;
-	return 0;
-}
-
-int keywords_compile(json_object *schema, struct constraints *constraints)
-{
-	struct compiler compiler = { .top = schema, .constraints = constraints };
-	struct constraint *top;
-	int status = compile(&compiler, schema, &top);
-
-	for (size_t i = 0; i < constraints->count && status == 0; i++)
-		if (constraints->items[i]->reference)
-			status = resolve(&compiler, constraints->items[i]);
-	for (size_t i = 0; i < constraints->count && status == 0; i++)
-		status = refuse_circles(&compiler, constraints->items[i], NULL);
-	if (status < 0)
-		error_wrap("at %s", compiler.place.length ? compiler.place.data : "the top");
-	buffer_free(&compiler.place);
-	return status;
-}
-
-void keywords_free(struct constraints *constraints)
-{
-	for (size_t i = 0; i < constraints->count; i++) {
-		struct constraint *constraint = constraints->items[i];
-
-		pattern_free(constraint->pattern);
-		free(constraint->bounds);
-		free(constraint->alternatives);
-		free(constraint->place);
-		free(constraint);
-	}
-	free(constraints->items);
-	*constraints = (struct constraints){ 0 };
+	return text_find(annotations, COUNT_OF(annotations), name) >= 0 || text_after(name, "x-");
 }

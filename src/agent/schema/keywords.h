@@ -1,17 +1,29 @@
-/* Turns a schema's keywords into constraints, and refuses those that none would enforce. */
+/* The keywords of JSON Schema, and how each is read into a constraint. */
 #ifndef AGENT_SCHEMA_KEYWORDS_H
 #define AGENT_SCHEMA_KEYWORDS_H
 
-#include "agent/schema/constraint.h"
+#include "agent/schema/compile.h"
 
-/* items[0] is the constraint of the whole schema. */
-struct constraints {
-	struct constraint **items;
-	size_t count;
+/* One keyword where it stands in a schema. */
+struct use {
+	const struct keyword *keyword;
+	json_object *schema, *value;
+	struct constraint *constraint;
 };
 
-/* The constraints point into `schema`. They are to be freed after a failure too. */
-int keywords_compile(json_object *schema, struct constraints *constraints);
-void keywords_free(struct constraints *constraints);
+struct keyword {
+	const char *name;
+	int (*read)(struct compiler *compiler, const struct use *use);
+	size_t field; /* the offset in struct constraint, for a reader that serves several keywords
+		       */
+	struct bound bound;
+};
+
+/* NULL for an annotation, which asserts nothing, and for a name that is not supported. */
+const struct keyword *keywords_find(const char *name);
+bool keywords_is_annotation(const char *name);
+
+/* Fails with the message for a keyword that is not supported. */
+int keywords_refuse(const char *name);
 
 #endif

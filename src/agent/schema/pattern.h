@@ -7,6 +7,7 @@
 
 struct pattern;
 
+/* `text` has a NUL after its `length` bytes, and may hold others. */
 struct pattern *pattern_compile(const char *text, size_t length);
 void pattern_free(struct pattern *pattern);
 

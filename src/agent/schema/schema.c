@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "agent/schema/answer.h"
-#include "agent/schema/keywords.h"
+#include "agent/schema/compile.h"
 #include "base/error.h"
 #include "base/json_strict.h"
 #include "base/memory.h"
@@ -57,7 +57,7 @@ struct schema *schema_parse(const char *text, size_t length)
 	struct buffer line = { 0 };
 
 	if (read_json(text, length, &schema->json) < 0 ||
-	    keywords_compile(schema->json, &schema->constraints) < 0) {
+	    compile_schema(schema->json, &schema->constraints) < 0) {
 		schema_free(schema);
 		return NULL;
 	}
@@ -70,7 +70,7 @@ void schema_free(struct schema *schema)
 {
 	if (!schema)
 		return;
-	keywords_free(&schema->constraints);
+	compile_free(&schema->constraints);
 	json_object_put(schema->json);
 	free(schema->text);
 	free(schema);

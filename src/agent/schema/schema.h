@@ -1,4 +1,4 @@
-/* The part of JSON Schema that structured-output APIs use. */
+/* JSON Schema, from draft 4 to 2020-12, as far as one file can hold it: errand-agent(5). */
 #ifndef AGENT_SCHEMA_SCHEMA_H
 #define AGENT_SCHEMA_SCHEMA_H
 
