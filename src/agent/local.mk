@@ -9,6 +9,7 @@ liberrand_a_SOURCES += \
 	src/agent/definition/definition.c src/agent/definition/definition.h \
 	src/agent/definition/definitions.c \
 	src/agent/definition/frontmatter.c src/agent/definition/frontmatter.h \
+	src/agent/definition/tool_names.c src/agent/definition/tool_names.h \
 	src/agent/definition/toolset.c src/agent/definition/toolset.h \
 	src/agent/driver/command.c \
 	src/agent/driver/diagnosis.c src/agent/driver/diagnosis.h \
