@@ -3,6 +3,7 @@ liberrand_a_SOURCES += \
 	src/cmd/cancel.c \
 	src/cmd/candidates.c src/cmd/candidates.h \
 	src/cmd/complete.c \
+	src/cmd/confine.c \
 	src/cmd/dispatch.c src/cmd/dispatch.h \
 	src/cmd/doctor.c \
 	src/cmd/events.c \

@@ -1,4 +1,6 @@
 liberrand_a_SOURCES += \
+	src/keeper/confine.c src/keeper/confine.h \
+	src/keeper/confine_paths.c src/keeper/confine_paths.h \
 	src/keeper/input.c src/keeper/input.h \
 	src/keeper/keeper.c src/keeper/keeper.h \
 	src/keeper/launch.c src/keeper/launch.h \

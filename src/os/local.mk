@@ -1,5 +1,8 @@
 liberrand_a_SOURCES += \
+	src/os/mounts.c src/os/mounts.h \
+	src/os/paths.c src/os/paths.h \
 	src/os/process.c src/os/process.h \
+	src/os/sandbox.c src/os/sandbox.h \
 	src/os/signals.c src/os/signals.h \
 	src/os/spawn.c src/os/spawn.h \
 	src/os/sweep.c src/os/sweep.h

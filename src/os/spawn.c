@@ -176,6 +176,12 @@ pid_t spawn_start(const struct spawn *spawn)
 	return child.pid;
 }
 
+void spawn_add_words(struct list *argv, const char *const *words)
+{
+	while (*words)
+		list_add(argv, *words++);
+}
+
 int spawn_pipe(int ends[2], int own)
 {
 	if (pipe2(ends, O_CLOEXEC) < 0)

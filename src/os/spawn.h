@@ -10,6 +10,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/list.h"
 
 struct spawn {
 	char *const *argv;
@@ -56,6 +57,10 @@ int spawn_run(const struct spawn *spawn, struct buffer *out, msec timeout);
 
 /* "exited with 3" or "was killed by signal 9 (Killed)", then the last line of `stderr_text`. */
 char *spawn_describe(int status, const struct buffer *stderr_text);
+
+/* Appends words to a command line. The array of spawn_add_words() ends in NULL. */
+void spawn_add_words(struct list *argv, const char *const *words);
+#define SPAWN_ADD_WORDS(argv, ...) spawn_add_words(argv, (const char *const[]){ __VA_ARGS__, NULL })
 
 /* A pipe whose ends close on exec. The end at index `own` does not block. */
 int spawn_pipe(int ends[2], int own);

@@ -5,6 +5,9 @@ live: yes
 escape: /
 # Messages with no id that wait together are joined, and echoed as one.
 message: '{"type":"user","uuid":"$uuid","message":{"role":"user","content":${text|json}}}'
+logins: [~/.claude/.credentials.json, ~/.claude.json, ~/.claude/backups,
+         $CLAUDE_CONFIG_DIR/.credentials.json, $CLAUDE_CONFIG_DIR/.claude.json]
+protect: [.claude, .mcp.json, $CLAUDE_CONFIG_DIR]
 
 tools:
   read:

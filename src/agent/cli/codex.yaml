@@ -2,6 +2,9 @@
 program: codex
 tested: 0.177.3
 silent: yes
+logins: [~/.codex/auth.json, ~/.codex/.credentials.json, $CODEX_HOME/auth.json,
+         $CODEX_HOME/.credentials.json]
+protect: [.codex, $CODEX_HOME]
 
 # It reads and searches through its shell, which its sandbox confines.
 tools:

@@ -5,6 +5,10 @@ silent: yes
 # Given TERM while the model is replying, it erases the whole turn from its session.
 abrupt: yes
 escape: /
+logins: [~/.gemini/oauth_creds.json, ~/.gemini/gemini-credentials.json,
+         ~/.gemini/mcp-oauth-tokens.json, ~/.gemini/.env, ~/.config/gcloud,
+         $GEMINI_CLI_HOME/.gemini/oauth_creds.json, $GOOGLE_APPLICATION_CREDENTIALS]
+protect: [.gemini]
 
 tools:
   read:

@@ -2,6 +2,9 @@
 program: omp
 tested: 18.2.3
 escape: /
+logins: [~/.omp/agent/agent.db*, ~/.omp/agent/models.yml, ~/.omp/profiles,
+         $PI_CODING_AGENT_DIR/agent.db*]
+protect: [.omp, bunfig.toml]
 
 tools:
   read: {read: read, list: read, grep: grep, glob: glob}

@@ -2,6 +2,8 @@
 program: opencode
 tested: 1.19.5
 silent: yes
+logins: [~/.local/share/opencode/*auth.json, $XDG_DATA_HOME/opencode/*auth.json]
+protect: [.opencode, opencode.json, opencode.jsonc, ~/.config/opencode]
 
 # These are the names of its permissions. One covers every way to change a file.
 tools:

@@ -6,6 +6,9 @@ escape: /
 greeting: '{"type":"get_state"}'
 # Unlike the steer command, this also starts a run when there is none.
 message: '{"type":"prompt","streamingBehavior":"steer","message":${text|json}}'
+logins: [~/.pi/agent/*auth.json, ~/.pi/agent/models.json, $PI_CODING_AGENT_DIR/*auth.json,
+         $PI_CODING_AGENT_DIR/models.json]
+protect: [.pi]
 
 tools:
   read: {read: read, grep: grep, glob: find, list: ls}

@@ -26,6 +26,8 @@ enum key {
 	KEY_ESCAPE,
 	KEY_GREETING,
 	KEY_MESSAGE,
+	KEY_LOGINS,
+	KEY_PROTECT,
 	KEY_TOOLS,
 	KEY_COMMAND,
 	KEY_EVENTS,
@@ -38,7 +40,7 @@ static const char *const key_names[KEY_COUNT] = {
 	[KEY_LIVE] = "live",	     [KEY_SILENT] = "silent",	[KEY_ESCAPE] = "escape",
 	[KEY_GREETING] = "greeting", [KEY_MESSAGE] = "message", [KEY_TOOLS] = "tools",
 	[KEY_COMMAND] = "command",   [KEY_EVENTS] = "events",	[KEY_FAULTS] = "faults",
-	[KEY_ABRUPT] = "abrupt",
+	[KEY_ABRUPT] = "abrupt",     [KEY_LOGINS] = "logins",	[KEY_PROTECT] = "protect",
 };
 
 static int read_text(const struct yaml *node, const char **text)
@@ -54,6 +56,17 @@ static int read_version(struct driver *driver, const struct yaml *node)
 	if (yaml_expect(node, YAML_LIST) < 0)
 		return -1;
 	return yaml_texts(node, &driver->version_arguments);
+}
+
+static int read_list(const struct yaml *node, struct list *list)
+{
+	const struct yaml *item;
+
+	if (yaml_texts(node, &item) < 0)
+		return -1;
+	for (; item; item = yaml_next(node, item))
+		list_add(list, item->text);
+	return 0;
 }
 
 static int read_input(struct driver *driver, const struct yaml *node,
@@ -111,6 +124,10 @@ static int read_member(struct driver *driver, const struct yaml *node)
 		return read_input(driver, node, &driver->greeting);
 	case KEY_MESSAGE:
 		return read_input(driver, node, &driver->message);
+	case KEY_LOGINS:
+		return read_list(node, &driver->logins);
+	case KEY_PROTECT:
+		return read_list(node, &driver->protected);
 	case KEY_TOOLS:
 		return read_tools(driver, node);
 	case KEY_COMMAND:
@@ -192,13 +209,11 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-void driver_names(struct list *names)
+static void add_user_names(struct list *names)
 {
 	struct list files = { 0 };
 	char *directory = user_path("", "");
 
-	for (const struct driver_source *source = driver_sources; source->name; source++)
-		list_add_once(names, source->name);
 	if (directory)
 		(void)file_list(AT_FDCWD, directory, &files);
 	for (size_t i = 0; i < files.count; i++) {
@@ -209,10 +224,17 @@ void driver_names(struct list *names)
 		*dot = '\0';
 		list_add_once(names, name);
 	}
-	if (names->items)
-		qsort(names->items, names->count, sizeof(*names->items), compare_names);
 	list_free(&files);
 	free(directory);
+}
+
+void driver_names(struct list *names)
+{
+	for (const struct driver_source *source = driver_sources; source->name; source++)
+		list_add_once(names, source->name);
+	add_user_names(names);
+	if (names->items)
+		qsort(names->items, names->count, sizeof(*names->items), compare_names);
 }
 
 static struct driver *load_built_in(const char *name)
@@ -281,6 +303,28 @@ struct driver *driver_restore(const char *name, const char *text)
 	return driver;
 }
 
+static void add_guarded(struct driver *driver, struct list *logins, struct list *protected)
+{
+	if (driver) {
+		list_add_all(logins, &driver->logins);
+		list_add_all(protected, &driver->protected);
+	}
+	driver_free(driver);
+}
+
+/* A built-in driver counts even if a file of the user's replaces it. */
+void driver_list_guarded(struct list *logins, struct list *protected)
+{
+	struct list names = { 0 };
+
+	for (const struct driver_source *source = driver_sources; source->name; source++)
+		add_guarded(load_built_in(source->name), logins, protected);
+	add_user_names(&names);
+	for (size_t i = 0; i < names.count; i++)
+		add_guarded(driver_load(names.items[i]), logins, protected);
+	list_free(&names);
+}
+
 const char *driver_override(const struct driver *driver)
 {
 	return driver->override;
@@ -296,6 +340,8 @@ void driver_free(struct driver *driver)
 	if (!driver)
 		return;
 	list_free(&driver->traits.version_argv);
+	list_free(&driver->logins);
+	list_free(&driver->protected);
 	free(driver->tools);
 	arena_free(&driver->arena);
 	free(driver);

@@ -26,6 +26,9 @@ struct driver *driver_restore(const char *name, const char *text);
 /* The driver's YAML if it came from a file of the user's; NULL if it is built in. */
 const char *driver_override(const struct driver *driver);
 
+/* Adds the `logins` and the `protect` paths of every driver, as they are written there. */
+void driver_list_guarded(struct list *logins, struct list *protected);
+
 void driver_free(struct driver *driver);
 
 struct driver_traits {

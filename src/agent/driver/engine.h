@@ -17,6 +17,7 @@ struct driver {
 	struct driver_traits traits;
 	const char *override;
 	const struct yaml *version_arguments;
+	struct list logins, protected;
 	const char *escape; /* first characters that make a message a command of the CLI */
 	const struct template *greeting, *message;
 	struct driver_tool *tools;

@@ -1,0 +1,149 @@
+#include "keeper/confine_paths.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/textfile.h"
+
+enum {
+	GIT_FILE_LIMIT = 1024 * 1024
+};
+
+/* Builds write locks and indexes here even when they fetch nothing. */
+static const char *const caches[] = {
+	"~/.cache",	 "$XDG_CACHE_HOME",   "~/.cargo",    "$CARGO_HOME",
+	"~/.npm",	 "~/.yarn",	      "~/.bun",	     "~/.local/share/pnpm",
+	"~/go/pkg",	 "$GOPATH/pkg",	      "$GOMODCACHE", "$GOCACHE",
+	"~/.m2",	 "~/.gradle",	      "~/.ivy2",     "~/.sbt",
+	"~/.ccache",	 "$CCACHE_DIR",	      "~/.nuget",    "~/.dotnet",
+	"~/.cabal",	 "~/.stack",	      "~/.hex",	     "~/.pub-cache",
+	"$UV_CACHE_DIR", "$GRADLE_USER_HOME",
+};
+
+/* Allocated, or NULL if it starts with a variable that holds no absolute path. */
+static char *expand(const char *name, const char *directory, const struct list *environment)
+{
+	size_t length = strcspn(name, "/");
+
+	if (*name == '/')
+		return xstrdup(name);
+	if (*name != '$' && !(*name == '~' && length == 1))
+		return xasprintf("%s/%s", directory, name);
+
+	char *variable = *name == '~' ? xstrdup("HOME") : xstrndup(name + 1, length - 1);
+	const char *value = list_getenv(environment, variable);
+
+	free(variable);
+	return value && *value == '/' ? xasprintf("%s%s", value, name + length) : NULL;
+}
+
+void confine_paths_add(struct list *paths, const char *name, const char *directory,
+		       const struct list *environment)
+{
+	char *path = expand(name, directory, environment);
+	glob_t matches = { 0 };
+
+	if (path && !strchr(name, '*')) {
+		list_add_once(paths, path);
+	} else if (path) {
+		glob(path, 0, NULL, &matches);
+		for (size_t i = 0; i < matches.gl_pathc; i++)
+			list_add_once(paths, matches.gl_pathv[i]);
+		globfree(&matches);
+	}
+	free(path);
+}
+
+void confine_paths_add_tools(struct sandbox *sandbox, const struct list *environment)
+{
+	struct list possible = { 0 };
+
+	/* A home may lie under /tmp, and NixOS keeps its programs under /run. */
+	if (!text_equal(list_getenv(environment, "HOME"), "/tmp"))
+		confine_paths_add(&sandbox->paths[SANDBOX_READ], "~", "/", environment);
+	list_add(&sandbox->paths[SANDBOX_READ], "/run/current-system");
+
+	for (size_t i = 0; i < COUNT_OF(caches); i++)
+		confine_paths_add(&possible, caches[i], "/", environment);
+	for (size_t i = 0; i < possible.count; i++)
+		if (access(possible.items[i], W_OK) == 0)
+			list_add(&sandbox->paths[SANDBOX_CACHE], possible.items[i]);
+	list_free(&possible);
+}
+
+static bool has_entry(const char *directory, const char *name)
+{
+	char *path = xasprintf("%s/%s", directory, name);
+	bool found = access(path, F_OK) == 0;
+
+	free(path);
+	return found;
+}
+
+char *confine_paths_find_checkout(const char *directory)
+{
+	char *top = xstrdup(directory);
+
+	for (char *slash; !has_entry(top, ".git") && (slash = strrchr(top, '/'));)
+		*slash = '\0';
+	if (*top && has_entry(top, ".git"))
+		return top;
+	free(top);
+	return NULL;
+}
+
+/* Adds the path after `prefix` on each line of one of git's files. It may be relative to the file.
+ */
+static void read_paths(struct list *paths, const char *directory, const char *name,
+		       const char *prefix)
+{
+	char *file = xasprintf("%s/%s", directory, name),
+	     *text = textfile_read(file, GIT_FILE_LIMIT);
+	struct list lines = { 0 };
+
+	list_split(&lines, text ? text : "", "\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *path = text_after(lines.items[i], prefix);
+
+		if (path && *path == '/')
+			list_add(paths, path);
+		else if (path)
+			list_printf(paths, "%s/%s", directory, path);
+	}
+	list_free(&lines);
+	free(text);
+	free(file);
+}
+
+void confine_paths_add_checkout(struct sandbox *sandbox, const char *directory)
+{
+	struct list *protected = &sandbox->paths[SANDBOX_PROTECT];
+	struct list repositories = { 0 }, submodules = { 0 };
+	char *top = confine_paths_find_checkout(directory);
+
+	if (!top)
+		return;
+	list_add_once(&sandbox->paths[SANDBOX_READ], top);
+
+	/* In a linked worktree, .git is a file that leads to the main repository in two steps. */
+	read_paths(&repositories, top, ".git", "gitdir: ");
+	if (repositories.count)
+		read_paths(&repositories, repositories.items[0], "commondir", "");
+	for (size_t i = 0; i < repositories.count; i++) {
+		if (has_entry(repositories.items[i], "HEAD")) {
+			list_add(&sandbox->paths[SANDBOX_READ], repositories.items[i]);
+			list_add(protected, repositories.items[i]);
+		}
+	}
+
+	/* `git status` enters each submodule, and would obey the repository that its .git names. */
+	read_paths(&submodules, top, ".gitmodules", "path = ");
+	for (size_t i = 0; i < submodules.count; i++)
+		list_printf(protected, "%s/.git", submodules.items[i]);
+	list_free(&submodules);
+	list_free(&repositories);
+	free(top);
+}

@@ -1,0 +1,249 @@
+#include "os/sandbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "os/mounts.h"
+#include "os/paths.h"
+#include "os/process.h"
+#include "os/signals.h"
+#include "os/spawn.h"
+
+enum {
+	PROBE_TIME = 20 * SECOND
+};
+
+/* Root keeps its capabilities unless they are dropped, and could undo every mount. */
+static void start_command_line(struct list *argv, const struct sandbox *sandbox)
+{
+	SPAWN_ADD_WORDS(argv, sandbox->bubblewrap, "--unshare-all", "--cap-drop", "ALL",
+			"--die-with-parent");
+	if (sandbox->network)
+		list_add(argv, "--share-net");
+	mounts_add_options(argv, sandbox);
+	SPAWN_ADD_WORDS(argv, "--setenv", "TMPDIR", "/tmp", "--setenv", SANDBOX_VARIABLE, "1");
+}
+
+/* Where ~/.cache is missing or stays read-only, tools are sent to the sandbox's /tmp instead. */
+static void redirect_cache(struct list *argv, const struct sandbox *sandbox)
+{
+	const char *given = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+	char *cache = given && *given ? xstrdup(given) : xasprintf("%s/.cache", home ? home : "");
+
+	if (!list_has(&sandbox->paths[SANDBOX_CACHE], cache))
+		SPAWN_ADD_WORDS(argv, "--setenv", "XDG_CACHE_HOME", "/tmp/.cache");
+	free(cache);
+}
+
+/*
+ * No mount can protect a path that is missing, or a symbolic link itself, so those are compared
+ * before and after the command. This gives "" for a missing path, the target for a link, and "/"
+ * for anything else.
+ */
+static char *path_state(const char *path)
+{
+	char *target = paths_read_link(path);
+
+	return target ? target : xstrdup(access(path, F_OK) == 0 ? "/" : "");
+}
+
+/* Renames the path, and so loses nothing, even if someone outside the sandbox has just made it. */
+static void set_aside(const char *path)
+{
+	char *aside = xasprintf("%s.refused", path);
+	struct stat status;
+
+	for (int number = 2; lstat(aside, &status) == 0; number++) {
+		free(aside);
+		aside = xasprintf("%s.refused-%d", path, number);
+	}
+	if (rename(path, aside) == 0)
+		error_set("a confined command may not create %s; it is now %s", path, aside);
+	else
+		error_system("cannot rename %s, which a confined command may not create", path);
+	log_error();
+	free(aside);
+}
+
+/* Returns whether the command changed one of the paths. */
+static bool check_protected(const struct list *paths, const struct list *before)
+{
+	bool changed = false;
+
+	for (size_t i = 0; i < paths->count; i++) {
+		char *now = path_state(paths->items[i]);
+
+		if (*now && strcmp(before->items[i], "/") != 0 &&
+		    strcmp(before->items[i], now) != 0) {
+			set_aside(paths->items[i]);
+			changed = true;
+		}
+		free(now);
+	}
+	return changed;
+}
+
+static int shell_status(int status)
+{
+	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* Waits for bubblewrap. Kills it on TERM, or once `lifeline` closes because the caller has died. */
+static int await_bubblewrap(pid_t pid, int signals, int lifeline)
+{
+	struct pollfd fds[] = { { signals, POLLIN, 0 }, { lifeline, POLLIN, 0 } };
+	int status = 0;
+
+	while (waitpid(pid, &status, WNOHANG) == 0) {
+		clock_poll(fds, COUNT_OF(fds), NEVER);
+		signals_drain();
+		if (signals_take(SIGTERM) || fds[1].revents) {
+			kill(pid, SIGKILL);
+			fds[1].fd = -1;
+		}
+	}
+
+	/* The sandbox's init is now an orphan of this process, and ends after all the others. */
+	while (wait(NULL) > 0 || errno == EINTR)
+		;
+	return shell_status(status);
+}
+
+static int supervise(const struct sandbox *sandbox, char *const *argv, int lifeline)
+{
+	const struct list *protected = &sandbox->paths[SANDBOX_PROTECT];
+	struct list watched = { 0 }, before = { 0 };
+	int signals = signals_catch((int[]){ SIGCHLD, SIGTERM, 0 });
+
+	for (size_t i = 0; i < protected->count; i++) {
+		if (paths_within_any(protected->items[i], &sandbox->paths[SANDBOX_WRITE])) {
+			list_add(&watched, protected->items[i]);
+			list_add_owned(&before, path_state(protected->items[i]));
+		}
+	}
+	process_adopt_orphans();
+
+	/* Abstract sockets belong to the network namespace, which is then the host's. */
+	if (sandbox->network)
+		process_block_abstract_sockets();
+
+	struct spawn spawn = { .argv = argv, .foreground = true };
+	pid_t pid = signals < 0 ? -1 : spawn_start(&spawn);
+	int status = pid < 0 ? 126 : await_bubblewrap(pid, signals, lifeline);
+
+	if (pid < 0)
+		log_error();
+	if (check_protected(&watched, &before) && status == 0)
+		status = 1;
+	list_free(&watched);
+	list_free(&before);
+	return status;
+}
+
+/*
+ * An agent CLI ends a slow command by killing its process group. The supervisor has a session of
+ * its own, so it outlives that and still checks the protected paths. The new session also keeps the
+ * command from typing into the caller's terminal.
+ */
+static int run_supervised(const struct sandbox *sandbox, char *const *argv)
+{
+	int lifeline[2], status = 0;
+
+	if (spawn_pipe(lifeline, 0) < 0)
+		return -1;
+
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		close(lifeline[1]);
+		setsid();
+		_exit(supervise(sandbox, argv, lifeline[0]));
+	}
+	if (pid < 0)
+		error_system("cannot start %s", argv[0]);
+	while (pid > 0 && waitpid(pid, &status, 0) < 0 && errno == EINTR)
+		;
+	close(lifeline[0]);
+	close(lifeline[1]);
+	return pid < 0 ? -1 : shell_status(status);
+}
+
+int sandbox_run(const struct sandbox *sandbox, char *const *argv)
+{
+	struct list command = { 0 };
+	char *directory = file_absolute(".");
+
+	if (!directory || (sandbox->tmp && file_make_directories(sandbox->tmp) < 0)) {
+		free(directory);
+		return -1;
+	}
+	start_command_line(&command, sandbox);
+	redirect_cache(&command, sandbox);
+	SPAWN_ADD_WORDS(&command, "--chdir", directory, "--");
+	spawn_add_words(&command, (const char *const *)argv);
+
+	int status = run_supervised(sandbox, command.items);
+
+	list_free(&command);
+	free(directory);
+	return status;
+}
+
+/* Whether bubblewrap can make a sandbox that has these caches and no other rule. */
+static bool works_with(char *bubblewrap, struct list caches)
+{
+	struct sandbox trial = { .bubblewrap = bubblewrap, .paths[SANDBOX_CACHE] = caches };
+	struct list argv = { 0 };
+	struct buffer output = { 0 };
+
+	start_command_line(&argv, &trial);
+	SPAWN_ADD_WORDS(&argv, "--", "/bin/sh", "-c", ":");
+
+	int status = spawn_run(&(struct spawn){ .argv = argv.items, .directory = "/" }, &output,
+			       PROBE_TIME);
+
+	buffer_free(&output);
+	list_free(&argv);
+	return status == 0;
+}
+
+int sandbox_probe(struct sandbox *sandbox)
+{
+	struct list *caches = &sandbox->paths[SANDBOX_CACHE], usable = { 0 };
+
+	if (!sandbox->bubblewrap)
+		return error_set("bwrap is not on PATH; install the package bubblewrap");
+	if (works_with(sandbox->bubblewrap, *caches))
+		return 0;
+	if (!works_with(sandbox->bubblewrap, (struct list){ 0 }))
+		return error_set("%s; allow user namespaces, as errand-access(7) describes",
+				 error_message());
+
+	/* An overlay needs bubblewrap 0.11, and a directory that has no mount point under it. */
+	for (size_t i = 0; i < caches->count; i++)
+		if (works_with(sandbox->bubblewrap, (struct list){ &caches->items[i], 1 }))
+			list_add(&usable, caches->items[i]);
+	list_free(caches);
+	*caches = usable;
+	return 0;
+}
+
+void sandbox_free(struct sandbox *sandbox)
+{
+	free(sandbox->bubblewrap);
+	free(sandbox->tmp);
+	for (size_t i = 0; i < SANDBOX_RULE_COUNT; i++)
+		list_free(&sandbox->paths[i]);
+	*sandbox = (struct sandbox){ 0 };
+}
