@@ -102,7 +102,7 @@ static int check_default_driver(const struct settings *settings)
 	return 0;
 }
 
-/* Returns whether they could be read; if not, they are the defaults. */
+/* Returns whether the settings could be read. If not, `settings` holds the defaults. */
 static bool check_settings(struct checkup *checkup, struct settings *settings)
 {
 	bool read = settings_load(settings) == 0;
@@ -148,7 +148,7 @@ static void check_runner(struct checkup *checkup, struct spool *spool, bool may_
 		tell(checkup, finding, "in another PID namespace");
 }
 
-/* The jobs come before the runner, whose recovery would hide what had happened to them. */
+/* Checks the jobs before the runner: starting a runner mends them, which would hide the damage. */
 static void check_spool(struct checkup *checkup, const struct settings *settings, bool may_start)
 {
 	struct spool spool = { .directory = -1, .locks = -1, .journal = -1 };
@@ -253,7 +253,7 @@ static void check_cli(struct checkup *checkup, const char *name, msec timeout)
 {
 	struct driver *driver = driver_load(name);
 
-	/* One that does not load has been told of with the agents. */
+	/* check_agent() has already reported a driver that does not load. */
 	if (!driver)
 		return;
 

@@ -106,7 +106,8 @@ static void set_number(struct list *environment, const char *name, int64_t numbe
 	list_setenv(environment, name, text_printf("%" PRId64, number).text);
 }
 
-static void introduce(struct launch *launch, const struct spool *spool, const struct job *job)
+static void set_job_variables(struct launch *launch, const struct spool *spool,
+			      const struct job *job)
 {
 	struct list *environment = &launch->environment;
 	const char *model = job_planned_model(job);
@@ -136,7 +137,7 @@ int launch_prepare(struct launch *launch, const struct spool *spool, const struc
 		return -1;
 	if (worktree_restore(spec, &launch->environment) < 0)
 		return -1;
-	introduce(launch, spool, job);
+	set_job_variables(launch, spool, job);
 	if (!slurm_is_launcher(spec))
 		list_add_view(&launch->argv, spec->launcher);
 	list_add_view(&launch->argv, spec->argv);

@@ -16,7 +16,7 @@ struct resolved_agent {
 /*
  * Fills in the spec's driver, access, tools and default model from its agent, driver and access as
  * they were asked for, and refuses what the driver could not enforce or measure. The spec then
- * refers to the casting, which must be freed even on failure.
+ * points into `resolved`, which must be freed even on failure.
  */
 int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
 		  struct job_spec *spec, const char *schema);

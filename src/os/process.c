@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #endif
@@ -136,6 +137,20 @@ void process_environment(pid_t pid, struct list *environment)
 	read_strings(pid, "environ", environment);
 }
 
+static bool is_terminal(pid_t pid, int fd)
+{
+	char target[16] = "";
+
+	return readlink(text_printf("/proc/%ld/fd/%d", (long)pid, fd).text, target,
+			sizeof(target) - 1) > 0 &&
+	       (text_after(target, "/dev/pts/") || text_after(target, "/dev/tty"));
+}
+
+bool process_has_terminal(pid_t pid)
+{
+	return is_terminal(pid, STDIN_FILENO) && is_terminal(pid, STDOUT_FILENO);
+}
+
 char *process_role(const struct process *process)
 {
 	char title[64];
@@ -184,6 +199,15 @@ int process_open(pid_t pid)
 	return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
+int process_watch_directory(const char *path)
+{
+	int fd = inotify_init1(IN_CLOEXEC);
+
+	if (fd >= 0 && inotify_add_watch(fd, path, IN_CLOSE_WRITE | IN_MOVED_TO) < 0)
+		file_close(&fd);
+	return fd;
+}
+
 void process_signal_open(int fd, int signal)
 {
 	syscall(SYS_pidfd_send_signal, fd, signal, NULL, 0);
@@ -227,6 +251,12 @@ int process_sync_all(int fd)
 int process_open(pid_t pid)
 {
 	(void)pid;
+	return -1;
+}
+
+int process_watch_directory(const char *path)
+{
+	(void)path;
 	return -1;
 }
 

@@ -38,12 +38,18 @@ struct stamp process_boot(void);
 void process_arguments(pid_t pid, struct list *arguments);
 void process_environment(pid_t pid, struct list *environment);
 
+/* Whether both its stdin and its stdout are a terminal. */
+bool process_has_terminal(pid_t pid);
+
 /* The part of the process's title after PROCESS_TITLE, allocated; NULL if it is not errand's. */
 char *process_role(const struct process *process);
 
 /* A descriptor that turns readable when the process ends, or -1. */
 int process_open(pid_t pid);
 void process_signal_open(int fd, int signal);
+
+/* A descriptor that turns readable when a file in the directory is written or replaced, or -1. */
+int process_watch_directory(const char *path);
 
 /* Sends the signal, unless the pid has passed to another process since `process` was read. */
 void process_signal(const struct process *process, int signal);
