@@ -49,7 +49,7 @@ unprivileged() {
 @test "a record is text that grep can read" {
 	errand run -w --label 'find me' -- true
 	run -0 grep -c 'label=find me' "$(record 1)"
-	assert_equal "$(<"$ERRAND_SPOOL/format")" 'errand spool 1'
+	assert_equal "$(<"$ERRAND_SPOOL/format")" 'errand spool 2'
 }
 
 @test "another user's spool is refused untouched" {
@@ -65,7 +65,7 @@ unprivileged() {
 	errand run -w -- true
 	errand shutdown
 	await no_errand_runs
-	echo 'errand spool 2' >"$ERRAND_SPOOL/format"
+	echo 'errand spool 999' >"$ERRAND_SPOOL/format"
 	local before
 	before=$(snapshot "$ERRAND_SPOOL")
 	refused 'newer.*; ' errand run -- true

@@ -212,7 +212,7 @@ int keeper_serve(struct spool *spool, job_id id, pid_t runner, int line)
 	int signals = signals_catch((int[]){ SIGCHLD, LOOP_POKE, 0 });
 
 	process_adopt_orphans();
-	spool->runners_child = true;
+	spool->runners_child = spool->skips_newer_lines = true;
 	for (; id; id = stand_by(runner, line)) {
 		log_role("keeper " JOB_ID, id);
 		if (signals < 0 || take_on(spool, id, runner, signals) < 0)

@@ -220,3 +220,22 @@ int format_fold(struct job *job, const struct buffer *text, size_t *whole)
 			return error_wrap("line %zu", number);
 	return 0;
 }
+
+void format_fold_known(struct job *job, const struct buffer *text, size_t *whole)
+{
+	const char *line;
+	size_t length;
+
+	for (*whole = 0; (line = line_next(text, whole, &length));)
+		fold_line(job, line, length);
+}
+
+size_t format_size(void)
+{
+	size_t size = EVENT_COUNT;
+
+	for (enum event_type type = 0; type < EVENT_COUNT; type++)
+		for (const struct field *field = event_fields[type]; field->key; field++)
+			size += 1 + field->word_count;
+	return size;
+}

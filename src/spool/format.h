@@ -35,4 +35,10 @@ int format_read_environment(const struct buffer *text, struct list_view *environ
  */
 int format_fold(struct job *job, const struct buffer *text, size_t *whole);
 
+/* format_fold() that skips the lines which it cannot read or apply. */
+void format_fold_known(struct job *job, const struct buffer *text, size_t *whole);
+
+/* How many events, fields and words a record can hold. A test ties this to SPOOL_FORMAT. */
+size_t format_size(void);
+
 #endif

@@ -13,7 +13,7 @@
 
 /* The order is part of the format. The key is a job's id unless the comment names another. */
 enum lock {
-	LOCK_RUNNER,
+	LOCK_RUNNER, /* key 0, and also the runner's SPOOL_FORMAT */
 	LOCK_SUBMIT, /* key 0 */
 	LOCK_KEEPER,
 	LOCK_PUSHER, /* lock_key(owner) */

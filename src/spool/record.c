@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -133,6 +134,31 @@ static int read_text(struct record *record)
 	return got < 0 ? -1 : 0;
 }
 
+/* A record that cannot be read is damaged, unless a later release may have written it. */
+static enum spool_status fold_unreadable(struct record *record, size_t *whole)
+{
+	job_id id = record->job.id;
+	char *cause = xstrdup(error_message());
+	bool newer = spool_is_newer(record->spool);
+
+	error_set("the record %s/%s is damaged (%s); remove it with errand rm " JOB_ID,
+		  record->spool->path, path_of(record).text, cause, id);
+	free(cause);
+	if (!newer)
+		return SPOOL_DAMAGED;
+	if (record->spool->skips_newer_lines) {
+		job_free(&record->job);
+		record->job.id = id;
+		format_fold_known(&record->job, &record->text, whole);
+		if (record->job.turn_count)
+			return SPOOL_OK;
+	}
+	error_set("job " JOB_ID
+		  " was written by a newer errand than this process; run the command again",
+		  id);
+	return SPOOL_NEWER;
+}
+
 static enum spool_status read_and_fold(struct record *record)
 {
 	size_t whole;
@@ -146,15 +172,11 @@ static enum spool_status read_and_fold(struct record *record)
 
 	if (status == 0 && record->job.turn_count == 0)
 		status = error_set("it is cut short");
-	if (status < 0) {
-		error_set("the record %s/%s is damaged (%s); remove it with errand rm " JOB_ID,
-			  record->spool->path, path_of(record).text, error_message(),
-			  record->job.id);
-		return SPOOL_DAMAGED;
-	}
+	if (status < 0 && (status = fold_unreadable(record, &whole)) < 0)
+		return status;
 	record->torn = whole < record->text.length;
 	buffer_truncate(&record->text, whole);
-	return 0;
+	return SPOOL_OK;
 }
 
 enum spool_status record_open(struct record *record, struct spool *spool, job_id id,

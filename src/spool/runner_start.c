@@ -1,11 +1,13 @@
 #include "spool/runner_start.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "os/spawn.h"
 #include "spool/lock.h"
@@ -15,7 +17,9 @@
 enum {
 	TRIES = 3,
 	HANDSHAKE_TIME = 20 * SECOND,
-	HANDSHAKE_LIMIT = 4096
+	HANDSHAKE_LIMIT = 4096,
+	HIGHEST_FORMAT = 1000000,
+	TAKEOVER_TIME = 10 * SECOND
 };
 
 static struct spool_path exit_target(enum runner_exit last_exit)
@@ -113,10 +117,23 @@ static int start(const struct spool *spool)
 	return status < 0 ? error_wrap("cannot start the runner") : 0;
 }
 
+/* Whether there is a runner that knows all that this program can write in a record. */
+static bool has_current_runner(const struct spool *spool)
+{
+	struct ids formats = { 0 };
+
+	lock_list(spool, LOCK_RUNNER, SPOOL_FORMAT, HIGHEST_FORMAT, &formats);
+
+	bool found = formats.count > 0;
+
+	ids_free(&formats);
+	return found && runner_is_present(spool, NULL);
+}
+
 static int ensure(struct spool *spool)
 {
 	for (int tries = 0;; tries++) {
-		bool present = lock_held(spool, LOCK_RUNNER, 0, NULL);
+		bool present = has_current_runner(spool);
 
 		if ((!present || spool->unwritable) && runner_check_sandbox() < 0)
 			return -1;
@@ -170,16 +187,43 @@ bool runner_is_present(const struct spool *spool, pid_t *pid)
 	return lock_held(spool, LOCK_RUNNER, 0, pid);
 }
 
+/*
+ * Killing a runner loses nothing: its keepers and pushers go on, and the next runner adopts them.
+ * They would restart their own, older program, but that refuses the upgraded spool.
+ */
+static int end_older_runner(const struct spool *spool)
+{
+	struct lock_watch older = LOCK_WATCH_NONE;
+	msec deadline = clock_steady() + TAKEOVER_TIME;
+	bool present = lock_watch_update(&older, spool, LOCK_RUNNER, 0);
+	int status = present && older.fd < 0 ? 0 : spool_upgrade(spool);
+
+	while (status == 0 && present && older.fd >= 0 && clock_steady() < deadline) {
+		log_say("taking over from the runner of an earlier release, pid %ld",
+			(long)older.pid);
+		process_signal_open(older.fd, SIGKILL);
+		clock_poll(&(struct pollfd){ older.fd, POLLIN, 0 }, 1, deadline);
+		present = lock_watch_update(&older, spool, LOCK_RUNNER, 0);
+	}
+	lock_watch_end(&older);
+	if (status == 0 && present)
+		return error_set(
+			"an earlier release runs this spool, and cannot be reached from here; let its jobs finish, or submit from where it was started");
+	return status;
+}
+
 int runner_begin_election(const struct spool *spool)
 {
 	if (!lock_await(spool, LOCK_ELECTION, 0))
 		return spool_fail(spool, "lock", "locks");
-	return !runner_is_present(spool, NULL);
+	if (has_current_runner(spool))
+		return 0;
+	return end_older_runner(spool) < 0 ? -1 : 1;
 }
 
 int runner_end_election(const struct spool *spool)
 {
-	if (!lock_take(spool, LOCK_RUNNER, 0))
+	if (!lock_take(spool, LOCK_RUNNER, SPOOL_FORMAT) || !lock_take(spool, LOCK_RUNNER, 0))
 		return spool_fail(spool, "lock", "locks");
 	lock_drop(spool, LOCK_ELECTION, 0);
 	return 0;

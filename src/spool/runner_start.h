@@ -14,7 +14,8 @@
 
 /*
  * These go around any change that makes work. Between them there is a runner and it cannot leave,
- * so the work is seen even if the caller dies as soon as it has made it.
+ * so the work is seen even if the caller dies as soon as it has made it. A runner of an earlier
+ * release, which would skip the options that it does not know, is replaced first.
  */
 int runner_hold(struct spool *spool);
 void runner_release(struct spool *spool);

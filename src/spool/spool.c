@@ -18,7 +18,6 @@
 #include "os/process.h"
 
 #define FORMAT_PREFIX "errand spool "
-#define FORMAT FORMAT_PREFIX "1\n"
 #define ELSEWHERE "; point ERRAND_SPOOL at another directory"
 
 static const char *const directories[] = { "live",   "unread",	"done", "files",
@@ -153,6 +152,58 @@ static int check_vacant(const struct spool *spool)
 	return status;
 }
 
+static int write_format(const struct spool *spool)
+{
+	struct short_text text = text_printf(FORMAT_PREFIX "%d\n", SPOOL_FORMAT);
+
+	if (file_replace(spool->directory, "format", text.text, strlen(text.text),
+			 spool->settings->spool.sync) < 0)
+		return spool_fail(spool, "write", "format");
+	return spool_sync_directory(spool, ".");
+}
+
+/* Returns the spool's format number, or a spool_status. */
+static int read_format(const struct spool *spool)
+{
+	struct buffer text = { 0 };
+
+	if (file_read(spool->directory, "format", &text, 1024) < 0) {
+		spool_fail(spool, "read", "format");
+		buffer_free(&text);
+		return errno == ENOENT ? SPOOL_MISSING : SPOOL_FAILED;
+	}
+
+	const char *digits = text_after(buffer_text(&text), FORMAT_PREFIX);
+	char *end = NULL;
+	long format = digits ? strtol(digits, &end, 10) : 0;
+
+	if (!digits) {
+		format = error_set("%s has a format file that is not errand's" ELSEWHERE,
+				   spool->path);
+	} else if (format < 1 || format > SPOOL_FORMAT || strcmp(end, "\n") != 0) {
+		error_set(
+			"%s has a newer format than this errand knows; upgrade errand, or restart whatever started this one",
+			spool->path);
+		format = SPOOL_NEWER;
+	}
+	buffer_free(&text);
+	return (int)format;
+}
+
+bool spool_is_newer(const struct spool *spool)
+{
+	return read_format(spool) == SPOOL_NEWER;
+}
+
+int spool_upgrade(const struct spool *spool)
+{
+	int format = read_format(spool);
+
+	if (format < 0)
+		return -1;
+	return format < SPOOL_FORMAT ? write_format(spool) : 0;
+}
+
 /* `format` comes last, so a spool that has one is whole. */
 static int furnish(const struct spool *spool)
 {
@@ -170,9 +221,7 @@ static int furnish(const struct spool *spool)
 	if (spool_link(spool, "rest", spool_path_printf("%s idle", process_boot().text).text) < 0 ||
 	    spool_sync_directory(spool, ".") < 0)
 		return -1;
-	if (file_replace(top, "format", FORMAT, strlen(FORMAT), spool->settings->spool.sync) < 0)
-		return spool_fail(spool, "create", "format");
-	return spool_sync_directory(spool, ".") < 0 ? -1 : spool_sync_directory(spool, "..");
+	return write_format(spool) < 0 ? -1 : spool_sync_directory(spool, "..");
 }
 
 static int create(const struct spool *spool)
@@ -187,21 +236,11 @@ static int create(const struct spool *spool)
 
 static int check_format(const struct spool *spool, bool may_create)
 {
-	struct buffer text = { 0 };
-	int status = file_read(spool->directory, "format", &text, 1024);
+	int format = read_format(spool);
 
-	if (status < 0 && errno == ENOENT && may_create)
-		status = create(spool) < 0 ? -1 : check_format(spool, false);
-	else if (status < 0)
-		spool_fail(spool, "read", "format");
-	else if (strcmp(buffer_text(&text), FORMAT) != 0)
-		status = error_set(
-			text_after(buffer_text(&text), FORMAT_PREFIX)
-				? "%s has a newer format than this errand knows; upgrade errand"
-				: "%s has a format file that is not errand's" ELSEWHERE,
-			spool->path);
-	buffer_free(&text);
-	return status;
+	if (format == SPOOL_MISSING && may_create)
+		format = create(spool) < 0 ? -1 : read_format(spool);
+	return format < 0 ? -1 : 0;
 }
 
 static int enter(struct spool *spool, bool may_create)

@@ -7,6 +7,14 @@
 #include "base/error.h"
 #include "config/settings.h"
 
+/*
+ * Raise this whenever a record gains an event, a field or a word that an earlier release would skip
+ * or could not read. That is what makes an earlier release's runner give way.
+ */
+enum {
+	SPOOL_FORMAT = 2
+};
+
 /* A process opens a spool once: closing any descriptor of `locks` would drop all its locks. */
 struct spool {
 	char *path; /* absolute */
@@ -22,6 +30,10 @@ struct spool {
 	/* The runner looks when this process has finished, and need not be woken before. */
 	bool runners_child;
 
+	/* It must finish its work after an upgrade, so it skips lines that it is too old to read.
+	 */
+	bool skips_newer_lines;
+
 	int last_dir; /* where a record was last found, and the next is first looked for */
 };
 
@@ -31,7 +43,8 @@ enum spool_status {
 	SPOOL_FAILED = -1,
 	SPOOL_MISSING = -2,
 	SPOOL_DAMAGED = -3,
-	SPOOL_BUSY = -4 /* its lock was held for longer than the spool's `lock_timeout` */
+	SPOOL_BUSY = -4, /* its lock was held for longer than the spool's `lock_timeout` */
+	SPOOL_NEWER = -5 /* a later release wrote it, after this process had opened the spool */
 };
 
 /* Whether reading it again would be no use. */
@@ -56,6 +69,12 @@ bool spool_exists(void);
 /* Opens one that exists. */
 int spool_reopen(struct spool *spool, const char *path, const struct settings *settings);
 void spool_close(struct spool *spool);
+
+/* Whether a later release has taken the spool over since this process opened it. */
+bool spool_is_newer(const struct spool *spool);
+
+/* Marks the spool as of SPOOL_FORMAT, after which earlier releases refuse to open it. */
+int spool_upgrade(const struct spool *spool);
 
 /* In a forked child: closes every descriptor from 3 up but the spool's own, and `keep`. */
 void spool_after_fork(struct spool *spool, int keep);
