@@ -674,7 +674,7 @@ none_runs() {
 	run -1 --separate-stderr errand wait --format markdown 2 3
 	assert_equal "$(grep '^## ' <<<"$output" | paste -sd' ')" \
 		'## Cancelled ## Completed ## Still running ## For other owners'
-	assert_line --partial 'handover: recovered'
+	refute_output --partial 'recovered'
 	assert_line --partial 'errand resume 2'
 	assert_line 'the answer'
 	assert_line --regexp '^- job 1 running for .*40%.*linking'

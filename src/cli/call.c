@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "view/room.h"
 
 #define COUNT_LIMIT INT64_C(1000000000)
 
@@ -13,6 +14,8 @@ static const struct flag scope_flag = { "all-owners", 'A', VALUE_NONE, NULL,
 					"reach every owner's jobs" };
 static const struct flag format_flag = { "format", 0, VALUE_CHOICE, "text|json|markdown",
 					 "markdown is for a model to read" };
+static const struct flag size_flag = { "max-bytes", 0, VALUE_SIZE, "N",
+				       "print no more than this, and say how to read on" };
 static const struct flag common_flags[] = {
 	{ "json", 0, VALUE_NONE, NULL, "print one JSON object a line" },
 	{ "owner", 0, VALUE_OWNER, "NAME", "act as this owner" },
@@ -27,8 +30,10 @@ void call_each_flag(const struct command *command,
 		visit(context, flag);
 	if (command->scoped)
 		visit(context, &scope_flag);
-	if (command->markdown)
+	if (command->markdown) {
 		visit(context, &format_flag);
+		visit(context, &size_flag);
+	}
 	for (const struct flag *flag = common_flags; flag->name; flag++)
 		visit(context, flag);
 }
@@ -157,6 +162,20 @@ static int parse_letters(struct call *call, const char *letters, char ***next)
 	return 0;
 }
 
+static int check_size(const struct call *call)
+{
+	bool report = call->format == FORMAT_MARKDOWN;
+
+	if (!call->command->markdown || !call_has(call, "max-bytes"))
+		return 0;
+	if (!report && !call->command->cuts_text)
+		return call_misuse(call, "--max-bytes needs --format markdown");
+	if (call_number(call, "max-bytes", 0) < (report ? ROOM_LEAST : 1))
+		return call_misuse(call, "--max-bytes must be at least %d",
+				   report ? ROOM_LEAST : 1);
+	return 0;
+}
+
 static int finish(struct call *call)
 {
 	const struct command *command = call->command;
@@ -171,7 +190,7 @@ static int finish(struct call *call)
 	if (call->operands.count > command->most)
 		return call_misuse(call, "'%s' is one argument too many",
 				   call->operands.items[command->most]);
-	return 0;
+	return check_size(call);
 }
 
 int call_parse(struct call *call, char **arguments)

@@ -75,7 +75,8 @@ struct command {
 
 	bool scoped;	  /* it takes -A */
 	bool lists;	  /* and may from inside a job */
-	bool markdown;	  /* it takes --format markdown */
+	bool markdown;	  /* it takes --format markdown, and with that --max-bytes */
+	bool cuts_text;	  /* it takes --max-bytes in every format */
 	bool no_session;  /* it opens one itself, if it wants one */
 	bool no_recovery; /* it has to be quick, or starts a runner anyway */
 	bool hidden;

@@ -120,6 +120,11 @@ bool role_take_waker(const struct spool *spool, const char *owner)
 	return lock_take(spool, LOCK_WAKER, lock_key(owner));
 }
 
+bool role_has_waker(const struct spool *spool, const char *owner, pid_t *pid)
+{
+	return lock_held(spool, LOCK_WAKER, lock_key(owner), pid);
+}
+
 void role_drop_waker(const struct spool *spool, const char *owner)
 {
 	lock_drop(spool, LOCK_WAKER, lock_key(owner));

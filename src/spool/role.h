@@ -56,5 +56,6 @@ bool role_watch_owner_wait(struct lock_watch *watch, const struct spool *spool, 
 /* The one process that waits to wake an idle owner. */
 bool role_take_waker(const struct spool *spool, const char *owner);
 void role_drop_waker(const struct spool *spool, const char *owner);
+bool role_has_waker(const struct spool *spool, const char *owner, pid_t *pid);
 
 #endif
