@@ -10,6 +10,9 @@
 /* Before the name of an MCP server, or of one of its tools, as Claude Code writes them. */
 #define TOOL_MCP_PREFIX "mcp__"
 
+/* Before a pattern of shell commands, as in Bash(make test:*). */
+#define TOOL_COMMAND_PREFIX "Bash("
+
 /* Whether `name`, which may be a glob, stands for the tool with that common name. */
 bool tool_name_covers(const char *name, const char *common);
 
