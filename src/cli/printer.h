@@ -12,10 +12,14 @@ struct printer {
 	bool streamed;		 /* the result has been shown as it came */
 	bool terse;	  /* like the command itself: no word on stderr of an ordinary ending */
 	bool with_stderr; /* each job's stderr goes to stderr first */
+	bool for_plugin;  /* a report is a line of JSON, and is worded for a model that has tools */
 
 	msec started_at;
 	bool line_shown;
 };
+
+/* The room that --max-bytes gives a Markdown report. */
+struct room printer_room(const struct call *call);
 
 struct receiver printer_receiver(struct printer *printer);
 

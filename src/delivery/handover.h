@@ -8,6 +8,11 @@
 #include "caller/scope.h"
 #include "delivery/remaining.h"
 #include "job/notice.h"
+#include "view/room.h"
+
+enum {
+	HANDOVER_NOTICE_LIMIT = 10000 /* in one report, whatever its room */
+};
 
 /* What a command, a hook or a tool supplies to be handed notices. */
 struct receiver {
@@ -15,9 +20,15 @@ struct receiver {
 	int (*take)(void *context, const struct notice *notices, size_t count);
 	void *context;
 
-	bool counts;   /* take() reads each notice's `remaining` */
-	bool together; /* call take() once, even with no notice, rather than once a job */
-	bool peek;     /* nothing is delivered */
+	/*
+	 * With `together`, take() makes one report with this room. It is called once, even with no
+	 * notice, and gets only the notices whose lines fit. Otherwise it is called once a job.
+	 */
+	bool together;
+	struct room room;
+
+	bool counts; /* take() reads each notice's `remaining` */
+	bool peek;   /* nothing is delivered */
 };
 
 /* Set `caller` and `receiver`, and zero the rest. It can be filled and committed many times. */
@@ -31,6 +42,9 @@ struct handover {
 	size_t job_count;
 	struct notice *notices;
 	size_t count;
+
+	size_t lines_cost; /* of the notices' lines in the report */
+	bool full;	   /* a notice was left out, and so will all later ones be */
 };
 
 /* Takes the job's claim, so that no other process hands its notices over. False if one has it. */
@@ -45,6 +59,13 @@ int handover_add(struct handover *handover, struct target target, size_t settled
 
 /* Gives the notices to the receiver, records their delivery, and empties the handover. */
 int handover_commit(struct handover *handover);
+
+/* The two halves of a commit, for a receiver that says later whether the owner has the notices. */
+int handover_write(struct handover *handover);
+void handover_confirm(struct caller *caller, const struct target *targets, size_t count);
+
+/* Whether writing this notice of the handover's delivers it. */
+bool handover_delivers(const struct handover *handover, const struct notice *notice);
 
 /* Empties the handover and gives up its claims. */
 void handover_clear(struct handover *handover);

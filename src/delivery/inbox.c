@@ -1,150 +1,293 @@
 #include "delivery/inbox.h"
 
+#include <unistd.h>
+
+#include "delivery/acks.h"
 #include "ops/spool_watch.h"
 #include "spool/lineage.h"
 #include "spool/load.h"
+#include "spool/owner.h"
 #include "spool/role.h"
+
+enum {
+	ACKS_UNREAD = 256 /* with this many notices awaited, stdin is read between writes */
+};
 
 struct inbox {
 	struct caller *caller;
+	struct inbox_options options;
 	struct handover handover;
-	bool following; /* what it finds from now on has settled during the call */
-	struct index
-		shown; /* by id and turn: what it has only looked at, and need not show again */
-	struct ids claimed; /* by others, who may yet fail */
+	struct acks acks;
+
+	/*
+	 * What is to be handed over, by queue_key() and turn. Turn 0 stands for all of a job's
+	 * undelivered notices. The value is the inbox if they had settled before the call began.
+	 */
+	struct index queue;
+	struct index shown; /* by id and turn: notices that are only looked at, and only once */
+	bool following;	    /* the first look at the spool is over */
+
+	/*
+	 * The jobs that were unsettled at the first look, to be read again under their locks. A
+	 * writer may have announced an ending before the journal was opened, and not yet have
+	 * written it.
+	 */
+	struct ids unsettled;
+
+	job_id blocked; /* the first job in the queue that another process has claimed or holds */
 };
 
-static int add_turn(struct inbox *inbox, const struct job *job, size_t turn)
+static int64_t queue_key(enum urgency urgency, job_id id)
 {
-	if (!turn_undelivered(job_turn(job, turn)) ||
-	    index_get(&inbox->shown, job->id, (int64_t)turn))
-		return 0;
-	index_put(&inbox->shown, job->id, (int64_t)turn, inbox);
-	return handover_add(&inbox->handover, (struct target){ job->id, turn, true },
-			    inbox->following ? turn - 1 : turn);
+	return urgency * (JOB_ID_MAX + 1) + id;
 }
 
-static int offer(void *context, struct job *job)
+/* A report takes the most urgent notices first. Other receivers get them in order of id. */
+static void queue_turn(struct inbox *inbox, const struct job *job, size_t turn)
+{
+	enum urgency urgency = inbox->handover.receiver->together ? job_urgency(job) : 0;
+
+	for (enum urgency other = 0; other < URGENCY_COUNT; other++)
+		if (other != urgency)
+			index_remove(&inbox->queue, queue_key(other, job->id), (int64_t)turn);
+	index_put(&inbox->queue, queue_key(urgency, job->id), (int64_t)turn,
+		  inbox->following ? NULL : inbox);
+}
+
+static int queue_job(void *context, struct job *job)
 {
 	struct inbox *inbox = context;
-	struct handover *handover = &inbox->handover;
 	bool owned = scope_owns(inbox->caller, job);
-	int status = 0;
 
-	if (!job_undelivered(job) || (!owned && !inbox->caller->all))
+	if (!owned && !inbox->caller->all)
 		return 0;
-	if (!owned || handover->receiver->peek) {
-		for (size_t turn = 1; turn <= job->turn_count && status == 0; turn++)
-			status = add_turn(inbox, job, turn);
-	} else if (handover_claim(handover, job->id)) {
-		status = handover_add(handover, (struct target){ .id = job->id },
-				      job->turn_count - inbox->following);
-	} else {
-		ids_add(&inbox->claimed, job->id);
+	if (!job_settled(job) && inbox->options.follow && !inbox->following)
+		ids_add(&inbox->unsettled, job->id);
+	if (!job_undelivered(job))
+		return 0;
+	if (owned && !inbox->handover.receiver->peek) {
+		queue_turn(inbox, job, 0);
+		return 0;
 	}
-	if (status < 0 && status != SPOOL_MISSING)
-		return -1;
-	return handover->receiver->together ? 0 : handover_commit(handover);
+	for (size_t turn = 1; turn <= job->turn_count; turn++) {
+		if (turn_undelivered(job_turn(job, turn)) &&
+		    !index_get(&inbox->shown, job->id, (int64_t)turn)) {
+			index_put(&inbox->shown, job->id, (int64_t)turn, inbox);
+			queue_turn(inbox, job, turn);
+		}
+	}
+	return 0;
 }
 
-static int offer_all(struct inbox *inbox)
+static int queue_all(struct inbox *inbox)
 {
-	return load_each(&inbox->caller->spool, DIR_LIVE, DIR_UNREAD, offer, inbox);
+	return load_each(&inbox->caller->spool, DIR_LIVE, DIR_UNREAD, queue_job, inbox);
 }
 
-static int begin(struct inbox *inbox, struct caller *caller, const struct receiver *receiver)
+static int queue_changes(struct inbox *inbox, struct spool_watch *watch)
 {
-	*inbox = (struct inbox){ .caller = caller,
-				 .handover = { .caller = caller, .receiver = receiver } };
-	if ((!receiver->peek && spool_check(&caller->spool) < 0) || offer_all(inbox) < 0)
-		return -1;
-	return handover_commit(&inbox->handover);
-}
-
-static void end(struct inbox *inbox)
-{
-	index_clear(&inbox->shown);
-	ids_free(&inbox->claimed);
-	handover_free(&inbox->handover);
-}
-
-int inbox_take(struct caller *caller, const struct receiver *receiver)
-{
-	struct inbox inbox;
-	int status = begin(&inbox, caller, receiver);
-
-	end(&inbox);
-	return status;
-}
-
-static int offer_one(struct inbox *inbox, job_id id)
-{
-	struct job job;
-
-	if (load_job(&job, &inbox->caller->spool, id, RECORD_READ) < 0)
-		return 0;
-
-	int status = offer(inbox, &job);
-
-	job_free(&job);
-	return status;
-}
-
-static int catch_up(struct inbox *inbox, struct spool_watch *watch)
-{
-	struct ids changed = inbox->claimed;
+	struct spool *spool = &inbox->caller->spool;
+	struct ids changed = inbox->unsettled;
 	struct journal_entry entry;
 	bool rescan = false;
-	int status = 0;
 
-	inbox->claimed = (struct ids){ 0 };
+	inbox->unsettled = (struct ids){ 0 };
+
 	while (spool_watch_next(watch, &entry)) {
-		/* A team's notice is born settled. A parent's end passes notices up. */
+		/* A team's notice is created settled. A parent's end passes notices up. */
 		if (entry.kind == JOURNAL_EVENT &&
 		    (entry.event == EVENT_SETTLED || entry.event == EVENT_QUEUED)) {
 			ids_add(&changed, entry.id);
-			rescan = rescan || lineage_has_children(&inbox->caller->spool, entry.id);
+			rescan = rescan || lineage_has_children(spool, entry.id);
 		}
 		rescan = rescan || entry.kind == JOURNAL_GAP;
 	}
 	ids_sort(&changed);
-	for (size_t i = 0; i < changed.count && status == 0; i++)
-		status = offer_one(inbox, changed.items[i]);
+	for (size_t i = 0; i < changed.count; i++) {
+		struct job job;
+
+		if (load_job(&job, spool, changed.items[i], RECORD_READ) == 0) {
+			queue_job(inbox, &job);
+			job_free(&job);
+		}
+	}
 	ids_free(&changed);
-	if (status == 0 && inbox->handover.count)
-		status = handover_commit(&inbox->handover);
-	if (status == 0 && rescan)
-		status = offer_all(inbox);
-	if (status == 0 && inbox->handover.count)
-		status = handover_commit(&inbox->handover);
-	handover_clear(&inbox->handover);
+	return rescan ? queue_all(inbox) : 0;
+}
+
+/* A result that the owner is waiting for must reach it there, not in a message sent meanwhile. */
+static bool claim(struct inbox *inbox, job_id id)
+{
+	if (acks_holds(&inbox->acks, id))
+		return false;
+
+	bool held = inbox->options.ack && role_has_receiver(&inbox->caller->spool, id, NULL);
+
+	if (!held && handover_claim(&inbox->handover, id))
+		return true;
+	if (!inbox->blocked)
+		inbox->blocked = id;
+	return false;
+}
+
+static int hand_over(struct inbox *inbox)
+{
+	struct handover *handover = &inbox->handover;
+	bool wants_empty = !inbox->following && !inbox->options.ack;
+	int status = 0;
+
+	if (!inbox->options.ack && (handover->count || wants_empty))
+		return handover_commit(handover);
+	if (handover->count && (status = handover_write(handover)) == 0)
+		acks_expect(&inbox->acks, handover);
+	handover_clear(handover);
 	return status;
 }
 
-int inbox_follow(struct caller *caller, const struct receiver *receiver)
+/* Goes through the queue until it ends or a report is full. Returns 1 if more may be offered. */
+static int offer(struct inbox *inbox)
 {
-	struct lock_watch claimant = LOCK_WATCH_NONE;
-	struct spool_watch watch;
-	struct inbox inbox = { 0 };
-	int status = spool_watch_open(&watch, caller, JOURNAL_END);
+	struct handover *handover = &inbox->handover;
+	bool read_acks = false;
+	int status = 0;
 
-	if (status == 0)
-		status = begin(&inbox, caller, receiver);
-	inbox.following = true;
-	while (status == 0) {
-		msec deadline = NEVER;
+	inbox->blocked = 0;
+	for (struct index_item *next, *at = index_from(&inbox->queue, 0);
+	     at && status == 0 && !inbox->acks.ended; at = next) {
+		struct target target = { at->major % (JOB_ID_MAX + 1), (size_t)at->minor,
+					 at->minor != 0 };
 
-		lock_watch_end(&claimant);
-		if (inbox.claimed.count)
-			deadline =
-				role_watch_claim(&claimant, &caller->spool, inbox.claimed.items[0])
-					? lock_watch_deadline(&claimant)
-					: 0;
-		watch.also = claimant.fd;
-		status = spool_watch_sleep(&watch, deadline) < 0 ? -1 : catch_up(&inbox, &watch);
+		next = index_next(at);
+		if (!target.pinned && !claim(inbox, target.id))
+			continue;
+
+		int added = handover_add(handover, target, at->value ? SIZE_MAX : 0);
+
+		if (added < 0 && added != SPOOL_MISSING)
+			return -1;
+		if (handover->full)
+			return hand_over(inbox) < 0 ? -1 : 1;
+		index_remove(&inbox->queue, at->major, at->minor);
+		if (handover->receiver->together)
+			continue;
+
+		/* A reader whose acknowledgements fill the pipe would stop reading. */
+		if ((status = hand_over(inbox)) == 0 && inbox->acks.count >= ACKS_UNREAD) {
+			status = acks_read(&inbox->acks);
+			read_acks = true;
+		}
 	}
-	lock_watch_end(&claimant);
-	end(&inbox);
-	spool_watch_close(&watch);
+	return status < 0 || hand_over(inbox) < 0 ? -1 : read_acks;
+}
+
+static int offer_what_is_due(struct inbox *inbox)
+{
+	struct spool *spool = &inbox->caller->spool;
+	int status = 1;
+
+	/* By this role a wait knows that a notice which this process has claimed is on its way. */
+	if (inbox->options.ack)
+		role_take_waker(spool, inbox->caller->owner);
+	while (status > 0 && !(inbox->handover.receiver->together && inbox->acks.count)) {
+		status = offer(inbox);
+		if (!inbox->options.follow)
+			break;
+		inbox->following = true;
+	}
+	return status < 0 ? -1 : 0;
+}
+
+/* The owner is read first, since a team's notice is there before `worked` is cleared. */
+static bool more_may_come(struct inbox *inbox)
+{
+	struct caller *caller = inbox->caller;
+	struct owner owner;
+	bool team_works = owner_load(&owner, &caller->spool, caller->owner) == 0 && owner.team &&
+			  owner.worked;
+
+	owner_free(&owner);
+	return team_works || remaining_count(&inbox->handover.remaining) > 0;
+}
+
+static int sleep_until_change(struct inbox *inbox, struct spool_watch *watch)
+{
+	struct lock_watch blocker = LOCK_WATCH_NONE;
+	msec deadline = NEVER;
+
+	/* While a report awaits its acknowledgement, nothing that is blocked could be offered. */
+	if (inbox->blocked && !(inbox->handover.receiver->together && inbox->acks.count))
+		deadline = (inbox->options.ack ? role_watch_receiver : role_watch_claim)(
+				   &blocker, &inbox->caller->spool, inbox->blocked)
+				   ? lock_watch_deadline(&blocker)
+				   : 0;
+	watch->also = blocker.fd;
+	watch->interrupt = inbox->options.ack ? inbox->acks.fd : -1;
+
+	watch->interrupted = false;
+
+	int status = spool_watch_sleep(watch, deadline) < 0 && !watch->interrupted ? -1 : 0;
+
+	lock_watch_end(&blocker);
+	return status == 0 && inbox->options.ack ? acks_read(&inbox->acks) : status;
+}
+
+/* A job that settles after the jobs were counted is in the journal, which is read after that. */
+static int follow(struct inbox *inbox, struct spool_watch *watch)
+{
+	while (!inbox->acks.ended) {
+		bool goes_on = !inbox->options.until_done || more_may_come(inbox);
+
+		if (queue_changes(inbox, watch) < 0 || offer_what_is_due(inbox) < 0)
+			return -1;
+		if (inbox->acks.ended ||
+		    (!goes_on && !inbox->acks.count && !index_from(&inbox->queue, 0)))
+			break;
+		if (sleep_until_change(inbox, watch) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int await_acks(struct inbox *inbox)
+{
+	while (inbox->acks.count && !inbox->acks.ended) {
+		clock_poll(&(struct pollfd){ inbox->acks.fd, POLLIN, 0 }, 1, NEVER);
+		if (acks_read(&inbox->acks) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int inbox_run(struct caller *caller, const struct receiver *receiver, struct inbox_options options)
+{
+	struct inbox inbox = {
+		.caller = caller,
+		.options = options,
+		.handover = { .caller = caller,
+			      .receiver = receiver,
+			      .remaining = { .caller = caller, .exact = options.until_done } },
+		.acks = { .caller = caller, .fd = STDIN_FILENO },
+	};
+	struct spool_watch watch;
+	int status = options.follow ? spool_watch_open(&watch, caller, JOURNAL_END) : 0;
+
+	if (status == 0 && !receiver->peek)
+		status = spool_check(&caller->spool);
+	if (status == 0 && (status = queue_all(&inbox)) == 0)
+		status = offer_what_is_due(&inbox);
+	if (status == 0)
+		status = options.follow ? follow(&inbox, &watch) : await_acks(&inbox);
+	if (options.follow)
+		spool_watch_close(&watch);
+	index_clear(&inbox.queue);
+	index_clear(&inbox.shown);
+	ids_free(&inbox.unsettled);
+	acks_free(&inbox.acks);
+	handover_free(&inbox.handover);
 	return status;
+}
+
+int inbox_take(struct caller *caller, const struct receiver *receiver)
+{
+	return inbox_run(caller, receiver, (struct inbox_options){ 0 });
 }

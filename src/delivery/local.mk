@@ -1,4 +1,5 @@
 liberrand_a_SOURCES += \
+	src/delivery/acks.c src/delivery/acks.h \
 	src/delivery/handover.c src/delivery/handover.h \
 	src/delivery/inbox.c src/delivery/inbox.h \
 	src/delivery/remaining.c src/delivery/remaining.h \

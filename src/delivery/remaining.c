@@ -21,6 +21,26 @@ static int note(void *context, struct job *job)
 	return 0;
 }
 
+static void reread(struct remaining *remaining, job_id id)
+{
+	struct job job;
+
+	if (load_job(&job, &remaining->caller->spool, id, RECORD_READ) == 0)
+		note(remaining, &job);
+	job_free(&job);
+}
+
+/* A writer may have announced a change before the journal was opened, and not yet have made it. */
+static int note_first(void *context, struct job *job)
+{
+	struct remaining *remaining = context;
+
+	note(remaining, job);
+	if (remaining->exact && index_get(&remaining->unsettled, job->id, 0))
+		reread(remaining, job->id);
+	return 0;
+}
+
 void remaining_free(struct remaining *remaining)
 {
 	index_clear(&remaining->unsettled);
@@ -33,18 +53,13 @@ void remaining_free(struct remaining *remaining)
 /* Applies one journal entry. Returns false if it may have changed many jobs at once. */
 static bool follow(struct remaining *remaining, const struct journal_entry *entry)
 {
-	struct spool *spool = &remaining->caller->spool;
-	struct job job;
-
 	if (entry->kind == JOURNAL_BATCH || entry->kind == JOURNAL_GAP)
 		return false;
 	if (entry->kind != JOURNAL_EVENT ||
 	    (entry->event != EVENT_QUEUED && entry->event != EVENT_SETTLED))
 		return true;
-	if (load_job(&job, spool, entry->id, RECORD_READ) == 0)
-		note(remaining, &job);
-	job_free(&job);
-	return !lineage_has_children(spool, entry->id);
+	reread(remaining, entry->id);
+	return !lineage_has_children(&remaining->caller->spool, entry->id);
 }
 
 int64_t remaining_count(struct remaining *remaining)
@@ -58,7 +73,7 @@ int64_t remaining_count(struct remaining *remaining)
 	if (!remaining->taken) {
 		remaining->taken = true;
 		journal_open(&remaining->journal, spool, JOURNAL_END);
-		load_each(spool, DIR_LIVE, DIR_LIVE, note, remaining);
+		load_each(spool, DIR_LIVE, DIR_LIVE, note_first, remaining);
 	}
 	return remaining->count;
 }

@@ -6,9 +6,11 @@
 #include "caller/caller.h"
 #include "spool/journal.h"
 
-/* Set `caller`, and zero the rest. Nothing is read until the first count. */
+/* Set `caller` and `exact`, and zero the rest. Nothing is read until the first count. */
 struct remaining {
 	struct caller *caller;
+	bool exact; /* wait for a writer that is settling a job at the time of the first count */
+
 	bool taken;
 	struct journal_reader journal;
 	struct index unsettled;

@@ -2,48 +2,56 @@
 
 #include <stdlib.h>
 
-struct gathering {
-	struct caller *caller;
-	struct job *jobs, *others;
-	size_t job_count, other_count;
-};
+#include "spool/role.h"
+#include "view/markdown_jobs.h"
 
-static int take(void *context, struct job *job)
+static int add_job(void *context, struct job *job)
 {
-	struct gathering *gathering = context;
-
-	if (scope_lists(gathering->caller, job))
-		*APPEND(gathering->jobs, gathering->job_count) = *job;
-	else
-		*APPEND(gathering->others, gathering->other_count) = *job;
-	*job = (struct job){ 0 };
+	job_lines_add(context, job);
 	return 0;
 }
 
-static void free_jobs(struct job *jobs, size_t count)
+static int add_other(void *context, struct job *job)
 {
-	for (size_t i = 0; i < count; i++)
-		job_free(&jobs[i]);
-	free(jobs);
+	job_lines_add_other(context, job);
+	return 0;
+}
+
+bool report_is_woken(struct caller *caller)
+{
+	return role_has_waker(&caller->spool, caller->owner, NULL);
 }
 
 int report_write(struct buffer *out, struct caller *caller, struct report report,
 		 enum extent extent)
 {
-	struct gathering gathering = { .caller = caller };
+	struct job_lines lines;
 	struct listing listing = {
-		.extent = extent, .visit = take, .visit_other = take, .context = &gathering
+		.extent = extent, .visit = add_job, .visit_other = add_other, .context = &lines
 	};
+
+	report.now = clock_wall();
+	report.woken = report.woken || report_is_woken(caller);
+	job_lines_begin(&lines, &report);
+
 	int status = listing_run(&listing, caller);
 
-	report.jobs = gathering.jobs;
-	report.job_count = gathering.job_count;
-	report.others = gathering.others;
-	report.other_count = gathering.other_count;
-	report.now = clock_wall();
 	if (status == 0)
-		view_markdown_report(out, &report);
-	free_jobs(gathering.jobs, gathering.job_count);
-	free_jobs(gathering.others, gathering.other_count);
+		view_markdown_report(out, &lines);
+	job_lines_free(&lines);
+	return status;
+}
+
+int report_history(struct buffer *out, struct caller *caller, struct room room)
+{
+	struct arena arena = { 0 };
+	struct summary *summaries;
+	size_t count;
+	int status = listing_history(caller, &summaries, &count, &arena);
+
+	if (status == 0 && count)
+		view_markdown_latest(out, summaries, count, clock_wall(), room);
+	free(summaries);
+	arena_free(&arena);
 	return status;
 }

@@ -5,8 +5,14 @@
 #include "ops/listing.h"
 #include "view/markdown.h"
 
-/* Appends `report` with its time, its others and the caller's jobs of that extent filled in. */
+/* Whether results will be brought to the caller, so that it need not be told to wait for them. */
+bool report_is_woken(struct caller *caller);
+
+/* Appends the report, with the caller's jobs of that extent. It sets `now`, and may set `woken`. */
 int report_write(struct buffer *out, struct caller *caller, struct report report,
 		 enum extent extent);
+
+/* Appends as much of the caller's latest history as fits; nothing if it has none. */
+int report_history(struct buffer *out, struct caller *caller, struct room room);
 
 #endif

@@ -8,7 +8,10 @@
 
 enum {
 	/* The time to end a push that has timed out, and to record its failure. */
-	CLAIM_MARGIN = 3 * SECOND
+	CLAIM_MARGIN = 3 * SECOND,
+
+	/* A plugin may keep its claim until the command that is waiting here has returned. */
+	WAKER_MARGIN = SECOND
 };
 
 struct waiting {
@@ -24,13 +27,24 @@ struct waiting {
 	msec renew_at;
 };
 
+static bool claimant_is_waker(struct waiting *waiting)
+{
+	struct caller *caller = waiting->caller;
+	pid_t waker;
+
+	return role_has_waker(&caller->spool, caller->owner, &waker) && waker &&
+	       waker == waiting->claimant.pid;
+}
+
 /*
  * Returns whether the item can be handed over now. While another process is handing it over, this
  * one waits: only that process's outcome tells whether the notice is still undelivered.
  */
-static bool claim(struct waiting *waiting, const struct awaited *item)
+static bool claim(struct waiting *waiting, struct awaited *item)
 {
 	struct spool *spool = &waiting->caller->spool;
+
+	item->on_its_way = false;
 
 	/* A notify command would be waiting for the claim of the pusher that runs it. */
 	if (!item->owned || !item->undelivered || getenv(SWEEP_PUSH_TOKEN))
@@ -40,9 +54,18 @@ static bool claim(struct waiting *waiting, const struct awaited *item)
 			return true;
 		if (!role_watch_claim(&waiting->claimant, spool, item->target.id))
 			continue;
+
+		bool waker = claimant_is_waker(waiting);
+
+		/* A report is for the model, which should not be given the result twice. */
+		item->on_its_way = waker && waiting->wait->receiver.together;
+		if (item->on_its_way)
+			return true;
 		if (!waiting->claim_deadline)
 			waiting->claim_deadline =
-				clock_steady() + spool->settings->delivery.timeout + CLAIM_MARGIN;
+				clock_steady() +
+				(waker ? WAKER_MARGIN
+				       : spool->settings->delivery.timeout + CLAIM_MARGIN);
 		return clock_steady() >= waiting->claim_deadline;
 	}
 	return true;
@@ -61,6 +84,9 @@ static int add(struct waiting *waiting, struct awaited *item)
 				  waiting->wait->fresh ? 0 : item->settled_before);
 
 	item->handed = true;
+	waiting->wait->left_out += waiting->handover.full;
+	for (size_t i = before; i < waiting->handover.count; i++)
+		waiting->handover.notices[i].on_its_way = item->on_its_way;
 	if (!waiting->wait->exit_status && waiting->handover.count > before)
 		waiting->wait->exit_status = item->exit_status;
 	return status;
@@ -90,6 +116,23 @@ static int hand_in_order(struct waiting *waiting)
 	return 1;
 }
 
+/* Adds the items from `next` on that are settled and can be claimed, the most urgent first. */
+static int add_by_urgency(struct waiting *waiting)
+{
+	struct wait_set *set = &waiting->set;
+
+	for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++) {
+		for (size_t i = waiting->next; i < set->count; i++) {
+			struct awaited *item = &set->items[i];
+
+			if (item->settled && item->urgency == urgency && claim(waiting, item) &&
+			    add(waiting, item) < 0)
+				return -1;
+		}
+	}
+	return 0;
+}
+
 static int hand_together(struct waiting *waiting)
 {
 	struct wait_set *set = &waiting->set;
@@ -103,10 +146,9 @@ static int hand_together(struct waiting *waiting)
 			return 0;
 		}
 	}
-	for (size_t i = 0; i < set->count; i++)
-		if (add(waiting, &set->items[i]) < 0)
-			return -1;
-	return hand_over(waiting) < 0 ? -1 : 1;
+	for (size_t i = 0; i < set->count && !waiting->wait->exit_status; i++)
+		waiting->wait->exit_status = set->items[i].exit_status;
+	return add_by_urgency(waiting) < 0 || hand_over(waiting) < 0 ? -1 : 1;
 }
 
 static struct awaited *first_to_settle(struct wait_set *set, bool *any_left)
@@ -150,13 +192,13 @@ static int hand_first(struct waiting *waiting)
 static int hand_what_there_is(struct waiting *waiting)
 {
 	waiting->wait->result = WAIT_TIMED_OUT;
+	if (waiting->wait->receiver.together && !waiting->wait->any)
+		return add_by_urgency(waiting) < 0 || hand_over(waiting) < 0 ? -1 : 1;
 	for (size_t i = waiting->next; i < waiting->set.count && !waiting->wait->any; i++) {
 		struct awaited *item = &waiting->set.items[i];
 
-		if (!item->settled || !claim(waiting, item))
-			continue;
-		if (add(waiting, item) < 0 ||
-		    (!waiting->wait->receiver.together && hand_over(waiting) < 0))
+		if (item->settled && claim(waiting, item) &&
+		    (add(waiting, item) < 0 || hand_over(waiting) < 0))
 			return -1;
 	}
 	return hand_over(waiting) < 0 ? -1 : 1;
@@ -238,6 +280,7 @@ int wait_run(struct wait *wait, struct caller *caller)
 
 	wait->result = WAIT_DONE;
 	wait->exit_status = 0;
+	wait->left_out = 0;
 	waiting.watch.lends = waiting.watch.endings_only = true;
 	waiting.watch.interrupt = wait->interrupt;
 	role_begin_owner_wait(&caller->spool, caller->owner);

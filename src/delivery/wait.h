@@ -31,6 +31,7 @@ struct wait {
 	enum wait_result result;
 	bool interrupted; /* the wait failed because `interrupt` became readable */
 	int exit_status;  /* of the first job, in order, that did not complete */
+	size_t left_out;  /* settled jobs that the receiver's report had no room for */
 };
 
 /* The wait holds back pushes until the process exits: the runner watches for that exit. */

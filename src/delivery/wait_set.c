@@ -36,6 +36,9 @@ static void read_standing(struct wait_set *set, struct awaited *item, struct rec
 	set->settled++;
 	item->settled = true;
 	item->suppressed = turn->delivery.state == DELIVERY_SUPPRESSED;
+	item->urgency = turn_urgency(turn);
+	if (!item->target.pinned && job_urgency(job) < item->urgency)
+		item->urgency = job_urgency(job);
 	item->ended_at = turn->ended_at;
 	item->exit_status = job_exit_status(job, turn);
 }

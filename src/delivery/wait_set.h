@@ -4,6 +4,7 @@
 
 #include "base/index.h"
 #include "caller/scope.h"
+#include "job/notice.h"
 #include "ops/spool_watch.h"
 
 struct awaited {
@@ -15,6 +16,8 @@ struct awaited {
 	bool settled;
 	bool undelivered, suppressed;
 	bool holds_push; /* the notice would be pushed if there were no waiter */
+	bool on_its_way; /* the process that wakes the owner has claimed the notice */
+	enum urgency urgency;
 	msec ended_at;
 	int exit_status;
 };

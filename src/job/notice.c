@@ -58,8 +58,27 @@ struct summary job_summarize(const struct job *job, struct arena *arena)
 	return summary;
 }
 
+enum urgency turn_urgency(const struct turn *turn)
+{
+	if (turn->outcome.state == STATE_COMPLETED)
+		return URGENCY_COMPLETED;
+	return turn->outcome.state == STATE_CANCELLED ? URGENCY_CANCELLED : URGENCY_FAILED;
+}
+
+enum urgency job_urgency(const struct job *job)
+{
+	enum urgency most = URGENCY_COMPLETED;
+
+	for (size_t i = 0; i < job->turn_count; i++)
+		if (turn_undelivered(&job->turns[i]) && turn_urgency(&job->turns[i]) < most)
+			most = turn_urgency(&job->turns[i]);
+	return most;
+}
+
 void notice_free(struct notice *notice)
 {
+	buffer_free(&notice->stderr_tail);
+	free(notice->structured_path);
 	buffer_free(&notice->result);
 	free(notice->result_path);
 	free(notice->structured);

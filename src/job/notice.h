@@ -6,21 +6,33 @@
 #include "job/job.h"
 
 enum {
-	NOTICE_RESULT_LIMIT = 64 * 1024
+	NOTICE_RESULT_LIMIT = 64 * 1024,
+	NOTICE_STDERR_LIMIT = 2 * 1024
+};
+
+/* When not every notice fits in a report, they are taken in this order. */
+enum urgency {
+	URGENCY_FAILED,
+	URGENCY_CANCELLED,
+	URGENCY_COMPLETED,
+	URGENCY_COUNT
 };
 
 struct notice {
 	const struct job *job;
 	size_t turn;
 
-	struct buffer result; /* cut between characters at NOTICE_RESULT_LIMIT */
-	int64_t result_size;
-	char *result_path;  /* where all of it is; NULL if it is empty */
-	char *structured;   /* JSON text, or NULL */
-	struct list unread; /* the messages that the job never took */
+	struct buffer result; /* from `result_offset` on, cut between characters at a limit */
+	int64_t result_offset, result_size;
+	char *result_path;	   /* where all of it is; NULL if it is empty */
+	char *structured;	   /* JSON text, or NULL */
+	char *structured_path;	   /* where that is, even if it was too long to load; or NULL */
+	struct list unread;	   /* the messages that the job never took */
+	struct buffer stderr_tail; /* of a command that failed */
 
 	int64_t remaining;	     /* the owner's unsettled jobs */
 	enum handover_kind handover; /* HANDOVER_NONE in a push */
+	bool on_its_way; /* another process is putting it into the owner's conversation */
 };
 
 /* One line of an owner's history. It outlives the job's record. */
@@ -40,6 +52,10 @@ char *job_title(const struct job *job);
 
 /* The strings are copied into `arena`. */
 struct summary job_summarize(const struct job *job, struct arena *arena);
+
+/* The urgency of a turn's notice, and the greatest among a job's undelivered notices. */
+enum urgency turn_urgency(const struct turn *turn);
+enum urgency job_urgency(const struct job *job);
 
 void notice_free(struct notice *notice);
 

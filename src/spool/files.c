@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -120,48 +121,108 @@ struct spool_path files_result(const struct spool *spool, const struct job *job,
 	return path;
 }
 
-/* Appends as much of the file as a notice carries. */
-static int read_start(const struct spool *spool, struct spool_path path, struct buffer *into)
+/* Appends up to `limit` bytes of a file from `offset` on, cut between characters if it can be. */
+static int read_part(const struct spool *spool, struct spool_path path, int64_t offset,
+		     size_t limit, struct buffer *into)
 {
 	int fd = files_open(spool, path), status = fd < 0 ? fd : 0;
 
-	if (fd >= 0 && file_read_all(fd, into, NOTICE_RESULT_LIMIT) < 0 && errno != EFBIG)
+	if (fd >= 0 && (lseek(fd, offset, SEEK_SET) < 0 ||
+			(file_read_all(fd, into, limit) < 0 && errno != EFBIG)))
 		status = spool_fail(spool, "read", path.text);
 	file_close(&fd);
-	buffer_truncate(into, text_cut(into->data, into->length, NOTICE_RESULT_LIMIT));
+
+	size_t whole = text_cut(into->data, into->length, limit);
+
+	buffer_truncate(into, whole || !into->length ? whole : limit);
+
+	/* A file that someone deleted must not keep the owner from hearing how the job ended. */
+	return status == SPOOL_MISSING ? 0 : status;
+}
+
+static int load_result(const struct spool *spool, struct notice *notice, struct notice_part part)
+{
+	struct spool_path path =
+		files_result(spool, notice->job, notice->turn, &notice->result_size);
+
+	notice->result_offset = part.offset;
+	if (part.offset > notice->result_size)
+		return error_set("the result of job " JOB_ID " has %" PRId64
+				 " bytes; give an offset within it",
+				 notice->job->id, notice->result_size);
+	if (!notice->result_size)
+		return 0;
+	notice->result_path = files_absolute(spool, path);
+	return read_part(spool, path, part.offset, part.limit, &notice->result);
+}
+
+static int load_structured(const struct spool *spool, struct notice *notice,
+			   const struct attempt *last, struct notice_part part)
+{
+	struct spool_path path = files_of_attempt(notice->job->id, last, FILE_DATA);
+	int64_t size = size_of(spool, path);
+	struct buffer text = { 0 };
+
+	if (size)
+		notice->structured_path = files_absolute(spool, path);
+	if (part.brief && size > (int64_t)part.limit)
+		return 0;
+
+	int status = files_read(spool, path, &text);
+
+	notice->structured = text.length ? buffer_take(&text) : NULL;
+	buffer_free(&text);
+	return status;
+}
+
+/* A tail that is not all of stderr starts at a line, or failing that at a character. */
+static int load_stderr_tail(const struct spool *spool, struct notice *notice,
+			    const struct attempt *last)
+{
+	struct spool_path path = files_of_attempt(notice->job->id, last, FILE_STDERR);
+	struct buffer *tail = &notice->stderr_tail;
+	int64_t offset = size_of(spool, path) - NOTICE_STDERR_LIMIT;
+	int status = read_part(spool, path, offset > 0 ? offset : 0, NOTICE_STDERR_LIMIT, tail);
+	size_t start = 0;
+
+	if (status < 0 || offset <= 0 || !tail->length)
+		return status;
+
+	const char *newline = memchr(tail->data, '\n', tail->length / 2);
+
+	while (start < 3 && (tail->data[start] & 0xc0) == 0x80)
+		start++;
+	buffer_consume(tail, newline ? (size_t)(newline - tail->data) + 1 : start);
+	return 0;
+}
+
+int files_load_part(const struct spool *spool, struct notice *notice, struct notice_part part)
+{
+	const struct job *job = notice->job;
+	const struct turn *turn = job_turn(job, notice->turn);
+	const struct attempt *last = job_last_attempt(job, turn);
+	int status = load_result(spool, notice, part);
+
+	if (status == 0 && last && turn->outcome.structured != STRUCTURED_NONE)
+		status = load_structured(spool, notice, last, part);
+	if (status == 0 && last && last->stderr_size && !job->spec.agent &&
+	    turn_urgency(turn) == URGENCY_FAILED)
+		status = load_stderr_tail(spool, notice, last);
+	for (int64_t i = 0; i < turn->unread_count && status == 0; i++) {
+		struct buffer text = { 0 };
+
+		status = read_part(spool, files_message(job->id, turn->first_unread + i), 0,
+				   part.limit, &text);
+		list_add_owned(&notice->unread, buffer_take(&text));
+	}
+	if (status < 0)
+		notice_free(notice);
 	return status;
 }
 
 int files_load_notice(const struct spool *spool, const struct job *job, size_t number,
 		      struct notice *notice)
 {
-	const struct turn *turn = job_turn(job, number);
-	const struct attempt *last = job_last_attempt(job, turn);
-	struct buffer text = { 0 };
-	int status = 0;
-
 	*notice = (struct notice){ .job = job, .turn = number };
-
-	struct spool_path result = files_result(spool, job, number, &notice->result_size);
-
-	if (notice->result_size) {
-		notice->result_path = files_absolute(spool, result);
-		status = read_start(spool, result, &notice->result);
-	}
-	if (status == 0 && last && turn->outcome.structured != STRUCTURED_NONE) {
-		status = files_read(spool, files_of_attempt(job->id, last, FILE_DATA), &text);
-		notice->structured = text.length ? buffer_take(&text) : NULL;
-	}
-	for (int64_t i = 0; i < turn->unread_count && status == 0; i++) {
-		status = read_start(spool, files_message(job->id, turn->first_unread + i), &text);
-		list_add_owned(&notice->unread, buffer_take(&text));
-	}
-	buffer_free(&text);
-
-	/* A file that someone deleted must not keep the owner from hearing how the job ended. */
-	if (status == SPOOL_MISSING)
-		return 0;
-	if (status < 0)
-		notice_free(notice);
-	return status;
+	return files_load_part(spool, notice, (struct notice_part){ .limit = NOTICE_RESULT_LIMIT });
 }

@@ -59,4 +59,14 @@ struct spool_path files_result(const struct spool *spool, const struct job *job,
 int files_load_notice(const struct spool *spool, const struct job *job, size_t number,
 		      struct notice *notice);
 
+/* Which part of a notice's texts to load. */
+struct notice_part {
+	int64_t offset; /* in the result */
+	size_t limit;	/* of the result and of each unread message */
+	bool brief;	/* a structured answer that is over the limit is not loaded */
+};
+
+/* Loads that part of the texts into a notice that has its `job` and `turn`, and no text yet. */
+int files_load_part(const struct spool *spool, struct notice *notice, struct notice_part part);
+
 #endif

@@ -3,6 +3,10 @@ liberrand_a_SOURCES += \
 	src/view/facts.c src/view/facts.h \
 	src/view/json.c src/view/json.h \
 	src/view/markdown.c src/view/markdown.h \
+	src/view/markdown_history.c \
+	src/view/markdown_jobs.c src/view/markdown_jobs.h \
+	src/view/markdown_notice.c src/view/markdown_notice.h \
+	src/view/markdown_text.c src/view/markdown_text.h \
 	src/view/phrase.c src/view/phrase.h \
 	src/view/plain.c src/view/plain.h \
 	src/view/record.c src/view/record.h \
