@@ -7,9 +7,12 @@ liberrand_a_SOURCES += \
 	src/parent/mcp/linereader.c src/parent/mcp/linereader.h \
 	src/parent/mcp/message.c src/parent/mcp/message.h \
 	src/parent/mcp/method.c src/parent/mcp/method.h \
+	src/parent/mcp/page.c src/parent/mcp/page.h \
 	src/parent/mcp/server.c src/parent/mcp/server.h \
 	src/parent/mcp/task.c src/parent/mcp/task.h \
 	src/parent/mcp/tool.c src/parent/mcp/tool.h \
+	src/parent/mcp/tools_agents.c \
+	src/parent/mcp/tools_logs.c \
 	src/parent/mcp/tools_query.c \
 	src/parent/mcp/tools_start.c \
 	src/parent/mcp/tools_stop.c \

@@ -5,14 +5,16 @@
 
 static void answer(const struct message *message)
 {
+	struct client client = { 0 };
 	struct buffer response = { 0 };
-	const struct tool *tool = method_answer(message, &response);
+	const struct tool *tool = method_answer(&client, message, &response);
 	json_object *arguments = json_get(message->params, "arguments");
 
 	if (!tool)
 		fuzz_require_json(&response);
 	else if (!arguments || json_object_is_type(arguments, json_type_object))
 		tool_check(tool, arguments);
+	client_limits(&client, message);
 	buffer_free(&response);
 }
 

@@ -48,12 +48,13 @@ static void check_answer(const struct message *message)
 {
 	struct buffer line = { 0 };
 	json_object *response;
-	const struct tool *tool = method_answer(message, &line);
+	const struct tool *tool = method_answer(&(struct client){ 0 }, message, &line);
 
 	if (tool) {
 		bool failed = tool_check(tool, json_get(message->params, "arguments")) < 0;
 
-		message_tool_result(&line, message->id, failed ? error_message() : "", failed);
+		message_result(&line, message->id, message->stateless,
+			       message_tool_result(failed ? error_message() : "", failed));
 	}
 	CHECK(!memchr(line.data, '\n', line.length));
 	CHECK_NUMBER(json_parse(line.data, line.length, &response), 0);

@@ -53,7 +53,7 @@ int bounds_admit(struct caller *caller, struct job_spec *spec)
 		return error_set("these tools give at most %s access; ask for that or less%s",
 				 access_names[most],
 				 most == caller->settings.mcp.access
-					 ? ", or have the user raise [mcp] access"
+					 ? ", or have the user raise [mcp] access or your own"
 					 : "");
 	if (caller->settings.agent.access > most)
 		caller->settings.agent.access = most;

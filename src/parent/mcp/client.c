@@ -4,8 +4,43 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "caller/agent_process.h"
-#include "parent/mcp/message.h"
+
+enum {
+	/* For a client that errand does not know. The least patient known one gives a call 30 s. */
+	DEFAULT_WAIT = 20 * SECOND,
+	DEFAULT_BYTES = 64 * 1024
+};
+
+static const struct agent_cli *cli_of(const struct client *client, const struct message *call)
+{
+	if (!call->stateless)
+		return client->cli;
+	return agent_cli_of_client(
+		message_text(json_get(call->meta, MCP_META "clientInfo"), "name"));
+}
+
+struct client_limits client_limits(const struct client *client, const struct message *call)
+{
+	const struct agent_cli *cli = cli_of(client, call);
+	struct client_limits limits = { .room.bytes = DEFAULT_BYTES, .wait = DEFAULT_WAIT };
+
+	if (cli) {
+		bool extended = cli->limits.progress_time &&
+				message_is_id(json_get(call->meta, "progressToken"));
+
+		limits.room = (struct room){ cli->limits.tool_bytes, cli->limits.tool_lines };
+		limits.wait = extended ? cli->limits.progress_time : cli->limits.tool_time;
+		limits.structured = cli->limits.hides_structured;
+	}
+	if (client->max_bytes)
+		limits.room = (struct room){ .bytes = client->max_bytes };
+	if (client->max_wait)
+		limits.wait = client->max_wait;
+	limits.structured = limits.structured || client->structured;
+	return limits;
+}
 
 void client_restore_environment(void)
 {
@@ -27,11 +62,42 @@ void client_restore_environment(void)
 	arena_free(&arena);
 }
 
-int client_identify(struct caller *caller, json_object *meta)
+static int narrow_access(struct caller *caller, const char *name)
 {
-	const char *thread = message_text(meta, "threadId");
+	enum access access;
 
-	if (!thread || !*thread || caller->inside.id || getenv("ERRAND_OWNER"))
+	if (!name)
 		return 0;
-	return caller_become(caller, arena_printf(&caller->arena, "codex:%s", thread));
+	if (access_parse(name, &access) < 0)
+		return error_wrap(CLIENT_ACCESS);
+	if (access < caller->settings.mcp.access)
+		caller->settings.mcp.access = access;
+	return 0;
+}
+
+/* Without the plugin a model could write the argument, so it reaches only that CLI's owners. */
+static int become_conversation(struct caller *caller, const struct agent_cli *cli,
+			       const char *conversation)
+{
+	const char *rest = cli ? text_after(conversation, cli->name) : NULL;
+
+	if (!rest || rest[0] != ':' || !rest[1])
+		return error_set("'" CLIENT_CONVERSATION "' is for errand's plugin to set, to a "
+				 "conversation of this client's; leave it out");
+	return caller_become(caller, conversation);
+}
+
+int client_identify(const struct client *client, struct caller *caller, const struct message *call)
+{
+	json_object *arguments = json_get(call->params, "arguments");
+	const char *conversation = message_text(arguments, CLIENT_CONVERSATION);
+	const char *thread = message_text(call->meta, "threadId");
+
+	if (narrow_access(caller, message_text(arguments, CLIENT_ACCESS)) < 0)
+		return -1;
+	if (client->owner || caller->inside.id || getenv("ERRAND_OWNER"))
+		return 0;
+	if (thread && *thread)
+		return caller_become(caller, arena_printf(&caller->arena, "codex:%s", thread));
+	return conversation ? become_conversation(caller, cli_of(client, call), conversation) : 0;
 }

@@ -2,8 +2,33 @@
 #ifndef PARENT_MCP_CLIENT_H
 #define PARENT_MCP_CLIENT_H
 
-#include "base/json.h"
+#include "agent/cli/agent_cli.h"
 #include "caller/caller.h"
+#include "parent/mcp/message.h"
+#include "view/room.h"
+
+/* A plugin adds these arguments to a call. No tool lists them. */
+#define CLIENT_CONVERSATION "_conversation"
+#define CLIENT_ACCESS "_access"
+
+/* What the server's options say, and what `initialize` has said. Zero means not known. */
+struct client {
+	const char *owner;
+	size_t max_bytes;
+	msec max_wait;
+	bool structured;
+
+	const struct agent_cli *cli;
+};
+
+/* What the client accepts in answer to one call. */
+struct client_limits {
+	struct room room;
+	msec wait;	 /* how long the call may block */
+	bool structured; /* structuredContent is welcome, and will not reach the model */
+};
+
+struct client_limits client_limits(const struct client *client, const struct message *call);
 
 /*
  * If the parent is an agent CLI, takes the variables that it has and this process lacks. Without
@@ -11,7 +36,10 @@
  */
 void client_restore_environment(void);
 
-/* Makes the codex thread in a call's `_meta` the owner, unless a job or ERRAND_OWNER names one. */
-int client_identify(struct caller *caller, json_object *meta);
+/*
+ * Makes the conversation that the call names the owner, unless a job, --owner or ERRAND_OWNER names
+ * one. Lowers the caller's [mcp] access to what the call says that the conversation has.
+ */
+int client_identify(const struct client *client, struct caller *caller, const struct message *call);
 
 #endif

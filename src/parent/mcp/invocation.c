@@ -1,15 +1,18 @@
 #include "parent/mcp/invocation.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
-#include "parent/mcp/client.h"
+#include "base/text.h"
 #include "spool/runner_start.h"
+#include "view/json.h"
 #include "view/phrase.h"
 
 #define PROGRESS_PERIOD (2 * SECOND)
+#define CUT_MARK "\n(cut to fit)\n"
 
 /* Writes a line to the server, and frees it. */
 static int send_line(struct invocation *invocation, struct buffer *line)
@@ -22,15 +25,30 @@ static int send_line(struct invocation *invocation, struct buffer *line)
 	return status;
 }
 
+/* For an answer that is no report, such as an error that quotes a long argument. */
+static void cut_to_fit(struct buffer *text, struct room room)
+{
+	size_t budget = room_budget(room) - strlen(CUT_MARK) - 2 * room_blank_cost(room);
+
+	if (room_cost(room, text) <= room_budget(room))
+		return;
+	while (room_cost(room, text) > budget)
+		buffer_truncate(text, text_cut(text->data, text->length, text->length * 7 / 8));
+	buffer_add_text(text, CUT_MARK);
+}
+
 /* Returns 0 only if the response was written to a client that had not cancelled the call. */
 static int respond(struct invocation *invocation, bool failed)
 {
 	struct buffer line = { 0 };
+	json_object *result = message_tool_result(buffer_text(&invocation->text), failed);
 	char receipt;
 
 	invocation->responded = true;
+	if (invocation->data && json_object_object_length(invocation->data))
+		json_set(result, "structuredContent", json_object_get(invocation->data));
 	buffer_add_char(&line, TAG_RESPONSE);
-	message_tool_result(&line, invocation->id, buffer_text(&invocation->text), failed);
+	message_result(&line, invocation->request->id, invocation->request->stateless, result);
 	if (send_line(invocation, &line) < 0 || read(invocation->channel, &receipt, 1) != 1)
 		return error_set("the client did not get the response");
 	return 0;
@@ -41,11 +59,42 @@ void invocation_add_error(struct invocation *invocation)
 	phrase_quote(&invocation->text, VOICE_PLAIN, error_message());
 }
 
+void invocation_add_next_step(struct invocation *invocation)
+{
+	buffer_add_text(&invocation->text,
+			report_is_woken(&invocation->caller)
+				? "You will be told its answer, so go on with other work or end "
+				  "your turn.\n"
+				: "Go on with other work; call `wait` when you need the answer.\n");
+}
+
+/* The room that a report has after the answer so far, and an empty line. */
+static struct room report_room(const struct invocation *invocation)
+{
+	struct buffer text = { 0 };
+
+	if (invocation->text.length)
+		buffer_printf(&text, "%s\n", invocation->text.data);
+
+	struct room room = room_after(invocation->limits.room, &text);
+
+	buffer_free(&text);
+	return room;
+}
+
 int invocation_report(struct invocation *invocation, struct report report, enum extent extent)
 {
+	report.tools = true;
+	report.room = report_room(invocation);
 	if (invocation->text.length)
 		buffer_add_char(&invocation->text, '\n');
-	report.tools = true;
+	if (invocation->data && (report.notice_count || invocation->wait)) {
+		json_object *notices = json_set(invocation->data, "notices", json_new_array());
+
+		for (size_t i = 0; i < report.notice_count; i++)
+			json_append(notices, view_json_notice(&report.notices[i]));
+		json_set_bool(invocation->data, "timed_out", report.timed_out);
+	}
 	return report_write(&invocation->text, &invocation->caller, report, extent);
 }
 
@@ -55,7 +104,8 @@ static int take(void *context, const struct notice *notices, size_t count)
 	const struct wait *wait = invocation->wait;
 	struct report report = { .notices = notices,
 				 .notice_count = count,
-				 .timed_out = wait->result == WAIT_TIMED_OUT };
+				 .timed_out = wait->result == WAIT_TIMED_OUT,
+				 .left_out = wait->left_out };
 
 	if (invocation_report(invocation, report, EXTENT_OPEN) < 0)
 		return -1;
@@ -86,10 +136,15 @@ static msec tick(void *context, size_t settled, size_t total)
 int invocation_wait(struct invocation *invocation, struct wait *wait)
 {
 	invocation->wait = wait;
-	wait->deadline = clock_earlier(wait->deadline, invocation->began_at + INVOCATION_WAIT);
+	wait->deadline =
+		clock_earlier(wait->deadline, invocation->began_at + invocation->limits.wait);
 	wait->interrupt = invocation->channel;
 	wait->tick = invocation->token ? tick : NULL;
-	wait->receiver = (struct receiver){ .take = take, .context = invocation, .together = true };
+	wait->receiver = (struct receiver){ .take = take,
+					    .context = invocation,
+					    .together = true,
+					    .room = report_room(invocation),
+					    .counts = invocation->data != NULL };
 
 	int status = wait_run(wait, &invocation->caller);
 
@@ -99,14 +154,14 @@ int invocation_wait(struct invocation *invocation, struct wait *wait)
 	return invocation_report(invocation, (struct report){ .timed_out = true }, EXTENT_OPEN);
 }
 
-static int run_as_caller(struct invocation *invocation, const struct tool *tool, json_object *meta,
-			 const char *owner)
+static int run_as_caller(struct invocation *invocation, const struct tool *tool,
+			 const struct client *client)
 {
 	struct caller *caller = &invocation->caller;
-	int status = caller_open(caller, owner);
+	int status = caller_open(caller, client->owner);
 
-	if (status == 0 && !owner)
-		status = client_identify(caller, meta);
+	if (status == 0)
+		status = client_identify(client, caller, invocation->request);
 	if (status == 0 && runner_recover(&caller->spool) < 0 && !caller->spool.unwritable)
 		log_error();
 	if (status == 0)
@@ -116,21 +171,28 @@ static int run_as_caller(struct invocation *invocation, const struct tool *tool,
 }
 
 void invocation_main(const struct tool *tool, const struct message *request, int channel,
-		     const char *owner)
+		     const struct client *client)
 {
-	json_object *meta = json_get(request->params, "_meta");
-	json_object *token = json_get(meta, "progressToken");
+	json_object *token = json_get(request->meta, "progressToken");
 	struct invocation invocation = { .arguments = json_get(request->params, "arguments"),
 					 .began_at = clock_steady(),
 					 .channel = channel,
-					 .id = request->id,
+					 .limits = client_limits(client, request),
+					 .request = request,
 					 .token = message_is_id(token) ? token : NULL };
+
+	if (invocation.limits.structured)
+		invocation.data = json_new_object();
+
 	bool failed = tool_check(tool, invocation.arguments) < 0 ||
-		      run_as_caller(&invocation, tool, meta, owner) < 0;
+		      run_as_caller(&invocation, tool, client) < 0;
 
 	if (failed)
 		invocation_add_error(&invocation);
-	if (!invocation.responded)
+	if (!invocation.responded) {
+		cut_to_fit(&invocation.text, invocation.limits.room);
 		respond(&invocation, failed);
+	}
+	json_object_put(invocation.data);
 	buffer_free(&invocation.text);
 }

@@ -10,12 +10,8 @@
 
 #include "delivery/report.h"
 #include "delivery/wait.h"
-#include "parent/mcp/message.h"
+#include "parent/mcp/client.h"
 #include "parent/mcp/tool.h"
-
-/* The least patient client gives a call 30 s. */
-#define INVOCATION_WAIT (20 * SECOND)
-#define INVOCATION_LIMIT (24 * SECOND)
 
 enum tag {
 	TAG_NOTIFICATION = 'n',
@@ -26,26 +22,34 @@ struct invocation {
 	json_object *arguments;
 	struct caller caller;
 	msec began_at;
+	struct client_limits limits;
 	struct buffer text; /* the answer so far */
+	json_object *data;  /* its structuredContent so far; NULL if the client gets none */
 
 	int channel;
-	json_object *id, *token;
+	const struct message *request;
+	json_object *token;
 	const struct wait *wait;
 	msec progress_due;
 	bool responded;
 };
 
-/* Carries out the request, and responds. `owner` is --owner, or NULL. */
+/* Carries out the request, and responds. */
 void invocation_main(const struct tool *tool, const struct message *request, int channel,
-		     const char *owner);
+		     const struct client *client);
 
-/* These add to the answer: why the last call failed, and the report. */
+/* Adds to the answer why the last call failed. */
 void invocation_add_error(struct invocation *invocation);
+
+/* Adds how the model will get the answer of a job that goes on: by being told, or by `wait`. */
+void invocation_add_next_step(struct invocation *invocation);
+
+/* Adds the report, in the room that the answer so far has left. */
 int invocation_report(struct invocation *invocation, struct report report, enum extent extent);
 
 /*
  * Waits, and responds with the answer so far and the report. It fills in the wait's receiver and
- * interrupt, and brings its deadline forward if it must.
+ * interrupt, and brings its deadline forward to the longest that the client allows.
  */
 int invocation_wait(struct invocation *invocation, struct wait *wait);
 

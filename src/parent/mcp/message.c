@@ -63,10 +63,17 @@ static struct message classify(json_object *value)
 			return invalid(id, RPC_INVALID_PARAMS, "params must be an object");
 		params = NULL;
 	}
+
+	json_object *meta = json_get(params, "_meta");
+
 	return (struct message){ .kind = id ? MESSAGE_REQUEST : MESSAGE_NOTIFICATION,
 				 .id = id,
 				 .method = method,
-				 .params = params };
+				 .params = params,
+				 .meta = meta,
+				 .stateless =
+					 text_equal(message_text(meta, MCP_META "protocolVersion"),
+						    MCP_STATELESS) };
 }
 
 static void add(struct message_line *parsed, struct message message)
@@ -131,21 +138,40 @@ static void add_envelope(struct buffer *out, const char *first_key, json_object 
 	json_object_put(envelope);
 }
 
-void message_result(struct buffer *out, json_object *id, json_object *result)
+json_object *message_server_info(void)
 {
+	json_object *info = json_new_object();
+
+	json_set_text(info, "name", PACKAGE_NAME);
+	json_set_text(info, "version", PACKAGE_VERSION);
+	return info;
+}
+
+void message_result(struct buffer *out, json_object *id, bool stateless, json_object *result)
+{
+	if (stateless) {
+		json_object *meta = json_get(result, "_meta");
+
+		json_set_text(result, "resultType", "complete");
+		json_set(meta ? meta : json_set(result, "_meta", json_new_object()),
+			 MCP_META "serverInfo", message_server_info());
+	}
 	add_envelope(out, "id", json_object_get(id), "result", result);
 }
 
-void message_error(struct buffer *out, json_object *id, enum rpc_code code, const char *text)
+void message_error(struct buffer *out, json_object *id, enum rpc_code code, const char *text,
+		   json_object *data)
 {
 	json_object *error = json_new_object();
 
 	json_set(error, "code", memory_check(json_object_new_int(code)));
 	json_set_text(error, "message", text);
+	if (data)
+		json_set(error, "data", data);
 	add_envelope(out, "id", json_object_get(id), "error", error);
 }
 
-void message_tool_result(struct buffer *out, json_object *id, const char *text, bool failed)
+json_object *message_tool_result(const char *text, bool failed)
 {
 	json_object *result = json_new_object(), *block = json_new_object();
 
@@ -153,7 +179,12 @@ void message_tool_result(struct buffer *out, json_object *id, const char *text, 
 	json_set_text(block, "text", text);
 	json_append(json_set(result, "content", json_new_array()), block);
 	json_set_bool(result, "isError", failed);
-	message_result(out, id, result);
+	return result;
+}
+
+void message_notification(struct buffer *out, const char *method, json_object *params)
+{
+	add_envelope(out, "method", json_new_text(method), "params", params);
 }
 
 void message_progress(struct buffer *out, json_object *token, int64_t progress, const char *text)
@@ -163,5 +194,5 @@ void message_progress(struct buffer *out, json_object *token, int64_t progress, 
 	json_set(params, "progressToken", json_object_get(token));
 	json_set_count(params, "progress", progress);
 	json_set_text(params, "message", text);
-	add_envelope(out, "method", json_new_text("notifications/progress"), "params", params);
+	message_notification(out, "notifications/progress", params);
 }

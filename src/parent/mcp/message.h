@@ -9,11 +9,18 @@ enum {
 	RPC_BATCH_LIMIT = 256
 };
 
+/* The start of the keys that the protocol reserves in `_meta`. */
+#define MCP_META "io.modelcontextprotocol/"
+
+/* The first revision in which every request names its revision and its client. */
+#define MCP_STATELESS "2026-07-28"
+
 enum rpc_code {
 	RPC_PARSE_ERROR = -32700,
 	RPC_INVALID_REQUEST = -32600,
 	RPC_METHOD_NOT_FOUND = -32601,
-	RPC_INVALID_PARAMS = -32602
+	RPC_INVALID_PARAMS = -32602,
+	RPC_UNSUPPORTED_VERSION = -32022
 };
 
 enum message_kind {
@@ -28,6 +35,8 @@ struct message {
 	json_object *id; /* a string or an integer; NULL if it has no usable one */
 	const char *method;
 	json_object *params; /* an object, or NULL */
+	json_object *meta;   /* their `_meta`, or NULL */
+	bool stateless;	     /* it names the revision MCP_STATELESS */
 
 	enum rpc_code code; /* the error with which to answer an invalid message */
 	const char *complaint;
@@ -54,10 +63,14 @@ bool message_is_text(json_object *value);
 /* The object's member if it is such a string, or else NULL. */
 const char *message_text(json_object *object, const char *key);
 
-/* Each appends one message, with no newline. message_result() takes over `result`. */
-void message_result(struct buffer *out, json_object *id, json_object *result);
-void message_error(struct buffer *out, json_object *id, enum rpc_code code, const char *text);
-void message_tool_result(struct buffer *out, json_object *id, const char *text, bool failed);
+json_object *message_server_info(void);
+json_object *message_tool_result(const char *text, bool failed);
+
+/* Each appends one message, with no newline, and takes over `result`, `data` or `params`. */
+void message_result(struct buffer *out, json_object *id, bool stateless, json_object *result);
+void message_error(struct buffer *out, json_object *id, enum rpc_code code, const char *text,
+		   json_object *data);
+void message_notification(struct buffer *out, const char *method, json_object *params);
 void message_progress(struct buffer *out, json_object *token, int64_t progress, const char *text);
 
 #endif

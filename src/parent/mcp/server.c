@@ -28,7 +28,7 @@ enum {
 };
 
 struct server {
-	const char *owner;
+	struct client client;
 	int signals;
 	struct linereader reader;
 	uint64_t lines;
@@ -62,13 +62,17 @@ static void add_task(struct server *server, const struct message *message, bool 
 			       .id = json_object_get(message->id),
 			       .line = server->lines,
 			       .batched = batched,
+			       .stateless = message->stateless,
 			       .channel = -1,
 			       .deadline = NEVER };
 
-	const struct tool *tool = method_answer(message, &task->response);
+	if (!batched)
+		method_acknowledge(message, &task->response);
+
+	const struct tool *tool = method_answer(&server->client, message, &task->response);
 
 	if (tool && count_in(server, TASK_WORKING) < CALL_LIMIT) {
-		task_start(task, tool, message, server->owner);
+		task_start(task, tool, message, &server->client);
 	} else if (tool) {
 		error_set("%d calls are under way; call again when one has returned", CALL_LIMIT);
 		task_refuse(task);
@@ -285,9 +289,9 @@ static bool is_done(const struct server *server)
 	       (server->reader.ended && !server->count && !server->out.length);
 }
 
-int server_run(const char *owner)
+int server_run(struct client client)
 {
-	struct server server = { .owner = owner,
+	struct server server = { .client = client,
 				 .signals = signals_catch(ending_signals),
 				 .hurry_at = NEVER };
 	int status = server.signals < 0 ? -1 : 0;

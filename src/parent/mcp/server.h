@@ -2,7 +2,9 @@
 #ifndef PARENT_MCP_SERVER_H
 #define PARENT_MCP_SERVER_H
 
-/* Serves until the client leaves, and leaves no process. `owner` is --owner, or NULL. */
-int server_run(const char *owner);
+#include "parent/mcp/client.h"
+
+/* Serves until the client leaves, and leaves no process. */
+int server_run(struct client client);
 
 #endif

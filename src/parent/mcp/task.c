@@ -16,17 +16,23 @@
 
 enum {
 	CHUNK = 64 * 1024,
-	ORPHAN_SECONDS = 60
+
+	/* Beyond the longest wait: when the server kills a call, and when a call ends itself. */
+	KILL_MARGIN = 4 * SECOND,
+	ORPHAN_MARGIN = 40 * SECOND,
+
+	CONFIRMING_LIMIT = 24 * SECOND
 };
 
 void task_refuse(struct task *task)
 {
-	message_tool_result(&task->response, task->id, error_message(), true);
+	message_result(&task->response, task->id, task->stateless,
+		       message_tool_result(error_message(), true));
 	task->state = TASK_ANSWERED;
 }
 
 /* Only the server may hold the client's pipes, and the other tasks' channels. */
-static void leave_server(int channel)
+static void leave_server(int channel, msec wait)
 {
 	int null = open("/dev/null", O_RDWR);
 
@@ -40,18 +46,19 @@ static void leave_server(int channel)
 
 	/* A waiting call sees at once that the server was killed. A call stuck on a lock does not.
 	 */
-	alarm(ORPHAN_SECONDS);
+	alarm((unsigned)((wait + ORPHAN_MARGIN) / SECOND));
 }
 
 void task_start(struct task *task, const struct tool *tool, const struct message *request,
-		const char *owner)
+		const struct client *client)
 {
+	msec wait = client_limits(client, request).wait;
 	int ends[2] = { -1, -1 };
 	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
 
 	if (pid == 0) {
-		leave_server(ends[1]);
-		invocation_main(tool, request, ends[1], owner);
+		leave_server(ends[1], wait);
+		invocation_main(tool, request, ends[1], client);
 		exit(0);
 	}
 	if (pid < 0) {
@@ -62,7 +69,7 @@ void task_start(struct task *task, const struct tool *tool, const struct message
 		task->state = TASK_WORKING;
 		task->pid = pid;
 		task->channel = ends[0];
-		task->deadline = clock_steady() + INVOCATION_LIMIT;
+		task->deadline = clock_steady() + wait + KILL_MARGIN;
 	}
 	file_close(&ends[1]);
 }
@@ -116,7 +123,7 @@ void task_sent(struct task *task)
 {
 	if (task->pid && !task->doubted && write(task->channel, "", 1) == 1) {
 		task->state = TASK_CONFIRMING;
-		task->deadline = clock_steady() + INVOCATION_LIMIT;
+		task->deadline = clock_steady() + CONFIRMING_LIMIT;
 		return;
 	}
 	task->state = TASK_OVER;

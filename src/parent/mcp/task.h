@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "parent/mcp/message.h"
+#include "parent/mcp/client.h"
 #include "parent/mcp/tool.h"
 
 enum task_state {
@@ -20,7 +20,8 @@ struct task {
 	json_object *id;
 	uint64_t line; /* the requests of a batch share it */
 	bool batched;
-	bool doubted; /* the client may never read its response, so that delivers no notice */
+	bool stateless; /* as its request was */
+	bool doubted;	/* the client may never read its response, so that delivers no notice */
 	struct buffer response;
 
 	pid_t pid; /* 0 if it has no process */
@@ -31,7 +32,7 @@ struct task {
 
 /* Forks the process for a tools/call. If it cannot, the task is answered with the reason. */
 void task_start(struct task *task, const struct tool *tool, const struct message *request,
-		const char *owner);
+		const struct client *client);
 
 /* Answers the task with a tool result that holds the last error. */
 void task_refuse(struct task *task);

@@ -5,12 +5,13 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "config/access.h"
-#include "parent/mcp/message.h"
+#include "parent/mcp/client.h"
 
-static const struct tool *const tools[] = { &run_tool,	  &wait_tool,  &jobs_tool,
-					    &result_tool, &steer_tool, &interrupt_tool,
-					    &cancel_tool, &agents_tool };
+static const struct tool *const tools[] = { &run_tool,	  &wait_tool,	&jobs_tool,
+					    &result_tool, &steer_tool,	&interrupt_tool,
+					    &cancel_tool, &agents_tool, &logs_tool };
 
 static const struct {
 	const char *schema, *wanted;
@@ -49,6 +50,17 @@ static json_object *describe_parameter(const struct parameter *parameter)
 	return schema;
 }
 
+static json_object *describe_effects(const struct tool *tool)
+{
+	json_object *hints = json_new_object();
+
+	json_set_bool(hints, "readOnlyHint", tool->read_only);
+	json_set_bool(hints, "destructiveHint", !tool->read_only && !tool->harmless);
+	json_set_bool(hints, "idempotentHint", tool->read_only || tool->idempotent);
+	json_set_bool(hints, "openWorldHint", !tool->local);
+	return hints;
+}
+
 static json_object *describe(const struct tool *tool)
 {
 	json_object *entry = json_new_object(), *schema = json_new_object();
@@ -68,8 +80,7 @@ static json_object *describe(const struct tool *tool)
 	json_set_text(entry, "name", tool->name);
 	json_set_text(entry, "description", tool->description);
 	json_set(entry, "inputSchema", schema);
-	json_set_bool(json_set(entry, "annotations", json_new_object()), "readOnlyHint",
-		      tool->read_only);
+	json_set(entry, "annotations", describe_effects(tool));
 	list_free(&required);
 	return entry;
 }
@@ -120,6 +131,8 @@ static int check_known(const struct tool *tool, const char *name)
 	struct list known = { 0 };
 	int status = 0;
 
+	if (text_equal(name, CLIENT_CONVERSATION) || text_equal(name, CLIENT_ACCESS))
+		return 0;
 	for (const struct parameter *each = tool->parameters; each->name; each++)
 		list_add(&known, each->name);
 	if (!list_has(&known, name)) {
@@ -167,6 +180,14 @@ const char *tool_text(json_object *arguments, const char *name)
 bool tool_flag(json_object *arguments, const char *name)
 {
 	return json_object_get_boolean(json_get(arguments, name));
+}
+
+int tool_size(json_object *arguments, const char *name, int64_t *size)
+{
+	const char *text = tool_text(arguments, name);
+
+	*size = 0;
+	return text && units_parse_size(text, size) < 0 ? error_wrap("%s", name) : 0;
 }
 
 void tool_jobs(json_object *arguments, const char *name, struct list *jobs)

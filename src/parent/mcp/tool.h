@@ -28,14 +28,19 @@ struct tool {
 	const char *name;
 	const char *description;
 	const struct parameter *parameters;
-	bool read_only;
+
+	/* Its annotations. Leaving one out claims nothing. */
+	bool read_only;	 /* it changes nothing, not even which notices are delivered */
+	bool harmless;	 /* it destroys nothing: no file, and no work in progress */
+	bool idempotent; /* calling it again with the same arguments changes nothing more */
+	bool local;	 /* it starts nothing that can reach beyond this machine */
 
 	/* Leaves its answer in the invocation, or returns -1 to have the last error be that. */
 	int (*run)(struct invocation *invocation);
 };
 
 extern const struct tool run_tool, wait_tool, jobs_tool, result_tool, steer_tool, interrupt_tool,
-	cancel_tool, agents_tool;
+	cancel_tool, agents_tool, logs_tool;
 
 const struct tool *tool_find(const char *name); /* or NULL */
 
@@ -48,6 +53,9 @@ int tool_check(const struct tool *tool, json_object *arguments);
 /* Some models fill in every argument, so null and "" count as left out. A number comes as text. */
 const char *tool_text(json_object *arguments, const char *name); /* or NULL */
 bool tool_flag(json_object *arguments, const char *name);
+
+/* Sets *size to a number of bytes, or to 0 if the argument was left out. */
+int tool_size(json_object *arguments, const char *name, int64_t *size);
 void tool_jobs(json_object *arguments, const char *name, struct list *jobs);
 
 #endif

@@ -1,27 +1,23 @@
-/* The tools that only ask: wait, jobs, result and agents. */
+/* The tools that only ask: wait, jobs and result. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "base/units.h"
-#include "ops/agent_resolve.h"
-#include "parent/mcp/bounds.h"
 #include "parent/mcp/invocation.h"
 #include "spool/files.h"
-#include "view/phrase.h"
+#include "view/json.h"
 
 enum {
-	DESCRIPTION_LIMIT = 400
+	DATA_JOBS = 1000 /* the most that structuredContent lists */
 };
 
 static int await_jobs(struct invocation *invocation)
 {
 	const char *timeout = tool_text(invocation->arguments, "timeout");
-	msec lock_timeout = INVOCATION_WAIT;
+	msec patience = invocation->limits.wait;
 	struct list jobs = { 0 };
 	int status = 0;
 
-	if (timeout && units_parse_duration(timeout, &lock_timeout) < 0)
+	if (timeout && units_parse_duration(timeout, &patience) < 0)
 		return error_wrap("timeout");
 	tool_jobs(invocation->arguments, "ids", &jobs);
 
@@ -30,7 +26,7 @@ static int await_jobs(struct invocation *invocation)
 			     .count = jobs.count,
 			     .any = tool_flag(invocation->arguments, "any"),
 			     .deadline = invocation->began_at +
-					 clock_earlier(lock_timeout, INVOCATION_WAIT) };
+					 clock_earlier(patience, invocation->limits.wait) };
 
 	for (size_t i = 0; i < jobs.count && status == 0; i++)
 		status = scope_find(&invocation->caller, jobs.items[i], PURPOSE_CONTROL,
@@ -45,24 +41,44 @@ static int await_jobs(struct invocation *invocation)
 static const struct parameter wait_parameters[] = {
 	{ "ids", PARAMETER_JOBS, false, "The jobs' ids or names; by default all of yours." },
 	{ "any", PARAMETER_FLAG, false, "Return with the first that ends." },
-	{ "timeout", PARAMETER_NUMBER, false, "Seconds to wait, up to 20; 0 takes what is ready." },
+	{ "timeout", PARAMETER_NUMBER, false,
+	  "Give up after this many seconds; 0 takes what is ready." },
 	{ 0 },
 };
 
 const struct tool wait_tool = {
 	.name = "wait",
-	.description = "Collect the answers of your jobs, waiting up to 20 s for them. Jobs often "
-		       "take minutes: if some still run, do other work or call this again.",
+	.description =
+		"Wait until your jobs have ended, and collect their answers. It blocks for as "
+		"long as your client allows; if it times out, the jobs go on.",
 	.parameters = wait_parameters,
-	.read_only = true,
+	.harmless = true,
+	.local = true,
 	.run = await_jobs,
 };
 
+/* Keeps the latest jobs, which come last. */
+static int add_job_data(void *context, struct job *job)
+{
+	if (json_object_array_length(context) == DATA_JOBS)
+		json_object_array_del_idx(context, 0, 1);
+	json_append(context, view_json_job(job, job->turn_count));
+	return 0;
+}
+
 static int list_jobs(struct invocation *invocation)
 {
-	return invocation_report(invocation, (struct report){ 0 },
-				 tool_flag(invocation->arguments, "all") ? EXTENT_ALL
-									 : EXTENT_RECENT);
+	struct listing listing = {
+		.extent = tool_flag(invocation->arguments, "all") ? EXTENT_ALL : EXTENT_RECENT,
+		.visit = add_job_data,
+	};
+
+	if (invocation->data) {
+		listing.context = json_set(invocation->data, "jobs", json_new_array());
+		if (listing_run(&listing, &invocation->caller) < 0)
+			return -1;
+	}
+	return invocation_report(invocation, (struct report){ 0 }, listing.extent);
 }
 
 static const struct parameter jobs_parameters[] = {
@@ -77,19 +93,28 @@ const struct tool jobs_tool = {
 		"to recall what you have started; to wait for one, use `wait`.",
 	.parameters = jobs_parameters,
 	.read_only = true,
+	.local = true,
 	.run = list_jobs,
 };
 
 static int add_result(struct invocation *invocation, const struct job *job, size_t number)
 {
 	const struct turn *turn = job_turn(job, number);
-	struct notice notice;
+	struct notice notice = { .job = job, .turn = number };
+	struct notice_part part = { .limit = room_budget(invocation->limits.room), .brief = true };
+	struct remaining remaining = { .caller = &invocation->caller };
 
 	if (!turn_settled(turn))
-		return error_set("job " JOB_ID " is still %s; call wait for it", job->id,
-				 state_names[turn->outcome.state]);
-	if (files_load_notice(&invocation->caller.spool, job, number, &notice) < 0)
+		return error_set(
+			"job " JOB_ID " is still %s; %s", job->id, state_names[turn->outcome.state],
+			report_is_woken(&invocation->caller) ? "you will be told when it ends"
+							     : "call wait for it");
+	if (tool_size(invocation->arguments, "offset", &part.offset) < 0 ||
+	    files_load_part(&invocation->caller.spool, &notice, part) < 0)
 		return -1;
+	if (invocation->data)
+		notice.remaining = remaining_count(&remaining);
+	remaining_free(&remaining);
 
 	int status = invocation_report(
 		invocation,
@@ -116,56 +141,16 @@ static int show_result(struct invocation *invocation)
 static const struct parameter result_parameters[] = {
 	{ "id", PARAMETER_JOB, true,
 	  "The job's id or name; JOB.TURN, as in 3.1, for an earlier turn." },
+	{ "offset", PARAMETER_NUMBER, false, "Read on from this byte of an answer that was cut." },
 	{ 0 },
 };
 
 const struct tool result_tool = {
 	.name = "result",
-	.description = "Read again the answer of a job that has ended.",
+	.description =
+		"Read the answer of a job that has ended: again, or on from where it was cut.",
 	.parameters = result_parameters,
 	.read_only = true,
+	.local = true,
 	.run = show_result,
-};
-
-static void add_agent(void *context, const struct definition *agent)
-{
-	struct buffer *out = context;
-	const char *about = agent->error ? agent->error : agent->description;
-
-	buffer_add_text(out, "- ");
-	phrase_quote(out, VOICE_TOOLS, agent->name ? agent->name : agent->path);
-	if (about) {
-		char *clean = text_clean(about);
-		size_t length = text_cut(clean, strlen(clean), DESCRIPTION_LIMIT);
-
-		buffer_printf(out, "%s: %.*s%s", agent->error ? " cannot be used" : "", (int)length,
-			      clean, clean[length] ? "..." : "");
-		free(clean);
-	}
-	buffer_add_char(out, '\n');
-}
-
-static int list_agents(struct invocation *invocation)
-{
-	const char *asked = tool_text(invocation->arguments, "directory");
-	const char *directory = bounds_directory(&invocation->caller, asked ? asked : ".");
-
-	if (!directory)
-		return -1;
-	buffer_add_text(&invocation->text, "## Agents\n\n");
-	agent_each(directory, add_agent, &invocation->text);
-	return 0;
-}
-
-static const struct parameter agents_parameters[] = {
-	{ "directory", PARAMETER_TEXT, false, "Those on offer in this directory of the project." },
-	{ 0 },
-};
-
-const struct tool agents_tool = {
-	.name = "agents",
-	.description = "List the agents that `run` takes, and what each is for.",
-	.parameters = agents_parameters,
-	.read_only = true,
-	.run = list_agents,
 };

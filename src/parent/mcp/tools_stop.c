@@ -3,6 +3,16 @@
 #include "parent/mcp/bounds.h"
 #include "parent/mcp/invocation.h"
 
+enum {
+	STOP_WAIT = 20 * SECOND, /* for a job's processes to end */
+	CANCELLED_LISTED = 20
+};
+
+static msec stop_deadline(const struct invocation *invocation)
+{
+	return invocation->began_at + clock_earlier(STOP_WAIT, invocation->limits.wait);
+}
+
 static int interrupt(struct invocation *invocation)
 {
 	struct caller *caller = &invocation->caller;
@@ -19,13 +29,16 @@ static int interrupt(struct invocation *invocation)
 	if (status < 0 || cancel_interrupt(caller, target.id, resume, &goes_on) < 0)
 		return -1;
 	buffer_printf(&invocation->text, "Interrupted job " JOB_ID "%s.\n", target.id,
-		      goes_on  ? ", which goes on with your message; `wait` collects its answer"
+		      goes_on  ? ", which goes on with your message"
 		      : resume ? ", for which no message was waiting"
 			       : "");
-	if (goes_on)
+	if (goes_on) {
+		invocation_add_next_step(invocation);
 		return 0;
-	return invocation_wait(invocation,
-			       &(struct wait){ .targets = &target, .count = 1, .deadline = NEVER });
+	}
+	return invocation_wait(invocation, &(struct wait){ .targets = &target,
+							   .count = 1,
+							   .deadline = stop_deadline(invocation) });
 }
 
 static const struct parameter interrupt_parameters[] = {
@@ -61,16 +74,19 @@ static int add_jobs(struct cancellation *cancellation, struct invocation *invoca
 /* A job that has yet to die when the time is up is listed as still running. */
 static int report(struct invocation *invocation, const struct cancellation *cancellation)
 {
-	for (size_t i = 0; i < cancellation->count; i++)
+	for (size_t i = 0; i < cancellation->count && i < CANCELLED_LISTED; i++)
 		buffer_printf(&invocation->text, "Job " JOB_ID ": %s.\n", cancellation->items[i].id,
 			      cancel_outcome_names[cancellation->items[i].outcome]);
+	if (cancellation->count > CANCELLED_LISTED)
+		buffer_printf(&invocation->text, "And %zu more jobs.\n",
+			      cancellation->count - CANCELLED_LISTED);
 	return invocation_report(invocation, (struct report){ 0 }, EXTENT_OPEN);
 }
 
 static int cancel(struct invocation *invocation)
 {
 	struct cancellation cancellation = { .reason = REASON_CANCEL,
-					     .deadline = invocation->began_at + INVOCATION_WAIT };
+					     .deadline = stop_deadline(invocation) };
 	bool all = tool_flag(invocation->arguments, "all");
 	struct list jobs = { 0 };
 	int status;
@@ -102,5 +118,7 @@ const struct tool cancel_tool = {
 	.description = "Stop jobs for good, with any jobs that they started. Edits that they have "
 		       "made stay. Cancel what you no longer need: it costs money while it runs.",
 	.parameters = cancel_parameters,
+	.idempotent = true,
+	.local = true,
 	.run = cancel,
 };
