@@ -57,7 +57,7 @@ replay_session() {
 
 @test "--help, the manual and the completions have every command of the table, and no other" {
 	local table
-	table=$(sed -n 's/^\t&\(.*\)_command,$/\1/p' "$TOP/src/cmd/table.c" | grep -vx complete | sort)
+	table=$(sed -n 's/^\t&\(.*\)_command,$/\1/p' "$TOP/src/cmd/table.c" | grep -vxE 'complete|confine|worktree_setup' | sort)
 	assert_equal "$(helped_commands)" "$table"
 	assert_equal "$(errand complete -- '' | tail -n +2 | cut -f 1 | sort)" "$table"
 	assert_equal "$(sed -n '/^\.Sh COMMANDS/,/^\.Sh/p' "$TOP/man/errand.1" |

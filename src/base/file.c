@@ -137,6 +137,9 @@ int file_remove_tree(int directory, const char *path)
 	if (errno != EISDIR && errno != EPERM)
 		return error_system("cannot remove %s", path);
 
+	/* Builds leave read-only directories behind, from which nothing could be unlinked. */
+	fchmodat(directory, path, 0700, AT_SYMLINK_NOFOLLOW);
+
 	int status = file_list(directory, path, &names);
 
 	for (size_t i = 0; i < names.count && status == 0; i++) {

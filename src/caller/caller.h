@@ -41,6 +41,12 @@ const char *caller_terminal(struct caller *caller);
 bool caller_shares_terminal(struct caller *caller, const struct job *job);
 
 /*
+ * The most that the caller may give a job: that of the job that it runs in, or `read` for a
+ * conversation that can only read or plan. ACCESS_UNSET is no limit.
+ */
+enum access caller_access(const struct caller *caller);
+
+/*
  * Fails if the caller is an agent that may not run commands. What errand runs for it is outside
  * its CLI's checks, and so must not be a way around them.
  */

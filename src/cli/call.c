@@ -5,10 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "base/units.h"
+#include "ops/run_options.h"
 #include "view/room.h"
-
-#define COUNT_LIMIT INT64_C(1000000000)
 
 static const struct flag scope_flag = { "all-owners", 'A', VALUE_NONE, NULL,
 					"reach every owner's jobs" };
@@ -26,7 +24,9 @@ static const struct flag common_flags[] = {
 void call_each_flag(const struct command *command,
 		    void (*visit)(void *context, const struct flag *flag), void *context)
 {
-	for (const struct flag *flag = command->flags; flag && flag->name; flag++)
+	for (size_t i = 0; command->run_options && i < RUN_OPTION_COUNT; i++)
+visit(context, &run_options[i].flag);
+for (const struct flag *flag = command->flags; flag && flag->name; flag++)
 		visit(context, flag);
 	if (command->scoped)
 		visit(context, &scope_flag);
@@ -91,34 +91,6 @@ static const struct flag *find_flag(const struct call *call, const char *typed)
 	return NULL;
 }
 
-static int parse_choice(const struct flag *flag, const char *text, int64_t *number)
-{
-	struct list choices = { 0 };
-
-	list_split(&choices, flag->placeholder, "|");
-	*number = text_find((const char *const *)choices.items, choices.count, text);
-	list_free(&choices);
-	return *number < 0 ? error_set("'%s' is not a choice; use %s", text, flag->placeholder) : 0;
-}
-
-static int parse_value(const struct flag *flag, const char *text, int64_t *number)
-{
-	switch (flag->value) {
-	case VALUE_COUNT:
-		return units_parse_count(text, COUNT_LIMIT, number);
-	case VALUE_DURATION:
-		return units_parse_duration(text, number);
-	case VALUE_SIZE:
-		return units_parse_size(text, number);
-	case VALUE_COST:
-		return units_parse_cost(text, number);
-	case VALUE_CHOICE:
-		return parse_choice(flag, text, number);
-	default:
-		return 0;
-	}
-}
-
 /* `attached` is a value within the same argument, or NULL. Moves *next past one that is not. */
 static int give(struct call *call, const struct flag *flag, const char *attached, char ***next)
 {
@@ -132,7 +104,7 @@ static int give(struct call *call, const struct flag *flag, const char *attached
 					   flag->placeholder);
 		given.text = *(*next)++;
 	}
-	if (given.text && parse_value(flag, given.text, &given.number) < 0)
+	if (given.text && flag_parse(flag, given.text, &given.number) < 0)
 		return error_wrap("--%s", flag->name);
 	*APPEND(call->given, call->given_count) = given;
 	return 0;
@@ -205,7 +177,7 @@ int call_parse(struct call *call, char **arguments)
 
 			/* What follows a program is its own. What follows a prompt is not. */
 			options = options &&
-				  (!call->command->runs_program || call_has(call, "agent"));
+				  (!call->command->runs_program || call_has_run_option(call, RUN_AGENT));
 		} else if (strcmp(word, "--") == 0) {
 			options = false;
 		} else if ((word[1] == '-' ? parse_long(call, word, &arguments)
@@ -235,6 +207,11 @@ static const struct given *last_given(const struct call *call, const char *name)
 bool call_has(const struct call *call, const char *name)
 {
 	return last_given(call, name) != NULL;
+}
+
+bool call_has_run_option(const struct call *call, enum run_option_id id)
+{
+return call_has(call, run_options[id].flag.name);
 }
 
 const char *call_text(const struct call *call, const char *name)

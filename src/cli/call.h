@@ -3,6 +3,7 @@
 #define CLI_CALL_H
 
 #include "cli/command.h"
+#include "ops/run_options.h"
 
 /* Calls `visit` with each option that the command takes: its own, then the common ones. */
 void call_each_flag(const struct command *command,
@@ -14,6 +15,7 @@ void call_free(struct call *call);
 
 /* Of an option that is repeated, the last counts. */
 bool call_has(const struct call *call, const char *name);
+bool call_has_run_option(const struct call *call, enum run_option_id id);
 const char *call_text(const struct call *call, const char *name); /* or NULL */
 int64_t call_number(const struct call *call, const char *name, int64_t otherwise);
 

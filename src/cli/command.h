@@ -3,41 +3,13 @@
 #define CLI_COMMAND_H
 
 #include "caller/caller.h"
+#include "config/flag.h"
 
 /* errand's own exit statuses. Any other is a job's. */
 enum {
 	EXIT_TIMED_OUT = 124,
 	EXIT_REFUSED = 125,
 	EXIT_NOTHING = 127
-};
-
-/* What an option's value or an operand is. It is checked, and completed, by that. */
-enum value {
-	VALUE_NONE,
-	VALUE_TEXT,
-	VALUE_COUNT,
-	VALUE_DURATION,
-	VALUE_SIZE,
-	VALUE_COST,
-	VALUE_JOB,
-	VALUE_AGENT,
-	VALUE_DRIVER,
-	VALUE_POOL,
-	VALUE_LAUNCHER,
-	VALUE_OWNER,
-	VALUE_FILE,
-	VALUE_DIRECTORY,
-	VALUE_PROGRAM,
-	VALUE_CHOICE /* one of the words between the bars of its placeholder */
-};
-
-/* A table of them ends with a NULL name. */
-struct flag {
-	const char *name;
-	char letter;
-	enum value value;
-	const char *placeholder;
-	const char *help;
 };
 
 enum format {
@@ -68,6 +40,7 @@ struct command {
 	const char *synopsis; /* what follows the name; lines are other forms */
 	const char *summary;
 	const struct flag *flags; /* beside the common ones; may be NULL */
+bool run_options; /* it also takes those of ops/run_options.h */
 
 	size_t least, most; /* operands */
 	enum value operand;

@@ -78,7 +78,7 @@ static void offer_operand(struct candidates *candidates, struct call *call)
 	const struct command *command = call->command;
 	bool known = call->operands.count == 0 || strstr(command->synopsis, "ID...");
 
-	if (command->operand == VALUE_PROGRAM && !call_has(call, "agent"))
+	if (command->operand == VALUE_PROGRAM && !call_has_run_option(call, RUN_AGENT))
 		buffer_printf(&candidates->out, "program %zu\n", call->operands.count + 1);
 	else
 		offer(candidates, call, known ? command->operand : VALUE_TEXT, command->synopsis);
@@ -109,8 +109,8 @@ static void offer_argument(struct candidates *candidates, const struct command *
 	/* Parsing an unfinished line may fail, but `call` keeps what was read before the error. */
 	call_parse(&call, words->items ? words->items : (char *[]){ NULL });
 
-	bool options = !list_has(words, "--") &&
-		       (!command->runs_program || !call.operands.count || call_has(&call, "agent"));
+	bool options = !list_has(words, "--") && (!command->runs_program || !call.operands.count ||
+						  call_has_run_option(&call, RUN_AGENT));
 
 	if (options && (flag = pending_flag(&call, words))) {
 		offer_value(candidates, &call, flag);

@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "cmd/table.h"
 #include "ops/occupancy.h"
-#include "ops/request.h"
+#include "ops/prepare.h"
 #include "spool/limits.h"
 #include "view/table.h"
 

@@ -33,6 +33,7 @@ const struct command *const commands[] = {
 	&shutdown_command,
 	&mcp_command,
 	&complete_command,
+	&confine_command,
 	NULL,
 };
 /* clang-format on */

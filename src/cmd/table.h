@@ -11,6 +11,7 @@ extern const struct command *const commands[];
 extern const struct command agents_command;
 extern const struct command cancel_command;
 extern const struct command complete_command;
+extern const struct command confine_command;
 extern const struct command doctor_command;
 extern const struct command events_command;
 extern const struct command gc_command;

@@ -28,6 +28,8 @@ enum type {
 	TYPE_STALL,
 	TYPE_ACCESS,
 	TYPE_NAME,
+	TYPE_SCRIPT, /* for sh -c */
+	TYPE_WORDS,
 	/* The rest are in sections that carry a name, and have neither default nor offset. */
 	TYPE_SLOTS,
 	TYPE_COMMAND
@@ -66,6 +68,8 @@ static const struct row {
 	{ "watchdog", "backoff", TYPE_DURATION, "1s", AT(watchdog.backoff.first) },
 	{ "watchdog", "max_backoff", TYPE_DURATION, "1m", AT(watchdog.backoff.longest) },
 	{ "mcp", "access", TYPE_ACCESS, "edit", AT(mcp.access) },
+	{ "sandbox", "hide", TYPE_WORDS, "~/.ssh ~/.aws ~/.gnupg", AT(sandbox.hide) },
+	{ "worktree", "setup", TYPE_SCRIPT, "", AT(worktree.setup) },
 	{ "owner", "keep_jobs", TYPE_SWITCH, "no", AT(owner.keep_jobs) },
 	{ .section = "pool", .key = "limit", .type = TYPE_SLOTS },
 	{ .section = "provider", .key = "limit", .type = TYPE_SLOTS },
@@ -147,7 +151,11 @@ static int parse_value(struct settings *settings, const struct row *row, const c
 		return settings_parse_stall(text, value);
 	case TYPE_ACCESS:
 		return access_parse(text, value);
+	case TYPE_WORDS:
+		list_split(value, text, " ");
+		return 0;
 	case TYPE_NAME:
+	case TYPE_SCRIPT:
 		*(char **)value = *text ? xstrdup(text) : NULL;
 		return 0;
 	default:
@@ -243,6 +251,24 @@ static int take_section(void *context, const struct list *words)
 	return 0;
 }
 
+static int replace_words(struct settings *settings, const struct row *row, const struct list *words)
+{
+	struct list *value = (struct list *)((char *)settings + row->offset);
+
+	list_free(value);
+	list_add_all(value, words);
+	return 0;
+}
+
+/* A value arrives as words, without its quotes. Joining them again must not change a script. */
+static bool has_lost_quotes(const struct list *words)
+{
+	for (size_t i = 0; words->count > 1 && i < words->count; i++)
+		if (!*words->items[i] || strpbrk(words->items[i], " \t'\"\\"))
+			return true;
+	return false;
+}
+
 static int take_setting(void *context, const char *key, const struct list *words)
 {
 	struct reading *reading = context;
@@ -260,6 +286,11 @@ static int take_setting(void *context, const char *key, const struct list *words
 		status = error_set("it is set twice; keep one of the lines");
 	else if (row->type == TYPE_COMMAND)
 		status = add_launcher(reading, words);
+	else if (row->type == TYPE_WORDS)
+		status = replace_words(reading->settings, row, words);
+	else if (row->type == TYPE_SCRIPT && has_lost_quotes(words))
+		status = error_set(
+			"it has quotes that the shell would not see; put the whole command in one pair of quotes");
 	else if (row->type == TYPE_SLOTS)
 		status = add_limit(reading, text);
 	else
@@ -327,6 +358,8 @@ void settings_free(struct settings *settings)
 	free(settings->named_limits);
 	free(settings->launchers);
 	free(settings->agent.driver);
+	free(settings->worktree.setup);
+	list_free(&settings->sandbox.hide);
 	free(settings->path);
 	*settings = (struct settings){ 0 };
 }
@@ -375,6 +408,12 @@ static void show_word(struct buffer *out, const char *word)
 	buffer_add_text(out, quote);
 }
 
+static void show_words(struct buffer *out, const struct list *words)
+{
+	for (size_t i = 0; i < words->count; i++)
+		show_word(out, words->items[i]);
+}
+
 static void show_value(struct buffer *out, enum type type, const void *value)
 {
 	if (type == TYPE_SWITCH)
@@ -389,6 +428,8 @@ static void show_value(struct buffer *out, enum type type, const void *value)
 		show_stall(out, value);
 	else if (type == TYPE_ACCESS)
 		show_word(out, access_names[*(const enum access *)value]);
+	else if (type == TYPE_WORDS)
+		show_words(out, value);
 	else if (*(char *const *)value)
 		show_word(out, *(char *const *)value);
 }
@@ -424,8 +465,7 @@ void settings_list(const struct settings *settings, struct list *lines)
 		buffer_add_text(&line, "[launcher");
 		show_word(&line, launcher->name);
 		buffer_add_text(&line, "] command =");
-		for (size_t j = 0; j < launcher->command.count; j++)
-			show_word(&line, launcher->command.items[j]);
+		show_words(&line, &launcher->command);
 		list_add_owned(lines, buffer_take(&line));
 	}
 }

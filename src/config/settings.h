@@ -74,7 +74,15 @@ struct settings {
 		enum access access; /* edit */
 	} mcp;
 	struct {
-		bool keep_jobs; /* no */
+struct list hide; /* paths; a leading ~/ is the job's home */
+} sandbox;
+
+struct {
+char *setup; /* a shell command, or NULL */
+} worktree;
+
+struct {
+bool keep_jobs; /* no */
 	} owner;
 
 	struct named_limit *named_limits;

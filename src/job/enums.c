@@ -11,7 +11,9 @@ const char *const reason_names[REASON_COUNT] = {
 	[REASON_AGENT] = "agent",	  [REASON_TIMEOUT] = "timeout",
 	[REASON_STALLED] = "stalled",	  [REASON_LOOP] = "loop",
 	[REASON_BUDGET] = "budget",	  [REASON_OUTPUT] = "output",
-	[REASON_SCHEMA] = "schema",	  [REASON_DEPENDENCY] = "dependency",
+	[REASON_SCHEMA] = "schema",
+[REASON_CHECK] = "check",
+[REASON_SETUP] = "setup",	  [REASON_DEPENDENCY] = "dependency",
 	[REASON_EXPIRED] = "expired",	  [REASON_CANCEL] = "cancel",
 	[REASON_INTERRUPT] = "interrupt", [REASON_OWNER] = "owner",
 	[REASON_SHUTDOWN] = "shutdown",	  [REASON_LAUNCH] = "launch",
@@ -30,6 +32,18 @@ const char *const fault_names[FAULT_COUNT] = {
 const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_FIRST] = "first", [CAUSE_RETRY] = "retry",   [CAUSE_FALLBACK] = "fallback",
 	[CAUSE_STEER] = "steer", [CAUSE_SCHEMA] = "schema",
+[CAUSE_CHECK] = "check",
+};
+
+const char *const attempt_kind_names[ATTEMPT_KIND_COUNT] = {
+[ATTEMPT_WORK] = "work",
+[ATTEMPT_CHECK] = "check",
+[ATTEMPT_SETUP] = "setup",
+};
+
+const char *const check_status_names[CHECK_STATUS_COUNT] = {
+[CHECK_PASSED] = "passed",
+[CHECK_FAILED] = "failed",
 };
 
 const char *const structured_names[STRUCTURED_COUNT] = {

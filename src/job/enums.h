@@ -25,6 +25,8 @@ enum job_reason {
 	REASON_BUDGET,
 	REASON_OUTPUT,
 	REASON_SCHEMA,
+REASON_CHECK,
+REASON_SETUP,
 	REASON_DEPENDENCY,
 	REASON_EXPIRED,
 
@@ -63,7 +65,23 @@ enum cause {
 	CAUSE_FALLBACK,
 	CAUSE_STEER,
 	CAUSE_SCHEMA,
+CAUSE_CHECK, /* the check failed */
 	CAUSE_COUNT
+};
+
+/* What an attempt runs. */
+enum attempt_kind {
+ATTEMPT_WORK, /* the agent or the command */
+ATTEMPT_CHECK, /* --check */
+ATTEMPT_SETUP, /* the checkout of its worktree, and --setup */
+ATTEMPT_KIND_COUNT
+};
+
+enum check_status {
+CHECK_NONE,
+CHECK_PASSED,
+CHECK_FAILED,
+CHECK_STATUS_COUNT
 };
 
 enum structured {
@@ -103,6 +121,8 @@ extern const char *const state_names[STATE_COUNT];
 extern const char *const reason_names[REASON_COUNT];
 extern const char *const fault_names[FAULT_COUNT];
 extern const char *const cause_names[CAUSE_COUNT];
+extern const char *const attempt_kind_names[ATTEMPT_KIND_COUNT];
+extern const char *const check_status_names[CHECK_STATUS_COUNT];
 extern const char *const structured_names[STRUCTURED_COUNT];
 extern const char *const delivery_names[DELIVERY_COUNT]; /* DELIVERY_NONE is "none" */
 extern const char *const route_names[ROUTE_COUNT];

@@ -50,7 +50,8 @@ struct event {
 			bool message; /* one more is in the mailbox; implied by EVENT_MESSAGE */
 		} mail;
 		struct {
-			int64_t pid, keeper_pid;
+			enum attempt_kind kind;
+int64_t pid, keeper_pid;
 			const char *stamp, *token;
 			int64_t taken; /* a command takes its messages by starting */
 		} start;

@@ -24,6 +24,14 @@ struct worktree {
 	const char *branch;
 	const char *base;	/* the commit that it started from */
 	const char *repository; /* the checkout that it was made from */
+	const char *git_dir;	/* the repository's common directory; NULL in records of format 1 */
+	const char *setup;	/* the command to run in it first, or NULL */
+	struct list_view trusted; /* git's filters and hook as they were at submit: KEY=VALUE */
+	bool dirty;		  /* `base` is a commit of uncommitted work */
+
+	/* If it starts from another job's work, `base` is NULL. A turn of 0 is that job's last. */
+	job_id from;
+	int64_t from_turn;
 };
 
 /* What was asked for. It never changes. Absent text is NULL, and a limit of 0 is none. */
@@ -50,10 +58,16 @@ struct job_spec {
 	enum access access; /* for a command, only what it hands down */
 	bool narrowed;	    /* it may use only `tools` */
 	struct list_view tools, denied_tools;
-	bool steerable; /* it takes messages */
+	const char *effort;
+	struct list_view extra_args; /* for its CLI */
+	bool network;		     /* for its confined shell */
+	struct list_view add_dirs;   /* real paths */
+	bool steerable;		     /* it takes messages */
 	bool schema;
 
 	struct list_view models;
+	const char *check; /* a shell command that must pass */
+	int64_t rounds;	   /* how often that may fail */
 	int64_t retries;
 	msec timeout, queue_timeout;
 	struct stall stall;
@@ -61,12 +75,30 @@ struct job_spec {
 	int64_t max_cost, max_tool_calls, max_output, loop;
 
 	const char *pool;
-	struct ids after;
+	/* The jobs that it comes after, and which turn of each: 0, or no item, is the last. */
+	struct ids after, after_turns;
+	int64_t input_count; /* it is given the results of this many of them, from the first */
+	bool always;	     /* it starts however they ended */
 	const char *via;
 	struct list_view launcher;
 
 	const char *notify;
 	const char *pane; /* the tmux pane beside which to show it */
+};
+
+/* What a job has changed in its worktree. */
+struct work {
+	const char *base;   /* the commit that it is counted from; NULL if nothing was recorded */
+	const char *commit; /* holds all of it; NULL if nothing changed */
+	const char *branch; /* NULL if HEAD is detached */
+	int64_t files, added, removed, commits;
+};
+
+/* The latest run of --check in a turn. */
+struct check {
+	enum check_status status;
+	int64_t rounds;	    /* how often it has run to its end */
+	const char *output; /* the end of it */
 };
 
 /* How an attempt ended, or a turn. */
@@ -79,8 +111,11 @@ struct outcome {
 	bool cut; /* the reply stopped at the model's output limit */
 	enum structured structured;
 	const char *structured_error;
-	struct list_view denied; /* the tools that it asked for and was refused */
-	const char *diffstat;	 /* of its worktree */
+	struct list_view denied;   /* the tools that it asked for and was refused */
+	struct list_view withheld; /* what its access kept from it, each with the remedy */
+	const char *diffstat;	   /* of its worktree */
+	struct work work;
+	struct check check;
 };
 
 struct progress {
@@ -93,6 +128,7 @@ struct progress {
 
 struct attempt {
 	int64_t turn, number; /* each from 1 */
+	enum attempt_kind kind;
 	enum cause cause;
 	const char *model, *session;
 	int64_t pid, keeper_pid;
@@ -137,11 +173,13 @@ struct stop {
 
 /* What the next attempt of the present turn is to be. */
 struct plan {
+	enum attempt_kind kind; /* work or a check; a setup comes before either when needed */
 	enum cause cause;
-	int64_t model;	     /* an index into the spec's models */
-	int64_t retries;     /* spent on that model */
-	int64_t corrections; /* times that the agent was told its answer broke the schema */
-	msec delay;	     /* its backoff, from the end of the last attempt */
+	int64_t model;		 /* an index into the spec's models */
+	int64_t retries;	 /* spent on that model */
+	int64_t corrections;	 /* times that the agent was told its answer broke the schema */
+	const char *fingerprint; /* of its files after the last failed check, or NULL */
+	msec delay;		 /* its backoff, from the end of the last attempt */
 };
 
 struct job {
@@ -180,6 +218,19 @@ struct turn *job_last_turn(const struct job *job);
 
 /* The last attempt of a turn, or NULL if none started. */
 struct attempt *job_last_attempt(const struct job *job, const struct turn *turn);
+
+/* The last of a turn's attempts that ran the job itself, and not a check or a setup; or NULL. */
+struct attempt *job_last_work(const struct job *job, const struct turn *turn);
+
+/*
+ * An attempt's number as people see it. It is 0 for one that only checked a worktree out, which is
+ * errand's own business and is not shown.
+ */
+int64_t job_shown_number(const struct job *job, const struct attempt *attempt);
+int64_t job_shown_attempts(const struct job *job, const struct turn *turn);
+
+/* Which turn of the job at `position` in spec.after it comes after; 0 is that job's last. */
+size_t job_after_turn(const struct job_spec *spec, size_t position);
 
 enum job_state job_state(const struct job *job);
 bool job_settled(const struct job *job);

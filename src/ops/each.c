@@ -4,7 +4,7 @@
 
 #include "base/textfile.h"
 #include "base/units.h"
-#include "ops/request.h"
+#include "ops/prepare.h"
 
 #define MARK "{}"
 

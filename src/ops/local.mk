@@ -8,7 +8,10 @@ liberrand_a_SOURCES += \
 	src/ops/lookup.c src/ops/lookup.h \
 	src/ops/occupancy.c src/ops/occupancy.h \
 	src/ops/owners.c src/ops/owners.h \
+	src/ops/prepare.c src/ops/prepare.h \
 	src/ops/request.c src/ops/request.h \
+	src/ops/run_options.c src/ops/run_options.h \
 	src/ops/spool_watch.c src/ops/spool_watch.h \
 	src/ops/steer.c src/ops/steer.h \
-	src/ops/submit.c src/ops/submit.h
+	src/ops/submit.c src/ops/submit.h \
+	src/ops/widening.c src/ops/widening.h

@@ -1,54 +1,40 @@
-/* What someone asks `run` for, and the checks and defaults that make a job's draft of it. */
+/* What someone asks `run` for, filled in one option at a time. */
 #ifndef OPS_REQUEST_H
 #define OPS_REQUEST_H
 
 #include "agent/schema/schema.h"
-#include "ops/agent_resolve.h"
-#include "spool/create.h"
+#include "job/job.h"
+#include "ops/run_options.h"
 
-enum {
-	REQUEST_TEXT_LIMIT = 4096, /* a label, an intent, a category, a key */
-	REQUEST_CONTEXT_LIMIT = 64 * 1024,
-	REQUEST_MODEL_LIMIT = 32
-};
-
-/* Start from REQUEST_DEFAULTS. All that it points to is the caller's. */
 struct request {
-	/*
-	 * What can be asked for directly. The directory may be relative or NULL. `retries`,
-	 * `max_output` and `queue_timeout` are UNKNOWN for the settings' own.
+	/* The options that a job keeps as they were given. The directory may be relative or NULL.
 	 */
 	struct job_spec spec;
 
-	const struct buffer *prompt; /* or NULL */
-	const struct stall *stall;   /* or NULL */
-	const struct schema *schema; /* or NULL */
-	struct list after;	     /* ids or names */
-	bool worktree;
+	/* The options that request_prepare() has to work something out from. */
+	struct list_view agents;
+	struct list_view after, inputs; /* ids or names, as is `in` */
+	const char *in, *base, *setup;
+	const char *command_input;
+	bool worktree, dirty, tmux, each, null_separated;
+	struct stall stall;
+	struct schema *schema;
+
+	const struct buffer *prompt; /* the caller's; or NULL */
+
+	bool given[RUN_OPTION_COUNT];
+	struct list lists[RUN_OPTION_COUNT]; /* the strings of the list options */
 };
 
-#define REQUEST_DEFAULTS                                                                           \
-	((struct request){                                                                         \
-		.spec = { .retries = UNKNOWN, .max_output = UNKNOWN, .queue_timeout = UNKNOWN } })
+/*
+ * Takes one use of an option into a request that began zeroed. `text` must outlive the request,
+ * and is NULL for a switch. For RUN_SCHEMA it is the schema itself. The caller names the option in
+ * any error.
+ */
+int request_set(struct request *request, enum run_option_id id, const char *text);
+void request_free(struct request *request);
 
-/* A draft, and all that it refers to beyond the request and the session. */
-struct prepared_request {
-	struct draft draft;
-	struct resolved_agent resolved;
-	struct list environment, launcher;
-	struct ids lineage, after;
-	struct arena arena;
-};
-
-/* Changes nothing. The order must be freed even on failure. */
-int request_prepare(struct prepared_request *prepared, const struct request *request,
-		    struct caller *caller);
-void request_free_prepared(struct prepared_request *prepared);
-
-/* The start of a prompt's first line, for a title. */
-const char *request_summary(const struct buffer *prompt, struct arena *arena);
-
-/* Fails unless it can be the name of a pool. */
-int request_check_pool(const char *name);
+/* --worktree, or an option that implies it. */
+bool request_wants_worktree(const struct request *request);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "ops/each.h"
 #include "ops/owners.h"
+#include "ops/prepare.h"
 #include "spool/record.h"
 #include "spool/runner_start.h"
 #include "spool/worktree.h"
@@ -12,7 +13,8 @@
 struct submitting {
 	struct submission *submission;
 	struct caller *caller;
-	struct prepared_request prepared;
+	struct prepared_request *prepared; /* one for each agent, or one for a command */
+	size_t prepared_count;
 	struct each each;
 	struct draft draft;
 
@@ -26,21 +28,23 @@ static const struct draft *draft_at(void *context, size_t index)
 	struct submitting *submitting = context;
 	const struct list *lines = submitting->submission->lines;
 
-	submitting->draft = submitting->prepared.draft;
+	submitting->draft = submitting->prepared[index % submitting->prepared_count].draft;
 	if (index < submitting->placed_count)
 		submitting->draft.spec = submitting->placed[index];
 	if (!lines)
 		return &submitting->draft;
-	each_fill(&submitting->each, &submitting->draft, lines->items[index]);
+	each_fill(&submitting->each, &submitting->draft,
+		  lines->items[index / submitting->prepared_count]);
 	return &submitting->each.draft;
 }
 
 /* git is slow, so this is done before anything is locked. */
 static int make_worktrees(struct submitting *submitting, size_t count)
 {
-	struct prepared_request *prepared = &submitting->prepared;
 
 	for (size_t i = 0; i < count && submitting->submission->request->worktree; i++) {
+		struct prepared_request *prepared =
+			&submitting->prepared[i % submitting->prepared_count];
 		struct job_spec spec = prepared->draft.spec;
 
 		if (worktree_create(&submitting->caller->spool, &spec, &prepared->environment,
@@ -72,7 +76,8 @@ static void release_unused_worktrees(struct submitting *submitting)
 {
 	for (size_t i = 0; i < submitting->placed_count; i++)
 		if (!is_used(submitting, i))
-			worktree_release(&submitting->placed[i], &submitting->prepared.environment);
+			worktree_release(&submitting->placed[i],
+					 &submitting->prepared->environment);
 	free(submitting->placed);
 }
 
@@ -98,7 +103,8 @@ static int commit(struct submitting *submitting)
 {
 	struct submission *submission = submitting->submission;
 	struct caller *caller = submitting->caller;
-	struct creation creation = { .count = submission->lines ? submission->lines->count : 1,
+	struct creation creation = { .count = (submission->lines ? submission->lines->count : 1) *
+					      submitting->prepared_count,
 				     .draft = draft_at,
 				     .context = submitting,
 				     .hold = submission->hold };
@@ -119,18 +125,76 @@ static int commit(struct submitting *submitting)
 	return status;
 }
 
+/* Each agent's job gets a key of its own, so that the same command gives the same jobs again. */
+static void add_agent_to_key(struct prepared_request *prepared, size_t position)
+{
+	struct job_spec *spec = &prepared->draft.spec;
+
+	if (spec->key)
+		spec->key = arena_printf(&prepared->arena, "%s/%zu/%s", spec->key, position + 1,
+					 spec->agent);
+}
+
+static int prepare_all(struct submitting *submitting)
+{
+	const struct request *request = submitting->submission->request;
+	size_t count = request->agents.count ? request->agents.count : 1;
+
+	if (count > REQUEST_AGENT_LIMIT)
+		return error_set("-a is limited to %d agents; name fewer", REQUEST_AGENT_LIMIT);
+	if (request->spec.name && submitting->submission->lines)
+		return error_set(
+			"a name stands for one job, and --each makes many; use --label with {}");
+	if (request->spec.name && count > 1)
+		return error_set(
+			"a name stands for one job, and -a names several agents; use --label");
+	submitting->prepared = xcalloc(count, sizeof(*submitting->prepared));
+	for (size_t i = 0; i < count; i++) {
+		const char *agent = request->agents.count ? request->agents.items[i] : NULL;
+
+		submitting->prepared_count++;
+		if (request_prepare(&submitting->prepared[i], request, agent, submitting->caller) <
+		    0)
+			return -1;
+		if (count > 1)
+			add_agent_to_key(&submitting->prepared[i], i);
+	}
+	return 0;
+}
+
 int submit_run(struct submission *submission, struct caller *caller)
 {
 	struct submitting submitting = { .submission = submission, .caller = caller };
-	int status = request_prepare(&submitting.prepared, submission->request, caller);
+	int status = prepare_all(&submitting) < 0 ? -1 : commit(&submitting);
 
-	if (status == 0 && submission->lines && submission->request->spec.name)
-		status = error_set(
-			"a name stands for one job, and --each makes many; use --label with {}");
-	if (status == 0)
-		status = commit(&submitting);
 	release_unused_worktrees(&submitting);
 	each_free(&submitting.each);
-	request_free_prepared(&submitting.prepared);
+	for (size_t i = 0; i < submitting.prepared_count; i++)
+		request_free_prepared(&submitting.prepared[i]);
+	free(submitting.prepared);
 	return status;
+}
+
+struct target *submit_targets(const struct submission *submission, struct caller *caller)
+{
+	const struct ids *ids = &submission->ids;
+	struct target *targets = xcalloc(ids->count + 1, sizeof(*targets));
+
+	for (size_t i = 0; i < ids->count; i++) {
+		targets[i] = (struct target){ ids->items[i], 1, true };
+
+		/* A job that a key gave again may have had further turns. */
+		if (submission->known && scope_find(caller, text_printf(JOB_ID, ids->items[i]).text,
+						    PURPOSE_LOOK, &targets[i], NULL) < 0) {
+			free(targets);
+			return NULL;
+		}
+	}
+	return targets;
+}
+
+void submit_free(struct submission *submission)
+{
+	ids_free(&submission->ids);
+	list_free(&submission->notes);
 }

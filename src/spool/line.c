@@ -69,7 +69,8 @@ static void write_field(struct buffer *out, const struct field *field, const voi
 			write_text(out, field->key, list->items[i]);
 		break;
 	case FIELD_IDS:
-		for (size_t i = 0; i < ids->count; i++)
+case FIELD_NUMBERS:
+for (size_t i = 0; i < ids->count; i++)
 			write_number(out, field->key, ids->items[i]);
 		break;
 	case FIELD_NUMBER:
@@ -202,8 +203,11 @@ static bool read_field(const struct field *field, char *value, void *member, str
 		items[list->count++] = value;
 		list->items = items;
 		return unescape(value);
-	case FIELD_IDS:
-		ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));
+	case FIELD_NUMBERS:
+ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));
+return read_number(value, &ids->items[ids->count++]);
+case FIELD_IDS:
+ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));
 		return (ids->items[ids->count++] = id_parse(value)) != 0;
 	case FIELD_NUMBER:
 	case FIELD_MAYBE:

@@ -13,6 +13,7 @@ enum field_kind {
 	FIELD_TEXT,   /* const char *, left out if NULL */
 	FIELD_LIST,   /* struct list_view */
 	FIELD_IDS,    /* struct ids */
+FIELD_NUMBERS, /* struct ids, whose items may be 0 */
 	FIELD_NUMBER, /* int64_t, left out if 0 */
 	FIELD_MAYBE,  /* int64_t, left out if UNKNOWN */
 	FIELD_FLAG,   /* bool */

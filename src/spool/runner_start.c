@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "os/sandbox.h"
 #include "os/spawn.h"
 #include "spool/lock.h"
 
@@ -56,8 +57,9 @@ int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit)
 /* By the variables that agent CLIs set for the commands that they confine. */
 int runner_check_sandbox(void)
 {
-	if (getenv("CODEX_SANDBOX") || getenv("CODEX_SANDBOX_NETWORK_DISABLED") ||
-	    getenv("SANDBOX_RUNTIME") || (getenv("SANDBOX") && getenv("GEMINI_CLI")))
+	if (getenv(SANDBOX_VARIABLE) || getenv("CODEX_SANDBOX") ||
+	    getenv("CODEX_SANDBOX_NETWORK_DISABLED") || getenv("SANDBOX_RUNTIME") ||
+	    (getenv("SANDBOX") && getenv("GEMINI_CLI")))
 		return error_set(
 			"this is an agent's sandbox, which a runner started here would pass on to "
 			"everyone's jobs; use the tools of errand mcp (see errand setup)");

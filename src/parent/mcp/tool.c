@@ -22,6 +22,7 @@ static const struct {
 	[PARAMETER_ACCESS] = { "string", "read, edit or full" },
 	[PARAMETER_JOB] = { "string", "a job's id or name" },
 	[PARAMETER_JOBS] = { "array", "an array of jobs' ids or names" },
+	[PARAMETER_TEXTS] = { "array", "an array of strings" },
 	[PARAMETER_OBJECT] = { "object", "an object" },
 };
 
@@ -33,13 +34,18 @@ const struct tool *tool_find(const char *name)
 	return NULL;
 }
 
+static const struct parameter *parameters_of(const struct tool *tool)
+{
+	return tool->make_parameters ? tool->make_parameters() : tool->parameters;
+}
+
 static json_object *describe_parameter(const struct parameter *parameter)
 {
 	json_object *schema = json_new_object();
 
 	json_set_text(schema, "type", types[parameter->type].schema);
 	json_set_text(schema, "description", parameter->description);
-	if (parameter->type == PARAMETER_JOBS)
+	if (parameter->type == PARAMETER_JOBS || parameter->type == PARAMETER_TEXTS)
 		json_set_text(json_set(schema, "items", json_new_object()), "type", "string");
 	if (parameter->type == PARAMETER_ACCESS) {
 		json_object *names = json_set(schema, "enum", json_new_array());
@@ -67,7 +73,7 @@ static json_object *describe(const struct tool *tool)
 	json_object *properties = json_new_object();
 	struct list required = { 0 };
 
-	for (const struct parameter *each = tool->parameters; each->name; each++) {
+	for (const struct parameter *each = parameters_of(tool); each->name; each++) {
 		json_set(properties, each->name, describe_parameter(each));
 		if (each->required)
 			list_add(&required, each->name);
@@ -116,6 +122,7 @@ static bool fits(enum parameter_type type, json_object *value)
 	case PARAMETER_OBJECT:
 		return json_object_is_type(value, json_type_object);
 	case PARAMETER_JOBS:
+	case PARAMETER_TEXTS:
 		break;
 	}
 	if (!json_object_is_type(value, json_type_array))
@@ -133,7 +140,7 @@ static int check_known(const struct tool *tool, const char *name)
 
 	if (text_equal(name, CLIENT_CONVERSATION) || text_equal(name, CLIENT_ACCESS))
 		return 0;
-	for (const struct parameter *each = tool->parameters; each->name; each++)
+	for (const struct parameter *each = parameters_of(tool); each->name; each++)
 		list_add(&known, each->name);
 	if (!list_has(&known, name)) {
 		char *all = list_join(&known, ", ");
@@ -157,7 +164,7 @@ int tool_check(const struct tool *tool, json_object *arguments)
 				return -1;
 		}
 	}
-	for (const struct parameter *each = tool->parameters; each->name; each++) {
+	for (const struct parameter *each = parameters_of(tool); each->name; each++) {
 		json_object *value = json_get(arguments, each->name);
 
 		if (value && !fits(each->type, value))

@@ -13,6 +13,7 @@ enum parameter_type {
 	PARAMETER_ACCESS,
 	PARAMETER_JOB,
 	PARAMETER_JOBS,
+	PARAMETER_TEXTS,
 	PARAMETER_OBJECT
 };
 
@@ -28,6 +29,7 @@ struct tool {
 	const char *name;
 	const char *description;
 	const struct parameter *parameters;
+	const struct parameter *(*make_parameters)(void); /* in place of `parameters` */
 
 	/* Its annotations. Leaving one out claims nothing. */
 	bool read_only;	 /* it changes nothing, not even which notices are delivered */

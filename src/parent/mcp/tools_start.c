@@ -1,8 +1,8 @@
 /* The tools that give an agent work: run and steer. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "base/units.h"
 #include "ops/steer.h"
 #include "ops/submit.h"
 #include "parent/mcp/bounds.h"
@@ -13,9 +13,12 @@
 		"background", PARAMETER_FLAG, false, "Return at once, not waiting for the answer." \
 	}
 
-static int wait_for_jobs(struct invocation *invocation, struct target target, bool fresh)
+static int wait_for_jobs(struct invocation *invocation, const struct target *targets, size_t count,
+			 bool fresh)
 {
-	struct wait wait = { .targets = &target, .count = 1, .fresh = fresh, .deadline = NEVER };
+	struct wait wait = {
+		.targets = targets, .count = count, .fresh = fresh, .deadline = NEVER
+	};
 
 	if (!tool_flag(invocation->arguments, "background"))
 		return invocation_wait(invocation, &wait);
@@ -24,109 +27,141 @@ static int wait_for_jobs(struct invocation *invocation, struct target target, bo
 	return 0;
 }
 
-static int read_spec(struct job_spec *spec, struct list *models, json_object *arguments)
+/* An option's name as an argument of the tool: with _ for each -. */
+static const char *argument_name(enum run_option_id id)
 {
-	const char *access = tool_text(arguments, "access"), *model = tool_text(arguments, "model");
-	const char *timeout = tool_text(arguments, "timeout");
-	const char *cost = tool_text(arguments, "max_cost");
+	static struct short_text names[RUN_OPTION_COUNT];
 
-	spec->agent = tool_text(arguments, "agent");
-	spec->directory = tool_text(arguments, "directory");
-	spec->name = tool_text(arguments, "name");
-	spec->key = tool_text(arguments, "key");
-	spec->label = tool_text(arguments, "label");
-	spec->intent = tool_text(arguments, "intent");
-	if (model)
-		list_split(models, model, ",");
-	spec->models = list_view(models);
-	if (timeout && units_parse_duration(timeout, &spec->timeout) < 0)
-		return error_wrap("timeout");
-	if (cost && units_parse_cost(cost, &spec->max_cost) < 0)
-		return error_wrap("max_cost");
-	return access ? access_parse(access, &spec->access) : 0;
+	names[id] = text_printf("%s", run_options[id].flag.name);
+	for (char *dash; (dash = strchr(names[id].text, '-'));)
+		*dash = '_';
+	return names[id].text;
 }
 
-static int read_schema(struct schema **schema, json_object *arguments)
+static enum parameter_type parameter_type(const struct run_option *option)
 {
-	const char *text = tool_text(arguments, "schema");
+	switch (option->store) {
+	case STORE_SWITCH:
+		return PARAMETER_FLAG;
+	case STORE_NUMBER:
+		return PARAMETER_NUMBER;
+	case STORE_ACCESS:
+		return PARAMETER_ACCESS;
+	case STORE_SCHEMA:
+		return PARAMETER_OBJECT;
+	case STORE_LIST:
+		return PARAMETER_TEXTS;
+	case STORE_COMMA_LIST:
+		return option->flag.value == VALUE_JOB ? PARAMETER_JOBS : PARAMETER_TEXT;
+	default:
+		return option->flag.value == VALUE_JOB ? PARAMETER_JOB : PARAMETER_TEXT;
+	}
+}
 
-	if (!text || json_object_object_length(json_get(arguments, "schema")) == 0)
+static const struct parameter *run_parameters(void)
+{
+	static const struct parameter own[] = {
+		{ "prompt", PARAMETER_TEXT, true,
+		  "The whole task: goal, files, constraints, and what to report back." },
+		BACKGROUND,
+	};
+	static struct parameter all[RUN_OPTION_COUNT + COUNT_OF(own) + 1];
+	struct parameter *next = all;
+
+	for (enum run_option_id id = 0; id < RUN_OPTION_COUNT; id++) {
+		if (run_options[id].tool_help)
+			*next++ = (struct parameter){ argument_name(id),
+						      parameter_type(&run_options[id]),
+						      id == RUN_AGENT, run_options[id].tool_help };
+		for (size_t i = 0; id == RUN_AGENT && i < COUNT_OF(own); i++)
+			*next++ = own[i];
+	}
+	return all;
+}
+
+/* Some models fill in every argument, so false, "", [] and {} count as left out. */
+static int read_argument(struct request *request, enum run_option_id id, json_object *value)
+{
+	const char *text = json_object_get_string(value);
+
+	switch (json_object_get_type(value)) {
+	case json_type_null:
 		return 0;
-	*schema = schema_parse(text, strlen(text));
-	return *schema ? 0 : error_wrap("schema");
+	case json_type_boolean:
+		return json_object_get_boolean(value) ? request_set(request, id, NULL) : 0;
+	case json_type_object:
+		return json_object_object_length(value) ? request_set(request, id, text) : 0;
+	case json_type_array:
+		for (size_t i = 0; i < json_object_array_length(value); i++)
+			if (read_argument(request, id, json_object_array_get_idx(value, i)) < 0)
+				return -1;
+		return 0;
+	default:
+		return *text ? request_set(request, id, text) : 0;
+	}
+}
+
+static int read_arguments(struct request *request, json_object *arguments)
+{
+	for (enum run_option_id id = 0; id < RUN_OPTION_COUNT; id++)
+		if (run_options[id].tool_help &&
+		    read_argument(request, id, json_get(arguments, argument_name(id))) < 0)
+			return error_wrap("%s", argument_name(id));
+	return 0;
+}
+
+static void announce(struct buffer *text, const struct submission *submission)
+{
+	const struct ids *ids = &submission->ids;
+
+	buffer_printf(text, "%s job%s",
+		      submission->known ? "That key already belongs to" : "Started",
+		      ids->count > 1 ? "s" : "");
+	for (size_t i = 0; i < ids->count; i++)
+		buffer_printf(text, "%s " JOB_ID, i ? "," : "", ids->items[i]);
+	buffer_add_text(text, ".\n");
+	for (size_t i = 0; i < submission->notes.count; i++) {
+		const char *note = submission->notes.items[i];
+
+		buffer_add_text(text, "Note: ");
+		text_add_clean(text, note, strlen(note), false);
+		buffer_add_text(text, ".\n");
+	}
 }
 
 static int submit(struct invocation *invocation, const struct request *request)
 {
 	struct submission submission = { .request = request,
 					 .hold = !tool_flag(invocation->arguments, "background") };
+	struct target *targets = NULL;
 	int status = submit_run(&submission, &invocation->caller);
-	struct target target = { status == 0 ? submission.ids.items[0] : 0, 1, true };
 
-	ids_free(&submission.ids);
-	if (status < 0)
-		return -1;
-	buffer_printf(&invocation->text,
-		      submission.known ? "That key already belongs to job " JOB_ID ".\n"
-				       : "Started job " JOB_ID ".\n",
-		      target.id);
-	if (submission.known && scope_find(&invocation->caller, text_printf(JOB_ID, target.id).text,
-					   PURPOSE_LOOK, &target, NULL) < 0)
-		return -1;
-	return wait_for_jobs(invocation, target, !submission.known);
+	if (status == 0) {
+		announce(&invocation->text, &submission);
+		targets = submit_targets(&submission, &invocation->caller);
+		status = targets ? wait_for_jobs(invocation, targets, submission.ids.count,
+						 !submission.known)
+				 : -1;
+	}
+	free(targets);
+	submit_free(&submission);
+	return status;
 }
 
 static int run(struct invocation *invocation)
 {
-	json_object *arguments = invocation->arguments;
-	struct request request = REQUEST_DEFAULTS;
 	struct buffer prompt = { 0 };
-	struct schema *schema = NULL;
-	struct list models = { 0 };
+	struct request request = { .prompt = &prompt };
 	int status = -1;
 
-	buffer_add_text(&prompt, tool_text(arguments, "prompt"));
-	tool_jobs(arguments, "after", &request.after);
-	request.prompt = &prompt;
-	request.worktree = tool_flag(arguments, "worktree");
-	if (read_spec(&request.spec, &models, arguments) == 0 &&
-	    read_schema(&schema, arguments) == 0 &&
-	    bounds_admit(&invocation->caller, &request.spec) == 0) {
-		request.schema = schema;
+	buffer_add_text(&prompt, tool_text(invocation->arguments, "prompt"));
+	if (read_arguments(&request, invocation->arguments) == 0 &&
+	    bounds_admit(&invocation->caller, &request.spec) == 0)
 		status = submit(invocation, &request);
-	}
-	schema_free(schema);
-	list_free(&models);
-	list_free(&request.after);
+	request_free(&request);
 	buffer_free(&prompt);
 	return status;
 }
-
-static const struct parameter run_parameters[] = {
-	{ "agent", PARAMETER_TEXT, true,
-	  "A CLI such as claude, codex or gemini, or another name from `agents`." },
-	{ "prompt", PARAMETER_TEXT, true,
-	  "The whole task: goal, files, constraints, and what to report back." },
-	BACKGROUND,
-	{ "access", PARAMETER_ACCESS, false,
-	  "read: read and search, for research and review. edit (the usual default and limit): "
-	  "also edit files. full: also run any command." },
-	{ "label", PARAMETER_TEXT, false, "A title of a few words." },
-	{ "intent", PARAMETER_TEXT, false, "Why you want it; handed back with the answer." },
-	{ "name", PARAMETER_TEXT, false, "A word to use in place of its id." },
-	{ "key", PARAMETER_TEXT, false, "The same key gives the same job again, not a new one." },
-	{ "model", PARAMETER_TEXT, false,
-	  "A model of that CLI's, then any fallbacks, with commas." },
-	{ "directory", PARAMETER_TEXT, false, "A directory of this project to work in." },
-	{ "worktree", PARAMETER_FLAG, false,
-	  "Work in a new git worktree and branch, so that edits cannot collide." },
-	{ "after", PARAMETER_JOBS, false, "Start only once these jobs have completed." },
-	{ "schema", PARAMETER_OBJECT, false, "A JSON Schema that the answer must fit." },
-	{ "timeout", PARAMETER_NUMBER, false, "Fail the job if it runs this many seconds." },
-	{ "max_cost", PARAMETER_NUMBER, false,
-	  "Fail the job if it spends more dollars than this." },
-	{ 0 },
-};
 
 const struct tool run_tool = {
 	.name = "run",
@@ -135,7 +170,7 @@ const struct tool run_tool = {
 		"conversation, and cannot ask questions, so make the prompt complete. Returns the "
 		"answer if it comes within 20 s; otherwise the job goes on, and `wait` collects it. "
 		"Start independent tasks together with `background`.",
-	.parameters = run_parameters,
+	.make_parameters = run_parameters,
 	.run = run,
 };
 
@@ -187,8 +222,8 @@ static int steer(struct invocation *invocation)
 		      target.id);
 
 	/* A teammate's answer goes to the lead. */
-	return owned ? wait_for_jobs(invocation, (struct target){ target.id, steering.turn, true },
-				     true)
+	return owned ? wait_for_jobs(invocation, &(struct target){ target.id, steering.turn, true },
+				     1, true)
 		     : 0;
 }
 

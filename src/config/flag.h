@@ -1,0 +1,39 @@
+/* An option of a command, as its parser, its help and its completion know it. */
+#ifndef CONFIG_FLAG_H
+#define CONFIG_FLAG_H
+
+#include <stdint.h>
+
+/* What an option's value or an operand is. It is checked, and completed, by that. */
+enum value {
+	VALUE_NONE,
+	VALUE_TEXT,
+	VALUE_COUNT,
+	VALUE_DURATION,
+	VALUE_SIZE,
+	VALUE_COST,
+	VALUE_JOB,
+	VALUE_AGENT,
+	VALUE_DRIVER,
+	VALUE_POOL,
+	VALUE_LAUNCHER,
+	VALUE_OWNER,
+	VALUE_FILE,
+	VALUE_DIRECTORY,
+	VALUE_PROGRAM,
+	VALUE_CHOICE /* one of the words between the bars of its placeholder */
+};
+
+/* A table of them ends with a NULL name. */
+struct flag {
+	const char *name;
+	char letter;
+	enum value value;
+	const char *placeholder;
+	const char *help;
+};
+
+/* Checks a value by the option's kind. For a quantity or a choice it also sets *number. */
+int flag_parse(const struct flag *flag, const char *text, int64_t *number);
+
+#endif
