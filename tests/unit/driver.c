@@ -141,10 +141,12 @@ TEST(driver_system_and_schema)
 	check_command("claude", request, "-file=/s/system.md --json-schema={", "JSON Schema");
 	check_command("codex", request, "developer_instructions=\"Be \\\"kind\\\".\"",
 		      "<instructions>");
-	check_command("codex", request, "--output-schema=/s/schema.json", "JSON Schema");
+	check_command("codex", request, "JSON Schema:\n{", "--output-schema");
 	check_command("gemini", request, "preamble:<instructions>\nBe \"kind\".", NULL);
 	check_command("opencode", request, "\"instructions\":[\"/s/system.md\"]", "<instructions>");
 	check_command("pi", request, "JSON Schema:\n{\"type\":\"object\"}", "<instructions>");
+	request.schema = "{\"type\":\"object\",\"properties\":{},\"additionalProperties\":false}";
+	check_command("codex", request, "--output-schema=/s/schema.json", "JSON Schema");
 	request.schema = "{\"type\":\"array\"}";
 	check_command("claude", request, "JSON Schema:\n{", "--json-schema");
 	request.system = large;

@@ -49,9 +49,17 @@ command:
         args: ["--allowedTools=${tools.*|commas}"]
       - when: narrowed
         args: ["--tools=${tools.*|commas}"]
+      # acceptEdits would also let rm, mv and the like through.
+      - when: commands
+        args: [--tools=Bash, "--allowedTools=${commands.*|commas}", --permission-mode=dontAsk]
+      - when: mcp_tools
+        args: ["--allowedTools=${mcp_tools.*|commas}"]
   - unless: {access: read}
     rules:
       - when: narrowed
+        unless: mcp_tools
+        args: [--strict-mcp-config]
+      - when: {access: edit, mcp_tools.*: "*"}
         args: [--strict-mcp-config]
       - unless: narrowed
         args: [--allowedTools=mcp__errand]
@@ -62,8 +70,8 @@ command:
   - when: system
     files: {system.md: $system}
     args: [--append-system-prompt-file=$scratch/system.md]
-  - when: {schema_type: object}
-    args: [--json-schema=$schema]
+  - when: schema_anthropic
+    args: [--json-schema=$schema_anthropic]
   - when: max_cost
     args: [--max-budget-usd=$max_cost]
 

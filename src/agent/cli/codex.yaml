@@ -41,8 +41,8 @@ command:
     args: [--model=$model]
   - when: system
     args: [-c, "developer_instructions=${system|json}"]
-  - when: {schema_type: object}
-    files: {schema.json: $schema}
+  - when: schema_openai
+    files: {schema.json: $schema_openai}
     args: [--output-schema=$scratch/schema.json]
   - when: session
     args: [resume, --, $session]

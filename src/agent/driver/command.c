@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/definition/tool_names.h"
 #include "agent/driver/engine.h"
+#include "agent/schema/provider.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -16,7 +18,7 @@ enum {
 
 struct build {
 	struct driver_command *command;
-	bool passed_system, passed_schema;
+	bool passed_system, passed_schema, passed_commands, passed_mcp;
 	char *refusal;
 };
 
@@ -25,7 +27,11 @@ static char *expand(struct build *build, const struct template *template, json_o
 	struct buffer text = { 0 };
 
 	build->passed_system |= template_uses(template, "system");
-	build->passed_schema |= template_uses(template, "schema");
+	build->passed_schema |= template_uses(template, "schema") ||
+				template_uses(template, "schema_anthropic") ||
+				template_uses(template, "schema_openai");
+	build->passed_commands |= template_uses(template, "commands");
+	build->passed_mcp |= template_uses(template, "mcp_tools");
 	template_expand(template, request, &text);
 	return buffer_take(&text);
 }
@@ -45,6 +51,8 @@ static void act_args(void *context, const struct argument *argument, json_object
 		list_add_all(&build->command->argv, &words);
 		build->passed_system |= trial.passed_system;
 		build->passed_schema |= trial.passed_schema;
+		build->passed_commands |= trial.passed_commands;
+		build->passed_mcp |= trial.passed_mcp;
 	}
 	list_free(&words);
 }
@@ -105,8 +113,9 @@ static const struct verb verbs[] = {
 };
 
 static const char *const variables[] = {
-	"access",    "model",	"session", "system",   "schema", "schema_type", "max_cost",
-	"directory", "scratch", "tools",   "withheld", "may",	 "narrowed",	"item",
+	"access",   "model",	 "session",	     "system",	      "schema",	  "schema_type",
+	"max_cost", "directory", "scratch",	     "tools",	      "withheld", "may",
+	"narrowed", "item",	 "schema_anthropic", "schema_openai", "commands", "mcp_tools",
 };
 
 const struct grammar command_grammar = { verbs,
@@ -124,17 +133,10 @@ static bool any_matches(const struct list_view *names, const char *tool)
 
 static bool names_tool(const struct list_view *names, const char *common)
 {
-	static const char *const synonyms[][2] = {
-		{ "agent", "task" }, { "apply_patch", "edit" }, { "fetch", "webfetch" },
-		{ "find", "glob" },  { "ls", "list" },		{ "multiedit", "edit" },
-		{ "patch", "edit" }, { "shell", "bash" },
-	};
-
-	for (size_t i = 0; names && i < COUNT_OF(synonyms); i++)
-		if (strcmp(common, synonyms[i][1]) == 0 &&
-		    text_find((const char *const *)names->items, names->count, synonyms[i][0]) >= 0)
+	for (size_t i = 0; names && i < names->count; i++)
+		if (tool_name_covers(names->items[i], common))
 			return true;
-	return any_matches(names, common);
+	return false;
 }
 
 static bool is_narrowed(const struct driver_request *request)
@@ -177,6 +179,56 @@ static void describe_tools(const struct driver *driver, const struct driver_requ
 	list_free(&withheld);
 }
 
+/*
+ * A definition may allow a part of the shell, as in bash(make test:*), and tools of MCP servers.
+ * Either is left out if a denial might cover it.
+ */
+static void describe_partial_tools(const struct driver_request *request, json_object *subject)
+{
+	json_object *commands = json_set(subject, "commands", json_new_array());
+	json_object *mcp_tools = json_set(subject, "mcp_tools", json_new_array());
+	const struct list_view *denied = request->denied_tools;
+	bool no_mcp = false;
+
+	for (size_t i = 0; denied && i < denied->count; i++)
+		no_mcp |= text_after(denied->items[i], "mcp") || *denied->items[i] == '*';
+	for (size_t i = 0; request->tools && i < request->tools->count; i++) {
+		const char *name = request->tools->items[i];
+
+		if (text_after(name, TOOL_COMMAND_PREFIX) && !names_tool(denied, "bash"))
+			json_append(commands, json_new_text(name));
+		else if (text_after(name, TOOL_MCP_PREFIX) && !no_mcp)
+			json_append(mcp_tools, json_new_text(name));
+	}
+}
+
+static void add_texts(struct list *list, json_object *array)
+{
+	for (size_t i = 0; i < json_object_array_length(array); i++)
+		list_add(list, json_object_get_string(json_object_array_get_idx(array, i)));
+}
+
+static void list_granted(const struct build *build, json_object *subject)
+{
+	struct json_object_iter tool;
+
+	json_object_object_foreachC(json_get(subject, "may"), tool)
+	{
+		list_add(&build->command->granted, tool.key);
+	}
+	if (build->passed_commands)
+		add_texts(&build->command->granted, json_get(subject, "commands"));
+	if (build->passed_mcp)
+		add_texts(&build->command->granted, json_get(subject, "mcp_tools"));
+}
+
+/* Takes over `form`, which may be NULL. */
+static void set_schema_form(json_object *subject, const char *variable, char *form)
+{
+	json_set_text(subject, variable, form);
+	free(form);
+}
+
 static json_object *describe(const struct driver *driver, const struct driver_request *request)
 {
 	enum access access = request->access == ACCESS_UNSET ? ACCESS_EDIT : request->access;
@@ -192,6 +244,8 @@ static json_object *describe(const struct driver *driver, const struct driver_re
 	if (request->schema && json_parse(request->schema, strlen(request->schema), &schema) == 0) {
 		json_set_text(subject, "schema_type", json_get_text(schema, "type"));
 		json_object_put(schema);
+		set_schema_form(subject, "schema_anthropic", schema_for_anthropic(request->schema));
+		set_schema_form(subject, "schema_openai", schema_for_openai(request->schema));
 	}
 	if (request->max_cost > 0) {
 		char *dollars = xasprintf("%" PRId64 ".%09" PRId64, request->max_cost / DOLLAR,
@@ -201,6 +255,7 @@ static json_object *describe(const struct driver *driver, const struct driver_re
 		free(dollars);
 	}
 	describe_tools(driver, request, access, subject);
+	describe_partial_tools(request, subject);
 	return subject;
 }
 
@@ -234,6 +289,7 @@ int driver_command(const struct driver *driver, const struct driver_request *req
 
 	list_add(&command->argv, driver->traits.program);
 	rule_run(driver->command, subject, &build);
+	list_granted(&build, subject);
 	json_object_put(subject);
 	if (build.refusal) {
 		error_set("%s", build.refusal);
@@ -257,6 +313,7 @@ void driver_command_free(struct driver_command *command)
 	list_free(&command->argv);
 	list_free(&command->environment);
 	list_free(&command->files);
+	list_free(&command->granted);
 	buffer_free(&command->preamble);
 }
 

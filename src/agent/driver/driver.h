@@ -63,6 +63,7 @@ struct driver_command {
 	struct list argv;
 	struct list environment; /* NAME=VALUE, to set over the job's */
 	struct list files;	 /* name, content, name, content...: to write in `scratch` first */
+	struct list granted; /* common names of tools, and the commands and MCP tools passed on */
 
 	/* What the CLI has no flag for, to go before the text of this attempt's first message. */
 	struct buffer preamble;
