@@ -287,3 +287,112 @@ fake_cli() {
 	unset ERRAND_OWNER
 	assert_regex "$(hook claude Stop)" 'job 1 completed'
 }
+
+@test "a report fits what the CLI passes on, with the failure first" {
+	local job
+	for job in 1 2 3; do settled_job seq 5000; done
+	settled_job sh -c 'echo because >&2; exit 3'
+	run -0 hook claude PostToolUse
+	assert_json "$output" '.hookSpecificOutput.additionalContext | length < 10000 and contains("because") and
+		([scan("job [0-9] [a-z]+")][:4] == ["job 4 failed", "job 1 completed", "job 2 completed", "job 3 completed"])'
+}
+
+@test "a headless CLI is warned once of each job that its end would cancel" {
+	fake_cli codex
+	event Stop >stop
+	echo 'errand hook codex <stop; :' >"$TEST_DIR/bin/exec"
+	errand run -- gate first
+	assert_json "$(codex exec)" '.decision == "block" and (.reason | test("job 1") and test("cancel"))'
+	assert_equal "$(codex exec)" ''
+	errand run -- gate second
+	assert_json "$(codex exec)" '.reason | test("job 2")'
+
+	errand run -- gate third
+	setting owner keep_jobs yes
+	assert_equal "$(codex exec)" ''
+}
+
+@test "an idle codex is sent a prompt, which is dropped if the results have gone another way" {
+	local prompt
+	mkdir terminal
+	ln -s "$(command -v bash)" terminal/codex
+	printf '#!/bin/sh\nprintf "%%s\\n" "$@" >%s/queued\n' "$PWD" >"$TEST_DIR/bin/codex"
+	chmod +x "$TEST_DIR/bin/codex"
+	event Stop >stop
+	errand run -- gate job echo hi
+	spawn terminal/codex -c 'errand hook codex <stop; gate cli; :'
+	await at_gate cli
+	open_gate job
+	await grep -qs -e --message queued
+	assert_equal "$(head -n 2 queued)" $'queue\n--thread=s1'
+	assert_job 1 '.delivery.state == "pending"'
+
+	prompt="\"prompt\":\"$(sed -n 's/^--message=//p' queued)\""
+	assert_regex "$(hook codex UserPromptSubmit "$prompt")" 'additionalContext.*job 1 completed'
+	assert_json "$(hook codex UserPromptSubmit "$prompt")" '.decision == "block"'
+	open_gate cli
+}
+
+@test "a waker holds a result back while claude is in a turn, and gives it when Esc ends that" {
+	fake_cli claude
+	mkdir -p ~/.claude/sessions
+	event PreToolUse >before
+	spawn claude -c 'echo "{\"entrypoint\":\"cli\",\"status\":\"busy\"}" >~/.claude/sessions/$$.json
+		errand hook claude --wake <before 2>woken & echo $! >pid; wait $!; echo $? >code'
+	local cli=$!
+	await test -s pid
+	await holds_a_bell "$(cat pid)"
+	settled_job echo hi
+	await sleeps_through 0.2 "$(cat pid)"
+	assert_job 1 '.delivery.state == "pending"'
+
+	echo '{"entrypoint":"cli","status":"idle"}' >~/.claude/sessions/$cli.json
+	reap "$cli"
+	assert_equal "$(cat code)" 2
+	assert_regex "$(cat woken)" 'job 1 completed'
+}
+
+@test "a parent in plan mode starts nothing that can write, until its turn ends" {
+	hook claude PreToolUse '"permission_mode":"plan"'
+	refused 'read' errand run -- true
+	hook claude Stop
+	errand run -w -- true
+
+	printf '%s\n' '{"type":"turn_context","payload":{"collaboration_mode":{"mode":"plan"}}}' \
+		'{"type":"message","text":"\"type\":\"turn_context\""}' >transcript
+	hook codex PreToolUse '"transcript_path":"transcript"'
+	refused 'read' errand run -- true
+	echo '{"type":"turn_context","payload":{"sandbox_policy":{"type":"workspace-write"}}}' >>transcript
+	hook codex PreToolUse '"transcript_path":"transcript"'
+	errand run -w -- true
+}
+
+@test "gemini's commands belong to the conversation that its hooks last named" {
+	unset ERRAND_OWNER
+	fake_cli gemini
+	event SessionStart >first
+	sed s/s1/s2/ first >second
+	run -0 gemini -c 'for start in first second; do errand hook gemini <$start; errand owner show; done; :'
+	assert_output $'gemini:s1\ngemini:s2'
+}
+
+@test "a plugin's name for the conversation counts only for the CLI that set it" {
+	unset ERRAND_OWNER
+	fake_cli opencode
+	fake_cli pi
+	run -0 opencode -c 'export ERRAND_CONVERSATION=opencode:one; errand owner show
+		opencode -c "errand owner show; :"; pi -c "errand owner show; :"; :'
+	assert_line -n 0 opencode:one
+	assert_line -n 1 --regexp '^opencode:[0-9]+-'
+	assert_line -n 2 --regexp '^pi:[0-9]+-'
+}
+
+@test "a plugin is told its owner, and a subagent under a chosen owner has none" {
+	assert_json "$(event Step | errand hook pi --plugin 1)" '.owner == "parent" and .wakes'
+	assert_json "$(event Step '"subagent":true' | errand hook omp --plugin 1)" '.owner == null'
+	unset ERRAND_OWNER
+	assert_json "$(event Step '"headless":true' | errand hook pi --plugin 1)" '.owner == "pi:s1" and (.wakes | not)'
+	refused 'another version' errand hook pi --plugin 0 </dev/null
+	refused 'no plugin' errand hook claude --plugin 1 </dev/null
+	refused 'the event' errand hook pi --plugin 1 <<<nonsense
+}

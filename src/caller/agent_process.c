@@ -4,8 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/cli/agent_cli.h"
 #include "base/text.h"
+
+#define CONVERSATION "ERRAND_CONVERSATION"
 
 /* A CLI that is a script is known by the name of the script. */
 static const struct agent_cli *recognize(const struct process *process)
@@ -34,10 +35,30 @@ static const char *by_variable(const struct agent_cli *cli, struct arena *arena)
 	return session && *session ? arena_printf(arena, "%s:%s", cli->name, session) : NULL;
 }
 
+/* A plugin names the conversation to each shell command, as in "opencode:ses_1". */
+static const char *by_plugin(const struct agent_cli *cli, const struct list *environment)
+{
+	const char *conversation = getenv(CONVERSATION);
+	const char *rest = conversation ? text_after(conversation, cli->name) : NULL;
+
+	/* A value that the CLI itself was started with is an outer conversation's. */
+	if (!rest || *rest != ':' ||
+	    text_equal(list_getenv(environment, CONVERSATION), conversation))
+		return NULL;
+	return conversation;
+}
+
+const char *agent_process_name(const struct agent_process *process, struct arena *arena)
+{
+	return arena_printf(arena, "%s:%ld-%s", process->cli->name, (long)process->pid,
+			    process_stamp(process->pid).text);
+}
+
 const char *agent_process_owner(const struct process *process, struct arena *arena)
 {
 	const struct agent_cli *cli = recognize(process);
 	struct list environment = { 0 };
+	const char *session;
 
 	if (!cli)
 		return NULL;
@@ -46,18 +67,16 @@ const char *agent_process_owner(const struct process *process, struct arena *are
 	process_environment(process->pid, &environment);
 
 	const char *owner = arena_strdup(arena, list_getenv(&environment, "ERRAND_OWNER"));
-	const char *session = !owner && cli->read_session
-				      ? cli->read_session(process->pid, &environment, arena)
-				      : NULL;
 
+	if (!owner && cli->read_session &&
+	    (session = cli->read_session(process->pid, &environment, arena)))
+		owner = arena_printf(arena, "%s:%s", cli->name, session);
+	if (!owner)
+		owner = cli->plugin_file ? by_plugin(cli, &environment) : by_variable(cli, arena);
 	list_free(&environment);
-	if (!owner)
-		owner = session ? arena_printf(arena, "%s:%s", cli->name, session)
-				: by_variable(cli, arena);
-	if (!owner)
-		owner = arena_printf(arena, "%s:%ld-%s", cli->name, (long)process->pid,
-				     process_stamp(process->pid).text);
-	return owner;
+	return owner ? owner
+		     : agent_process_name(
+			       &(struct agent_process){ .cli = cli, .pid = process->pid }, arena);
 }
 
 /* If one CLI runs inside the other, both variables are set. The sandbox is the inner CLI's. */
@@ -66,6 +85,8 @@ const char *agent_process_hidden_owner(struct arena *arena)
 	const char *claude = by_variable(&claude_cli, arena);
 	const char *codex = by_variable(&codex_cli, arena);
 
+	if (!claude && !codex)
+		return getenv(CONVERSATION);
 	return claude && (!codex || getenv("SANDBOX_RUNTIME")) ? claude : codex;
 }
 
@@ -91,10 +112,8 @@ struct agent_process agent_process_find(const char *owner)
 	     above++) {
 		const struct agent_cli *cli = recognize(&process);
 
-		if (cli && !found.name) {
-			found = (struct agent_process){ .name = cli->name,
-							.pid = process.pid,
-							.by_process = !cli->session_variable };
+		if (cli && !found.cli) {
+			found = (struct agent_process){ .cli = cli, .pid = process.pid };
 			if (!owner || !has_owner_variable(&process, owner))
 				break;
 		} else if (cli && cli != below) { /* another CLI, not a launcher script */

@@ -2,6 +2,7 @@
 #ifndef CALLER_AGENT_PROCESS_H
 #define CALLER_AGENT_PROCESS_H
 
+#include "agent/cli/agent_cli.h"
 #include "base/memory.h"
 #include "os/process.h"
 
@@ -13,13 +14,16 @@ const char *agent_process_hidden_owner(struct arena *arena);
 
 /* The nearest agent CLI above the caller. */
 struct agent_process {
-	const char *name; /* NULL if there is none */
+	const struct agent_cli *cli; /* NULL if there is none */
 	pid_t pid;
-	bool by_process; /* the CLI does not tell its commands which conversation they are in */
-	bool guest; /* the CLI inherited `owner` from another CLI, and must leave its notices alone
-		     */
+
+	/* The CLI inherited `owner` from another CLI, and must leave its notices alone. */
+	bool guest;
 };
 
 struct agent_process agent_process_find(const char *owner);
+
+/* The owner that stands for the process itself, when no conversation is known: CLI:PID-STAMP. */
+const char *agent_process_name(const struct agent_process *process, struct arena *arena);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "caller/agent_process.h"
 #include "os/process.h"
+#include "spool/owner.h"
 #include "spool/role.h"
 
 /* Returns whether `process` is a runner or keeper. Its ancestors say nothing about the caller. */
@@ -36,6 +37,19 @@ static pid_t nearest_possible_keeper(const struct spool *spool)
 	return process_read(getsid(0), &leader) ? leader.parent : getppid();
 }
 
+/* A hook or plugin may have recorded which conversation a CLI's process now holds. */
+static const char *follow_link(const char *name, const struct spool *spool, struct arena *arena)
+{
+	struct owner owner;
+
+	if (!name)
+		return NULL;
+	if (owner_load(&owner, spool, name) == 0 && owner.conversation)
+		name = arena_strdup(arena, owner.conversation);
+	owner_free(&owner);
+	return name;
+}
+
 void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool want_owner,
 		    struct arena *arena)
 {
@@ -49,7 +63,8 @@ void ancestry_trace(struct ancestry *ancestry, const struct spool *spool, bool w
 		if (is_background(&process, spool, &ancestry->job))
 			return;
 		if (want_owner && !ancestry->owner)
-			ancestry->owner = agent_process_owner(&process, arena);
+			ancestry->owner =
+				follow_link(agent_process_owner(&process, arena), spool, arena);
 	}
 	if (want_owner && !ancestry->owner)
 		ancestry->owner = agent_process_hidden_owner(arena);

@@ -1,4 +1,6 @@
 liberrand_a_SOURCES += \
+	src/parent/hook/hook.c src/parent/hook/hook.h \
+	src/parent/hook/plugin.c src/parent/hook/plugin.h \
 	src/parent/hook/reply.c src/parent/hook/reply.h \
 	src/parent/hook/waker.c src/parent/hook/waker.h \
 	src/parent/mcp/bounds.c src/parent/mcp/bounds.h \
@@ -19,6 +21,7 @@ liberrand_a_SOURCES += \
 	src/parent/presence.c src/parent/presence.h \
 	src/parent/setup/hookconfig.c src/parent/setup/hookconfig.h \
 	src/parent/setup/jsonedit.c src/parent/setup/jsonedit.h \
+	src/parent/setup/plugin_file.c src/parent/setup/plugin_file.h \
 	src/parent/setup/registration.c src/parent/setup/registration.h \
 	src/parent/setup/userfile.c src/parent/setup/userfile.h \
 	src/parent/watch/activity.c src/parent/watch/activity.h \
@@ -26,3 +29,18 @@ liberrand_a_SOURCES += \
 	src/parent/watch/guard.c src/parent/watch/guard.h \
 	src/parent/watch/passthrough.c src/parent/watch/passthrough.h \
 	src/parent/watch/supervisor.c src/parent/watch/supervisor.h
+
+# The first is shared by the others.
+plugins = \
+	$(srcdir)/src/parent/plugins/conversation.ts \
+	$(srcdir)/src/parent/plugins/omp.ts \
+	$(srcdir)/src/parent/plugins/opencode.ts \
+	$(srcdir)/src/parent/plugins/pi.ts
+
+nodist_liberrand_a_SOURCES += src/parent/plugin_sources.c
+CLEANFILES += src/parent/plugin_sources.c
+EXTRA_DIST += $(plugins) src/parent/plugins/embed
+
+src/parent/plugin_sources.c: $(srcdir)/src/parent/plugins/embed $(plugins)
+	$(AM_V_GEN)$(MKDIR_P) src/parent && \
+		$(SHELL) $(srcdir)/src/parent/plugins/embed $(plugins) >$@.new && mv $@.new $@

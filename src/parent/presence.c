@@ -1,10 +1,14 @@
 #include "parent/presence.h"
 
+#include <stddef.h>
+
 #include "base/log.h"
 #include "ops/owners.h"
 #include "spool/load.h"
 #include "spool/owner.h"
 #include "spool/runner_start.h"
+
+#define FLAG(member) offsetof(struct owner, member)
 
 /* Nothing that this file records matters after a reboot, so none of it is synced. */
 static int save_unsynced(struct owner *owner, struct caller *caller, int status)
@@ -34,21 +38,95 @@ int presence_begin_watch(struct caller *caller)
 	return save_unsynced(&owner, caller, status);
 }
 
-int presence_mark_stalled(struct caller *caller, bool stalled)
+static bool *flag_of(struct owner *owner, size_t flag)
+{
+	return (bool *)((char *)owner + flag);
+}
+
+static bool get_flag(struct caller *caller, size_t flag)
 {
 	struct owner owner;
+	bool value =
+		owner_load(&owner, &caller->spool, caller->owner) == 0 && *flag_of(&owner, flag);
+
+	owner_free(&owner);
+	return value;
+}
+
+static int set_flag(struct caller *caller, size_t flag, bool value)
+{
+	struct owner owner;
+
+	if (get_flag(caller, flag) == value)
+		return 0;
+
 	int status = owner_edit(&owner, &caller->spool, caller->owner);
 
-	owner.stalled = stalled;
+	*flag_of(&owner, flag) = value;
 	return save_unsynced(&owner, caller, status);
 }
 
-int presence_report(struct caller *caller, bool busy)
+int presence_mark_stalled(struct caller *caller, bool stalled)
+{
+	return set_flag(caller, FLAG(stalled), stalled);
+}
+
+int presence_mark_woken(struct caller *caller, bool woken)
+{
+	return set_flag(caller, FLAG(woken), woken);
+}
+
+int presence_mark_read_only(struct caller *caller, bool read_only)
+{
+	return set_flag(caller, FLAG(read_only), read_only);
+}
+
+int presence_mark_compacted(struct caller *caller, bool compacted)
+{
+	return set_flag(caller, FLAG(compacted), compacted);
+}
+
+bool presence_is_compacted(struct caller *caller)
+{
+	return get_flag(caller, FLAG(compacted));
+}
+
+bool presence_is_busy(struct caller *caller)
+{
+	return get_flag(caller, FLAG(busy));
+}
+
+int presence_link(struct caller *caller, const char *process, const char *conversation)
+{
+	struct owner owner;
+	int status = owner_edit(&owner, &caller->spool, process);
+
+	owner.conversation = conversation;
+	return save_unsynced(&owner, caller, status);
+}
+
+int presence_reset(struct caller *caller)
+{
+	struct owner owner;
+	int status = owner_load(&owner, &caller->spool, caller->owner);
+	bool stale = owner.read_only || owner.warned;
+
+	owner_free(&owner);
+	if (status < 0 || !stale)
+		return status;
+	status = owner_edit(&owner, &caller->spool, caller->owner);
+	owner.read_only = false;
+	owner.warned = 0;
+	return save_unsynced(&owner, caller, status);
+}
+
+static int report(struct caller *caller, bool busy, bool of_turn)
 {
 	struct spool *spool = &caller->spool;
 	struct owner owner;
 	int status = owner_load(&owner, spool, caller->owner);
-	bool matters = owner.watched || (owner.team && owner.busy != busy);
+	bool matters = owner.watched ||
+		       (owner.busy != busy && (owner.team || (of_turn && (owner.woken || !busy))));
 	bool may_be_quiescent = !busy && owner.team && owner.worked;
 
 	owner_free(&owner);
@@ -65,22 +143,63 @@ int presence_report(struct caller *caller, bool busy)
 	return status;
 }
 
-int presence_mark_compacted(struct caller *caller, bool compacted)
+int presence_report(struct caller *caller, bool busy)
+{
+	return report(caller, busy, true);
+}
+
+int presence_note_progress(struct caller *caller)
+{
+	return report(caller, true, false);
+}
+
+struct unsettled {
+	const struct caller *caller;
+	job_id newest;
+};
+
+static int note_unsettled(void *context, struct job *job)
+{
+	struct unsettled *unsettled = context;
+
+	if (scope_owns(unsettled->caller, job) && !job_settled(job) && job->id > unsettled->newest)
+		unsettled->newest = job->id;
+	return 0;
+}
+
+job_id presence_needs_warning(struct caller *caller)
+{
+	struct unsettled unsettled = { .caller = caller };
+	struct owner owner;
+
+	if (caller->inside.id || caller->settings.owner.keep_jobs)
+		return 0;
+	load_each(&caller->spool, DIR_LIVE, DIR_LIVE, note_unsettled, &unsettled);
+
+	bool warned = owner_load(&owner, &caller->spool, caller->owner) < 0 ||
+		      owner.warned >= unsettled.newest;
+
+	owner_free(&owner);
+	return warned ? 0 : unsettled.newest;
+}
+
+int presence_mark_warned(struct caller *caller, job_id newest)
 {
 	struct owner owner;
 	int status = owner_edit(&owner, &caller->spool, caller->owner);
 
-	owner.compacted = compacted;
+	owner.warned = newest;
 	return save_unsynced(&owner, caller, status);
 }
 
-bool presence_is_compacted(struct caller *caller)
+static int is_undelivered(void *context, struct job *job)
 {
-	struct owner owner;
-	bool compacted = owner_load(&owner, &caller->spool, caller->owner) == 0 && owner.compacted;
+	return scope_owns(context, job) && job_undelivered(job);
+}
 
-	owner_free(&owner);
-	return compacted;
+int presence_has_notice(struct caller *caller)
+{
+	return load_each(&caller->spool, DIR_LIVE, DIR_UNREAD, is_undelivered, caller);
 }
 
 static int is_outstanding(void *context, struct job *job)

@@ -1,31 +1,7 @@
-# The real CLIs as parents, after errand setup.
+# The real CLIs as parents that run headless.
 # shellcheck disable=SC2016,SC2154 # quoted scripts; run sets stderr
 
-: "${BATS_TEST_TIMEOUT:=240}" "${AWAIT_SECONDS:=120}"
-load ../helper
-
-setup() {
-	common_setup
-	cp -a "$HOME" "$TEST_DIR/user"
-	export HOME=$TEST_DIR/user
-	git init -q
-	: >"$MOCK_LOG"
-}
-
-# say CLI PROMPT: one headless turn, with no more permission than the CLI has by default.
-say() {
-	case $1 in
-	claude) claude -p "${@:3}" ;;
-	codex) codex exec --dangerously-bypass-hook-trust "${@:3}" ;;
-	opencode) opencode run "${@:3}" ;;
-	pi | omp) "$1" -p "${@:3}" ;;
-	gemini) gemini "${@:3}" ;;
-	esac <<<"$2" 3>&-
-}
-
-call_run() {
-	echo "MOCK:call=run <<{\"agent\":\"claude\",\"prompt\":\"hello\",\"background\":$1}>>"
-}
+load parents
 
 # The requests in which the answer to that is news to the model.
 times_told() {
@@ -43,21 +19,6 @@ assert_told_once() {
 	assert_job 1 ".state == \"completed\" and .delivery.state == \"delivered\" and
 		(.owner | startswith(\"$1:\"))"
 	[[ $(times_told) == 1 ]] || fail "$(jq -c .tail "$MOCK_LOG")"
-}
-
-# assert_one_owner CLI [OPTION...]: for those whose owner is NAME:PID-STAMP.
-assert_one_owner() {
-	needs "$1"
-	echo 'pgrep -P "$(errand owner show | sed "s/.*://; s/-.*//")" -f "errand mcp" >server' >check
-	errand setup "$1"
-	say "$1" 'MOCK:sh <<sh check>>' "${@:2}"
-	assert [ -s server ]
-}
-
-# Prints the Nth example of the manual.
-recipe() {
-	awk -v n="$1" '/^\.Ed/ { on = 0 } on; /^\.Bd -literal/ { on = ++seen == n }' \
-		"$TESTS_DIR/../man/errand-parents.7" | sed 's/\\e/\\/g'
 }
 
 # converse: starts a claude that takes a turn for each `send`.
@@ -80,7 +41,7 @@ send() {
 
 @test "claude -p stays for a background answer" {
 	errand setup claude
-	say claude "$(call_run true)"
+	say claude "$(call_run)"
 	assert_told_once claude
 }
 
@@ -88,7 +49,7 @@ send() {
 	errand setup claude
 	errand pause
 	converse
-	send "$(call_run true)"
+	send "$(call_run)"
 	errand unpause
 	await turns_are 2
 	exec 7>&-
@@ -100,10 +61,10 @@ send() {
 	errand setup claude
 	errand pause
 	converse
-	send "$(call_run true)"
+	send "$(call_run)"
 	send /clear
 	await_state 1 cancelled
-	send "$(call_run true)"
+	send "$(call_run)"
 	send 'MOCK:sh <<errand owner show | tee owner>>'
 	assert_equal "$(field 2 .owner)" "$(cat owner)"
 	refute [ "$(field 1 .owner)" = "$(cat owner)" ]
@@ -117,7 +78,7 @@ send() {
 	run -0 errand setup codex
 	assert_output --partial /hooks
 	hold_turn ~/.codex/hooks.json PostToolUse
-	say codex "$(call_run true)"
+	say codex "$(call_run)"
 	assert_told_once codex
 	local owner
 	owner=$(field 1 .owner)
@@ -130,53 +91,75 @@ send() {
 	needs gemini
 	errand setup gemini
 	hold_turn ~/.gemini/settings.json AfterTool
-	say gemini "$(call_run true)"
+	say gemini "$(call_run)"
 	assert_told_once gemini
 }
 
-@test "opencode calls the tools, and the manual's recipe pushes to it" {
-	errand setup opencode
-	ln -s "$(command -pv jq)" "$TEST_DIR/bin/jq" # the recipe is for the real one
-	recipe 1 >"$TEST_DIR/bin/tell-opencode"
-	chmod +x "$TEST_DIR/bin/tell-opencode"
-	errand pause
-	spawn errand watch --notify tell-opencode -- opencode serve --port 4096 >served
-	await grep -q listening served
-	say opencode "$(call_run true)" --attach http://127.0.0.1:4096
-	errand unpause
-	await grep -q 'Results from errand\|remaining' "$MOCK_LOG"
-	await job_is 1 '.delivery.state == "delivered"'
-	kill $!
-	reap $!
+# A long answer is shortened, so only one of its ends has to arrive.
+check_long_answers() {
+	use "$1"
+	cat >answer <<-'END'
+		mark "first_$1"
+		yes 'Twenty kilobytes of an answer, in lines of fifty.' | head -n 400
+		mark "last_$1"
+	END
+	echo 'mark why >&2; exit 3' >failure
+	shell_says "$1" 'for job in a b c; do errand run -- sh answer $job; done; errand run -- sh failure
+		while errand jobs --json | grep -Eq "\"state\":\"(queued|running)"; do sleep 0.1; done'
+	assert_heard_once why
+	assert_json "$(requests)" '.[-1].marks | .[0] == "why" and length == (unique | length) and
+		(map(sub("^(first|last)_"; "")) | unique) == ["a", "b", "c", "why"]'
+	assert_json_lines "$(errand jobs -A --all --json)" \
+		"length == 4 and all(.delivery.state == \"delivered\" and (.owner | startswith(\"$1:\")))"
 }
 
-@test "pi calls the tools, and the manual's recipe pushes to it" {
-	needs pi
-	errand setup pi
-	mkdir ~/.pi/agent/extensions
-	recipe 2 >~/.pi/agent/extensions/errand.ts
-	errand pause
-	mkfifo input
-	spawn sh -c 'exec pi --mode rpc <input >events'
-	exec 7>input
-	jq -nc --arg text "$(call_run true)" '{type: "prompt", message: $text}' >&7
-	await grep -q agent_settled events
-	errand unpause
-	await grep -q remaining "$MOCK_LOG"
-	grep -q 'Result from errand.*pong 0' events
-	assert_job 1 '.delivery.state == "delivered" and (.owner | startswith("pi:"))'
-	exec 7>&-
-	reap $!
+@test "three answers of 20 KB and a failure reach claude, once" { check_long_answers claude; }
+@test "three answers of 20 KB and a failure reach codex, once" { check_long_answers codex; }
+@test "three answers of 20 KB and a failure reach gemini, once" { check_long_answers gemini; }
+@test "three answers of 20 KB and a failure reach opencode, once" { check_long_answers opencode; }
+@test "three answers of 20 KB and a failure reach pi, once" { check_long_answers pi; }
+@test "three answers of 20 KB and a failure reach omp, once" { check_long_answers omp; }
+
+# The shell starts the job, and a tool of the continued conversation has to find it.
+check_ending() {
+	use "$1"
+	shell_says "$1" 'errand run -- gate never'
+	assert_json "$(requests)" 'map(select(.tail[-1][1] | test("cancel"))) | length == 1'
+	await_state 1 cancelled
+	assert_job 1 '.reason == "owner" and .delivery.state == "pending"'
+
+	errand --owner "$(field 1 .owner)" run -- mark missed
+	await_settled 2
+	say_again "$1" "$(call jobs '{}')"
+	assert_heard_once missed
+	assert_job 1 '.delivery.state == "delivered"'
 }
 
-@test "gemini's shell commands belong to the process that has its server" {
-	assert_one_owner gemini --approval-mode=yolo
+@test "headless codex is warned of its jobs, and told the rest when continued" { check_ending codex; }
+@test "headless gemini is warned of its jobs, and told the rest when continued" { check_ending gemini; }
+@test "headless opencode is warned of its jobs, and told the rest when continued" { check_ending opencode; }
+@test "headless pi is warned of its jobs, and told the rest when continued" { check_ending pi; }
+@test "headless omp is warned of its jobs, and told the rest when continued" { check_ending omp; }
+
+# check_read_only CLI OPTION...
+check_read_only() {
+	use "$1"
+	say "$1" "$(call run '{"agent":"claude","prompt":"hello"}')" "${@:2}"
+	assert_job 1 '.access == "read" and .state == "completed"'
 }
 
-@test "opencode's shell commands belong to the process that has its server" {
-	assert_one_owner opencode
+@test "codex in a read-only sandbox starts children at read, and otherwise at edit" {
+	check_read_only codex -s read-only
+	say codex "$(call run '{"agent":"claude","prompt":"hello"}')" -s workspace-write
+	assert_job 2 '.access == "edit"'
 }
 
-@test "pi's shell commands belong to the process that has its server" {
-	assert_one_owner pi
+@test "claude in plan mode starts children at read" { check_read_only claude --permission-mode=plan; }
+@test "pi with no tool that writes starts children at read" { check_read_only pi --tools read; }
+
+@test "gemini in plan mode cannot start a child" {
+	use gemini
+	say gemini "$(call_run)" --approval-mode=plan || true
+	assert_json "$(requests)" 'length > 0'
+	assert_equal "$(errand jobs -A --all --json)" ''
 }

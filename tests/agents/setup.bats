@@ -102,3 +102,53 @@ round_trip() {
 	cmp before ~/.gemini/settings.json
 	GEMINI_CLI_HOME=here refused 'set GEMINI_CLI_HOME to a full path' errand setup gemini
 }
+
+@test "gemini's and opencode's keep their comments, and still work" {
+	local file=~/.config/opencode/opencode.json
+	sed '1a\  // mine: "mcp": {},' "$file" | sed 's/"share": "disabled",/& \/* why *\//; $s/}/,}/' >"${file}c"
+	rm "$file"
+	round_trip opencode "${file}c"
+	cmp real before
+	errand setup opencode
+	run -0 opencode mcp list
+	assert_output --regexp 'errand.*connected'
+
+	rm real
+	sed -i '1i // mine' ~/.gemini/settings.json
+	sed -i 's|"telemetry".*|& // and this|' ~/.gemini/settings.json
+	round_trip gemini ~/.gemini/settings.json
+	cmp real before
+	assert_equal "$(grep -c // after)" 2
+}
+
+@test "a plugin is installed, updated and removed, and doctor says when it is out of date" {
+	local plugin=~/.config/opencode/plugins/errand.ts
+	errand setup opencode
+	cp "$plugin" installed
+	assert_json_lines "$(errand doctor --json)" 'map(select(.check == "setup") | [.name, .status]) == [["opencode", "ok"]]'
+
+	echo '// from another version' >>"$plugin"
+	assert_json_lines "$(errand doctor --json)" 'map(select(.check == "setup")) | length == 1 and
+		(.[0] | .status == "warning" and (.message | test("errand.ts is out of date.*errand setup opencode")))'
+	run -0 errand setup opencode --json
+	assert_json "$output" ".changed == [\"$plugin\"]"
+	cmp "$plugin" installed
+
+	errand setup opencode --remove
+	refute [ -e "$plugin" ]
+}
+
+@test "a file of the person's with the plugin's name is kept, but the old manual's extension is replaced" {
+	local plugin=~/.pi/agent/extensions/errand.ts
+	needs pi
+	mkdir "${plugin%/*}"
+	echo 'export default () => {};' | tee mine >"$plugin"
+	run -125 --separate-stderr errand setup pi
+	assert_regex "$stderr" 'errand.ts was not written by errand; rename it; nothing was changed'
+	errand setup pi --remove
+	cmp mine "$plugin"
+
+	echo 'inbox = spawn("errand", ["inbox", "--follow", "--json"]);' >"$plugin"
+	errand setup pi
+	grep -q -e --ack "$plugin"
+}

@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/list.h"
 #include "base/memory.h"
 
@@ -25,6 +26,7 @@
 /* The directory of the person's settings: $variable/below_variable, or else $HOME/below_home. */
 struct cli_home {
 	const char *variable, *below_variable, *below_home;
+	bool comments; /* the CLI allows comments in its JSON files */
 };
 
 /* How `errand mcp` is entered in those settings. */
@@ -41,16 +43,20 @@ struct cli_server {
 enum hook_kind {
 	HOOK_OTHER, /* only a sign of life */
 	HOOK_START,
-	HOOK_WORK,    /* a prompt or a tool's result is about to go to the model */
-	HOOK_STOP,    /* the turn is about to end, and can be made to go on */
-	HOOK_IDLE,    /* the CLI waits for its user */
-	HOOK_COMPACT, /* compaction is about to begin, and no HOOK_START will follow it */
+	HOOK_WORK,	/* a prompt or a tool's result is about to go to the model */
+	HOOK_TOOL,	/* a tool that may start a job is about to run */
+	HOOK_STOP,	/* the turn is about to end, and can be made to go on */
+	HOOK_IDLE,	/* the CLI waits for its user */
+	HOOK_INTERRUPT, /* the user has ended the turn */
+	HOOK_COMPACT,	/* compaction is about to begin, and no HOOK_START will follow it */
 	HOOK_END
 };
 
 struct hook_event {
 	const char *name;
 	enum hook_kind kind;
+	const char *matcher; /* a pattern for the names of the tools that it is for; NULL for all */
+	bool starts_waker;   /* a second hook, `errand hook --wake`, runs in the background */
 };
 
 struct cli_hooks {
@@ -58,6 +64,20 @@ struct cli_hooks {
 	const struct hook_event *events; /* ends with a NULL name */
 	const char *permission;		 /* a rule for permissions.allow in that file, or NULL */
 	bool wakes;			 /* a hook that runs in the background can start a turn */
+
+	/* Each of the rest may be NULL. */
+
+	/* Whether the event shows that the CLI can only read or plan. */
+	bool (*is_read_only)(json_object *event);
+
+	/* Whether the CLI will exit at the end of this turn, without waiting for any job. */
+	bool (*is_headless)(pid_t pid);
+
+	/* Whether the CLI is in a turn. *directory is one that changes when the answer does. */
+	bool (*is_in_turn)(pid_t pid, const char **directory, struct arena *arena);
+
+	/* Starts a turn of an idle conversation with this prompt. */
+	int (*send_prompt)(pid_t pid, const char *session, const char *prompt);
 };
 
 enum folder_base {
@@ -92,10 +112,14 @@ struct agent_cli {
 	/* Asks the running CLI for that id, where the variable may be out of date. May be NULL. */
 	const char *(*read_session)(pid_t pid, const struct list *environment, struct arena *arena);
 
+	/* One process holds many conversations at once, so the process cannot stand for any. */
+	bool many_sessions;
+
 	struct cli_home home;
 	struct cli_server server;
 	struct cli_hooks hooks;
-	const char *advice; /* what `setup` leaves for the person to do, or NULL */
+	const char *plugin_file; /* below the settings' directory; NULL if the CLI gets no plugin */
+	const char *advice;	 /* what `setup` leaves for the person to do, or NULL */
 
 	const struct cli_folder
 		*folders; /* ends with a NULL path; an earlier one hides a later one */

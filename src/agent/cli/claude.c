@@ -3,46 +3,82 @@
 #include <string.h>
 
 #include "agent/cli/agent_cli.h"
-#include "base/json.h"
+#include "base/text.h"
 #include "base/textfile.h"
+#include "os/process.h"
 
 enum {
 	REGISTRY_LIMIT = 64 * 1024
 };
 
-/*
- * claude keeps a file for each of its processes that names the current conversation. An MCP server
- * needs it: the server outlives /clear and /resume, and its variable still has the first id.
- */
-static const char *read_session(pid_t pid, const struct list *environment, struct arena *arena)
+/* claude keeps a file about each of its processes in this directory. */
+static const char *registry_directory(const struct list *environment, struct arena *arena)
 {
 	const char *directory = list_getenv(environment, "CLAUDE_CONFIG_DIR");
 	const char *home = list_getenv(environment, "HOME");
+
+	if (directory && *directory)
+		return arena_printf(arena, "%s/sessions", directory);
+	return arena_printf(arena, "%s/.claude/sessions", home ? home : "");
+}
+
+static json_object *read_registry(const char *directory, pid_t pid, struct arena *arena)
+{
+	char *text = textfile_read(arena_printf(arena, "%s/%ld.json", directory, (long)pid),
+				   REGISTRY_LIMIT);
 	json_object *entry = NULL;
-
-	if (!directory || !*directory)
-		directory = arena_printf(arena, "%s/.claude", home ? home : "");
-
-	char *text = textfile_read(
-		arena_printf(arena, "%s/sessions/%ld.json", directory, (long)pid), REGISTRY_LIMIT);
 
 	if (text)
 		json_parse(text, strlen(text), &entry);
+	free(text);
+	return entry;
+}
 
+/* An MCP server outlives /clear and /resume, and its variable still has the first id. */
+static const char *read_session(pid_t pid, const struct list *environment, struct arena *arena)
+{
+	json_object *entry = read_registry(registry_directory(environment, arena), pid, arena);
 	const char *session = arena_strdup(arena, json_get_text(entry, "sessionId"));
 
 	json_object_put(entry);
-	free(text);
 	return session;
 }
 
+/* Only the terminal's status is of use: `claude -p` stays "busy" until its hooks have exited. */
+static bool is_in_turn(pid_t pid, const char **directory, struct arena *arena)
+{
+	struct list environment = { 0 };
+
+	process_environment(pid, &environment);
+	*directory = registry_directory(&environment, arena);
+	list_free(&environment);
+
+	json_object *entry = read_registry(*directory, pid, arena);
+	const char *status = json_get_text(entry, "status");
+	bool in_turn = text_equal(json_get_text(entry, "entrypoint"), "cli") &&
+		       (text_equal(status, "busy") || text_equal(status, "waiting"));
+
+	json_object_put(entry);
+	return in_turn;
+}
+
+static bool is_read_only(json_object *event)
+{
+	return text_equal(json_get_text(event, "permission_mode"), "plan");
+}
+
+/* No hook runs when Esc ends a turn, so a waker has to be there before any job is started. */
 static const struct hook_event events[] = {
-	{ .name = "SessionStart", .kind = HOOK_START },
+	{ .name = "SessionStart", .kind = HOOK_START, .starts_waker = true },
 	{ .name = "UserPromptSubmit", .kind = HOOK_WORK },
+	{ .name = "PreToolUse",
+	  .kind = HOOK_TOOL,
+	  .matcher = "^(Bash$|mcp__errand__)",
+	  .starts_waker = true },
 	{ .name = "PostToolUse", .kind = HOOK_WORK },
 	{ .name = "PostToolUseFailure", .kind = HOOK_WORK },
 	{ .name = "Notification", .kind = HOOK_IDLE },
-	{ .name = "Stop", .kind = HOOK_STOP },
+	{ .name = "Stop", .kind = HOOK_STOP, .starts_waker = true },
 	{ .name = "StopFailure", .kind = HOOK_IDLE },
 	{ .name = "SessionEnd", .kind = HOOK_END },
 	{ 0 },
@@ -72,6 +108,8 @@ const struct agent_cli claude_cli = {
 		.events = events,
 		.permission = "mcp__errand",
 		.wakes = true,
+		.is_read_only = is_read_only,
+		.is_in_turn = is_in_turn,
 	},
 	.folders = folders,
 	.limits = { .hook_bytes = 9500, .tool_bytes = 40000, .tool_time = 5 * MINUTE },

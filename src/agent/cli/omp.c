@@ -8,9 +8,11 @@ static const struct cli_folder folders[] = {
 const struct agent_cli omp_cli = {
 	.name = "omp",
 	.client_name = "omp",
-	.home = { .below_home = "/.omp/agent" },
+	.home = { .variable = "PI_CODING_AGENT_DIR",
+		  .below_variable = "",
+		  .below_home = "/.omp/agent" },
 	.server = { .file = "mcp.json", .key = "mcpServers", .entry = "{" CLI_COMMAND "}" },
-	.advice = "It has no hooks: to have results pushed to it, see errand-parents(7).",
+	.plugin_file = "extensions/errand.ts",
 	.folders = folders,
 	.limits = { .hook_bytes = 32000, .tool_bytes = 48000, .tool_time = 25 * SECOND },
 };

@@ -12,19 +12,20 @@ static const struct cli_folder folders[] = {
 const struct agent_cli opencode_cli = {
 	.name = "opencode",
 	.client_name = "opencode",
+	.many_sessions = true,
 	.home = {
 		.variable = "XDG_CONFIG_HOME",
 		.below_variable = "/opencode",
 		.below_home = "/.config/opencode",
+		.comments = true,
 	},
 	.server = {
 		.file = "opencode.json",
 		.other_file = "opencode.jsonc",
 		.key = "mcp",
 		.entry = "{\"type\":\"local\",\"command\":[" CLI_PROGRAM ",\"mcp\"]}",
-		.add = CLI_ARGV("opencode", "mcp", "add", "errand", "--", CLI_PROGRAM, "mcp"),
 	},
-	.advice = "It has no hooks: to have results pushed to it, see errand-parents(7).",
+	.plugin_file = "plugins/errand.ts",
 	.folders = folders,
 	.limits = { .hook_bytes = 32000, .tool_bytes = 48000, .tool_lines = 1900, .tool_time = 55 * SECOND, .progress_time = 10 * MINUTE, .hides_structured = true },
 };

@@ -15,7 +15,7 @@ const struct agent_cli pi_cli = {
 		.entry = "{" CLI_COMMAND ",\"exposure\":\"direct\"}",
 		.add = CLI_ARGV("pi", "mcp", "add", "errand", "--exposure", "direct", "--", CLI_PROGRAM, "mcp"),
 	},
-	.advice = "It has no hooks: to have results pushed to it, see errand-parents(7).",
+	.plugin_file = "extensions/errand.ts",
 	.folders = folders,
 	.limits = { .hook_bytes = 32000, .tool_bytes = 20000, .tool_time = 55 * SECOND, .progress_time = 10 * MINUTE, .hides_structured = true },
 };

@@ -1,30 +1,14 @@
 #include "parent/hook/reply.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
 #include "delivery/inbox.h"
 #include "delivery/report.h"
+#include "parent/presence.h"
 #include "spool/journal.h"
 #include "spool/owner.h"
-
-static int add_history(struct buffer *text, struct caller *caller)
-{
-	struct arena arena = { 0 };
-	struct summary *summaries;
-	size_t count;
-	int status = listing_history(caller, &summaries, &count, &arena);
-
-	if (status == 0 && count) {
-		view_markdown_history(text, summaries, count, clock_wall());
-		buffer_add_char(text, '\n');
-	}
-	free(summaries);
-	arena_free(&arena);
-	return status;
-}
 
 static void wrap(struct buffer *text, const struct hook_reply *reply)
 {
@@ -57,7 +41,7 @@ static int write_out(struct hook_reply *reply, struct buffer *text)
 	return 0;
 }
 
-/* A notice whose delivery cannot be recorded would come at every stop, and the turn never end. */
+/* If a delivery cannot be recorded, the notice would come at every stop and the turn never end. */
 static int check_writable(struct caller *caller)
 {
 	struct spool_path slug = owner_slug(caller->owner);
@@ -66,24 +50,67 @@ static int check_writable(struct caller *caller)
 				(struct journal_entry){ .kind = JOURNAL_OWNER, .slug = slug.text });
 }
 
+/* A reply while it is being put together. */
+struct draft {
+	struct hook_reply *reply;
+	struct buffer text;
+	struct room room; /* what the history has left for the report */
+};
+
+static int add_report(struct draft *draft, const struct notice *notices, size_t count)
+{
+	struct caller *caller = draft->reply->caller;
+	job_id newest = draft->reply->ending ? presence_needs_warning(caller) : 0;
+	struct report report = { .notices = notices,
+				 .notice_count = count,
+				 .room = draft->room,
+				 .tools = true,
+				 .unasked = true,
+				 .ending = newest != 0 };
+
+	if (!count && !newest)
+		return 0;
+	if (check_writable(caller) < 0 || presence_mark_woken(caller, draft->reply->woken) < 0 ||
+	    (newest && presence_mark_warned(caller, newest) < 0))
+		return -1;
+	return report_write(&draft->text, caller, report, EXTENT_OPEN);
+}
+
 static int take(void *context, const struct notice *notices, size_t count)
 {
-	struct hook_reply *reply = context;
-	struct report report = { .notices = notices, .notice_count = count, .tools = true };
-	struct buffer text = { 0 };
-	int status = reply->history ? add_history(&text, reply->caller) : 0;
+	struct draft *draft = context;
 
-	if (status == 0 && count && (status = check_writable(reply->caller)) == 0)
-		status = report_write(&text, reply->caller, report, EXTENT_OPEN);
-	if (status == 0 && text.length)
-		status = write_out(reply, &text);
-	buffer_free(&text);
-	return status;
+	if (add_report(draft, notices, count) < 0)
+		return -1;
+	return draft->text.length ? write_out(draft->reply, &draft->text) : 0;
 }
 
 int hook_reply_send(struct hook_reply *reply)
 {
-	struct receiver receiver = { .take = take, .context = reply, .together = true };
+	struct draft draft = { .reply = reply };
+	struct room half = { .bytes = reply->room.bytes / 2 };
+	int status = reply->history ? report_history(&draft.text, reply->caller, half) : 0;
 
-	return inbox_take(reply->caller, &receiver);
+	if (draft.text.length)
+		buffer_add_char(&draft.text, '\n');
+	draft.room = room_after(reply->room, &draft.text);
+	if (status == 0)
+		status = inbox_take(reply->caller, &(struct receiver){ .take = take,
+								       .context = &draft,
+								       .together = true,
+								       .room = draft.room });
+	buffer_free(&draft.text);
+	return status;
+}
+
+int hook_reply_refuse(const char *reason)
+{
+	struct buffer text = { 0 };
+
+	buffer_add_text(&text, reason);
+
+	int status = write_out(&(struct hook_reply){ .kind = REPLY_BLOCK }, &text);
+
+	buffer_free(&text);
+	return status;
 }

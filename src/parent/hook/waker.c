@@ -3,16 +3,20 @@
 #include "base/file.h"
 #include "ops/spool_watch.h"
 #include "os/process.h"
-#include "parent/hook/reply.h"
 #include "parent/presence.h"
 #include "spool/owner.h"
 #include "spool/role.h"
 
 struct waker {
 	struct caller *caller;
+	const struct agent_process *process;
+	struct hook_reply *reply; /* NULL to send a prompt to `session` */
+	const char *session;
+
 	struct spool_watch watch;
 	struct lock_watch waiter;
-	int cli;
+	int cli;    /* readable once the CLI has exited */
+	int status; /* readable once the CLI's record of its turn may have changed; or -1 */
 };
 
 static bool has_left(void *context)
@@ -26,6 +30,29 @@ static bool has_left(void *context)
 	return closed || poll(&(struct pollfd){ waker->cli, POLLIN, 0 }, 1, 0) > 0;
 }
 
+/*
+ * During a turn the hooks deliver, and a report from the waker would sit in the CLI's memory, where
+ * a crash loses it. The hooks say when a turn begins, but only the CLI knows of one that Esc ended.
+ */
+static bool is_in_turn(struct waker *waker)
+{
+	const struct agent_cli *cli = waker->process->cli;
+	struct arena arena = { 0 };
+	const char *directory;
+	bool in_turn = cli && presence_is_busy(waker->caller);
+
+	file_close(&waker->status);
+	if (!in_turn || !cli->hooks.is_in_turn)
+		return in_turn && !waker->reply;
+
+	/* Ask again once the watch is set, so that no change falls between the two. */
+	in_turn = cli->hooks.is_in_turn(waker->process->pid, &directory, &arena) &&
+		  (waker->status = process_watch_directory(directory)) >= 0 &&
+		  cli->hooks.is_in_turn(waker->process->pid, &directory, &arena);
+	arena_free(&arena);
+	return in_turn;
+}
+
 static bool heard_something(struct waker *waker)
 {
 	struct journal_entry entry;
@@ -36,67 +63,106 @@ static bool heard_something(struct waker *waker)
 	return heard;
 }
 
-/* A waker that was turned away just now may have come for work that this one has not seen. */
-static int is_still_needed(struct caller *caller)
+/* Another waker may have been turned away just now, having come for work that this one missed. */
+static int is_still_needed(struct waker *waker)
 {
+	struct caller *caller = waker->caller;
 	int expects = presence_expects(caller);
 
 	if (expects)
 		return expects;
 	role_drop_waker(&caller->spool, caller->owner);
-	expects = presence_expects(caller);
+	expects = is_in_turn(waker) ? 1 : presence_expects(caller);
 	return expects > 0 ? role_take_waker(&caller->spool, caller->owner) : expects;
 }
 
 static int sleep_until_change(struct waker *waker)
 {
-	waker->watch.also = waker->waiter.fd;
+	bool in_turn = waker->status >= 0;
+
+	waker->watch.also = in_turn ? waker->status : waker->waiter.fd;
 	do {
 		if (spool_watch_sleep(&waker->watch, lock_watch_deadline(&waker->waiter)) < 0)
 			return waker->watch.interrupted ? 0 : -1;
-	} while (!heard_something(waker) && !waker->waiter.held);
+	} while (!heard_something(waker) && !waker->waiter.held && !in_turn);
 	return 0;
 }
 
-static int wait_and_tell(struct waker *waker)
+/* Returns whether there was a notice to wake the conversation for, or -1. */
+static int wake(struct waker *waker)
+{
+	if (waker->reply)
+		return hook_reply_send(waker->reply) < 0 ? -1 : waker->reply->told;
+
+	int pending = presence_has_notice(waker->caller);
+
+	if (pending <= 0)
+		return pending;
+
+	/* The turn that this starts may end, and leave its own waker, before this process exits. */
+	role_drop_waker(&waker->caller->spool, waker->caller->owner);
+	return waker->process->cli->hooks.send_prompt(waker->process->pid, waker->session,
+						      WAKER_PROMPT) < 0
+		       ? -1
+		       : 1;
+}
+
+static int wait_and_wake(struct waker *waker)
 {
 	struct caller *caller = waker->caller;
-	struct hook_reply reply = {
-		.caller = caller, .kind = REPLY_WAKE, .has_left = has_left, .context = waker
-	};
 
 	while (!has_left(waker)) {
-		/* What the session is itself waiting for must reach it there, and only there. */
-		if (!role_watch_owner_wait(&waker->waiter, &caller->spool, caller->owner) &&
-		    hook_reply_send(&reply) < 0)
-			return -1;
-		if (reply.told)
-			return 1;
+		lock_watch_end(&waker->waiter);
+		if (!is_in_turn(waker)) {
+			/* A result that the session is itself waiting for must reach it only there.
+			 */
+			bool waiting = role_watch_owner_wait(&waker->waiter, &caller->spool,
+							     caller->owner);
+			int status = waiting ? 0 : wake(waker);
 
-		int needed = is_still_needed(caller);
-
-		if (needed <= 0)
-			return needed;
+			if (status != 0 || (status = is_still_needed(waker)) <= 0)
+				return status;
+		}
 		if (sleep_until_change(waker) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-int waker_run(struct caller *caller, pid_t cli)
+static int run(struct waker *waker)
 {
-	struct waker waker = { .caller = caller, .waiter = LOCK_WATCH_NONE };
-
-	if (!role_take_waker(&caller->spool, caller->owner))
+	if (!role_take_waker(&waker->caller->spool, waker->caller->owner))
 		return 0;
 
-	int status = spool_watch_open(&waker.watch, caller, JOURNAL_END);
+	int status = spool_watch_open(&waker->watch, waker->caller, JOURNAL_END);
 
-	waker.watch.interrupt = waker.cli = process_open(cli);
+	waker->waiter = LOCK_WATCH_NONE;
+	waker->status = -1;
+	waker->watch.interrupt = waker->cli = process_open(waker->process->pid);
 	if (status == 0)
-		status = wait_and_tell(&waker);
-	file_close(&waker.cli);
-	lock_watch_end(&waker.waiter);
-	spool_watch_close(&waker.watch);
+		status = wait_and_wake(waker);
+	file_close(&waker->cli);
+	file_close(&waker->status);
+	lock_watch_end(&waker->waiter);
+	spool_watch_close(&waker->watch);
 	return status;
+}
+
+int waker_reply(struct hook_reply *reply, const struct agent_process *process)
+{
+	struct waker waker = { .caller = reply->caller, .process = process, .reply = reply };
+
+	reply->has_left = has_left;
+	reply->context = &waker;
+
+	int status = run(&waker);
+
+	reply->context = NULL;
+	return status;
+}
+
+int waker_send_prompt(struct caller *caller, const struct agent_process *process,
+		      const char *session)
+{
+	return run(&(struct waker){ .caller = caller, .process = process, .session = session });
 }

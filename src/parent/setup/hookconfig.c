@@ -76,25 +76,29 @@ static bool remove_unwanted(struct edit *edit, const char *event, const char *ar
 	return present;
 }
 
-static int set_hook(struct edit *edit, const char *cli, const char *event, bool wake)
+static int set_hook(struct edit *edit, const char *cli, const struct hook_event *event, bool wake)
 {
 	const char *arguments =
 		arena_printf(&edit->arena, " hook %s%s", cli, wake ? " --wake" : "");
 	const char *command = arena_printf(&edit->arena, "%s%s", edit->program.data, arguments);
 
-	if (remove_unwanted(edit, event, arguments, command) || edit->remove)
+	if (remove_unwanted(edit, event->name, arguments, command) || edit->remove)
 		return 0;
 
 	json_object *group = json_new_object(), *hook = json_new_object();
 
+	if (event->matcher)
+		json_set_text(group, "matcher", event->matcher);
 	json_append(json_set(group, "hooks", json_new_array()), hook);
 	json_set_text(hook, "type", "command");
 	json_set_text(hook, "command", command);
 	if (wake) {
 		json_set_bool(hook, "asyncRewake", true);
+		json_set_text(hook, "rewakeSummary", "errand reported on its jobs");
+		json_set_text(hook, "rewakeMessage", "From errand:");
 		json_set_count(hook, "timeout", WAKE_SECONDS);
 	}
-	return jsonedit_append(edit->document, PATH("hooks", event), group);
+	return jsonedit_append(edit->document, PATH("hooks", event->name), group);
 }
 
 static int set_permission(struct edit *edit, const char *rule)
@@ -123,9 +127,9 @@ int hookconfig_apply(struct jsonedit *document, const struct agent_cli *cli, con
 
 	shellword_add(&edit.program, program);
 	for (const struct hook_event *event = hooks->events; event->name && status == 0; event++) {
-		status = set_hook(&edit, cli->name, event->name, false);
-		if (status == 0 && event->kind == HOOK_STOP && hooks->wakes)
-			status = set_hook(&edit, cli->name, event->name, true);
+		status = set_hook(&edit, cli->name, event, false);
+		if (status == 0 && event->starts_waker)
+			status = set_hook(&edit, cli->name, event, true);
 	}
 	if (status == 0 && hooks->permission)
 		status = set_permission(&edit, hooks->permission);

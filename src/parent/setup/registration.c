@@ -10,6 +10,7 @@
 #include "os/process.h"
 #include "os/spawn.h"
 #include "parent/setup/hookconfig.h"
+#include "parent/setup/plugin_file.h"
 #include "parent/setup/userfile.h"
 
 #define TABLE "[mcp_servers.errand]"
@@ -48,6 +49,9 @@ static int find_files(struct registration *registration)
 	}
 	if (cli->hooks.file)
 		registration->hooks_file = arena_printf(arena, "%s/%s", directory, cli->hooks.file);
+	if (cli->plugin_file)
+		registration->plugin_file =
+			arena_printf(arena, "%s/%s", directory, cli->plugin_file);
 	return 0;
 }
 
@@ -81,6 +85,8 @@ int registration_open(struct registration *registration, const char *name)
 		return error_system("cannot find errand's own path");
 	registration->program = arena_strdup(&registration->arena, program);
 	registration->entry = fill_entry(registration);
+	if (registration->plugin_file)
+		plugin_file_text(&registration->plugin, registration->cli, program);
 	free(program);
 	return 0;
 }
@@ -88,7 +94,14 @@ int registration_open(struct registration *registration, const char *name)
 void registration_free(struct registration *registration)
 {
 	list_free(&registration->changed);
+	buffer_free(&registration->plugin);
 	arena_free(&registration->arena);
+}
+
+static int load(struct jsonedit *document, const struct registration *registration,
+		const char *file)
+{
+	return jsonedit_load(document, file, registration->cli->home.comments);
 }
 
 static int put_server(const struct registration *registration, struct jsonedit *document,
@@ -118,7 +131,7 @@ void registration_describe(const struct registration *registration, struct list 
 			list_printf(pieces, TABLE "\n%s" APPROVAL, registration->entry);
 			continue;
 		}
-		jsonedit_load(&document, NULL);
+		jsonedit_load(&document, NULL, false);
 		if (i == 0)
 			put_server(registration, &document, false);
 		if (text_equal(files[i], registration->hooks_file))
@@ -126,6 +139,10 @@ void registration_describe(const struct registration *registration, struct list 
 					 false);
 		list_add(pieces, document.text.data);
 		jsonedit_free(&document);
+	}
+	if (registration->plugin_file) {
+		list_add(pieces, registration->plugin_file);
+		list_add(pieces, registration->plugin.data);
 	}
 }
 
@@ -169,7 +186,7 @@ static int entry_state(const struct registration *registration)
 	if (!registration->cli->server.key)
 		return toml_entry_state(registration);
 
-	int status = jsonedit_load(&document, registration->servers_file);
+	int status = load(&document, registration, registration->servers_file);
 	json_object *entry = jsonedit_get(&document, PATH(registration->cli->server.key, "errand"));
 	json_object *command = json_get(entry, "command");
 
@@ -228,7 +245,7 @@ static int change_server(struct registration *registration, bool remove)
 		return note_change(registration, registration->servers_file,
 				   run_cli(registration, command) < 0 ? -1 : 1);
 
-	int status = jsonedit_load(&document, registration->servers_file);
+	int status = load(&document, registration, registration->servers_file);
 
 	if (status == 0 && (status = put_server(registration, &document, remove)) == 0)
 		status = jsonedit_save(&document);
@@ -258,6 +275,7 @@ static int approve(struct registration *registration)
 	return note_change(registration, registration->servers_file, status);
 }
 
+/* Returns whether the hooks need to change, or -1. They are written only with `save`. */
 static int change_hooks(struct registration *registration, bool remove, bool save)
 {
 	struct jsonedit document;
@@ -265,29 +283,77 @@ static int change_hooks(struct registration *registration, bool remove, bool sav
 	if (!registration->hooks_file)
 		return 0;
 
-	int status = jsonedit_load(&document, registration->hooks_file);
+	int status = load(&document, registration, registration->hooks_file);
 
 	if (status == 0)
 		status = hookconfig_apply(&document, registration->cli, registration->program,
 					  remove);
-	if (status == 0 && save)
-		status = jsonedit_save(&document);
+	if (status == 0)
+		status = save ? jsonedit_save(&document) : jsonedit_changed(&document);
 	jsonedit_free(&document);
-	return note_change(registration, registration->hooks_file, status);
+	return status;
+}
+
+static int plugin_state(const struct registration *registration)
+{
+	if (!registration->plugin_file)
+		return PLUGIN_ABSENT;
+	return plugin_file_state(registration->plugin_file, &registration->plugin);
+}
+
+/* Returns whether the file has changed, or -1. */
+static int change_plugin(const struct registration *registration, int state, bool remove)
+{
+	const char *file = registration->plugin_file;
+
+	if (!file || state == PLUGIN_FOREIGN || state == (remove ? PLUGIN_ABSENT : PLUGIN_CURRENT))
+		return 0;
+	if (remove)
+		return unlink(file) < 0 ? error_system("cannot remove %s", file) : 1;
+	return userfile_write(file, &registration->plugin) < 0 ? -1 : 1;
 }
 
 int registration_apply(struct registration *registration, bool remove)
 {
-	int state = entry_state(registration);
+	int entry = entry_state(registration), plugin = entry < 0 ? -1 : plugin_state(registration);
 
-	if (state < 0 || change_hooks(registration, remove, false) < 0)
+	if (plugin < 0 || change_hooks(registration, remove, false) < 0)
 		return -1;
-	if ((state == ELSEWHERE || (state == PRESENT && remove)) &&
+	if (plugin == PLUGIN_FOREIGN && !remove)
+		return error_set("%s was not written by errand; rename it",
+				 registration->plugin_file);
+	if ((entry == ELSEWHERE || (entry == PRESENT && remove)) &&
 	    change_server(registration, true) < 0)
 		return -1;
-	if (!remove && state != PRESENT && change_server(registration, false) < 0)
+	if (!remove && entry != PRESENT && change_server(registration, false) < 0)
 		return -1;
 	if (!remove && !registration->cli->server.key && approve(registration) < 0)
 		return -1;
-	return change_hooks(registration, remove, true);
+	if (note_change(registration, registration->plugin_file,
+			change_plugin(registration, plugin, remove)) < 0)
+		return -1;
+	return note_change(registration, registration->hooks_file,
+			   change_hooks(registration, remove, true));
+}
+
+int registration_check(struct registration *registration, const char **file)
+{
+	int entry = entry_state(registration), plugin = entry < 0 ? -1 : plugin_state(registration);
+
+	*file = registration->servers_file;
+	if (plugin < 0)
+		return -1;
+	if (entry == ABSENT && (plugin == PLUGIN_ABSENT || plugin == PLUGIN_FOREIGN))
+		return SETUP_ABSENT;
+	if (registration->plugin_file && plugin != PLUGIN_CURRENT) {
+		*file = registration->plugin_file;
+		return SETUP_OUTDATED;
+	}
+	if (entry != PRESENT)
+		return SETUP_OUTDATED;
+
+	int hooks = change_hooks(registration, false, false);
+
+	*file = registration->hooks_file ? registration->hooks_file : registration->plugin_file;
+	return hooks < 0 ? -1 : hooks ? SETUP_OUTDATED : SETUP_CURRENT;
 }

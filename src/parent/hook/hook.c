@@ -1,0 +1,256 @@
+#include "parent/hook/hook.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "ops/owners.h"
+#include "parent/hook/reply.h"
+#include "parent/hook/waker.h"
+#include "parent/presence.h"
+#include "spool/owner.h"
+
+enum {
+	END_WITHIN = SECOND /* claude gives the hooks at its end a second and a half */
+};
+
+static bool says(const struct hook *hook, const char *key, const char *value)
+{
+	return text_equal(json_get_text(hook->event, key), value);
+}
+
+/* Whether the CLI that sent the event is the nearest one above this process. */
+static bool has_process(const struct hook *hook)
+{
+	return hook->process.cli == hook->cli;
+}
+
+/*
+ * Some CLIs name the conversation only to their hooks. Their shell commands and MCP server can find
+ * nothing but the process, so the process's owner is given a link to the conversation's.
+ */
+static bool needs_link(const struct hook *hook)
+{
+	return has_process(hook) && !hook->cli->session_variable && !hook->cli->many_sessions &&
+	       !hook->subagent;
+}
+
+int hook_identify(struct hook *hook, bool named)
+{
+	struct caller *caller = hook->caller;
+	const char *id = json_get_text(hook->event, "session_id");
+
+	hook->process = agent_process_find(caller->owner);
+	if (named || caller->inside.id || !id)
+		return 0;
+
+	const char *conversation = arena_printf(&caller->arena, "%s:%s", hook->cli->name, id);
+
+	if (needs_link(hook) && !text_equal(caller->owner, conversation)) {
+		const char *process = agent_process_name(&hook->process, &caller->arena);
+
+		/* Jobs that were started before there was a link would be lost to the conversation.
+		 */
+		if (hook->kind != HOOK_START && text_equal(caller->owner, process) &&
+		    presence_expects(caller) > 0)
+			return 0;
+		if (hook->kind != HOOK_END && presence_link(caller, process, conversation) < 0)
+			return -1;
+	}
+	hook->by_session = true;
+	return caller_become(caller, conversation);
+}
+
+static bool is_headless(const struct hook *hook)
+{
+	return has_process(hook) && hook->cli->hooks.is_headless &&
+	       hook->cli->hooks.is_headless(hook->process.pid);
+}
+
+static bool can_send_prompt(const struct hook *hook)
+{
+	return hook->cli->hooks.send_prompt && has_process(hook) && !hook->caller->inside.id &&
+	       !is_headless(hook) && json_get_text(hook->event, "session_id");
+}
+
+static bool will_be_woken(const struct hook *hook)
+{
+	return (hook->cli->hooks.wakes && !hook->caller->inside.id) || can_send_prompt(hook);
+}
+
+static struct hook_reply reply_to(const struct hook *hook, enum reply_kind kind)
+{
+	return (struct hook_reply){ .caller = hook->caller,
+				    .kind = kind,
+				    .event = hook->name,
+				    .room = { .bytes = hook->cli->limits.hook_bytes },
+				    .woken = will_be_woken(hook) };
+}
+
+/* For a CLI that runs no hook in the background: a child of the hook stays behind as the waker. */
+static int leave_waker(const struct hook *hook)
+{
+	int expects = can_send_prompt(hook) ? presence_expects(hook->caller) : 0;
+
+	if (expects <= 0)
+		return expects;
+
+	/* The CLI kills the hook's process group when the hook exits, so the child must be out
+	 * first. */
+	pid_t child = fork();
+
+	if (child != 0)
+		return child < 0 || waitpid(child, NULL, 0) < 0
+			       ? error_system("cannot start a waker")
+			       : 0;
+	if (setsid() < 0 || daemon(false, false) < 0)
+		_exit(1);
+	spool_after_fork(&hook->caller->spool, -1);
+	hook->caller->spool.lock_timeout = 0;
+	_exit(waker_send_prompt(hook->caller, &hook->process,
+				json_get_text(hook->event, "session_id")) < 0);
+}
+
+int hook_start(const struct hook *hook)
+{
+	if (owners_revive(hook->caller, hook->caller->owner) < 0)
+		return -1;
+	return presence_reset(hook->caller);
+}
+
+static int on_start(const struct hook *hook)
+{
+	struct hook_reply reply = reply_to(hook, REPLY_CONTEXT);
+
+	reply.history = true;
+	return says(hook, "source", "compact") ? hook_reply_send(&reply) : hook_start(hook);
+}
+
+static int on_work(const struct hook *hook)
+{
+	struct hook_reply reply = reply_to(hook, REPLY_CONTEXT);
+
+	reply.history = presence_is_compacted(hook->caller);
+	if (presence_report(hook->caller, true) < 0 || hook_reply_send(&reply) < 0)
+		return -1;
+	if (reply.history)
+		return presence_mark_compacted(hook->caller, false);
+	if (reply.told || !says(hook, "prompt", WAKER_PROMPT))
+		return 0;
+
+	/* The waker's prompt was overtaken by one of the person's, which carried the results. */
+	if (hook_reply_refuse("errand's results have been delivered already.") < 0 ||
+	    presence_report(hook->caller, false) < 0)
+		return -1;
+	return leave_waker(hook);
+}
+
+static int on_tool(const struct hook *hook)
+{
+	const struct cli_hooks *hooks = &hook->cli->hooks;
+
+	if (presence_mark_read_only(hook->caller,
+				    hooks->is_read_only && hooks->is_read_only(hook->event)) < 0 ||
+	    presence_mark_woken(hook->caller, will_be_woken(hook)) < 0)
+		return -1;
+	return hook->subagent ? presence_note_progress(hook->caller)
+			      : presence_report(hook->caller, true);
+}
+
+static int end_turn(const struct hook *hook)
+{
+	if (presence_report(hook->caller, false) < 0 ||
+	    presence_mark_read_only(hook->caller, false) < 0)
+		return -1;
+	return leave_waker(hook);
+}
+
+static int on_stop(const struct hook *hook)
+{
+	struct hook_reply reply = reply_to(hook, REPLY_BLOCK);
+
+	reply.ending = is_headless(hook);
+	if (hook_reply_send(&reply) < 0) {
+		presence_report(hook->caller, false);
+		return -1;
+	}
+	return reply.told ? presence_report(hook->caller, true) : end_turn(hook);
+}
+
+int hook_end(const struct hook *hook)
+{
+	struct caller *caller = hook->caller;
+	bool goes_on = says(hook, "reason", "clear") || says(hook, "reason", "resume");
+	struct owner owner;
+	int status = presence_mark_read_only(caller, false);
+
+	if (status < 0 || caller->inside.id)
+		return status;
+	status = owner_load(&owner, &caller->spool, caller->owner);
+
+	bool watched = owner.watched, open = owner.opened && !owner.closed;
+
+	owner_free(&owner);
+	if (status < 0)
+		return -1;
+	if (watched || (goes_on && !hook->by_session))
+		return goes_on ? presence_report(caller, false) : 0;
+	if (!open && (status = presence_expects(caller)) <= 0)
+		return status;
+	return presence_end(caller, clock_steady() + END_WITHIN);
+}
+
+int hook_respond(const struct hook *hook)
+{
+	/* What is said to one of the CLI's own subagents would never reach the parent. */
+	switch (hook->subagent && hook->kind != HOOK_TOOL ? HOOK_OTHER : hook->kind) {
+	case HOOK_START:
+		return on_start(hook);
+	case HOOK_WORK:
+		return on_work(hook);
+	case HOOK_TOOL:
+		return on_tool(hook);
+	case HOOK_STOP:
+		return on_stop(hook);
+	case HOOK_IDLE:
+		return presence_report(hook->caller, false);
+	case HOOK_INTERRUPT:
+		return end_turn(hook);
+	case HOOK_COMPACT:
+		/* gemini announces an automatic compaction before every request, and seldom makes
+		 * one. */
+		return says(hook, "trigger", "manual") ? presence_mark_compacted(hook->caller, true)
+						       : 0;
+	case HOOK_END:
+		return hook_end(hook);
+	case HOOK_OTHER:
+		break;
+	}
+	return presence_note_progress(hook->caller);
+}
+
+int hook_wake(const struct hook *hook)
+{
+	struct caller *caller = hook->caller;
+	struct hook_reply reply = reply_to(hook, REPLY_WAKE);
+	struct agent_process process = hook->process;
+	const char *directory;
+
+	/* A CLI waits for this hook before it exits, and a job's turn must end with its answer. */
+	if (caller->inside.id || hook->subagent)
+		return 0;
+	if (!process.cli)
+		process.pid = getppid();
+
+	/* A waker can start in mid-turn only where it can tell when the turn is over. */
+	if (hook->kind == HOOK_TOOL) {
+		if (!has_process(hook) ||
+		    !hook->cli->hooks.is_in_turn(process.pid, &directory, &caller->arena))
+			return 0;
+
+		/* The event's other hook records the same, but may not have done so yet. */
+		if (presence_mark_woken(caller, true) < 0 || presence_report(caller, true) < 0)
+			return -1;
+	}
+	return waker_reply(&reply, &process);
+}
