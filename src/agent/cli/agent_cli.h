@@ -83,13 +83,16 @@ struct cli_hooks {
 enum folder_base {
 	FOLDER_PROJECT = 1, /* each directory from the current one up to the top of the checkout */
 	FOLDER_HOME = 2,    /* $HOME */
-	FOLDER_CONFIG = 4   /* $XDG_CONFIG_HOME */
+	FOLDER_CONFIG = 4,  /* $XDG_CONFIG_HOME */
+	FOLDER_SETTINGS = 8 /* the CLI's own struct cli_home */
 };
 
 /* A folder of agent definitions. */
 struct cli_folder {
 	const char *path;
-	unsigned bases; /* the enum folder_base values that `path` is looked for under */
+	unsigned bases;	    /* the enum folder_base values that `path` is looked for under */
+	const char *suffix; /* of its files; NULL for ".md" */
+	bool preferred;	    /* its names hide those of every folder without this, however near */
 };
 
 /* What gets through to the model whole. Each is a little below the CLI's default limit. */

@@ -85,7 +85,8 @@ static const struct hook_event events[] = {
 };
 
 static const struct cli_folder folders[] = {
-	{ .path = ".claude/agents", .bases = FOLDER_PROJECT | FOLDER_HOME },
+	{ .path = ".claude/agents", .bases = FOLDER_PROJECT | FOLDER_HOME, .preferred = true },
+	{ .path = "agents", .bases = FOLDER_SETTINGS },
 	{ 0 },
 };
 

@@ -116,6 +116,8 @@ static const struct hook_event events[] = {
 };
 
 static const struct cli_folder folders[] = {
+	{ .path = ".codex/agents", .bases = FOLDER_PROJECT, .suffix = ".toml" },
+	{ .path = "agents", .bases = FOLDER_SETTINGS, .suffix = ".toml" },
 	{ 0 },
 };
 

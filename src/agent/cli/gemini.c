@@ -34,6 +34,8 @@ static const struct hook_event events[] = {
 };
 
 static const struct cli_folder folders[] = {
+	{ .path = ".gemini/agents", .bases = FOLDER_PROJECT },
+	{ .path = "agents", .bases = FOLDER_SETTINGS },
 	{ 0 },
 };
 

@@ -2,10 +2,10 @@
 #include "agent/cli/agent_cli.h"
 
 static const struct cli_folder folders[] = {
-	{ .path = ".opencode/agents", .bases = FOLDER_PROJECT | FOLDER_HOME },
-	{ .path = ".opencode/agent", .bases = FOLDER_PROJECT | FOLDER_HOME },
-	{ .path = "opencode/agents", .bases = FOLDER_CONFIG },
-	{ .path = "opencode/agent", .bases = FOLDER_CONFIG },
+	{ .path = ".opencode/agents", .bases = FOLDER_PROJECT | FOLDER_HOME, .preferred = true },
+	{ .path = ".opencode/agent", .bases = FOLDER_PROJECT | FOLDER_HOME, .preferred = true },
+	{ .path = "opencode/agents", .bases = FOLDER_CONFIG, .preferred = true },
+	{ .path = "opencode/agent", .bases = FOLDER_CONFIG, .preferred = true },
 	{ 0 },
 };
 

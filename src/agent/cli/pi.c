@@ -2,6 +2,8 @@
 #include "agent/cli/agent_cli.h"
 
 static const struct cli_folder folders[] = {
+	{ .path = ".pi/agents", .bases = FOLDER_PROJECT },
+	{ .path = "agents", .bases = FOLDER_SETTINGS },
 	{ 0 },
 };
 
