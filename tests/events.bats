@@ -121,6 +121,40 @@ assert_resumable() {
 	assert_equal "$(grep -c damaged said)" 1
 }
 
+# take_turns N: jobs 1 and 2 have N turns each, in alternation.
+take_turns() {
+	errand run -w -- true
+	errand run -w -- false || true
+	for _ in $(seq 2 "$1"); do
+		errand resume -w 1
+		errand resume -w 2 || true
+	done
+}
+
+@test "long jobs are read once each, and every line has its own turn" {
+	needs strace
+	take_turns 10
+	assert_json_lines "$(errand events --json)" '
+		map([.id, .turn, .event, .state]) == [range(1; 11) as $turn
+			| (["1", "completed"], ["2", "failed"]) as [$id, $ending]
+			| [$id, $turn] + (["queued", "queued"], ["started", "running"],
+				["settled", $ending], ["delivered", $ending])]'
+	await no_errand_runs
+	ASAN_OPTIONS=detect_leaks=0 strace -o calls -e trace=openat errand events >/dev/null
+	assert_equal "$(grep -Ec '"done/[12]", .* = [0-9]' calls)" 2
+}
+
+@test "--follow sees a long job's later turns and its removal" {
+	take_turns 10
+	spawn errand events --follow >heard
+	await grep -q ' 2.10  delivered' heard
+	errand resume -w 1
+	await grep -q ' 1.11  delivered' heard
+	errand rm 1
+	await grep -q ' 1  removed' heard
+	assert_equal "$(tail -n 5 heard | awk '{ print $4 }' | xargs)" 'queued started settled delivered removed'
+}
+
 @test "the manual's Vim recipe brings the answer to a buffer, and Vim goes on meanwhile" {
 	needs vim
 	sed -n '/^function Errand/,/^\.Ed/p' "$TESTS_DIR/../man/errand.1" | sed '$d' >recipe.vim

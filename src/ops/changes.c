@@ -3,18 +3,16 @@
 #include <bsd/stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/index.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "caller/scope.h"
+#include "ops/changes_cache.h"
 #include "ops/spool_watch.h"
 #include "spool/counter.h"
 #include "spool/create.h"
 #include "spool/line.h"
-#include "spool/load.h"
 #include "spool/owner.h"
-#include "spool/replay.h"
 
 /* What later journal entries say about a job. Nothing else is known of a removed job. */
 struct fate {
@@ -25,6 +23,7 @@ struct fate {
 struct reading {
 	const struct changes *changes;
 	struct caller *caller;
+	struct changes_cache records;
 	struct ids damaged; /* the jobs that have been reported as damaged */
 
 	/*
@@ -119,8 +118,10 @@ static const struct fate *find_fate(struct reading *reading, const struct journa
 	return index_get(&reading->fates, entry->id, 0);
 }
 
-static void forget_fates(struct reading *reading)
+/* Call before sleeping: jobs may change owner, or be removed, in the meantime. */
+static void forget_jobs(struct reading *reading)
 {
+	changes_cache_clear(&reading->records);
 	index_clear(&reading->fates);
 	arena_free(&reading->arena);
 	reading->scanned_to = 0;
@@ -142,13 +143,13 @@ static int emit_for_missing(struct reading *reading, const struct journal_entry 
 }
 
 static int emit(struct reading *reading, const struct journal_entry *entry,
-		const struct record *record)
+		struct cached_record *cached)
 {
+	const struct record *record = &cached->record;
 	struct short_text cursor = cursor_text(entry, record->job.id);
 	struct change change = { cursor.text, event_names[entry->event], entry->at,
 				 .id = record->job.id };
 	size_t offset = (size_t)entry->offset, length;
-	struct job then;
 
 	if (entry->kind == JOURNAL_BATCH) {
 		change.event = event_names[EVENT_QUEUED];
@@ -158,14 +159,10 @@ static int emit(struct reading *reading, const struct journal_entry *entry,
 		line_next(&record->text, &offset, &length);
 		change.event = event_names[EVENT_SETTLED];
 	}
-	change.turn = replay_until(record, (int64_t)offset, &then);
-	then.owner = record->job.owner;
-	change.job = &then;
-
-	int status = reading->changes->take(reading->changes->context, &change);
-
-	job_free(&then);
-	return status;
+	change.turn = replay_until(&cached->replay, record, offset);
+	cached->replay.job.owner = record->job.owner;
+	change.job = &cached->replay.job;
+	return reading->changes->take(reading->changes->context, &change);
 }
 
 /* Reports a damaged record once and goes on, so that it does not hide other jobs' changes. */
@@ -184,25 +181,26 @@ static int skip_damaged(struct reading *reading, job_id id, enum spool_status st
 static int confirm(struct reading *reading, const struct journal_entry *entry, job_id id)
 {
 	struct caller *caller = reading->caller;
-	struct record record;
+	struct cached_record *cached;
 	int status = 0;
-	enum spool_status opened = record_open(&record, &caller->spool, id, RECORD_READ);
+
+	if (entry->kind == JOURNAL_REMOVED)
+		changes_cache_drop(&reading->records, id);
+
+	enum spool_status opened =
+		changes_cache_open(&reading->records, id, entry->offset, &cached);
 
 	if (opened < 0)
 		return opened == SPOOL_MISSING ? emit_for_missing(reading, entry)
 					       : skip_damaged(reading, id, opened);
 
-	/* Release the record's lock now: printing blocks for as long as stdout's reader likes. */
-	file_close(&record.fd);
-	load_live_state(&caller->spool, &record.job);
-
 	bool made = entry->kind == JOURNAL_EVENT
-			    ? record_holds(&record, entry->offset, entry->at, entry->event)
+			    ? record_holds(&cached->record, entry->offset, entry->at, entry->event)
 			    : entry->kind == JOURNAL_BATCH;
 
-	if (made && (caller->all || scope_owns(caller, &record.job)))
-		status = emit(reading, entry, &record);
-	record_close(&record, NULL);
+	if (made && (caller->all || scope_owns(caller, &cached->record.job)))
+		status = emit(reading, entry, cached);
+	changes_cache_release(&reading->records, cached, entry->offset);
 	return status;
 }
 
@@ -230,7 +228,9 @@ static int handle_entry(struct reading *reading, const struct journal_entry *ent
 
 int changes_run(const struct changes *changes, struct caller *caller)
 {
-	struct reading reading = { .changes = changes, .caller = caller };
+	struct reading reading = { .changes = changes,
+				   .caller = caller,
+				   .records.spool = &caller->spool };
 	struct spool_watch watch;
 	struct journal_entry entry;
 
@@ -248,10 +248,10 @@ int changes_run(const struct changes *changes, struct caller *caller)
 		}
 		if (!changes->follow)
 			break;
-		forget_fates(&reading);
+		forget_jobs(&reading);
 		status = spool_watch_sleep(&watch, NEVER);
 	}
-	forget_fates(&reading);
+	forget_jobs(&reading);
 	ids_free(&reading.damaged);
 	spool_watch_close(&watch);
 	return status;

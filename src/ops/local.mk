@@ -2,6 +2,7 @@ liberrand_a_SOURCES += \
 	src/ops/agent_resolve.c src/ops/agent_resolve.h \
 	src/ops/cancel.c src/ops/cancel.h \
 	src/ops/changes.c src/ops/changes.h \
+	src/ops/changes_cache.c src/ops/changes_cache.h \
 	src/ops/each.c src/ops/each.h \
 	src/ops/follow.c src/ops/follow.h \
 	src/ops/listing.c src/ops/listing.h \
