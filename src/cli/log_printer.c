@@ -6,10 +6,11 @@
 #include "base/text.h"
 #include "cli/stdout.h"
 #include "keeper/launch.h"
+#include "view/phrase.h"
 #include "view/transcript.h"
 
 enum {
-	JSON_TEXT_LIMIT = 64 * 1024
+	LONGEST_PIECE = 64 * 1024 /* a longer line is printed in pieces */
 };
 
 struct printing {
@@ -19,36 +20,103 @@ struct printing {
 	struct transcript *transcript;
 	struct style style;
 	struct buffer text; /* yet to be printed */
+	bool in_step;  /* the heading of a check or a setup has been printed, and its ending has not
+			*/
+	bool mid_line; /* the last byte printed was not a newline */
 };
 
-/* Prints one JSON object for each line. A very long line is split between characters. */
+/*
+ * The length of the line that starts at `from`, or 0 if more of it may be on its way. A very long
+ * line is split between characters.
+ */
+static size_t next_line(const struct buffer *text, size_t from, bool at_end)
+{
+	const char *start = buffer_text(text) + from;
+	size_t left = text->length - from, length = text_cut(start, left, LONGEST_PIECE);
+	const char *newline = memchr(start, '\n', length);
+
+	if (newline)
+		return (size_t)(newline - start) + 1;
+	return length < left || at_end ? length : 0;
+}
+
 static int print_json(struct printing *printing, const struct job *job,
 		      const struct attempt *attempt, enum attempt_file file, bool at_end)
 {
 	struct buffer *text = &printing->text, out = { 0 };
 	size_t done = 0;
 
-	while (done < text->length) {
-		const char *start = text->data + done;
-		size_t left = text->length - done, length = text_cut(start, left, JSON_TEXT_LIMIT);
-		const char *newline = memchr(start, '\n', length);
-
-		if (!newline && length == left && !at_end)
-			break;
-		length = newline ? (size_t)(newline - start) + 1 : length;
-		done += length;
-
+	for (size_t length; (length = next_line(text, done, at_end)); done += length) {
 		json_object *line = json_new_object();
 
 		json_set_id(line, "id", job->id);
 		json_set_count(line, "turn", attempt->turn);
-		json_set_count(line, "attempt", attempt->number);
+		json_set_count(line, "attempt", job_shown_number(job, attempt));
+		if (attempt->kind != ATTEMPT_WORK)
+			json_set_text(line, "kind", attempt_kind_names[attempt->kind]);
 		json_set_text(line, "stream", file == FILE_STDOUT ? "stdout" : "stderr");
-		json_set(line, "text", json_new_bytes(start, length));
+		json_set(line, "text", json_new_bytes(text->data + done, length));
 		json_print_line(&out, line);
 	}
 	buffer_consume(text, done);
 	return stdout_finish(&out);
+}
+
+/* "--- check: make test" before the output, and "--- check failed (exit 2)" after it. */
+static void add_step_line(struct buffer *out, const struct style *style, const struct job *job,
+			  const struct attempt *attempt, bool ending)
+{
+	const char *command =
+		attempt->kind == ATTEMPT_CHECK ? job->spec.check : job->spec.worktree.setup;
+	bool passed = attempt->outcome.reason == REASON_NONE;
+	struct buffer line = { 0 };
+
+	buffer_printf(&line, "--- %s", attempt_kind_names[attempt->kind]);
+	if (!ending && command) {
+		buffer_add_text(&line, ": ");
+		phrase_quote(&line, VOICE_PLAIN, command);
+	} else if (ending && passed) {
+		buffer_add_text(&line, attempt->kind == ATTEMPT_CHECK ? " passed" : " done");
+	} else if (ending) {
+		buffer_add_char(&line, ' ');
+		phrase_outcome(&line, &attempt->outcome);
+	}
+	style_add(out, style,
+		  !ending  ? COLOUR_BOLD
+		  : passed ? COLOUR_GOOD
+			   : COLOUR_BAD,
+		  line.data, line.length);
+	buffer_add_char(out, '\n');
+	buffer_free(&line);
+}
+
+/* Prints what a check or a setup has written, as clean text between two lines that name it. */
+static int print_step(struct printing *printing, const struct job *job,
+		      const struct attempt *attempt, bool at_end)
+{
+	int fd = printing->printer->apart ? STDERR_FILENO : STDOUT_FILENO;
+	struct style style = style_of(fd);
+	struct buffer *text = &printing->text, out = { 0 };
+	size_t done = 0;
+
+	if (!printing->in_step) {
+		buffer_add(&out, "\n", printing->mid_line);
+		add_step_line(&out, &style, job, attempt, false);
+	}
+	printing->in_step = !at_end;
+	printing->mid_line = false;
+	for (size_t length; (length = next_line(text, done, at_end)); done += length) {
+		text_add_clean(&out, text->data + done, length, true);
+		buffer_add(&out, "\n", text->data[done + length - 1] != '\n');
+	}
+	buffer_consume(text, done);
+	if (at_end && attempt->ended_at)
+		add_step_line(&out, &style, job, attempt, true);
+
+	int status = stdout_write(fd, out.data, out.length);
+
+	buffer_free(&out);
+	return status;
 }
 
 static int transcribe(struct printing *printing, const struct job *job, const char *bytes,
@@ -75,6 +143,10 @@ static int take(void *context, const struct job *job, const struct attempt *atte
 	struct printing *printing = context;
 	bool json = printing->call->format == FORMAT_JSON;
 
+	if (attempt->kind != ATTEMPT_WORK && (!json || printing->printer->apart)) {
+		buffer_add(&printing->text, bytes, length);
+		return print_step(printing, job, attempt, length == 0);
+	}
 	if (file == FILE_STDERR && printing->printer->apart) {
 		stdout_write(STDERR_FILENO, bytes, length);
 		return 0;
@@ -85,6 +157,8 @@ static int take(void *context, const struct job *job, const struct attempt *atte
 	} else if (json) {
 		buffer_add(&printing->text, bytes, length);
 	} else {
+		if (length && !printing->printer->apart)
+			printing->mid_line = bytes[length - 1] != '\n';
 		return stdout_write(STDOUT_FILENO, bytes, length);
 	}
 	return json ? print_json(printing, job, attempt, file, length == 0)

@@ -14,6 +14,7 @@ static int run(struct call *call)
 			    .first_turn = target.pinned ? target.turn : 1,
 			    .last_turn = target.turn,
 			    .files = { [FILE_STDOUT] = !errors, [FILE_STDERR] = errors },
+			    .checks = !call_has(call, "raw"),
 			    .to_the_end = call_has(call, "follow"),
 			    .interrupt = -1 },
 		.raw = call_has(call, "raw")

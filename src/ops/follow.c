@@ -19,6 +19,14 @@ struct following {
 	int fds[FILE_STDERR + 1];
 };
 
+static bool is_wanted(const struct follow *follow, const struct attempt *attempt,
+		      enum attempt_file file)
+{
+	if (attempt->kind == ATTEMPT_WORK)
+		return follow->files[file];
+	return file == FILE_STDERR && (follow->files[file] || follow->checks);
+}
+
 /* Reads one piece, and returns its length. */
 static ssize_t read_piece(struct following *following, const struct attempt *attempt,
 			  enum attempt_file file)
@@ -28,7 +36,7 @@ static ssize_t read_piece(struct following *following, const struct attempt *att
 	struct spool_path path = files_of_attempt(follow->id, attempt, file);
 	int *fd = &following->fds[file];
 
-	if (!follow->files[file])
+	if (!is_wanted(follow, attempt, file))
 		return 0;
 	if (*fd < 0 && (*fd = files_open(following->spool, path)) < 0)
 		return *fd == SPOOL_MISSING ? 0 : -1;
@@ -53,7 +61,7 @@ static int read_attempt(struct following *following, const struct attempt *attem
 			return -1;
 	for (enum attempt_file file = FILE_STDOUT; file <= FILE_STDERR && final_read; file++) {
 		file_close(&following->fds[file]);
-		if (follow->files[file] &&
+		if (is_wanted(follow, attempt, file) &&
 		    follow->take(follow->context, &following->job, attempt, file, "", 0) < 0)
 			return -1;
 	}
@@ -81,7 +89,10 @@ static int catch_up(struct following *following, bool changed)
 		if ((size_t)attempt->turn < follow->first_turn ||
 		    (size_t)attempt->turn > follow->last_turn)
 			continue;
-		if (read_attempt(following, attempt, final_read) < 0)
+
+		/* A bare checkout is shown only if it fails, and that is known only at its end. */
+		if (job_shown_number(job, attempt) &&
+		    read_attempt(following, attempt, final_read) < 0)
 			return -1;
 		if (!final_read)
 			return 0;

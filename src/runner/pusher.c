@@ -145,6 +145,7 @@ int pusher_run(struct spool *spool, const struct push_batch *batch)
 	int status = 0;
 
 	log_role("courier");
+	spool->skips_newer_lines = true;
 	if (!role_take_pusher(spool, batch->owner))
 		return 0;
 	for (size_t i = 0; i < batch->jobs->count && !push.full && status == 0; i++)
