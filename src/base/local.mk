@@ -13,5 +13,6 @@ liberrand_a_SOURCES += \
 	src/base/shellword.c src/base/shellword.h \
 	src/base/text.c src/base/text.h \
 	src/base/textfile.c src/base/textfile.h \
+	src/base/toml.c src/base/toml.h \
 	src/base/units.c src/base/units.h \
 	src/base/yaml.c src/base/yaml.h

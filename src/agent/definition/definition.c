@@ -4,122 +4,30 @@
 #include <string.h>
 #include <strings.h>
 
+#include "agent/definition/codex_file.h"
 #include "agent/definition/frontmatter.h"
+#include "agent/definition/keys.h"
 #include "agent/definition/toolset.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/textfile.h"
 
-/* These reach listings and command lines, so they are short, printable and unlike an option. */
-static int read_word(json_object *value, char **word)
+static int read_field(struct definition *definition, const struct frontmatter_field *field)
 {
-	if (!value)
-		return 0;
-	if (!json_object_is_type(value, json_type_string))
-		return error_set("it is not plain text; write one name");
-
-	const char *text = json_object_get_string(value);
-	char *clean = text_clean(text);
-	bool fit = text_equal(clean, text) && *text != '-' &&
-		   strlen(text) == (size_t)json_object_get_string_len(value) &&
-		   strlen(text) <= DEFINITION_NAME_LIMIT;
-
-	if (fit && *text) {
-		free(*word);
-		*word = xstrdup(text);
-	}
-	free(clean);
-	return fit ? 0
-		   : error_set(
-			     "it is not a name; write one line of up to %d bytes, with no leading '-'",
-			     DEFINITION_NAME_LIMIT);
-}
-
-static int read_name(struct definition *definition, json_object *value)
-{
-	return read_word(value, &definition->name);
-}
-
-static int read_driver(struct definition *definition, json_object *value)
-{
-	return read_word(value, &definition->driver);
-}
-
-static int read_model(struct definition *definition, json_object *value)
-{
-	if (value && strcasecmp(json_object_get_string(value), "inherit") == 0)
-		return 0;
-	return read_word(value, &definition->model);
-}
-
-static int read_access(struct definition *definition, json_object *value)
-{
-	return access_parse(value ? json_object_get_string(value) : "", &definition->access);
-}
-
-/* The other modes give more than the default, which a definition cannot, so they are ignored. */
-static int read_permission_mode(struct definition *definition, json_object *value)
-{
-	if (value && !json_object_is_type(value, json_type_string))
-		return error_set("it is not plain text; write one mode, such as plan");
-
-	const char *mode = value ? json_object_get_string(value) : "";
-
-	if (strcasecmp(mode, "plan") == 0) {
-		definition->access = ACCESS_READ;
-		return 0;
-	}
-
-	char *near = text_suggest(mode, &(struct list){ (char *[]){ "plan", NULL }, 1 });
-	int status = *near ? error_set("unknown mode '%s'%s", mode, near) : 0;
-
-	free(near);
-	return status;
-}
-
-static int read_disable(struct definition *definition, json_object *value)
-{
-	bool disabled = false;
-
-	(void)definition;
-	if (toolset_parse_switch(value, &disabled) < 0)
-		return -1;
-	return disabled ? error_set("the agent is switched off; remove this line to use it") : 0;
-}
-
-/* In the order of reading: the name first, so that a bad file is listed under it. */
-static const struct key {
-	const char *name;
-	int (*read)(struct definition *definition, json_object *value);
-} keys[] = {
-	{ "name", read_name },
-	{ "disable", read_disable },
-	{ "model", read_model },
-	{ "driver", read_driver },
-	{ "access", read_access },
-	{ "permissionmode", read_permission_mode },
-	{ "tools", toolset_allow },
-	{ "allowedtools", toolset_allow },
-	{ "disallowedtools", toolset_deny },
-	{ "deniedtools", toolset_deny },
-	{ "permission", toolset_permit },
-	{ "permissions", toolset_permit },
-};
-
-static int read_key(struct definition *definition, const struct frontmatter *head,
-		    const struct key *key)
-{
-	const struct frontmatter_field *field = frontmatter_find(head, key->name);
+	char *spelling = frontmatter_spelling(field);
 	json_object *value = NULL;
+	int status = 0;
 
-	if (!field)
-		return 0;
-
-	int status = frontmatter_value(field, &value) < 0 ? -1 : key->read(definition, value);
-
+	if (keys_has_reader(field->key) && frontmatter_value(field, &value) == 0)
+		status = keys_read(definition, field->key, spelling, value);
+	else if (keys_is_strict(field->key))
+		status = -1;
+	else
+		keys_skip(definition, field->key, spelling);
 	json_object_put(value);
-	return status < 0 ? error_wrap("line %d: %s", field->line, key->name) : 0;
+	free(spelling);
+	return status < 0 ? error_wrap("line %d: %s", field->line, field->key) : 0;
 }
 
 /* An entry of a map that lost its indentation would otherwise be an unknown key, and ignored. */
@@ -129,22 +37,6 @@ static int check_stray_tool(const struct frontmatter_field *field)
 		return 0;
 	return error_set("line %d: '%s' names a tool; indent it under tools or permission",
 			 field->line, field->key);
-}
-
-#define BLANKS " \t\n\v\f"
-
-/* Without the blank lines around it; the first line keeps its indentation. */
-static char *copy_prompt(const char *body)
-{
-	const char *start = body + strspn(body, BLANKS), *end = start + strlen(start);
-
-	if (!*start)
-		return NULL;
-	while (start > body && start[-1] != '\n')
-		start--;
-	while (strchr(BLANKS, end[-1]))
-		end--;
-	return xstrndup(start, (size_t)(end - start));
 }
 
 static int check_encoding(const char *text)
@@ -163,20 +55,26 @@ static int check_encoding(const char *text)
 	return same ? 0 : error_set("line %d is not UTF-8; save the file as UTF-8", line);
 }
 
-static int read_text(struct definition *definition, const char *text)
+/* Reads the name even of a bad file, so that its error is listed under that name. */
+static void read_name_early(struct definition *definition, const struct frontmatter *head)
+{
+	const struct frontmatter_field *name = frontmatter_find(head, "name");
+	char *cause = xstrdup(error_message());
+
+	if (name)
+		read_field(definition, name);
+	error_set("%s", cause);
+	free(cause);
+}
+
+static int read_markdown(struct definition *definition, const char *text)
 {
 	struct frontmatter head;
 	int status = frontmatter_split(&head, text);
 
-	if (status < 0) {
-		char *cause = xstrdup(error_message());
-
-		read_key(definition, &head, &keys[0]);
-		error_set("%s", cause);
-		free(cause);
-	}
-	for (size_t i = 0; i < COUNT_OF(keys) && status == 0; i++)
-		status = read_key(definition, &head, &keys[i]);
+	read_name_early(definition, &head);
+	for (size_t i = 0; i < head.count && status == 0; i++)
+		status = read_field(definition, &head.fields[i]);
 	for (size_t i = 0; i < head.count && status == 0; i++)
 		status = check_stray_tool(&head.fields[i]);
 
@@ -184,10 +82,18 @@ static int read_text(struct definition *definition, const char *text)
 
 	if (status == 0 && description)
 		definition->description = frontmatter_prose(description);
-	definition->prompt = copy_prompt(head.body);
+	definition->prompt = keys_copy_prose(head.body);
 	if (status == 0 && !head.count && !definition->prompt)
 		status = error_set("it is empty; write the agent's prompt in it");
 	frontmatter_free(&head);
+	return status;
+}
+
+static int read_text(struct definition *definition, const char *text, bool toml)
+{
+	int status = toml ? codex_file_read(definition, text) : read_markdown(definition, text);
+
+	keys_finish(definition);
 	return check_encoding(text) < 0 ? -1 : status;
 }
 
@@ -196,12 +102,13 @@ void definition_read(struct definition *definition, const char *path)
 	const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
 	const char *dot = strrchr(file, '.');
 	char *text = textfile_read(path, DEFINITION_SIZE_LIMIT);
+	bool toml = dot && strcasecmp(dot, ".toml") == 0;
 
 	*definition = (struct definition){
 		.name = xstrndup(file, dot ? (size_t)(dot - file) : strlen(file)),
 		.path = xstrdup(path),
 	};
-	if (!text || (read_text(definition, text) < 0 && error_wrap("%s", path) < 0))
+	if (!text || (read_text(definition, text, toml) < 0 && error_wrap("%s", path) < 0))
 		definition_fail(definition);
 	free(text);
 }
@@ -210,6 +117,7 @@ void definition_fail(struct definition *definition)
 {
 	struct definition failed = {
 		.name = xstrdup(definition->name),
+		.alias = xstrdup(definition->alias),
 		.path = xstrdup(definition->path),
 		.error = xstrdup(error_message()),
 	};
@@ -224,11 +132,18 @@ void definition_free(struct definition *definition)
 	free(definition->description);
 	free(definition->path);
 	free(definition->prompt);
-	free(definition->model);
+	free(definition->alias);
+	free(definition->effort);
 	free(definition->driver);
 	free(definition->folder_driver);
 	free(definition->error);
 	list_free(&definition->tools);
 	list_free(&definition->denied_tools);
+	list_free(&definition->partial_tools);
+	list_free(&definition->models);
+	list_free(&definition->fallbacks);
+	list_free(&definition->servers);
+	list_free(&definition->own_servers);
+	list_free(&definition->unused_keys);
 	*definition = (struct definition){ 0 };
 }

@@ -8,25 +8,39 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/cli/agent_cli.h"
+#include "agent/definition/plugins.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-/* An earlier folder hides a later one. Under $XDG_CONFIG_HOME they have no leading dot. */
-static const struct folder {
-	const char *path, *driver;
-	bool in_config;
-} folders[] = {
-	{ ".errand/agents", NULL, true },
-	{ ".claude/agents", "claude", false },
-	{ ".opencode/agents", "opencode", true },
-	{ ".opencode/agent", "opencode", true },
+/* The folders of no CLI in agent_clis. */
+static const struct cli_folder errand_folders[] = {
+	{ .path = ".errand/agents", .bases = FOLDER_PROJECT | FOLDER_HOME, .preferred = true },
+	{ .path = "errand/agents", .bases = FOLDER_CONFIG, .preferred = true },
+	{ 0 },
+};
+static const struct cli_folder copilot_folders[] = {
+	{ .path = ".github/agents", .bases = FOLDER_PROJECT },
+	{ .path = ".copilot/agents", .bases = FOLDER_HOME },
+	{ 0 },
 };
 
+#define COPILOT "copilot"
+
+struct search {
+	struct definitions *definitions;
+	struct list projects; /* the job's directory, then its parents in the checkout */
+	struct list folders;  /* those read so far */
+	bool preferred;	      /* which folders this pass reads */
+};
+
+/* The reading of one folder with its subfolders. */
 struct walk {
 	struct definitions found;
-	const char *driver;
+	const char *driver, *suffix;
+	const char *plugin, *root; /* if it is a plugin's: the plugin's name, and the folder */
 	size_t entries;
 
 	/* The folders read so far. Each is read once, which also ends a loop of symbolic links. */
@@ -56,6 +70,42 @@ static void add_bad_folder(struct walk *walk, const char *path)
 	definition_fail(definition);
 }
 
+/*
+ * Copilot calls an agent by its file's name, and `name` is often a title with spaces. Either finds
+ * it. Copilot's tool `edit` also creates files.
+ */
+static void adapt_copilot(struct definition *definition)
+{
+	const char *file = strrchr(definition->path, '/') + 1, *dot = strrchr(file, '.');
+	size_t length = (size_t)(dot - file), tail = strlen(".agent");
+	bool unnamed = strlen(definition->name) == length && text_after(file, definition->name);
+	char *stem = xstrndup(
+		file, length > tail && text_after(dot - tail, ".agent") ? length - tail : length);
+
+	if (unnamed || strchr(definition->name, ' ')) {
+		definition->alias = definition->name;
+		definition->name = stem;
+	} else {
+		definition->alias = stem;
+	}
+	if (list_has(&definition->tools, "edit"))
+		list_add_once(&definition->tools, "write");
+}
+
+/* Claude Code calls a plugin's agent PLUGIN:SUBFOLDER:NAME. */
+static void adapt_plugin(struct definition *definition, const struct walk *walk)
+{
+	const char *below = definition->path + strlen(walk->root), *last = strrchr(below, '/');
+	struct buffer name = { 0 };
+
+	buffer_add_text(&name, walk->plugin);
+	for (; last && below < last; below++)
+		buffer_add_char(&name, (char)(*below == '/' ? ':' : *below));
+	buffer_printf(&name, ":%s", definition->name);
+	definition->alias = definition->name;
+	definition->name = buffer_take(&name);
+}
+
 static void add_file(struct walk *walk, const char *path)
 {
 	struct definition *definition = APPEND(walk->found.items, walk->found.count);
@@ -63,13 +113,18 @@ static void add_file(struct walk *walk, const char *path)
 	definition_read(definition, path);
 	if (!definition->error)
 		definition->folder_driver = xstrdup(walk->driver);
+	if (walk->plugin)
+		adapt_plugin(definition, walk);
+	else if (text_equal(walk->driver, COPILOT))
+		adapt_copilot(definition);
 }
 
-static bool names_definition(const char *name)
+static bool names_definition(const struct walk *walk, const char *name)
 {
 	const char *dot = strrchr(name, '.');
 
-	return dot && strcasecmp(dot, ".md") == 0 && strcasecmp(name, "README.md") != 0;
+	return dot && strcasecmp(dot, walk->suffix ? walk->suffix : ".md") == 0 &&
+	       strcasecmp(name, "README.md") != 0;
 }
 
 static int list_folder(struct walk *walk, const char *path, int depth, struct list *names)
@@ -106,7 +161,7 @@ static void walk_folder(struct walk *walk, const char *path, int depth)
 
 		if (stat(inner, &status) == 0 && S_ISDIR(status.st_mode))
 			walk_folder(walk, inner, depth + 1);
-		else if (names_definition(names.items[i]))
+		else if (names_definition(walk, names.items[i]))
 			add_file(walk, inner);
 		free(inner);
 	}
@@ -135,17 +190,23 @@ static bool same_file(const char *a, const char *b)
 	       first.st_ino == second.st_ino;
 }
 
-/* Within one folder neither of two files with one name is nearer, so the name is refused. */
-static void add_folder(struct definitions *definitions, const char *path, const char *driver)
+static struct definition *find_name(const struct definitions *definitions, const char *name)
 {
-	struct walk walk = { .driver = driver };
+	for (size_t i = 0; i < definitions->count; i++)
+		if (strcmp(definitions->items[i].name, name) == 0)
+			return &definitions->items[i];
+	return NULL;
+}
+
+/* Within one folder neither of two files with one name is nearer, so the name is refused. */
+static void finish_walk(struct definitions *definitions, struct walk *walk)
+{
 	size_t nearer = definitions->count;
 
-	walk_folder(&walk, path, 0);
-	sort(&walk.found);
-	for (size_t i = 0; i < walk.found.count; i++) {
-		struct definition *item = &walk.found.items[i];
-		const struct definition *holder = definitions_find(definitions, item->name);
+	sort(&walk->found);
+	for (size_t i = 0; i < walk->found.count; i++) {
+		struct definition *item = &walk->found.items[i];
+		struct definition *holder = find_name(definitions, item->name);
 
 		if (!holder) {
 			*APPEND(definitions->items, definitions->count) = *item;
@@ -154,28 +215,84 @@ static void add_folder(struct definitions *definitions, const char *path, const 
 			   !same_file(holder->path, item->path)) {
 			error_set("%s and %s both define '%s'; give one another name", holder->path,
 				  item->path, item->name);
-			definition_fail(&definitions->items[holder - definitions->items]);
+			definition_fail(holder);
 		}
 	}
-	definitions_free(&walk.found);
-	free(walk.seen);
+	definitions_free(&walk->found);
+	free(walk->seen);
 }
 
-static void add_base(struct definitions *definitions, const char *base, bool config)
+/* Reads those of one CLI's folders that lie under `directory`, which is a base of that kind. */
+static void add_folders(struct search *search, const struct cli_folder *folders, const char *driver,
+			enum folder_base base, const char *directory)
 {
-	for (size_t i = 0; i < COUNT_OF(folders); i++) {
-		if (config && !folders[i].in_config)
+	for (const struct cli_folder *folder = folders; folder && folder->path; folder++) {
+		if (!directory || !(folder->bases & base) || folder->preferred != search->preferred)
 			continue;
 
-		char *path = xasprintf("%s/%s", base, folders[i].path + config);
+		struct walk walk = { .driver = driver, .suffix = folder->suffix };
+		char *path = xasprintf("%s/%s", directory, folder->path);
 
-		add_folder(definitions, path, folders[i].driver);
-		free(path);
+		if (!list_has(&search->folders, path))
+			walk_folder(&walk, path, 0);
+		finish_walk(search->definitions, &walk);
+		list_add_owned(&search->folders, path);
+	}
+}
+
+static void add_base(struct search *search, enum folder_base base, const char *directory)
+{
+	add_folders(search, errand_folders, NULL, base, directory);
+	for (const struct agent_cli *const *cli = agent_clis; *cli; cli++)
+		add_folders(search, (*cli)->folders, (*cli)->name, base, directory);
+	add_folders(search, copilot_folders, COPILOT, base, directory);
+}
+
+static void add_plugin(void *context, const char *plugin, const char *path)
+{
+	struct walk walk = { .driver = claude_cli.name, .plugin = plugin, .root = path };
+
+	if (names_definition(&walk, path))
+		add_file(&walk, path);
+	else
+		walk_folder(&walk, path, 0);
+	finish_walk(context, &walk);
+}
+
+/* The directory of the person's settings for that CLI, allocated; NULL without a home. */
+static char *settings_directory(const struct agent_cli *cli)
+{
+	const char *moved = cli->home.variable ? getenv(cli->home.variable) : NULL;
+	const char *home = getenv("HOME");
+
+	if (moved && *moved)
+		return xasprintf("%s%s", moved, cli->home.below_variable);
+	return home && *home ? xasprintf("%s%s", home, cli->home.below_home) : NULL;
+}
+
+static void add_pass(struct search *search, bool preferred)
+{
+	const char *home = getenv("HOME");
+	char *config = file_xdg_directory("XDG_CONFIG_HOME", ".config");
+
+	search->preferred = preferred;
+	for (size_t i = 0; i < search->projects.count; i++)
+		add_base(search, FOLDER_PROJECT, search->projects.items[i]);
+	add_base(search, FOLDER_HOME, home && *home ? home : NULL);
+	if (config)
+		*strrchr(config, '/') = '\0';
+	add_base(search, FOLDER_CONFIG, config);
+	free(config);
+	for (const struct agent_cli *const *cli = agent_clis; *cli; cli++) {
+		char *settings = settings_directory(*cli);
+
+		add_folders(search, (*cli)->folders, (*cli)->name, FOLDER_SETTINGS, settings);
+		free(settings);
 	}
 }
 
 /* Outside a checkout the parents are not the project's: anyone can write to some, such as /tmp. */
-static void add_project(struct definitions *definitions, const char *directory)
+static void list_projects(const char *directory, struct list *projects)
 {
 	struct list levels = { 0 };
 	char *path = realpath(directory, NULL), *slash = path;
@@ -192,34 +309,40 @@ static void add_project(struct definitions *definitions, const char *directory)
 			*slash = '\0';
 	}
 	for (size_t i = 0; i < levels.count && (top || i == 0); i++)
-		add_base(definitions, levels.items[i], false);
+		list_add(projects, levels.items[i]);
 	list_free(&levels);
 	free(path);
 }
 
 void definitions_load(struct definitions *definitions, const char *directory)
 {
-	const char *home = getenv("HOME");
-	char *config = file_xdg_directory("XDG_CONFIG_HOME", ".config");
+	struct search search = { .definitions = definitions };
+	char *claude = settings_directory(&claude_cli);
 
 	*definitions = (struct definitions){ 0 };
-	add_project(definitions, directory);
-	if (home && *home)
-		add_base(definitions, home, false);
-	if (config) {
-		*strrchr(config, '/') = '\0';
-		add_base(definitions, config, true);
-	}
-	free(config);
+	list_projects(directory, &search.projects);
+	add_pass(&search, true);
+	add_pass(&search, false);
+	if (claude)
+		plugins_each(claude, &search.projects, add_plugin, definitions);
 	sort(definitions);
+	list_free(&search.projects);
+	list_free(&search.folders);
+	free(claude);
 }
 
 const struct definition *definitions_find(const struct definitions *definitions, const char *name)
 {
-	for (size_t i = 0; i < definitions->count; i++)
-		if (strcmp(definitions->items[i].name, name) == 0)
-			return &definitions->items[i];
-	return NULL;
+	const struct definition *named = find_name(definitions, name), *aliased = NULL;
+
+	for (size_t i = 0; i < definitions->count && !named; i++) {
+		if (!text_equal(definitions->items[i].alias, name))
+			continue;
+		if (aliased)
+			return NULL;
+		aliased = &definitions->items[i];
+	}
+	return named ? named : aliased;
 }
 
 void definitions_free(struct definitions *definitions)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/definition/keys.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -103,6 +104,13 @@ static char *raw_text(const struct frontmatter_field *field)
 	while (start < field->end && isspace((unsigned char)*start))
 		start++;
 	return xstrndup(start, (size_t)(field->end - start));
+}
+
+char *frontmatter_spelling(const struct frontmatter_field *field)
+{
+	const char *start = field->spelling + strspn(field->spelling, "\"'");
+
+	return xstrndup(start, strcspn(start, "\"':"));
 }
 
 static bool is_one_line(const struct frontmatter_field *field)
@@ -235,7 +243,8 @@ static int find_fields(struct frontmatter *head, const char *line, int number)
 			margin = indent;
 		if (key)
 			*APPEND(head->fields, head->count) = (struct frontmatter_field){
-				key, number, reads_as_prose(line + indent), after, after
+				key,	       number, reads_as_prose(line + indent),
+				line + indent, after,  after
 			};
 		head->fields[head->count - 1].end = line_end(line);
 	}
@@ -249,6 +258,12 @@ static bool is_yaml(const struct frontmatter_field *field)
 
 	json_object_put(value);
 	return status == 0;
+}
+
+/* A line such as "Effort: two days" is prose, but "effort: high" is a key. */
+static bool ends_description(const struct frontmatter_field *field)
+{
+	return is_known(field->key) || (!field->prose && keys_has_reader(field->key));
 }
 
 /*
@@ -265,7 +280,7 @@ static void join_description(struct frontmatter *head)
 	struct frontmatter_field *first = head->fields + (found - head->fields), *last = first;
 	struct frontmatter_field *end = head->fields + head->count;
 
-	for (struct frontmatter_field *at = first + 1; at < end && !is_known(at->key); at++)
+	for (struct frontmatter_field *at = first + 1; at < end && !ends_description(at); at++)
 		if (at->prose || AMONG(dialogue_keys, at->key) || !is_yaml(at))
 			last = at;
 	first->end = last->end;

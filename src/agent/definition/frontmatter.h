@@ -15,6 +15,7 @@ struct frontmatter_field {
 	char *key; /* in lower case, without '-', '_' and blanks */
 	int line;
 	bool prose;		 /* the key starts with a capital or holds a space */
+	const char *spelling;	 /* where the key starts, within `text` below */
 	const char *start, *end; /* of what follows the colon, within `text` below */
 };
 
@@ -33,6 +34,9 @@ int frontmatter_split(struct frontmatter *head, const char *text);
 void frontmatter_free(struct frontmatter *head);
 
 const struct frontmatter_field *frontmatter_find(const struct frontmatter *head, const char *key);
+
+/* The field's key as the file has it, allocated. */
+char *frontmatter_spelling(const struct frontmatter_field *field);
 
 /* Every scalar is a string, but for YAML's null. An alias is `false`, which no reader expects. */
 int frontmatter_value(const struct frontmatter_field *field, json_object **value);

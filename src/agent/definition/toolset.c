@@ -6,15 +6,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "agent/definition/tool_names.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #define SEPARATORS ",; \t\n"
-
-enum {
-	TOOL_LIMIT = 1000
-};
 
 /* What the CLIs have built in: to expand a denied wildcard, and to notice a misspelt denial. */
 static const char *const common_tools[] = {
@@ -31,25 +28,51 @@ static const char *const writing_tools[] = { "write", "edit", "notebookedit" };
 struct mentions {
 	struct list whole;   /* named with no pattern, or switched on */
 	struct list limited; /* named with a pattern, or switched off */
+	struct list partial; /* each of those with one of its patterns, such as Bash(make:*) */
 };
 
 static int add_name(struct list *list, const char *text, size_t length)
 {
 	char *name = xstrndup(text, length);
-	bool clean = length > 0;
+	bool clean = length > 0, keep_case = text_after(name, TOOL_MCP_PREFIX);
 
 	for (char *at = name; *at; at++) {
 		clean = clean && (isalnum((unsigned char)*at) || strchr("_-.:/@*", *at));
-		*at = (char)tolower((unsigned char)*at);
+		if (!keep_case)
+			*at = (char)tolower((unsigned char)*at);
 	}
 	if (clean && !list_has(list, name))
 		list_add(list, name);
 	free(name);
-	if (list->count > TOOL_LIMIT)
-		return error_set("it names over %d tools; name fewer", TOOL_LIMIT);
+	if (list->count > DEFINITION_LIST_LIMIT)
+		return error_set("it names over %d tools; name fewer", DEFINITION_LIST_LIMIT);
 	return clean ? 0
 		     : error_set("'%.*s' is not a tool's name; write names such as Read, Grep",
 				 (int)length, text);
+}
+
+/* `open` and `end` are the bounds of the "(pattern, pattern)" after the tool's name. */
+static int add_patterns(struct mentions *mentions, const char *name, size_t length,
+			const char *open, const char *end)
+{
+	char *tool = xstrndup(name, length), *inside = xstrndup(open + 1, (size_t)(end - open) - 2);
+	bool shell = strcasecmp(tool, "bash") == 0 || tool_name_covers(tool, "bash");
+	struct list patterns = { 0 };
+
+	/* A pattern with brackets is set off by a space, so that no driver passes it on. */
+	if (strchr(inside, '('))
+		list_printf(&mentions->partial, "%s (%s)", tool, inside);
+	else
+		list_split(&patterns, inside, ",");
+	for (size_t i = 0; i < patterns.count; i++)
+		list_printf(&mentions->partial, "%s%s%s)", shell ? TOOL_COMMAND_PREFIX : tool,
+			    shell ? "" : "(", patterns.items[i]);
+	list_free(&patterns);
+	free(inside);
+	free(tool);
+	if (mentions->partial.count > DEFINITION_LIST_LIMIT)
+		return error_set("it has over %d patterns; write fewer", DEFINITION_LIST_LIMIT);
+	return 0;
 }
 
 static int add_names(struct mentions *mentions, const char *text)
@@ -71,6 +94,8 @@ static int add_names(struct mentions *mentions, const char *text)
 		bool whole = *open != '(' || text_after(open, "(*)");
 
 		if (add_name(whole ? &mentions->whole : &mentions->limited, text, length) < 0)
+			return -1;
+		if (!whole && add_patterns(mentions, text, length, open, end) < 0)
 			return -1;
 		text = end;
 	}
@@ -97,6 +122,7 @@ static void mentions_free(struct mentions *mentions)
 {
 	list_free(&mentions->whole);
 	list_free(&mentions->limited);
+	list_free(&mentions->partial);
 }
 
 static void narrow(struct definition *definition, const struct list *allowed)
@@ -109,6 +135,8 @@ static void narrow(struct definition *definition, const struct list *allowed)
 	list_free(&definition->tools);
 	definition->tools = kept;
 	definition->narrowed = true;
+	if (!list_has(allowed, "bash"))
+		list_free(&definition->partial_tools);
 }
 
 bool toolset_is_common(const char *name)
@@ -121,7 +149,7 @@ static int check_spelling(const char *name)
 {
 	struct list alike = { 0 };
 
-	if (toolset_is_common(name) || strchr(name, '*'))
+	if (toolset_is_common(name) || tool_name_is_alias(name) || strchr(name, '*'))
 		return 0;
 	for (size_t i = 0; i < COUNT_OF(common_tools); i++)
 		if (common_tools[i][0] == name[0])
@@ -240,6 +268,22 @@ static bool means_all(const struct list *names)
 	return all;
 }
 
+/* A pattern adds nothing to a tool that is also allowed whole. */
+static void keep_partial_tools(struct definition *definition, const struct list *partial)
+{
+	for (size_t i = 0; i < partial->count; i++) {
+		const char *entry = partial->items[i];
+		char *tool = xstrndup(entry, strcspn(entry, " ("));
+		bool whole = false;
+
+		for (size_t j = 0; j < definition->tools.count; j++)
+			whole |= tool_name_covers(definition->tools.items[j], tool);
+		if (!whole)
+			list_add_once(&definition->partial_tools, entry);
+		free(tool);
+	}
+}
+
 int toolset_allow(struct definition *definition, json_object *value)
 {
 	struct mentions mentions = { 0 };
@@ -249,8 +293,13 @@ int toolset_allow(struct definition *definition, json_object *value)
 
 	int status = read_names(&mentions, value);
 
-	if (status == 0 && !means_all(&mentions.whole))
+	if (status == 0 && !means_all(&mentions.whole)) {
+		bool had_shell = !definition->narrowed || list_has(&definition->tools, "bash");
+
 		narrow(definition, &mentions.whole);
+		if (had_shell)
+			keep_partial_tools(definition, &mentions.partial);
+	}
 	mentions_free(&mentions);
 	return status;
 }

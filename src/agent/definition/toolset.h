@@ -1,6 +1,6 @@
 /*
- * The ways in which a definition restricts its tools, reduced to two lists of whole tools. Each
- * call can only take tools away, and what cannot be said of a whole tool is rounded towards less.
+ * The ways in which a definition restricts its tools, reduced to lists of tools. Each call can
+ * only take tools away. A denial of part of a tool denies all of it.
  */
 #ifndef AGENT_DEFINITION_TOOLSET_H
 #define AGENT_DEFINITION_TOOLSET_H
