@@ -6,6 +6,7 @@
 
 #include "agent/cli/agent_cli.h"
 #include "agent/definition/tool_names.h"
+#include "base/error.h"
 #include "base/text.h"
 
 enum {
@@ -26,11 +27,35 @@ static const struct model_kind {
 	{ "gemini-*", { "gemini", "pi", "omp" } },
 };
 
+static bool has_driver(const char *cli)
+{
+	struct list names = { 0 };
+
+	if (agent_cli_find(cli))
+		return true;
+	driver_names(&names);
+
+	bool found = list_has(&names, cli);
+
+	list_free(&names);
+	return found;
+}
+
 const char *grant_driver(const struct definition *definition, const char *setting)
 {
-	if (definition->driver)
-		return definition->driver;
-	return setting ? setting : definition->folder_driver;
+	const char *cli = definition->folder_driver;
+
+	if (definition->driver || setting)
+		return definition->driver ? definition->driver : setting;
+	if (cli && has_driver(cli))
+		return cli;
+	if (cli)
+		error_set("%s is for %s, which has no driver; give --driver, or set [agent] driver",
+			  definition->path, cli);
+	else
+		error_set("%s does not say which CLI runs it; give --driver, or set [agent] driver",
+			  definition->path);
+	return NULL;
 }
 
 /*
@@ -166,7 +191,15 @@ static void note_tools(struct shortfall *shortfall, const struct definition *def
 	const char *cli = driver_traits(driver)->name;
 	struct list missing = { 0 }, some = { 0 };
 	struct arena arena = { 0 };
+	struct driver_command command;
+	bool refused = driver_command(driver, request, &command) < 0;
 
+	driver_command_free(&command);
+	if (refused) {
+		list_add(&some, "a run");
+		note(shortfall, definition, "", &some, error_message());
+		return;
+	}
 	grant_tools(definition, &missing);
 	move_if(&missing, &some, covers_any, &definition->denied_tools);
 	list_free(&some);
@@ -192,12 +225,13 @@ void grant_shortfall(const struct definition *definition, const struct driver *d
 		     const struct driver_request *request, bool own_models,
 		     struct shortfall *shortfall)
 {
-	const char *cli = driver_traits(driver)->name;
+	const char *cli = driver ? driver_traits(driver)->name : "the CLI";
 	struct list names = { 0 };
 	struct arena arena = { 0 };
 
 	*shortfall = (struct shortfall){ 0 };
-	note_tools(shortfall, definition, driver, request);
+	if (driver && (definition->narrowed || definition->denied_tools.count))
+		note_tools(shortfall, definition, driver, request);
 	if (definition->access > request->access)
 		list_printf(&names, "%s access", access_names[definition->access]);
 	note(shortfall, definition, "", &names, "a file can only lower the access: give --access");
@@ -210,7 +244,7 @@ void grant_shortfall(const struct definition *definition, const struct driver *d
 		     &arena,
 		     "errand starts none that a definition describes: add it to %s's own settings",
 		     cli));
-	for (size_t i = 0; i < definition->models.count && !own_models; i++)
+	for (size_t i = 0; i < definition->models.count && driver && !own_models; i++)
 		if (!takes_model(definition, cli, definition->models.items[i]))
 			list_add(&names, definition->models.items[i]);
 	note(shortfall, definition, "the model ", &names,

@@ -5,7 +5,7 @@
 #include "agent/definition/definition.h"
 #include "agent/driver/driver.h"
 
-/* The driver that runs it when none is asked for, given the [agent] driver setting; or NULL. */
+/* The driver that runs it when none is asked for, given the [agent] driver setting; or an error. */
 const char *grant_driver(const struct definition *definition, const char *setting);
 
 /* Adds those of the definition's models that are not another CLI's. */
@@ -22,7 +22,7 @@ struct shortfall {
 
 /*
  * Fills `shortfall` for a job that makes `request` of `driver`. The definition's models do not
- * count if the job was given its own. Does no I/O.
+ * count if the job was given its own. With a NULL driver, its tools and models are not judged.
  */
 void grant_shortfall(const struct definition *definition, const struct driver *driver,
 		     const struct driver_request *request, bool own_models,
