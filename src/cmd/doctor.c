@@ -10,6 +10,7 @@
 #include "cmd/table.h"
 #include "ops/agent_resolve.h"
 #include "os/spawn.h"
+#include "parent/setup/registration.h"
 #include "spool/load.h"
 #include "spool/runner_start.h"
 #include "view/table.h"
@@ -286,6 +287,25 @@ static void check_agents(struct checkup *checkup, msec timeout)
 	free(directory);
 }
 
+/* Says nothing of a CLI that errand has not been set up for. */
+static void check_setup(struct checkup *checkup, const char *cli)
+{
+	struct finding finding = { .check = "setup", .name = cli };
+	struct registration registration;
+	int state = registration_open(&registration, cli) < 0
+			    ? SETUP_ABSENT
+			    : registration_check(&registration, &finding.path);
+
+	finding.health = state == SETUP_CURRENT ? HEALTH_OK : HEALTH_WARNING;
+	if (state < 0)
+		tell(checkup, finding, "%s", error_message());
+	else if (state == SETUP_OUTDATED)
+		tell(checkup, finding, "%s is out of date; run errand setup %s", finding.path, cli);
+	else if (state == SETUP_CURRENT)
+		tell(checkup, finding, "%s", finding.path);
+	registration_free(&registration);
+}
+
 static int run(struct call *call)
 {
 	static const struct column columns[] = {
@@ -305,6 +325,8 @@ static int run(struct call *call)
 	settings_free(&settings);
 	umask(mask);
 	check_agents(&checkup, call_number(call, "timeout", VERSION_TIME));
+	for (const struct agent_cli *const *cli = agent_clis; *cli; cli++)
+		check_setup(&checkup, (*cli)->name);
 	table_finish(checkup.table, &checkup.out, &style);
 	return stdout_finish(&checkup.out) < 0 ? -1 : checkup.broken;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent/definition/grant.h"
 #include "base/text.h"
 #include "keeper/launch.h"
 
@@ -28,29 +29,22 @@ static void lower(enum access *access, enum access ceiling)
 static int apply_definition(struct resolved_agent *resolved, const struct definition *definition,
 			    const struct settings *settings, struct job_spec *spec)
 {
-	const char *choices[] = { definition->driver, settings->agent.driver,
-				  definition->folder_driver };
-
 	if (definition->error)
 		return error_set("%s", definition->error);
-	for (size_t i = 0; i < COUNT_OF(choices) && !spec->driver; i++)
-		spec->driver = choices[i];
-	if (!spec->driver)
-		return error_set(
-			"%s does not say which CLI runs it; give --driver, or set [agent] driver",
-			definition->path);
-
-	/* A model's name means something only to the CLI that the file was written for. */
-	const char *native = definition->driver ? definition->driver : definition->folder_driver;
-
-	if (!spec->models.count && definition->model &&
-	    (!native || text_equal(native, spec->driver))) {
-		list_add(&resolved->models, definition->model);
+	if (!spec->driver && !(spec->driver = grant_driver(definition, settings->agent.driver)))
+		return -1;
+	resolved->definition = definition;
+	resolved->own_models = spec->models.count > 0;
+	resolved->worktree = definition->worktree;
+	grant_models(definition, spec->driver, &resolved->models);
+	grant_tools(definition, &resolved->tools);
+	if (!spec->models.count)
 		spec->models = list_view(&resolved->models);
-	}
+	if (!spec->effort)
+		spec->effort = definition->effort;
 	resolved->system = definition->prompt;
 	spec->narrowed = definition->narrowed;
-	spec->tools = list_view(&definition->tools);
+	spec->tools = list_view(&resolved->tools);
 	spec->denied_tools = list_view(&definition->denied_tools);
 	lower(&spec->access, definition->access);
 	return 0;
@@ -84,8 +78,11 @@ static int find_agent(struct resolved_agent *resolved, const struct settings *se
 
 static int settle_access(const struct caller *caller, struct job_spec *spec)
 {
-	enum access ceiling = caller->inside.spec.access;
+	enum access ceiling = caller_access(caller);
 
+	if (ceiling != ACCESS_UNSET && spec->access > ceiling && !caller->inside.id)
+		return error_set(
+			"this conversation can only read or plan now, and cannot give more; ask for read");
 	if (ceiling != ACCESS_UNSET && spec->access > ceiling)
 		return error_set("job " JOB_ID
 				 " has %s access and cannot give more; ask for that or less",
@@ -128,6 +125,18 @@ static int check_enforceable(const struct resolved_agent *resolved, const struct
 	return status;
 }
 
+static void note_shortfall(struct resolved_agent *resolved, const struct job_spec *spec)
+{
+	struct driver_request request = launch_request(spec);
+	struct shortfall shortfall;
+
+	request.scratch = "/";
+	grant_shortfall(resolved->definition, resolved->driver, &request, resolved->own_models,
+			&shortfall);
+	list_add_all(&resolved->notes, &shortfall.notes);
+	shortfall_free(&shortfall);
+}
+
 int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
 		  struct job_spec *spec, const char *schema)
 {
@@ -139,6 +148,8 @@ int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
 		return -1;
 	if (check_measurable(resolved->driver, spec) < 0)
 		return -1;
+	if (resolved->definition)
+		note_shortfall(resolved, spec);
 	return spec->agent ? check_enforceable(resolved, spec, schema) : 0;
 }
 
@@ -147,6 +158,8 @@ void agent_resolved_free(struct resolved_agent *resolved)
 	driver_free(resolved->driver);
 	definitions_free(&resolved->definitions);
 	list_free(&resolved->models);
+	list_free(&resolved->tools);
+	list_free(&resolved->notes);
 }
 
 static void visit_driver(char *name, void (*visit)(void *, const struct definition *),

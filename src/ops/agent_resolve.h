@@ -10,7 +10,11 @@ struct resolved_agent {
 	struct driver *driver; /* NULL for a plain command */
 	struct definitions definitions;
 	const char *system;
-	struct list models;
+	const struct definition *definition; /* NULL for a driver by itself */
+	struct list models, tools;
+	bool own_models;   /* the job was given models, which replace the definition's */
+	bool worktree;	   /* the definition asks for a new one */
+	struct list notes; /* what the job asked for and will not get, each a line to pass on */
 };
 
 /*

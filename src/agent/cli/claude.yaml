@@ -194,3 +194,10 @@ faults:
     fault: session
   - when: {error: "You've hit your*limit*"}
     fault: quota
+
+attach:
+  - args: [--resume=$session]
+  - when: model
+    args: [--model=$model]
+  - when: system_file
+    args: [--append-system-prompt-file=$system_file]

@@ -112,3 +112,9 @@ faults:
     fault: session
   - when: {error: "*Missing environment variable*"}
     fault: key
+
+attach:
+  - args: [resume]
+  - when: model
+    args: [--model=$model]
+  - args: [--, $session]

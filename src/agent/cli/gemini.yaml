@@ -118,3 +118,8 @@ faults:
     fault: session
   - when: {error: "*API Error: terminated*"}
     fault: network
+
+attach:
+  - args: [--resume=$session]
+  - when: model
+    args: [--model=$model]

@@ -126,3 +126,10 @@ events:
 faults:
   - when: {error: "*socket*closed*"}
     fault: network
+
+attach:
+  - args: [--allow-home, --resume=$session]
+  - when: model
+    args: [--model=$model]
+  - when: system_file
+    args: [--append-system-prompt, $system_file]

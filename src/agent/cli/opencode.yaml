@@ -111,3 +111,8 @@ faults:
   - when: {error: "*auto-rejecting*"}
     fault: other
     hint: opencode stops at a permission that it would ask for
+
+attach:
+  - args: [--session=$session]
+  - when: model
+    args: [--model=$model]

@@ -128,3 +128,10 @@ faults:
     fault: session
   - when: {error: "terminated*"}
     fault: network
+
+attach:
+  - args: [--session, $session]
+  - when: model
+    args: [--model, $model]
+  - when: system_file
+    args: [--append-system-prompt, $system_file]

@@ -308,6 +308,38 @@ int driver_command(const struct driver *driver, const struct driver_request *req
 	return 0;
 }
 
+static const struct verb attach_verbs[] = {
+	{ "args", act_args, OPERAND_LIST, { 0 } },
+	{ "env", act_env, OPERAND_MAP, { 0 } },
+};
+
+static const char *const attach_variables[] = { "session", "model", "directory", "system_file" };
+
+const struct grammar attach_grammar = { attach_verbs,
+					COUNT_OF(attach_verbs),
+					{ attach_variables, COUNT_OF(attach_variables) } };
+
+int driver_attach(const struct driver *driver, const struct driver_session *session,
+		  struct driver_command *command)
+{
+	*command = (struct driver_command){ 0 };
+	if (!driver->attach)
+		return error_set(
+			"the driver %s has no 'attach' rules; use errand resume, or see errand-driver(5)",
+			driver->traits.name);
+
+	json_object *subject = json_new_object();
+
+	json_set_text(subject, "session", session->id);
+	json_set_text(subject, "model", session->model);
+	json_set_text(subject, "directory", session->directory);
+	json_set_text(subject, "system_file", session->system_file);
+	list_add(&command->argv, driver->traits.program);
+	rule_run(driver->attach, subject, &(struct build){ .command = command });
+	json_object_put(subject);
+	return 0;
+}
+
 void driver_command_free(struct driver_command *command)
 {
 	list_free(&command->argv);

@@ -30,6 +30,7 @@ enum key {
 	KEY_PROTECT,
 	KEY_TOOLS,
 	KEY_COMMAND,
+	KEY_ATTACH,
 	KEY_EVENTS,
 	KEY_FAULTS,
 	KEY_COUNT
@@ -40,7 +41,8 @@ static const char *const key_names[KEY_COUNT] = {
 	[KEY_LIVE] = "live",	     [KEY_SILENT] = "silent",	[KEY_ESCAPE] = "escape",
 	[KEY_GREETING] = "greeting", [KEY_MESSAGE] = "message", [KEY_TOOLS] = "tools",
 	[KEY_COMMAND] = "command",   [KEY_EVENTS] = "events",	[KEY_FAULTS] = "faults",
-	[KEY_ABRUPT] = "abrupt",     [KEY_LOGINS] = "logins",	[KEY_PROTECT] = "protect",
+	[KEY_ABRUPT] = "abrupt",     [KEY_ATTACH] = "attach",	[KEY_LOGINS] = "logins",
+	[KEY_PROTECT] = "protect",
 };
 
 static int read_text(const struct yaml *node, const char **text)
@@ -132,6 +134,8 @@ static int read_member(struct driver *driver, const struct yaml *node)
 		return read_tools(driver, node);
 	case KEY_COMMAND:
 		return rule_compile(&driver->arena, node, &command_grammar, &driver->command);
+	case KEY_ATTACH:
+		return rule_compile(&driver->arena, node, &attach_grammar, &driver->attach);
 	case KEY_EVENTS:
 		return rule_compile(&driver->arena, node, &events_grammar, &driver->events);
 	case KEY_FAULTS:

@@ -74,6 +74,16 @@ int driver_command(const struct driver *driver, const struct driver_request *req
 		   struct driver_command *command);
 void driver_command_free(struct driver_command *command);
 
+/* A session to open for a person. Absent text is NULL. */
+struct driver_session {
+	const char *id, *model, *directory;
+	const char *system_file; /* the path of a file with text to add to the system prompt */
+};
+
+/* Sets the argv and environment that open it on a terminal. Fails if the driver has no `attach`. */
+int driver_attach(const struct driver *driver, const struct driver_session *session,
+		  struct driver_command *command);
+
 /*
  * Appends what to write on the CLI's stdin to give it a message. Only a live driver is given one
  * that is not the attempt's `first`. Each call is answered by one STREAM_TAKEN.

@@ -23,11 +23,11 @@ struct driver {
 	struct driver_tool *tools;
 	size_t tool_count;
 	bool confirms; /* its rules say when a message is taken */
-	struct rule *command, *events, *faults;
+	struct rule *command, *attach, *events, *faults;
 	struct json_filter filter; /* what `events` can look at */
 };
 
-extern const struct grammar command_grammar, events_grammar, diagnosis_grammar;
+extern const struct grammar command_grammar, attach_grammar, events_grammar, diagnosis_grammar;
 
 /* The build makes this from the files in src/agent/cli. The last entry has no name. */
 extern const struct driver_source {
