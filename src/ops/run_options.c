@@ -52,7 +52,7 @@ const struct run_option run_options[RUN_OPTION_COUNT] = {
 		{ "driver", 0, VALUE_DRIVER, "NAME",
 		  "the CLI for a definition, or a command's events" },
 		RUN_GROUP_WORK, STORE_TEXT, AT(spec.driver),
-		.tool_help = "The CLI that runs an agent from `agents` that names none.",
+		.tool_help = NULL, /* which CLI runs a definition is the user's to say */
 	},
 	[RUN_EACH] = {
 		{ "each", 0, VALUE_NONE, NULL,

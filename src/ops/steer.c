@@ -65,6 +65,12 @@ static int add_default_message(struct record *record)
 static int begin_turn(struct steering *steering, struct caller *caller, struct record *record)
 {
 	struct job *job = &record->job;
+
+	/* Two CLIs that wrote to one session would each lose the other's messages. */
+	if (role_is_attached(record->spool, job->id))
+		return error_set("job " JOB_ID " is open in errand attach; quit that first",
+				 job->id);
+
 	struct event event = { .type = EVENT_QUEUED };
 	struct list environment = { 0 };
 	int status = owners_revive(caller, lineage_recipient(record->spool, job));

@@ -26,7 +26,8 @@ enum lock {
 	LOCK_WAKER,	   /* lock_key(owner) */
 	LOCK_WAKEUP,	   /* a FIFO's number */
 	LOCK_WAKEUP_MINOR, /* a FIFO's number */
-	LOCK_WORKTREE	   /* lock_key(path) */
+	LOCK_WORKTREE,	   /* lock_key(path) */
+	LOCK_ATTACH
 };
 
 int64_t lock_key(const char *name);

@@ -129,3 +129,23 @@ void role_drop_waker(const struct spool *spool, const char *owner)
 {
 	lock_drop(spool, LOCK_WAKER, lock_key(owner));
 }
+
+bool role_take_attach(const struct spool *spool, job_id id)
+{
+	return lock_take(spool, LOCK_ATTACH, id);
+}
+
+void role_drop_attach(const struct spool *spool, job_id id)
+{
+	lock_drop(spool, LOCK_ATTACH, id);
+}
+
+bool role_is_attached(const struct spool *spool, job_id id)
+{
+	return lock_held(spool, LOCK_ATTACH, id, NULL);
+}
+
+void role_list_attached_jobs(const struct spool *spool, struct ids *ids)
+{
+	lock_list(spool, LOCK_ATTACH, 1, JOB_ID_MAX, ids);
+}

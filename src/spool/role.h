@@ -58,4 +58,13 @@ bool role_take_waker(const struct spool *spool, const char *owner);
 void role_drop_waker(const struct spool *spool, const char *owner);
 bool role_has_waker(const struct spool *spool, const char *owner, pid_t *pid);
 
+/*
+ * The `errand attach` that has a settled job's session open. Take this role, and test it before
+ * starting a turn, with the job's record locked.
+ */
+bool role_take_attach(const struct spool *spool, job_id id);
+void role_drop_attach(const struct spool *spool, job_id id);
+bool role_is_attached(const struct spool *spool, job_id id);
+void role_list_attached_jobs(const struct spool *spool, struct ids *ids);
+
 #endif
