@@ -61,7 +61,8 @@ static bool may(struct caller *caller, struct job *job, enum purpose purpose)
 	if (caller->all || scope_owns(caller, job) ||
 	    text_equal(lineage_recipient(&caller->spool, job), caller->owner))
 		return true;
-	if (purpose == PURPOSE_LOOK && job->id == caller->inside.id)
+	if (purpose == PURPOSE_LOOK &&
+	    (job->id == caller->inside.id || ids_has(&caller->inside.spec.after, job->id)))
 		return true;
 	return purpose != PURPOSE_CONTROL && text_equal(job->owner, caller->inside.owner) &&
 	       is_team_member(caller);
@@ -82,12 +83,30 @@ static int match_name(void *context, struct job *job)
 	return 0;
 }
 
+static job_id find_among_dependencies(struct caller *caller, const char *name)
+{
+	const struct ids *after = &caller->inside.spec.after;
+	job_id found = 0;
+
+	for (size_t i = 0; i < after->count && !found; i++) {
+		struct job job;
+
+		if (record_load(&job, &caller->spool, after->items[i], RECORD_PEEK) == SPOOL_OK &&
+		    text_equal(job.spec.name, name))
+			found = job.id;
+		job_free(&job);
+	}
+	return found;
+}
+
 static job_id find_name(struct caller *caller, const char *name, enum purpose purpose)
 {
 	struct spool *spool = &caller->spool;
 	struct search search = { caller, name,
 				 owner_find_link(spool, caller->owner, LINK_NAME, name) };
 
+	if (!search.latest && purpose == PURPOSE_LOOK)
+		search.latest = find_among_dependencies(caller, name);
 	if (!search.latest && purpose != PURPOSE_CONTROL && is_team_member(caller))
 		search.latest = owner_find_link(spool, caller->inside.owner, LINK_NAME, name);
 

@@ -5,7 +5,7 @@
 #include "caller/caller.h"
 
 enum purpose {
-	PURPOSE_LOOK,	/* a job may look at itself, and a team's members at each other */
+	PURPOSE_LOOK,	/* a job may look at itself, its dependencies and its team */
 	PURPOSE_STEER,	/* they may steer each other too */
 	PURPOSE_CONTROL /* wait for, cancel, remove */
 };

@@ -84,6 +84,7 @@ static void take_messages(struct job *job, int64_t taken)
 static void begin_attempt(struct job *job, const struct event *event)
 {
 	struct turn *turn = job_last_turn(job);
+	bool work = event->start.kind == ATTEMPT_WORK;
 
 	turn->outcome.state = STATE_RUNNING;
 	if (turn->attempt_count++ == 0)
@@ -91,9 +92,10 @@ static void begin_attempt(struct job *job, const struct event *event)
 	*APPEND(job->attempts, job->attempt_count) = (struct attempt){
 		.turn = (int64_t)job->turn_count,
 		.number = (int64_t)turn->attempt_count,
-		.cause = job->plan.cause,
-		.model = job_planned_model(job),
-		.session = job->conversing ? job->session : NULL,
+		.kind = event->start.kind,
+		.cause = work ? job->plan.cause : CAUSE_FIRST,
+		.model = work ? job_planned_model(job) : NULL,
+		.session = work && job->conversing ? job->session : NULL,
 		.pid = event->start.pid,
 		.keeper_pid = event->start.keeper_pid,
 		.stamp = event->start.stamp,
@@ -101,7 +103,7 @@ static void begin_attempt(struct job *job, const struct event *event)
 		.taken_before = job->taken,
 		.resumed = job->conversing,
 		.started_at = event->at,
-		.outcome = turn->outcome,
+		.outcome = { .state = STATE_RUNNING, .exit_code = UNKNOWN, .signal = UNKNOWN },
 		.progress = { .usage = USAGE_UNKNOWN, .percent = UNKNOWN },
 	};
 	take_messages(job, event->start.taken);
@@ -135,6 +137,8 @@ static void request_stop(struct job *job, const struct event *event)
 static void end_attempt(struct job *job, const struct event *event)
 {
 	struct attempt *attempt = running_attempt(job);
+	struct check *check = &job_last_turn(job)->outcome.check;
+	const struct check *ran = &event->ending.outcome.check;
 
 	attempt->ended_at = event->at;
 	attempt->outcome = event->ending.outcome;
@@ -142,7 +146,10 @@ static void end_attempt(struct job *job, const struct event *event)
 	attempt->progress = event->ending.progress;
 	attempt->stdout_size = event->ending.stdout_size;
 	attempt->stderr_size = event->ending.stderr_size;
-	job->baseline = event->ending.baseline;
+	if (ran->status != CHECK_NONE)
+		*check = (struct check){ ran->status, check->rounds + 1, ran->output };
+	if (attempt->kind == ATTEMPT_WORK)
+		job->baseline = event->ending.baseline;
 	job->stale = false;
 }
 
@@ -155,10 +162,31 @@ static void requeue(struct job *job, const struct event *event)
 		job->taken = attempt->taken_before;
 		job->conversing = attempt->resumed;
 	}
+	job->messages += ending_adds_message(job, event);
 	job->plan = event->ending.plan;
-	job->messages += job->plan.cause == CAUSE_SCHEMA;
 	job->stop = (struct stop){ 0 };
 	job_last_turn(job)->outcome.state = STATE_QUEUED;
+}
+
+/* A turn that ends in a check, or between attempts, still has the answer and the work before. */
+static struct outcome outcome_of_turn(const struct job *job, struct outcome outcome)
+{
+	const struct turn *turn = job_last_turn(job);
+	const struct attempt *work = job_last_work(job, turn);
+
+	outcome.state = reason_state(outcome.reason);
+	outcome.check = turn->outcome.check;
+	if (work && work != job_last_attempt(job, turn)) {
+		outcome.cut = work->outcome.cut;
+		outcome.structured = work->outcome.structured;
+		outcome.denied = work->outcome.denied;
+		outcome.withheld = work->outcome.withheld;
+	}
+	for (size_t i = job->attempt_count; i-- > 0 && !outcome.work.base && !outcome.diffstat;) {
+		outcome.work = job->attempts[i].outcome.work;
+		outcome.diffstat = job->attempts[i].outcome.diffstat;
+	}
+	return outcome;
 }
 
 /* Every turn ends here, and its notice begins. */
@@ -169,8 +197,7 @@ static void settle(struct job *job, const struct event *event)
 	int64_t read = job->taken > turn->prompt ? job->taken : turn->prompt;
 
 	turn->ended_at = event->at;
-	turn->outcome = ending->outcome;
-	turn->outcome.state = reason_state(ending->outcome.reason);
+	turn->outcome = outcome_of_turn(job, ending->outcome);
 	turn->first_unread = read + 1;
 	turn->unread_count = job->messages - read;
 	turn->delivery.state = ending->suppress_notice ? DELIVERY_SUPPRESSED : DELIVERY_PENDING;
@@ -297,6 +324,15 @@ int job_apply(struct job *job, const struct event *event)
 		return error_set("'%s' cannot happen at that point", event_names[event->type]);
 	step(job, event);
 	return 0;
+}
+
+bool ending_adds_message(const struct job *job, const struct event *event)
+{
+	const struct plan *plan = &event->ending.plan;
+
+	/* A setup hands its plan on as it got it, and the message is there already. */
+	return event->type == EVENT_REQUEUED && running_attempt(job)->kind != ATTEMPT_SETUP &&
+	       (plan->cause == CAUSE_SCHEMA || plan->cause == CAUSE_CHECK);
 }
 
 struct ending ending_for(enum job_reason reason)

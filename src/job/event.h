@@ -34,8 +34,9 @@ struct ending {
 	int64_t stdout_size, stderr_size;
 	struct usage baseline;
 
-	struct plan plan; /* EVENT_REQUEUED */
-	bool again;	  /* its messages are put back, and a session that it began is dropped */
+	const char *fingerprint; /* of its files now, or NULL; for policy_conclude() alone */
+	struct plan plan;	 /* EVENT_REQUEUED */
+	bool again; /* its messages are put back, and a session that it began is dropped */
 
 	bool suppress_notice; /* EVENT_SETTLED: the notice is suppressed, since `by` knows */
 	const char *by;
@@ -51,7 +52,7 @@ struct event {
 		} mail;
 		struct {
 			enum attempt_kind kind;
-int64_t pid, keeper_pid;
+			int64_t pid, keeper_pid;
 			const char *stamp, *token;
 			int64_t taken; /* a command takes its messages by starting */
 		} start;
@@ -69,6 +70,9 @@ int64_t pid, keeper_pid;
 		} delivery;
 	};
 };
+
+/* Whether, with this ending of the running attempt, errand itself sends the job a message. */
+bool ending_adds_message(const struct job *job, const struct event *event);
 
 /* An ending for that reason, about which nothing else is known. */
 struct ending ending_for(enum job_reason reason);

@@ -1,4 +1,5 @@
 liberrand_a_SOURCES += \
+	src/job/dependency.c src/job/dependency.h \
 	src/job/enums.c src/job/enums.h \
 	src/job/event.c src/job/event.h \
 	src/job/ids.c src/job/ids.h \

@@ -1,5 +1,7 @@
 #include "job/policy.h"
 
+#include "base/text.h"
+
 enum {
 	MOST_CORRECTIONS = 2
 };
@@ -79,7 +81,10 @@ static bool plan_retry(const struct job *job, struct ending *ending, const struc
 	return true;
 }
 
-/* An attempt that ended well without taking a message would be followed by its like for ever. */
+/*
+ * Whether another attempt could deliver the waiting message. If one was made for that purpose and
+ * did not take it, the next would do the same, for ever.
+ */
 static bool took_any(const struct job *job)
 {
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
@@ -87,16 +92,48 @@ static bool took_any(const struct job *job)
 	return job->taken > attempt->taken_before || attempt->cause != CAUSE_STEER;
 }
 
+/* Called when the job has answered. Checking the same files again would give the same failure. */
+static bool plan_check(const struct job *job, struct ending *ending)
+{
+	if (job->plan.fingerprint && text_equal(job->plan.fingerprint, ending->fingerprint)) {
+		ending->outcome.reason = REASON_CHECK;
+		ending->outcome.error = "its check failed, and the agent then changed no file";
+		return false;
+	}
+	ending->plan.kind = ATTEMPT_CHECK;
+	ending->plan.cause = CAUSE_FIRST;
+	return true;
+}
+
+static bool plan_after_check(const struct job *job, struct ending *ending)
+{
+	enum check_status status = ending->outcome.check.status;
+	bool rounds_left = job_last_turn(job)->outcome.check.rounds + 1 < job->spec.rounds;
+	bool corrects = status == CHECK_FAILED && job->spec.agent && rounds_left;
+
+	ending->plan.cause = corrects ? CAUSE_CHECK : CAUSE_STEER;
+	ending->plan.fingerprint = corrects ? ending->fingerprint : NULL;
+	return corrects || (status != CHECK_NONE && job_steer_waits(job));
+}
+
 static bool plan_next(const struct job *job, struct ending *ending, const struct backoff *backoff,
 		      uint32_t chance)
 {
+	enum attempt_kind kind = job_last_attempt(job, job_last_turn(job))->kind;
 	enum job_reason reason = ending->outcome.reason;
 
+	if (kind == ATTEMPT_SETUP)
+		return reason == REASON_NONE;
+	ending->plan.kind = ATTEMPT_WORK;
+	if (kind == ATTEMPT_CHECK)
+		return plan_after_check(job, ending);
 	if (reason == REASON_NONE || reason == REASON_SCHEMA) {
 		if (job_steer_waits(job) && took_any(job)) {
 			ending->plan.cause = CAUSE_STEER;
 			return true;
 		}
+		if (reason == REASON_NONE && job->spec.check && !job_steer_waits(job))
+			return plan_check(job, ending);
 		ending->plan.cause = CAUSE_SCHEMA;
 		return reason == REASON_SCHEMA && job->conversing &&
 		       ending->plan.corrections++ < MOST_CORRECTIONS;
@@ -123,7 +160,10 @@ struct event policy_conclude(const struct job *job, struct ending ending, bool f
 						   .exit_code = ending.outcome.exit_code,
 						   .signal = ending.outcome.signal,
 						   .denied = ending.outcome.denied,
-						   .diffstat = ending.outcome.diffstat };
+						   .withheld = ending.outcome.withheld,
+						   .diffstat = ending.outcome.diffstat,
+						   .work = ending.outcome.work };
+		ending.plan.kind = ATTEMPT_WORK;
 		ending.plan.cause = CAUSE_STEER;
 		ending.suppress_notice = stop->suppress_notice;
 		ending.by = stop->by;

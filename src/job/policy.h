@@ -12,7 +12,7 @@ bool policy_can_retry(const struct job *job);
 
 /*
  * Decides whether the ending of the running attempt settles the turn or requeues it. A `final`
- * failure is not tried again. If the event plans CAUSE_SCHEMA, the caller supplies the next
+ * failure is not tried again. If ending_adds_message(), the caller supplies that
  * message.
  */
 struct event policy_conclude(const struct job *job, struct ending ending, bool final,

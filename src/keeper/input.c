@@ -4,10 +4,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "keeper/results.h"
 #include "spool/files.h"
 
 #define GO_ON                                                                                      \
 	"You were cut off before you had finished. Go on from where you were, and do not repeat work that is done."
+
+enum {
+	CHUNK = 64 * 1024
+};
 
 static int join(const struct input *input, job_id id, int64_t first, int64_t last,
 		struct buffer *text)
@@ -38,7 +43,9 @@ int input_begin(struct input *input, const struct job *job, const struct buffer 
 	/* A command gets its prompt in one attempt, and any later messages in another. */
 	if (!input->driver) {
 		input->offered = job->taken < prompt ? prompt : job->messages;
-		return join(input, job->id, first, input->offered, &input->pending);
+		if (join(input, job->id, first, input->offered, &input->pending) < 0)
+			return -1;
+		return results_list_files(&input->files, input->spool, job);
 	}
 
 	struct buffer text = { 0 };
@@ -52,10 +59,17 @@ int input_begin(struct input *input, const struct job *job, const struct buffer 
 
 	int status = join(input, job->id, first, job->messages, &text);
 
+	if (status == 0 && first <= prompt)
+		status = results_add_to_prompt(&text, input->spool, job);
 	offer(input, &text, job->messages);
 	input->open = driver_traits(input->driver)->live;
 	buffer_free(&text);
 	return status;
+}
+
+bool input_has_any(const struct input *input)
+{
+	return input->pending.length || input->files.count;
 }
 
 int input_more(struct input *input, const struct job *job)
@@ -87,9 +101,32 @@ void input_answered(struct input *input)
 		input->open = false;
 }
 
+/* Refills `pending` from the files. Returns false at their end. */
+static bool read_files(struct input *input)
+{
+	while (input->file >= 0 || input->files_opened < input->files.count) {
+		if (input->file < 0)
+			input->file = files_open(
+				input->spool,
+				spool_path_printf("%s", input->files.items[input->files_opened++]));
+
+		buffer_truncate(&input->pending, input->written = 0);
+
+		ssize_t got = read(input->file, buffer_reserve(&input->pending, CHUNK), CHUNK);
+
+		if (got > 0) {
+			buffer_truncate(&input->pending, (size_t)got);
+			return true;
+		}
+		input->failed = input->failed || got < 0;
+		file_close(&input->file);
+	}
+	return false;
+}
+
 int input_write(struct input *input)
 {
-	while (input->pipe >= 0 && input->written < input->pending.length) {
+	while (input->pipe >= 0 && (input->written < input->pending.length || read_files(input))) {
 		ssize_t put = write(input->pipe, input->pending.data + input->written,
 				    input->pending.length - input->written);
 
@@ -111,6 +148,8 @@ int input_write(struct input *input)
 void input_free(struct input *input)
 {
 	file_close(&input->pipe);
+	file_close(&input->file);
+	list_free(&input->files);
 	buffer_free(&input->pending);
 	ids_free(&input->inputs);
 }

@@ -7,13 +7,20 @@
 #include "spool/spool.h"
 
 struct input {
-	const struct spool *spool;
+	struct spool *spool;
 	const struct driver *driver; /* NULL for a command, which gets its messages as they are */
 	int pipe;
 	bool open; /* stdin stays open after `pending` is written */
 
 	struct buffer pending;
 	size_t written;
+
+	/* A command's --input, which may be of any size: paths in the spool, copied after
+	 * `pending`. */
+	struct list files;
+	size_t files_opened;
+	int file;    /* the one that is being copied, or -1 */
+	bool failed; /* one of them could not be read */
 
 	int64_t offered;   /* the number of the last message added to `pending` */
 	struct ids inputs; /* for each input sent, the number of its last message */
@@ -23,6 +30,9 @@ struct input {
 
 /* Queues the attempt's first input for writing. */
 int input_begin(struct input *input, const struct job *job, const struct buffer *preamble);
+
+/* Whether there is anything to write, so that the job needs a pipe for its stdin. */
+bool input_has_any(const struct input *input);
 
 /* Queues any newer messages, if the CLI can take them while it runs. */
 int input_more(struct input *input, const struct job *job);

@@ -37,7 +37,8 @@ static int open_pipe(int *own, int own_end, int *theirs)
 /* Starts the job's process, which waits at its gate. */
 static int spawn_job(struct loop *loop, const struct job_spec *spec, struct start *start)
 {
-	bool has_input = loop->input.pending.length > 0;
+	bool has_input = input_has_any(&loop->input);
+
 	int status = -1;
 
 	if ((!has_input || open_pipe(&loop->input.pipe, 1, &start->in) == 0) &&
@@ -64,8 +65,15 @@ static int prepare(struct loop *loop, struct record *record)
 	struct launch *launch = &loop->launch;
 
 	if (record_environment(record, &launch->environment) < 0 ||
-	    launch_prepare(launch, loop->spool, &record->job) < 0)
+	    launch_prepare(launch, loop->spool, &record->job, loop->kind) < 0)
 		return -1;
+	if (loop->kind != ATTEMPT_SETUP) {
+		launcher_begin(&loop->launcher, &record->job.spec, launch->token,
+			       &launch->environment);
+		launcher_wrap(&loop->launcher, &launch->argv);
+	}
+	if (loop->kind != ATTEMPT_WORK)
+		return 0;
 	loop->input.driver = record->job.spec.agent ? launch->driver : NULL;
 	return input_begin(&loop->input, &record->job, &launch->preamble);
 }
@@ -88,7 +96,8 @@ static int record_start(struct loop *loop, struct record *record, struct start *
 
 	struct stamp stamp = process_stamp(start->child.pid);
 	struct event event = { .type = EVENT_STARTED,
-			       .start = { .pid = start->child.pid,
+			       .start = { .kind = loop->kind,
+					  .pid = start->child.pid,
 					  .keeper_pid = getpid(),
 					  .stamp = stamp.text,
 					  .token = loop->launch.token,
@@ -134,6 +143,7 @@ static void release(struct loop *loop)
 	lock_watch_end(&loop->waiter);
 	monitor_free(&loop->monitor);
 	input_free(&loop->input);
+	launcher_free(&loop->launcher);
 	launch_free(&loop->launch);
 	sweep_free(&loop->sweep);
 	buffer_free(&loop->stderr_tail);
@@ -148,8 +158,9 @@ static int keep(struct record *record, int signals)
 		.spool = record->spool, .id = record->job.id, .pipe = -1, .file = -1
 	};
 	struct loop loop = { .spool = record->spool,
+			     .kind = record->job.plan.kind,
 			     .signals = signals,
-			     .input = { .spool = record->spool, .pipe = -1 },
+			     .input = { .spool = record->spool, .pipe = -1, .file = -1 },
 			     .out = output,
 			     .err = output,
 			     .runner = LOCK_WATCH_NONE,
@@ -162,6 +173,7 @@ static int keep(struct record *record, int signals)
 	int status = ready ? record_start(&loop, record, &start) : refuse(record);
 
 	record_close(record, &loop.job);
+	loop.launcher.spec = &loop.job.spec; /* the job has moved out of its record */
 	if (ready && status == 0)
 		status = see_through(&loop, &start);
 	release(&loop);

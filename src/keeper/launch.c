@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "keeper/slurm.h"
+#include "keeper/check.h"
 #include "os/sweep.h"
 #include "spool/files.h"
 #include "spool/owner.h"
@@ -114,7 +114,7 @@ static void set_job_variables(struct launch *launch, const struct spool *spool,
 
 	set_number(environment, "ERRAND_JOB", job->id);
 	set_number(environment, "ERRAND_TURN", (int64_t)job->turn_count);
-	set_number(environment, "ERRAND_ATTEMPT", (int64_t)job_last_turn(job)->attempt_count + 1);
+	set_number(environment, "ERRAND_ATTEMPT", job_shown_attempts(job, job_last_turn(job)) + 1);
 	list_setenv(environment, "ERRAND_OWNER", owner_of_job(job->id).text);
 	list_setenv(environment, "ERRAND_SPOOL", spool->path);
 	list_setenv(environment, "ERRAND_MODEL", model ? model : "");
@@ -128,24 +128,21 @@ static void set_job_variables(struct launch *launch, const struct spool *spool,
 		worktree_clean_environment(environment);
 }
 
-int launch_prepare(struct launch *launch, const struct spool *spool, const struct job *job)
+int launch_prepare(struct launch *launch, const struct spool *spool, const struct job *job,
+		   enum attempt_kind kind)
 {
 	const struct job_spec *spec = &job->spec;
 
 	launch->token = xasprintf(JOB_ID "-%08x%08x", job->id, arc4random(), arc4random());
-	if (spec->driver && !(launch->driver = launch_driver(spool, job)))
+	if (kind == ATTEMPT_WORK && spec->driver && !(launch->driver = launch_driver(spool, job)))
 		return -1;
 	if (worktree_restore(spec, &launch->environment) < 0)
 		return -1;
 	set_job_variables(launch, spool, job);
-	if (!slurm_is_launcher(spec))
-		list_add_view(&launch->argv, spec->launcher);
+	if (kind == ATTEMPT_CHECK)
+		return check_command(&launch->argv, spool, job, &launch->environment);
 	list_add_view(&launch->argv, spec->argv);
-	if (spec->agent && add_agent(launch, spool, job) < 0)
-		return -1;
-	if (slurm_is_launcher(spec))
-		slurm_wrap(&launch->argv, spec, launch->token);
-	return 0;
+	return spec->agent ? add_agent(launch, spool, job) : 0;
 }
 
 void launch_free(struct launch *launch)

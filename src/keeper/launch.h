@@ -14,7 +14,8 @@ struct launch {
 };
 
 /* `launch->environment` must hold the submitter's. */
-int launch_prepare(struct launch *launch, const struct spool *spool, const struct job *job);
+int launch_prepare(struct launch *launch, const struct spool *spool, const struct job *job,
+		   enum attempt_kind kind);
 void launch_free(struct launch *launch);
 
 /* What the spec asks of a driver in every attempt. */

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "keeper/check.h"
 #include "os/signals.h"
 #include "os/spawn.h"
 #include "spool/role.h"
@@ -56,7 +57,7 @@ static bool read_stdout(struct loop *loop)
 	const char *bytes;
 	size_t got = output_read(&loop->out, &bytes), length = got;
 
-	slurm_hear(&loop->slurm, &bytes, &length);
+	launcher_read_stdout(&loop->launcher, &bytes, &length);
 	if (length) {
 		store(loop, &loop->out, bytes, length);
 		monitor_stdout(&loop->monitor, bytes, length);
@@ -74,8 +75,7 @@ static bool read_stderr(struct loop *loop)
 	store(loop, &loop->err, bytes, length);
 	monitor_stderr(&loop->monitor);
 	buffer_add(&loop->stderr_tail, bytes, length);
-	if (slurm_is_launcher(&loop->job.spec))
-		slurm_overhear(&loop->slurm, &loop->stderr_tail);
+	launcher_read_stderr(&loop->launcher, &loop->stderr_tail);
 	if (loop->stderr_tail.length > STDERR_TAIL)
 		buffer_consume(&loop->stderr_tail, loop->stderr_tail.length - STDERR_TAIL);
 	return true;
@@ -215,15 +215,15 @@ static bool is_abrupt(const struct loop *loop)
 {
 	const struct job_spec *spec = &loop->job.spec;
 
-	return spec->agent && !spec->launcher.count && driver_traits(loop->launch.driver)->abrupt;
+	return spec->agent && loop->launch.driver && !spec->launcher.count &&
+	       driver_traits(loop->launch.driver)->abrupt;
 }
 
 /* Returns when to take the next step in stopping it, or NEVER; or 0 once nothing is left. */
 static msec stop(struct loop *loop, msec now)
 {
 	if (!loop->sweep_at && (loop->told_to_stop || loop->monitor.stop_reason != REASON_NONE)) {
-		bool asked = slurm_is_launcher(&loop->job.spec) && !loop->slurm.queued &&
-			     slurm_cancel(loop->launch.token, &loop->launch.environment);
+		bool asked = !loop->launcher.queued && launcher_cancel(&loop->launcher);
 
 		if (loop->leader && is_abrupt(loop))
 			kill(-loop->leader, SIGKILL);
@@ -238,7 +238,7 @@ static msec stop(struct loop *loop, msec now)
 
 static msec tend(struct loop *loop, msec now)
 {
-	bool paused = loop->waiter.held || loop->slurm.queued || lacks_room(loop);
+	bool paused = loop->waiter.held || loop->launcher.queued || lacks_room(loop);
 	msec deadline = loop->sweep_at ? NEVER : monitor_check(&loop->monitor, paused);
 
 	deadline = clock_earlier(deadline, take_notes(loop, now));
@@ -333,22 +333,12 @@ static void read_the_rest(struct loop *loop)
 		monitor_request_stop(&loop->monitor, REASON_OUTPUT, "%s", error_message());
 }
 
-/* An srun that was killed may have left its job in the queue, or on a node. */
-static void finish_slurm(struct loop *loop)
-{
-	if (!slurm_is_launcher(&loop->job.spec))
-		return;
-	if (loop->slurm.queued || WIFSIGNALED(loop->status))
-		slurm_cancel(loop->launch.token, &loop->launch.environment);
-	loop->status = slurm_status(&loop->slurm, loop->status);
-}
-
-/* srun's own failures are not the job's. */
-static void judge_slurm(const struct loop *loop, struct verdict *verdict)
+/* A launcher that failed before the job started has told nothing about the job. */
+static void judge_launcher(const struct loop *loop, struct verdict *verdict)
 {
 	struct outcome *outcome = &verdict->ending.outcome;
 
-	if (!loop->slurm.queued || loop->monitor.stop_reason != REASON_NONE ||
+	if (!loop->launcher.queued || loop->monitor.stop_reason != REASON_NONE ||
 	    !WIFEXITED(loop->status))
 		return;
 
@@ -356,7 +346,8 @@ static void judge_slurm(const struct loop *loop, struct verdict *verdict)
 
 	outcome->reason = REASON_LAUNCH;
 	outcome->fault = FAULT_NONE;
-	outcome->error = arena_printf(&verdict->arena, "before the job started, srun %s", ending);
+	outcome->error = arena_printf(&verdict->arena, "before the job started, %s %s",
+				      loop->launcher.type->program, ending);
 	free(ending);
 }
 
@@ -367,7 +358,7 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 	loop->sweep = (struct sweep){ .reaper = getpid(),
 				      .group = loop->leader,
 				      .grace = loop->spool->settings->watchdog.grace };
-	loop->slurm.queued = slurm_is_launcher(&loop->job.spec);
+
 	loop->status = SIGKILL; /* stands only for a leader that even that could not end */
 	monitor_begin(monitor, &loop->job, loop->launch.driver, clock_steady());
 	if (runner_watch(loop->spool, &loop->runner) < 0)
@@ -377,10 +368,13 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 	if (loop->sweep.survivors)
 		log_say("%zu of its processes outlived KILL", loop->sweep.survivors);
 	read_the_rest(loop);
-	finish_slurm(loop);
+	if (loop->input.failed)
+		monitor_request_stop(monitor, REASON_DEPENDENCY,
+				     "its --input could not be read to the end");
+	loop->status = launcher_finish(&loop->launcher, loop->status);
 
 	verdict_judge(verdict, monitor, loop->status, &loop->stderr_tail);
-	judge_slurm(loop, verdict);
+	judge_launcher(loop, verdict);
 	verdict->ending.stdout_size = loop->out.size;
 	verdict->ending.stderr_size = loop->err.size;
 	verdict->wrote_files = loop->out.size || loop->err.size;
@@ -391,6 +385,10 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 			&loop->input, monitor->inputs_taken
 					      ? monitor->inputs_taken
 					      : verdict->ending.outcome.reason == REASON_NONE);
-	verdict_check_schema(verdict, loop->spool, &loop->job,
-			     monitor->stream ? stream_state(monitor->stream)->structured : NULL);
+	if (this_attempt(loop)->kind != ATTEMPT_WORK)
+		check_judge(verdict, &loop->job, loop->status, &loop->stderr_tail);
+	else
+		verdict_check_schema(verdict, loop->spool, &loop->job,
+				     monitor->stream ? stream_state(monitor->stream)->structured
+						     : NULL);
 }

@@ -6,8 +6,8 @@
 
 #include "keeper/input.h"
 #include "keeper/launch.h"
+#include "keeper/launcher.h"
 #include "keeper/output.h"
-#include "keeper/slurm.h"
 #include "keeper/verdict.h"
 #include "os/sweep.h"
 #include "spool/lock_watch.h"
@@ -18,6 +18,7 @@
 struct loop {
 	struct spool *spool;
 	struct job job; /* as it was when the attempt began */
+	enum attempt_kind kind;
 	struct launch launch;
 	int signals;
 
@@ -26,7 +27,7 @@ struct loop {
 	struct input input;
 	struct output out, err;
 	struct buffer stderr_tail;
-	struct slurm slurm;
+	struct launcher launcher;
 	struct monitor monitor;
 
 	/* What the record has been told, and when to try again if it could not be. */

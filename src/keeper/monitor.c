@@ -140,11 +140,12 @@ void monitor_begin(struct monitor *monitor, const struct job *job, const struct 
 		   msec now)
 {
 	const struct job_spec *spec = &job->spec;
+	bool work = job_last_attempt(job, job_last_turn(job))->kind == ATTEMPT_WORK;
 	msec left = policy_time_left(job, clock_wall());
 
 	*monitor = (struct monitor){
 		.spec = spec,
-		.watchdog = { .stall = spec->stall,
+		.watchdog = { .stall = work ? spec->stall : spec->quiet_stall,
 			      .quiet_stall = spec->quiet_stall,
 			      .silent = driver && driver_traits(driver)->silent,
 			      .loop = spec->loop,
@@ -153,7 +154,7 @@ void monitor_begin(struct monitor *monitor, const struct job *job, const struct 
 		.session = job->conversing ? job->session : NULL,
 		.now = now,
 		.timeout_at = left == NEVER ? NEVER : now + left,
-		.can_retry = policy_can_retry(job),
+		.can_retry = work && policy_can_retry(job),
 		.reported = { .usage = USAGE_UNKNOWN, .percent = UNKNOWN },
 	};
 	if (driver)

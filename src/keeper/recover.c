@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "keeper/launch.h"
-#include "keeper/slurm.h"
+#include "keeper/launcher.h"
 #include "keeper/verdict.h"
 #include "os/process.h"
 #include "os/sweep.h"
@@ -34,23 +34,27 @@ static void replay(struct monitor *monitor, const struct spool *spool, struct sp
 	file_close(&fd);
 }
 
-/* No sweep reaches another node. srun ends when its job has, and is given the time for that. */
-static void recall_from_slurm(struct spool *spool, job_id id, const struct attempt *attempt)
+/* No sweep reaches another node. The launcher ends when its job has, and is given time for that. */
+static void cancel_through_launcher(struct spool *spool, const struct job *job,
+				    const struct attempt *attempt)
 {
 	struct list environment = { 0 };
+	struct launcher launcher;
 	struct record record;
 
-	if (record_open(&record, spool, id, RECORD_READ) < 0)
+	if (record_open(&record, spool, job->id, RECORD_READ) < 0)
 		return;
 	record_environment(&record, &environment);
 	record_close(&record, NULL);
+	launcher_begin(&launcher, &job->spec, attempt->token, &environment);
 
-	struct pollfd srun = { process_open((pid_t)attempt->pid), POLLIN, 0 };
+	struct pollfd leader = { process_open((pid_t)attempt->pid), POLLIN, 0 };
 	bool lives = text_equal(process_stamp((pid_t)attempt->pid).text, attempt->stamp);
 
-	if (slurm_cancel(attempt->token, &environment) && srun.fd >= 0 && lives)
-		clock_poll(&srun, 1, clock_steady() + spool->settings->watchdog.grace);
-	file_close(&srun.fd);
+	if (launcher_cancel(&launcher) && leader.fd >= 0 && lives)
+		clock_poll(&leader, 1, clock_steady() + spool->settings->watchdog.grace);
+	file_close(&leader.fd);
+	launcher_free(&launcher);
 	list_free(&environment);
 }
 
@@ -58,12 +62,14 @@ int recover_job(struct spool *spool, struct job *job, pid_t runner)
 {
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
 	struct spool_path out = files_of_attempt(job->id, attempt, FILE_STDOUT);
-	struct driver *driver = job->spec.driver ? launch_driver(spool, job) : NULL;
+	struct driver *driver = job->spec.driver && attempt->kind == ATTEMPT_WORK
+					? launch_driver(spool, job)
+					: NULL;
 	struct verdict verdict = { 0 };
 	struct monitor monitor;
 
-	if (slurm_is_launcher(&job->spec))
-		recall_from_slurm(spool, job->id, attempt);
+	if (job->spec.launcher.count && attempt->kind != ATTEMPT_SETUP)
+		cancel_through_launcher(spool, job, attempt);
 
 	/* The runner has the orphans only if the keeper was its child; else the token tells. */
 	sweep_finish(&(struct sweep){ .reaper = runner,

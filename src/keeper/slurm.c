@@ -1,5 +1,6 @@
 #include "keeper/slurm.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -32,18 +33,24 @@ static const char script[] =
 	"command -v -- \"$1\" >/dev/null || fail 127 \"no such program on $SLURMD_NODENAME: $1\"; "
 	"echo " START_MARKER "; exec \"$@\"";
 
-bool slurm_is_launcher(const struct job_spec *spec)
-{
-	return spec->launcher.count && strcmp(basename(spec->launcher.items[0]), "srun") == 0;
-}
+struct slurm {
+	size_t matched; /* how much of the start marker has been read */
 
-void slurm_wrap(struct list *argv, const struct job_spec *spec, const char *token)
+	/* srun exits with 128+N for signal N and for that exit code. Only its remarks tell which.
+	 */
+	bool killed;
+	bool exited_with[NSIG]; /* by N: it has remarked on an exit with 128+N */
+};
+
+static void wrap(struct launcher *launcher, struct list *argv)
 {
+	const struct job_spec *spec = launcher->spec;
 	struct list own = *argv;
 
+	launcher->queued = true;
 	*argv = (struct list){ 0 };
 	list_add(argv, spec->launcher.items[0]);
-	list_printf(argv, "--job-name=" NAME_PREFIX "%s", token);
+	list_printf(argv, "--job-name=" NAME_PREFIX "%s", launcher->token);
 	for (size_t i = 1; i < spec->launcher.count; i++)
 		list_add(argv, spec->launcher.items[i]);
 	list_split(argv, "/bin/sh -c", " ");
@@ -56,14 +63,15 @@ void slurm_wrap(struct list *argv, const struct job_spec *spec, const char *toke
 }
 
 /* A site's prolog may print first, and that is not the job's output either. */
-void slurm_hear(struct slurm *slurm, const char **bytes, size_t *length)
+static void read_stdout(struct launcher *launcher, const char **bytes, size_t *length)
 {
 	static const char line[] = START_MARKER "\n"; /* its first byte does not come again in it */
+	struct slurm *slurm = launcher->state;
 
-	for (; slurm->queued && *length; ++*bytes, --*length) {
+	for (; launcher->queued && *length; ++*bytes, --*length) {
 		slurm->matched =
 			**bytes == line[slurm->matched] ? slurm->matched + 1 : **bytes == line[0];
-		slurm->queued = line[slurm->matched] != '\0';
+		launcher->queued = line[slurm->matched] != '\0';
 	}
 }
 
@@ -95,9 +103,11 @@ static int cancel_step(const char *name, const struct list *environment)
 	return status;
 }
 
-bool slurm_cancel(const char *token, const struct list *environment)
+/* TERM to srun would reach the job as KILL. scancel sends it TERM, or takes it out of the queue. */
+static bool cancel(struct launcher *launcher)
 {
-	char *name = xasprintf(NAME_PREFIX "%s", token);
+	const struct list *environment = launcher->environment;
+	char *name = xasprintf(NAME_PREFIX "%s", launcher->token);
 	struct buffer output = { 0 };
 	int status =
 		list_getenv(environment, "SLURM_JOB_ID")
@@ -122,7 +132,7 @@ static void note_ending(struct slurm *slurm, const char *ending)
 	long code = strtol(ending + strlen(EXITED), NULL, 10);
 
 	if (code > SIGNALLED && code < SIGNALLED + NSIG)
-		slurm->feigned[code - SIGNALLED] = true;
+		slurm->exited_with[code - SIGNALLED] = true;
 }
 
 static char *find(const char *from, const char *end, const char *text)
@@ -131,7 +141,7 @@ static char *find(const char *from, const char *end, const char *text)
 }
 
 /* One thread of srun's writes the remark, whole, and another the job's stderr, in either order. */
-void slurm_overhear(struct slurm *slurm, struct buffer *tail)
+static void read_stderr(struct launcher *launcher, struct buffer *tail)
 {
 	for (size_t at = 0; at < tail->length;) {
 		char *end = tail->data + tail->length, *remark = find(tail->data + at, end, REMARK);
@@ -144,18 +154,34 @@ void slurm_overhear(struct slurm *slurm, struct buffer *tail)
 
 		at = (size_t)((task ? remark : newline) - tail->data);
 		if (task) {
-			note_ending(slurm, task + strlen(TASK));
+			note_ending(launcher->state, task + strlen(TASK));
 			memmove(remark, newline + 1, (size_t)(end - newline - 1));
 			buffer_truncate(tail, at + (size_t)(end - newline - 1));
 		}
 	}
 }
 
-/* The job may have run an srun of its own, whose remarks look the same. */
-int slurm_status(const struct slurm *slurm, int status)
+static int finish(struct launcher *launcher, int status)
 {
+	const struct slurm *slurm = launcher->state;
+
+	/* An srun that was killed may have left its job in the queue, or on a node. */
+	if (launcher->queued || WIFSIGNALED(status))
+		cancel(launcher);
+
+	/* The job may have run an srun of its own, whose remarks look the same. */
 	int signal = WIFEXITED(status) ? WEXITSTATUS(status) - SIGNALLED : 0;
-	bool killed = slurm->killed && signal > 0 && signal < NSIG && !slurm->feigned[signal];
+	bool killed = slurm->killed && signal > 0 && signal < NSIG && !slurm->exited_with[signal];
 
 	return killed ? W_EXITCODE(0, signal) : status;
 }
+
+const struct launcher_type slurm_launcher = {
+	.program = "srun",
+	.state_size = sizeof(struct slurm),
+	.wrap = wrap,
+	.read_stdout = read_stdout,
+	.read_stderr = read_stderr,
+	.cancel = cancel,
+	.finish = finish,
+};

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "job/policy.h"
+#include "keeper/check.h"
 #include "spool/files.h"
 #include "spool/lineage.h"
 #include "spool/worktree.h"
@@ -155,15 +156,19 @@ static int write_answers(struct verdict *verdict, const struct record *record)
 	return 0;
 }
 
-static int write_correction(struct verdict *verdict, const struct record *record)
+/* Tells the agent what was wrong with its answer, or that its check failed. */
+static int write_correction(struct verdict *verdict, const struct record *record, enum cause cause)
 {
 	const struct job *job = &record->job;
-	const char *text =
-		arena_printf(&verdict->arena, CORRECTION, verdict->ending.outcome.structured_error);
+	const struct outcome *outcome = &verdict->ending.outcome;
+	char *text = cause == CAUSE_CHECK ? check_message(job, outcome)
+					  : xasprintf(CORRECTION, outcome->structured_error);
+	int status = files_write(record->spool, job->id, files_message(job->id, job->messages + 1),
+				 text, strlen(text), true);
 
 	verdict->wrote_files = true;
-	return files_write(record->spool, job->id, files_message(job->id, job->messages + 1), text,
-			   strlen(text), true);
+	free(text);
+	return status;
 }
 
 static bool has_live_descendant(struct spool *spool, job_id id)
@@ -208,7 +213,8 @@ static int conclude(struct verdict *verdict, struct record *record)
 		policy_conclude(job, verdict->ending, verdict->final,
 				&record->spool->settings->watchdog.backoff, arc4random());
 
-	if (event.ending.plan.cause == CAUSE_SCHEMA && write_correction(verdict, record) < 0)
+	if (ending_adds_message(job, &event) &&
+	    write_correction(verdict, record, event.ending.plan.cause) < 0)
 		return -1;
 	if (verdict->wrote_files && files_commit(record->spool, job->id) < 0)
 		return -1;

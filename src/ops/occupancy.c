@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "job/dependency.h"
 #include "job/policy.h"
 #include "spool/limits.h"
 #include "spool/record.h"
@@ -45,10 +46,13 @@ void occupancy_free(struct occupancy *occupancy)
 
 static const char *awaited_dependency(struct spool *spool, struct job *job)
 {
-	for (size_t i = 0; i < job->spec.after.count && job->attempt_count == 0; i++) {
+	for (size_t i = 0; i < job->spec.after.count && dependency_applies(job); i++) {
+		enum job_state state;
 		struct job other;
-		bool met = record_load(&other, spool, job->spec.after.items[i], RECORD_PEEK) == 0 &&
-			   job_state(&other) == STATE_COMPLETED;
+
+		record_load(&other, spool, job->spec.after.items[i], RECORD_PEEK);
+
+		bool met = dependency_judge(job, i, &other, &state) == DEPENDENCY_MET;
 
 		job_free(&other);
 		if (!met)

@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "caller/scope.h"
 #include "job/slots.h"
+#include "keeper/confine.h"
 #include "keeper/pane.h"
 #include "keeper/slurm.h"
 #include "ops/widening.h"
@@ -232,6 +233,14 @@ static void set_defaults(struct job_spec *spec, const struct request *request,
 	spec->schema = request->schema != NULL;
 }
 
+static int check_confinable(const struct job_spec *spec, const struct list *environment)
+{
+	if (!spec->check || !spec->agent || spec->access == ACCESS_FULL ||
+	    confine_check(spec, environment) == 0)
+		return 0;
+	return error_wrap("below --access full, --check runs confined");
+}
+
 int request_prepare(struct prepared_request *prepared, const struct request *request,
 		    const char *agent, struct caller *caller)
 {
@@ -253,6 +262,8 @@ int request_prepare(struct prepared_request *prepared, const struct request *req
 		return -1;
 	set_defaults(&draft->spec, request, &caller->settings);
 	caller_environment(&prepared->environment);
+	if (check_confinable(&draft->spec, &prepared->environment) < 0)
+		return -1;
 	draft->environment = &prepared->environment;
 	draft->system = prepared->resolved.system;
 	draft->driver =

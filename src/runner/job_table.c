@@ -122,6 +122,7 @@ void job_table_drop(struct job_table *table, struct job_entry *entry)
 	job_table_assign(table, entry, NULL, false);
 	set_review(table, entry, 0);
 	index_remove(&table->entries, entry->id, 0);
+	free(entry->met);
 	free(entry);
 }
 

@@ -31,6 +31,7 @@ struct job_entry {
 	struct owner_state *owner_state; /* NULL if its record could not be read yet */
 	bool unsettled;
 	msec review_at; /* 0 if there is no need */
+	bool *met;	/* for each job that it comes after, while it waits for any; else NULL */
 	struct ready_queue *queue;
 	int keeper_failures; /* keepers of its that have failed in a row */
 

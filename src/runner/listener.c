@@ -130,6 +130,9 @@ static int survey(struct listener *listener, struct job_table *table)
 		status = record_list(table->spool, DIR_LIVE, DIR_UNREAD, &ids);
 	if (status == 0)
 		status = owner_list(table->spool, &listener->owners);
+	/* Changes may have been missed. Each review below notes again what its job waits for. */
+	if (status == 0)
+		index_clear(&table->interests);
 	for (size_t i = 0; i < ids.count; i++) {
 		job_table_review_by(table, ids.items[i], REVIEW_AT_ONCE);
 		scheduler_poke(listener->scheduler, ids.items[i], true);

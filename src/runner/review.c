@@ -1,10 +1,12 @@
 #include "runner/review.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "job/dependency.h"
 #include "job/policy.h"
 #include "spool/journal.h"
 #include "spool/lineage.h"
@@ -24,38 +26,69 @@ struct finding {
 
 static void await(struct job_table *table, job_id awaited, job_id id)
 {
-	index_put(&table->interests, awaited, id, NULL);
+	index_put(&table->interests, awaited, id, table);
 }
 
-/* Returns 1 if all that it is to run after have completed, else 0; or -1. */
-static int check_dependencies(struct job_table *table, struct job *job, struct finding *finding)
+/* Returns an enum dependency, or a spool_status. */
+static int check_dependency(struct job_table *table, struct job *job, size_t position,
+			    struct finding *finding)
 {
-	int met = 1;
+	job_id id = job->spec.after.items[position];
+	enum job_state state;
+	struct job other;
+	enum spool_status loaded = record_load(&other, table->spool, id, RECORD_READ);
 
-	for (size_t i = 0;
-	     i < job->spec.after.count && job->attempt_count == 0 && !finding->failure; i++) {
-		job_id id = job->spec.after.items[i];
-		struct job other;
-		enum spool_status loaded = record_load(&other, table->spool, id, RECORD_READ);
+	if (loaded < 0 && !spool_is_lost(loaded))
+		return loaded;
 
-		if (loaded < 0 && !spool_is_lost(loaded))
-			return loaded;
+	enum dependency result = dependency_judge(job, position, &other, &state);
+	size_t turn = job_after_turn(&job->spec, position);
 
-		enum job_state state = job_state(&other);
-
-		job_free(&other);
-		met = met && state == STATE_COMPLETED;
-		if (state == STATE_QUEUED || state == STATE_RUNNING) {
-			await(table, id, job->id);
-		} else if (state != STATE_COMPLETED) {
-			finding->failure = REASON_DEPENDENCY;
-			finding->error = arena_printf(
-				&job->arena, "it was to run after job " JOB_ID ", which %s%s", id,
-				state == STATE_FAILED ? "" : "was ",
-				state ? state_names[state] : "removed or damaged");
-		}
+	job_free(&other);
+	if (result == DEPENDENCY_PENDING)
+		await(table, id, job->id);
+	if (result == DEPENDENCY_FAILED) {
+		finding->failure = REASON_DEPENDENCY;
+		finding->error = arena_printf(&job->arena,
+					      "it was to run after job " JOB_ID "%s, which %s%s",
+					      id, turn ? text_printf(".%zu", turn).text : "",
+					      state == STATE_FAILED ? "" : "was ",
+					      state ? state_names[state] : "removed or damaged");
 	}
-	return met;
+	return (int)result;
+}
+
+/*
+ * Returns 1 if the job may start, 0 if not, or a spool_status. Only the dependencies that have
+ * changed are read, or the cost would be quadratic. One that was met may have been resumed since,
+ * so all are read once more before the answer is yes.
+ */
+static int check_dependencies(struct job_table *table, struct job_entry *entry, struct job *job,
+			      struct finding *finding)
+{
+	const struct ids *after = &job->spec.after;
+	bool fresh = !entry->met, all_met = true;
+
+	if (!after->count || !dependency_applies(job))
+		return 1;
+	if (fresh)
+		entry->met = xcalloc(after->count, sizeof(bool));
+	for (size_t i = 0; i < after->count && !finding->failure; i++) {
+		bool unchanged = !fresh && index_get(&table->interests, after->items[i], job->id);
+		int result = entry->met[i] ? DEPENDENCY_MET
+			     : unchanged   ? DEPENDENCY_PENDING
+					   : check_dependency(table, job, i, finding);
+
+		if (result < 0)
+			return result;
+		entry->met[i] = result == DEPENDENCY_MET;
+		all_met = all_met && entry->met[i];
+	}
+	if (!all_met)
+		return 0;
+	free(entry->met);
+	entry->met = NULL;
+	return fresh ? 1 : check_dependencies(table, entry, job, finding);
 }
 
 static int review_queued(struct scheduler *scheduler, struct job_entry *entry, struct job *job,
@@ -65,7 +98,7 @@ static int review_queued(struct scheduler *scheduler, struct job_entry *entry, s
 	msec wall = clock_wall(), now = clock_steady();
 	msec time_left = policy_time_left(job, wall), queue_left = policy_queue_left(job, wall);
 	msec left = clock_earlier(time_left, queue_left), delay = policy_delay_left(job, wall);
-	int ready = check_dependencies(table, job, finding);
+	int ready = check_dependencies(table, entry, job, finding);
 
 	if (ready < 0 || finding->failure)
 		return ready;

@@ -2,7 +2,7 @@
 
 const char *facts_model(const struct job *job, size_t turn)
 {
-	const struct attempt *attempt = job_last_attempt(job, job_turn(job, turn));
+	const struct attempt *attempt = job_last_work(job, job_turn(job, turn));
 
 	return attempt && attempt->model ? attempt->model : job_planned_model(job);
 }

@@ -65,13 +65,14 @@ static void set_outcome(json_object *object, const struct outcome *outcome)
 	set_positive(object, "signal", outcome->signal);
 }
 
-static json_object *new_attempt(const struct attempt *attempt)
+static json_object *new_attempt(const struct job *job, const struct attempt *attempt)
 {
 	static const struct outcome running = { .state = STATE_RUNNING };
 	json_object *object = json_new_object();
 
 	json_set_count(object, "turn", attempt->turn);
-	json_set_count(object, "attempt", attempt->number);
+	json_set_count(object, "attempt", job_shown_number(job, attempt));
+	json_set_text(object, "kind", attempt_kind_names[attempt->kind]);
 	json_set_text(object, "cause", cause_names[attempt->cause]);
 	json_set_text(object, "model", attempt->model);
 	json_set_text(object, "session_id", attempt->session);
@@ -87,21 +88,42 @@ static json_object *new_attempts(const struct job *job, size_t turn)
 	json_object *array = json_new_array();
 
 	for (size_t i = 0; i < job->attempt_count && (size_t)job->attempts[i].turn <= turn; i++)
-		json_append(array, new_attempt(&job->attempts[i]));
+		if (job_shown_number(job, &job->attempts[i]))
+			json_append(array, new_attempt(job, &job->attempts[i]));
 	return array;
 }
 
-static json_object *new_worktree(const struct worktree *worktree, const char *diffstat)
+static json_object *new_worktree(const struct worktree *worktree, const struct outcome *outcome)
 {
+	const struct work *work = &outcome->work;
+
 	if (!worktree->path)
 		return NULL;
 
 	json_object *object = json_new_object();
 
 	json_set_text(object, "path", worktree->path);
-	json_set_text(object, "branch", worktree->branch);
-	json_set_text(object, "base", worktree->base);
-	json_set_text(object, "diffstat", diffstat);
+	json_set_text(object, "branch", work->base ? work->branch : worktree->branch);
+	json_set_text(object, "base", work->base ? work->base : worktree->base);
+	json_set_text(object, "commit", work->commit);
+	json_set_text(object, "diffstat", outcome->diffstat);
+	json_set_count(object, "files_changed", work->base ? work->files : UNKNOWN);
+	json_set_count(object, "lines_added", work->base ? work->added : UNKNOWN);
+	json_set_count(object, "lines_removed", work->base ? work->removed : UNKNOWN);
+	return object;
+}
+
+static json_object *new_check(const char *command, const struct check *check)
+{
+	if (!command)
+		return NULL;
+
+	json_object *object = json_new_object();
+
+	json_set_text(object, "command", command);
+	json_set_text(object, "status", check_status_names[check->status]);
+	json_set_count(object, "rounds", check->rounds);
+	json_set_text(object, "output", check->status && !check->output ? "" : check->output);
 	return object;
 }
 
@@ -156,6 +178,9 @@ static void set_request(json_object *object, const struct job_spec *spec)
 	json_set_text(object, "directory", spec->directory);
 	json_set_text(object, "driver", spec->driver);
 	json_set_text(object, "access", access_names[spec->access]);
+	json_set_text(object, "effort", spec->effort);
+	json_set_bool(object, "network", spec->network);
+	json_set_list(object, "add_dirs", spec->add_dirs);
 	json_set_text(object, "pool", spec->pool);
 	json_set_text(object, "via", spec->via);
 	json_set(object, "context", new_context(&spec->context));
@@ -187,6 +212,7 @@ json_object *view_json_job(const struct job *job, size_t turn)
 	set_outcome(object, &record->outcome);
 	json_set_bool(object, "cut", record->outcome.cut);
 	json_set_list(object, "denied", record->outcome.denied);
+	json_set_list(object, "withheld", record->outcome.withheld);
 	set_names(object, job);
 	set_request(object, &job->spec);
 	json_set_text(object, "model", facts_model(job, turn));
@@ -197,7 +223,8 @@ json_object *view_json_job(const struct job *job, size_t turn)
 	json_set_time(object, "created_at", job->created_at);
 	json_set_time(object, "started_at", record->started_at);
 	json_set_time(object, "ended_at", record->ended_at);
-	json_set(object, "worktree", new_worktree(&job->spec.worktree, record->outcome.diffstat));
+	json_set(object, "worktree", new_worktree(&job->spec.worktree, &record->outcome));
+	json_set(object, "check", new_check(job->spec.check, &record->outcome.check));
 	json_set(object, "progress", new_progress(&progress));
 	json_set(object, "delivery", new_delivery(&record->delivery));
 	return object;

@@ -51,6 +51,19 @@ void phrase_quote_list(struct buffer *out, enum voice voice, const struct list_v
 	}
 }
 
+void phrase_fence(struct buffer *out, const char *text)
+{
+	size_t longest = phrase_backticks(text), length = strlen(text);
+	size_t fence = longest < 3 ? 3 : longest + 1;
+
+	for (size_t i = 0; i < fence; i++)
+		buffer_add_char(out, '`');
+	buffer_printf(out, "\n%s%s", text, length && text[length - 1] != '\n' ? "\n" : "");
+	for (size_t i = 0; i < fence; i++)
+		buffer_add_char(out, '`');
+	buffer_add_char(out, '\n');
+}
+
 void phrase_id(struct buffer *out, job_id id, size_t turn)
 {
 	buffer_printf(out, JOB_ID, id);
@@ -124,6 +137,7 @@ enum colour phrase_state_colour(enum job_state state)
 void phrase_standing(struct buffer *out, const struct job *job, size_t turn)
 {
 	const struct turn *record = job_turn(job, turn);
+	const struct attempt *live = facts_live_attempt(job, turn);
 
 	phrase_outcome(out, &record->outcome);
 	if (turn_settled(record))
@@ -134,6 +148,8 @@ void phrase_standing(struct buffer *out, const struct job *job, size_t turn)
 		buffer_add_text(out, " (stopping)");
 	else if (job->stale)
 		buffer_add_text(out, " (stale)");
+	else if (live && live->kind != ATTEMPT_WORK)
+		buffer_printf(out, " (%s)", attempt_kind_names[live->kind]);
 }
 
 enum colour phrase_standing_colour(const struct job *job)
@@ -141,6 +157,15 @@ enum colour phrase_standing_colour(const struct job *job)
 	bool amiss = !job_settled(job) && (job->stale || job->keeperless);
 
 	return amiss ? COLOUR_WARN : phrase_state_colour(job_state(job));
+}
+
+static size_t count_work(const struct job *job, const struct turn *turn)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < turn->attempt_count; i++)
+		count += job->attempts[turn->first_attempt + i].kind == ATTEMPT_WORK;
+	return count;
 }
 
 void phrase_ending(struct buffer *out, enum voice voice, const struct job *job, size_t turn)
@@ -162,8 +187,12 @@ void phrase_ending(struct buffer *out, enum voice voice, const struct job *job, 
 	if (record->started_at)
 		buffer_printf(out, " %s %s", record->outcome.reason ? "after" : "in",
 			      units_duration(facts_duration(record, 0)).text);
-	if (record->attempt_count > 1)
-		buffer_printf(out, ", %zu attempts", record->attempt_count);
+	if (count_work(job, record) > 1 && record->outcome.check.rounds < 2)
+		buffer_printf(out, ", %zu attempts", count_work(job, record));
+	if (record->outcome.check.status == CHECK_PASSED)
+		buffer_add_text(out, ", check passed");
+	if (record->outcome.check.rounds > 1)
+		buffer_printf(out, ", %" PRId64 " rounds", record->outcome.check.rounds);
 	if (cost != UNKNOWN)
 		buffer_printf(out, ", %s", units_cost(cost).text);
 }
@@ -278,6 +307,40 @@ static char *worktree_remark(enum voice voice, const struct worktree *worktree,
 	return buffer_take(&out);
 }
 
+static char *work_remark(enum voice voice, const struct job *job, const struct outcome *outcome)
+{
+	const struct work *work = &outcome->work;
+	struct buffer out = { 0 };
+
+	buffer_add_text(&out, "work in commit ");
+	phrase_quote(&out, voice, text_printf("%.12s", work->commit).text);
+	buffer_add_text(&out, ", in worktree ");
+	phrase_quote(&out, voice, job->spec.worktree.path);
+	if (work->branch && work->commits) {
+		buffer_add_text(&out, " on branch ");
+		phrase_quote(&out, voice, work->branch);
+	}
+	buffer_printf(&out, ": %" PRId64 " file%s, +%" PRId64 " -%" PRId64 "; ", work->files,
+		      PLURAL(work->files), work->added, work->removed);
+	if (voice == VOICE_TOOLS)
+		buffer_add_text(&out, "`diff` shows it and `apply` brings it in");
+	else
+		buffer_printf(&out,
+			      "`errand diff " JOB_ID "` shows it and `errand apply " JOB_ID
+			      "` brings it in",
+			      job->id, job->id);
+	return buffer_take(&out);
+}
+
+static char *withheld_remark(const char *phrase)
+{
+	struct buffer out = { 0 };
+
+	buffer_add_text(&out, "it lacked ");
+	text_add_clean(&out, phrase, strlen(phrase), false);
+	return buffer_take(&out);
+}
+
 void phrase_remarks(struct list *remarks, enum voice voice, const struct job *job, size_t turn)
 {
 	const struct turn *record = job_turn(job, turn);
@@ -287,6 +350,8 @@ void phrase_remarks(struct list *remarks, enum voice voice, const struct job *jo
 		list_add(remarks, "the reply was cut at the model's output limit");
 	if (outcome->denied.count > 0)
 		list_add_owned(remarks, denied_remark(voice, &job->spec, &outcome->denied));
+	for (size_t i = 0; i < outcome->withheld.count; i++)
+		list_add_owned(remarks, withheld_remark(outcome->withheld.items[i]));
 	if (record->unread_count > 0)
 		list_printf(remarks, "%" PRId64 " message%s unread", record->unread_count,
 			    PLURAL(record->unread_count));
@@ -294,6 +359,8 @@ void phrase_remarks(struct list *remarks, enum voice voice, const struct job *jo
 		list_add_owned(remarks, structured_remark(voice, outcome));
 	if (job->spec.worktree.path && turn_settled(record) && !outcome->diffstat)
 		list_add(remarks, "worktree unchanged"); /* and so gone, or soon to be */
+	else if (outcome->work.commit)
+		list_add_owned(remarks, work_remark(voice, job, outcome));
 	else if (job->spec.worktree.path)
 		list_add_owned(remarks,
 			       worktree_remark(voice, &job->spec.worktree, outcome->diffstat));

@@ -22,6 +22,9 @@ void phrase_comma(struct buffer *out, size_t start);
 void phrase_quote(struct buffer *out, enum voice voice, const char *text);
 void phrase_quote_list(struct buffer *out, enum voice voice, const struct list_view *list);
 
+/* Appends clean text as a fenced block, which no line of the text can close. */
+void phrase_fence(struct buffer *out, const char *text);
+
 /* The length of the longest run of them. */
 size_t phrase_backticks(const char *text);
 

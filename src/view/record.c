@@ -107,6 +107,7 @@ static void put_limits(struct sheet *sheet, const struct job_spec *spec)
 	add_limit(&sheet->value, "queue", spec->queue_timeout, units_duration);
 	add_limit(&sheet->value, "stall", spec->stall.fail, units_duration);
 	add_limit(&sheet->value, "retries", spec->retries, NULL);
+	add_limit(&sheet->value, "rounds", spec->rounds, NULL);
 	add_limit(&sheet->value, "cost", spec->max_cost, units_cost);
 	add_limit(&sheet->value, "tool calls", spec->max_tool_calls, NULL);
 	add_limit(&sheet->value, "output", spec->max_output, units_size);
@@ -121,18 +122,28 @@ static void put_request(struct sheet *sheet, const struct job_spec *spec)
 	put_text(sheet, "prompt", spec->summary);
 	put_list(sheet, "models", &spec->models);
 	put_text(sheet, "access", spec->agent && spec->access ? access_names[spec->access] : NULL);
+	put_text(sheet, "network", spec->network ? "yes" : NULL);
+	put_list(sheet, "also in", &spec->add_dirs);
+	put_text(sheet, "effort", spec->effort);
+	put_command(sheet, "arguments", &spec->extra_args);
 	put_list(sheet, "tools", &spec->tools);
 	put_list(sheet, "denied tools", &spec->denied_tools);
 	put_text(sheet, "directory", spec->directory);
 	put_text(sheet, "worktree", spec->worktree.path);
 	put_text(sheet, "branch", spec->worktree.branch);
 	put_text(sheet, "base", spec->worktree.base);
+	put_text(sheet, "setup", spec->worktree.setup);
+	put_text(sheet, "check", spec->check);
 	put_text(sheet, "pool", spec->pool);
 	for (size_t i = 0; i < spec->after.count; i++) {
 		phrase_comma(&sheet->value, 0);
-		phrase_id(&sheet->value, spec->after.items[i], 1);
+		buffer_printf(&sheet->value, JOB_ID, spec->after.items[i]);
+		if (job_after_turn(spec, i))
+			buffer_printf(&sheet->value, ".%zu", job_after_turn(spec, i));
+		if ((int64_t)i < spec->input_count)
+			buffer_add_text(&sheet->value, " (input)");
 	}
-	put(sheet, "after", COLOUR_NONE);
+	put(sheet, spec->always ? "always after" : "after", COLOUR_NONE);
 	put_text(sheet, "via", spec->via);
 	put_text(sheet, "notify", spec->notify);
 	put_limits(sheet, spec);
@@ -160,12 +171,14 @@ static void put_progress(struct sheet *sheet, const struct job *job, size_t turn
 	put(sheet, "pid", COLOUR_NONE);
 }
 
-static void put_attempt(struct sheet *sheet, const struct attempt *attempt)
+static void put_attempt(struct sheet *sheet, const struct attempt *attempt, int64_t number)
 {
 	struct buffer *value = &sheet->value;
-	char *key = xasprintf("attempt %" PRId64, attempt->number);
+	char *key = xasprintf("attempt %" PRId64, number);
 	msec end = attempt->ended_at ? attempt->ended_at : sheet->style->now;
 
+	if (attempt->kind != ATTEMPT_WORK)
+		buffer_printf(value, "%s: ", attempt_kind_names[attempt->kind]);
 	if (attempt->ended_at)
 		phrase_outcome(value, &attempt->outcome);
 	else
@@ -218,8 +231,12 @@ static void put_turn(struct sheet *sheet, const struct job *job, size_t number)
 	put_time(sheet, "queued", turn->started_at ? 0 : turn->queued_at);
 	put_time(sheet, "started", turn->started_at);
 	put_time(sheet, "ended", turn->ended_at);
-	for (size_t i = 0; i < turn->attempt_count; i++)
-		put_attempt(sheet, &job->attempts[turn->first_attempt + i]);
+	for (size_t i = 0; i < turn->attempt_count; i++) {
+		const struct attempt *attempt = &job->attempts[turn->first_attempt + i];
+
+		if (job_shown_number(job, attempt))
+			put_attempt(sheet, attempt, job_shown_number(job, attempt));
+	}
 	if (turn_settled(turn))
 		phrase_remarks(&remarks, VOICE_PLAIN, job, number);
 	for (size_t i = 0; i < remarks.count; i++)

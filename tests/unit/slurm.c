@@ -14,16 +14,19 @@ static void expect(const char *said, int code, int status, const char *rest)
 	size_t length = strlen(said);
 
 	for (size_t step = 1; step <= length; step++) {
-		struct slurm slurm = { 0 };
+		struct job_spec spec = { .launcher = { (char *[]){ "srun" }, 1 } };
+		struct launcher slurm;
 		struct buffer tail = { 0 };
 
+		launcher_begin(&slurm, &spec, "token", NULL);
 		for (size_t at = 0; at < length; at += step) {
 			buffer_add(&tail, said + at, strnlen(said + at, step));
-			slurm_overhear(&slurm, &tail);
+			launcher_read_stderr(&slurm, &tail);
 		}
-		CHECK_NUMBER(slurm_status(&slurm, W_EXITCODE(code, 0)), status);
+		CHECK_NUMBER(launcher_finish(&slurm, W_EXITCODE(code, 0)), status);
 		CHECK_TEXT(buffer_text(&tail), rest);
 		buffer_free(&tail);
+		launcher_free(&slurm);
 	}
 }
 
