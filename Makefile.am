@@ -20,6 +20,7 @@ include src/base/local.mk
 include src/os/local.mk
 include src/config/local.mk
 include src/job/local.mk
+include src/git/local.mk
 include src/spool/local.mk
 include src/agent/local.mk
 include src/view/local.mk

@@ -72,7 +72,7 @@ load stub
 	errand run -- sh -c 'echo partial; echo why >&2; exit 3'
 	agent 'answer a' --input 1
 	agent 'answer a' --input 1 --always
-	run -1 errand wait
+	run -3 errand wait
 	assert_ending 2 failed dependency
 	assert_ending 3 completed
 	run -0 heard 3.1.1
