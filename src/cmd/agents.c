@@ -82,7 +82,7 @@ static void add_row(struct table *table, const struct definition *agent,
 
 	table_add(table, COLOUR_BOLD, agent->name);
 	table_add(table, COLOUR_NONE, agent->description);
-	table_add(table, COLOUR_NONE, lacks);
+	table_add(table, COLOUR_WARN, lacks);
 	table_add(table, COLOUR_DIM, agent->path);
 	free(lacks);
 }

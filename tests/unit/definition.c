@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "agent/definition/definition.h"
+#include "agent/definition/grant.h"
+#include "agent/definition/tool_names.h"
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "check.h"
@@ -218,6 +220,132 @@ TEST(definition_with_an_unreadable_restriction_is_an_error)
 		read_path(scratch_write("a.md", files[i][0]));
 		CHECK_HOLDS(agent.error, files[i][1]);
 	}
+	end();
+}
+
+static void check_list(const struct list *list, const char *want)
+{
+	char *got = list_join(list, "|");
+
+	CHECK_TEXT(agent.error, NULL);
+	CHECK_TEXT(got, want);
+	free(got);
+}
+
+TEST(definition_reads_codex_files)
+{
+	static const char *const errors[][2] = {
+		{ "sandbox_mode = 'readonly'", "line 1: sandbox_mode: it is not a mode" },
+		{ "name = 'x'\nsandbox_mod = 'read-only'",
+		  "line 2: sandbox_mod: unknown key; did you mean" },
+		{ "[mcp_servers.a]\nsandbox_mode = 'read-only'",
+		  "move it above the first [heading]" },
+		{ "[[skills.config]]\ndeveloper_instructions = 'x'", "move it above" },
+		{ "developer_instructions = ['x']", "it is not text" },
+		{ "description = 'caf\xe9'", "line 1 is not UTF-8" },
+		{ "# nothing\n", "it is empty" },
+	};
+
+	scratch_start();
+	read_path(scratch_fixture("inputs/agents/codex.toml"));
+	check_list(&agent.own_servers, "docs");
+	check_list(&agent.unused_keys, "skills");
+	CHECK_TEXT(agent.name, "tracer");
+	CHECK_TEXT(agent.description,
+		   "Follows a failure to its cause: caf\xc3\xa9, \"quoted\", #12");
+	CHECK_TEXT(
+		agent.prompt,
+		"Read before you guess.\nQuote paths such as C:\\src, and keep each finding to one line.");
+	CHECK_TEXT(agent.model, "gpt-5.4");
+	CHECK_TEXT(agent.effort, "high");
+	CHECK_NUMBER(agent.access, ACCESS_READ);
+	read_path(scratch_write(
+		"a.toml",
+		"\xef\xbb\xbfweb_search = 'disabled'\r\ndeveloper_instructions = '''\r\na\r\nb'''\r\n"));
+	check_tools("* / websearch");
+	CHECK_TEXT(agent.name, "a");
+	CHECK_TEXT(agent.prompt, "a\nb");
+	for (size_t i = 0; i < COUNT_OF(errors); i++) {
+		read_path(scratch_write("a.toml", errors[i][0]));
+		CHECK_HOLDS(agent.error, errors[i][1]);
+	}
+	end();
+}
+
+TEST(definition_keys_are_used_or_listed)
+{
+	scratch_start();
+	read_head(
+		"fallbackModels: c, a\nmodel: [a, inherit, b]\nthinking-level: High\nisolation: worktree\ncolor: red");
+	check_list(&agent.models, "a|b|c");
+	check_list(&agent.unused_keys, "");
+	CHECK_TEXT(agent.effort, "high");
+	CHECK(agent.worktree);
+	read_head(
+		"isolation: remote\neffort: [1]\nfallbackModels: a\nmax_turns: 3\npermissionMode: bypassPermissions");
+	check_list(&agent.unused_keys, "isolation|effort|max_turns|permissionMode|fallbackModels");
+	CHECK(!agent.worktree && !agent.effort && !agent.model);
+	read_head("description: x\nisolation: worktree\nargument-hint: a: b");
+	CHECK(agent.worktree);
+	read_head("description: x\nEffort: two days");
+	CHECK_TEXT(agent.description, "x\nEffort: two days");
+	CHECK_TEXT(agent.effort, NULL);
+	read_head(
+		"tools: mcp__Docs__find, Bash(make test:*, git diff), Read(src/**)\nmcpServers: [mine, {own: {command: x}}]");
+	check_list(&agent.tools, "mcp__Docs__find");
+	check_list(&agent.partial_tools, "Bash(make test:*)|Bash(git diff)|Read(src/**)");
+	check_list(&agent.servers, "mine");
+	check_list(&agent.own_servers, "own");
+	read_head("tools: Bash, Bash(make:*)");
+	check_list(&agent.partial_tools, "");
+	read_head("tools: Bash(make:*)\npermission: deny");
+	check_list(&agent.partial_tools, "");
+	read_head("permission: deny\ntools: Bash(make:*)");
+	check_list(&agent.partial_tools, "");
+	read_head("kind: remote");
+	CHECK_HOLDS(agent.error, "no remote agent");
+	end();
+}
+
+TEST(definition_tools_go_by_each_name)
+{
+	CHECK(tool_name_covers("run_shell_command", "bash"));
+	CHECK(tool_name_covers("edit/editfiles", "write"));
+	CHECK(tool_name_covers("search", "glob"));
+	CHECK(!tool_name_covers("azure-mcp/search", "grep"));
+	CHECK(!tool_name_covers("execute/getterminaloutput", "bash"));
+	CHECK(!tool_name_covers("Bash(make:*)", "bash"));
+}
+
+TEST(definition_keeps_a_model_from_another_cli)
+{
+	/* The folder's CLI, the job's driver, and the models that it gets. */
+	static const char *const cases[][3] = {
+		{ "claude", "claude", "sonnet[1m]|claude-opus-5|a/b|local" },
+		{ "claude", "codex", "" },
+		{ "opencode", "opencode", "a/b|local" },
+		{ NULL, "codex", "gpt-5|a/b|local" },
+		{ NULL, "gemini", "gemini-3-pro|a/b|local" },
+		{ NULL, "omp", "sonnet[1m]|claude-opus-5|gpt-5|gemini-3-pro|@slow|a/b|local" },
+		{ NULL, "mine",
+		  "sonnet[1m]|claude-opus-5|gpt-5|gemini-3-pro|@slow|GPT 5|a/b|local" },
+	};
+	struct list models = { 0 };
+
+	scratch_start();
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		read_head(
+			"model: sonnet[1m], claude-opus-5, gpt-5, gemini-3-pro, @slow, GPT 5, a/b, local");
+		agent.folder_driver = xstrdup(cases[i][0]);
+		grant_models(&agent, cases[i][1], &models);
+		check_list(&models, cases[i][2]);
+		list_free(&models);
+	}
+	read_head("driver: claude\nmodel: gpt-5");
+	grant_models(&agent, "claude", &models);
+	grant_models(&agent, "codex", &models);
+	check_list(&models, "gpt-5");
+	list_free(&models);
 	end();
 }
 
