@@ -17,17 +17,20 @@
 #include "top/screen.h"
 
 enum {
-	/* Clocks, output and progress move with no news, but only while a job is unsettled. */
+	/* Clocks, output and progress move with no journal entry, but only while a job is
+	 * unsettled. */
 	TICK = 500,
 
-	/* News comes before its change, and a listing waits for no lock: so ticks go on a while. */
+	/* A journal entry is written before its change, and a listing waits for no lock. So the
+	 * spool is read again for a while after each entry. */
 	TICKING_AFTER_CHANGE = 2 * SECOND,
 
-	/* Between readings of the spool: this long, and this many times what the last took. */
+	/* The rest between readings of the spool: a minimum, plus a multiple of the last one's
+	 * time. */
 	LEAST_REST = 50,
 	REST_FACTOR = 10,
 
-	TALK_LIMIT = 4096
+	MESSAGE_BYTES = 4096
 };
 
 struct top {
@@ -35,10 +38,10 @@ struct top {
 	struct dashboard dashboard;
 	struct spool_watch watch;
 	msec due, rested; /* when the spool should next be read, and when it may be */
-	msec heard_at;
+	msec changed_at;
 
-	/* Stderr is this pipe meanwhile, and its last line goes to the foot of the screen. */
-	int talk[2];
+	/* While top runs, stderr is this pipe, and its last line goes to the foot of the screen. */
+	int messages[2];
 	int true_stderr;
 };
 
@@ -58,21 +61,21 @@ static void act(void *context, const char *command, job_id id, const char *text)
 		list_add(&argv, text);
 	if (spawn_start(&(struct spawn){ .argv = argv.items,
 					 .program = process_self(),
-					 .out = top->talk[1],
-					 .err = top->talk[1] }) < 0)
+					 .out = top->messages[1],
+					 .err = top->messages[1] }) < 0)
 		log_error();
 	list_free(&argv);
 }
 
 static int divert_stderr(struct top *top)
 {
-	if (spawn_pipe(top->talk, 0) < 0)
+	if (spawn_pipe(top->messages, 0) < 0)
 		return -1;
 
 	/* This process is also the reader, and must not wait for itself. */
-	fcntl(top->talk[1], F_SETFL, O_NONBLOCK);
+	fcntl(top->messages[1], F_SETFL, O_NONBLOCK);
 	top->true_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO);
-	dup2(top->talk[1], STDERR_FILENO);
+	dup2(top->messages[1], STDERR_FILENO);
 	return 0;
 }
 
@@ -80,17 +83,17 @@ static void restore_stderr(struct top *top)
 {
 	dup2(top->true_stderr, STDERR_FILENO);
 	file_close(&top->true_stderr);
-	file_close(&top->talk[0]);
-	file_close(&top->talk[1]);
+	file_close(&top->messages[0]);
+	file_close(&top->messages[1]);
 }
 
-static void hear_talk(struct top *top)
+static void read_messages(struct top *top)
 {
-	struct buffer talk = { 0 }, *message = &top->dashboard.message;
+	struct buffer text = { 0 }, *message = &top->dashboard.message;
 	struct list lines = { 0 };
 
-	spawn_read(&top->talk[0], &talk, TALK_LIMIT);
-	list_split(&lines, talk.length ? talk.data : "", "\n");
+	spawn_read(&top->messages[0], &text, MESSAGE_BYTES);
+	list_split(&lines, buffer_text(&text), "\n");
 	if (lines.count > 0) {
 		const char *last = lines.items[lines.count - 1];
 
@@ -98,7 +101,7 @@ static void hear_talk(struct top *top)
 		text_add_clean(message, last, strlen(last), false);
 	}
 	list_free(&lines);
-	buffer_free(&talk);
+	buffer_free(&text);
 }
 
 static int add_job(void *tree, struct job *job)
@@ -114,10 +117,11 @@ static int read_spool(struct top *top)
 	msec began = clock_steady();
 	int status = listing_run(&listing, top->caller);
 	msec now = clock_steady();
-	bool lively = tree.running || tree.queued || began < top->heard_at + TICKING_AFTER_CHANGE;
+	bool changing =
+		tree.running || tree.queued || began < top->changed_at + TICKING_AFTER_CHANGE;
 
 	top->rested = now + LEAST_REST + REST_FACTOR * (now - began);
-	top->due = lively ? began + TICK : NEVER;
+	top->due = changing ? began + TICK : NEVER;
 	tree_arrange(&tree);
 	dashboard_update(&top->dashboard, &tree);
 	return status;
@@ -134,7 +138,7 @@ static void read_changes(struct top *top)
 
 	while (spool_watch_next(&top->watch, &entry)) {
 		top->due = 0;
-		top->heard_at = clock_steady();
+		top->changed_at = clock_steady();
 	}
 }
 
@@ -160,7 +164,7 @@ static int show(struct top *top)
 		read_changes(top);
 		if (clock_steady() >= next_reading(top) && read_spool(top) < 0)
 			return -1;
-		hear_talk(top);
+		read_messages(top);
 		dashboard_draw(&top->dashboard);
 		if (spool_watch_sleep(&top->watch, next_reading(top)) < 0 &&
 		    !top->watch.interrupted)

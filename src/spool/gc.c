@@ -68,7 +68,7 @@ static bool release_worktree(struct gc *gc, struct record *record)
 	return gone;
 }
 
-static enum gc_result judge(struct gc *gc, struct record *record)
+static enum gc_result decide(struct gc *gc, struct record *record)
 {
 	const struct job *job = &record->job;
 
@@ -118,11 +118,10 @@ int gc_job(struct gc *gc, struct spool *spool, job_id id)
 	enum spool_status opened = record_open(&record, spool, id, RECORD_WRITE);
 
 	if (opened < 0)
-
 		return opened;
 	load_live_state(spool, &record.job);
 
-	enum gc_result result = judge(gc, &record);
+	enum gc_result result = decide(gc, &record);
 	int status = 0;
 
 	if (result == GC_REMOVED)
@@ -137,7 +136,8 @@ int gc_job(struct gc *gc, struct spool *spool, job_id id)
 	return status < 0 ? -1 : (int)result;
 }
 
-/* A record is made before the job's files and removed before them, so these have no job. */
+/* A record is made before its job's files and removed before them, so files with no record are
+ * debris. */
 static void sweep_files(struct spool *spool)
 {
 	struct list names = { 0 };
@@ -152,7 +152,7 @@ static void sweep_files(struct spool *spool)
 	list_free(&names);
 }
 
-/* Every session of an agent CLI is an owner, and most are never heard from again. */
+/* Every conversation of an agent CLI is an owner, and most are never heard from again. */
 static void sweep_owners(struct gc *gc, struct spool *spool)
 {
 	struct list slugs = { 0 };
@@ -177,11 +177,11 @@ int gc_all(struct gc *gc, struct spool *spool)
 	struct ids ids = { 0 };
 	int status = record_list(spool, DIR_LIVE, DIR_DONE, &ids);
 
-	/* A job born since the collection began may be among them. */
+	/* The list may hold jobs that were created after gc_begin() synced the counter. */
 	if (status == 0)
 		status = create_sync_counter(spool);
 	for (size_t i = 0; i < ids.count && status == 0; i++) {
-		/* One that a waiter is about to print stays for the next time. */
+		/* A job that a waiter is about to print stays for the next time. */
 		if (lock_held(spool, LOCK_HOLD, ids.items[i], NULL))
 			continue;
 
@@ -213,7 +213,7 @@ static int renew_directory(const struct spool *spool, enum record_dir dir)
 	static const char aside[] = "shelf.new";
 	int top = spool->directory;
 
-	/* The only synced name of a record that has moved on is still the one on this shelf. */
+	/* Until a record's move out is synced, its only name on disk is in this directory. */
 	for (enum record_dir other = 0; other < DIR_COUNT; other++)
 		if (spool_sync_directory(spool, record_dir_names[other]) < 0)
 			return 0;

@@ -17,7 +17,7 @@ enum gc_result {
 
 struct gc {
 	msec older_than;
-	bool undelivered; /* may go too */
+	bool undelivered; /* jobs with undelivered notices may go too */
 	bool abandon; /* a job whose worktree holds work may go; the worktree stays regardless */
 
 	/* Unless NULL: whether this job's undelivered notices are the collector's to discard. */
@@ -32,7 +32,7 @@ struct gc {
 	size_t removed;
 };
 
-/* These go around any number of the next two. */
+/* Call these before and after any number of gc_job() and gc_all(). */
 int gc_begin(struct gc *gc, struct spool *spool);
 void gc_end(struct gc *gc);
 
@@ -43,13 +43,13 @@ int gc_job(struct gc *gc, struct spool *spool, job_id id);
 /* Every job, and all debris. A job that cannot be dealt with is reported and passed over. */
 int gc_all(struct gc *gc, struct spool *spool);
 
-/* For a record that cannot be read. */
+/* Removes a job whose record cannot be read. */
 int gc_damaged(struct spool *spool, job_id id);
 
 /*
  * On some file systems a directory never shrinks, and is slow to list for ever after a long queue.
- * This puts a new one in place of each such shelf that is empty. Nobody may be making work.
- * It fails only if the new one's name is left unsynced.
+ * This puts a new one in place of live/ and of unread/, if it is large and empty. Nobody may be
+ * submitting meanwhile. It fails only if a new directory's name is left unsynced.
  */
 int gc_renew_directories(const struct spool *spool);
 

@@ -32,7 +32,7 @@ static size_t less(size_t value, size_t by)
 	return value > by ? value - by : 0;
 }
 
-/* The first job that runs is the likeliest to be wanted; else the last. */
+/* Selects the first running job, as the likeliest to be wanted, or else the last job. */
 static size_t first_choice(const struct tree *tree)
 {
 	size_t position = 0;
@@ -173,7 +173,7 @@ static void answer_steer(struct dashboard *dashboard, int key)
 	}
 }
 
-static void obey(struct dashboard *dashboard, int key)
+static void run_key(struct dashboard *dashboard, int key)
 {
 	if (key == 'q' || key == PRESS_ESCAPE) {
 		dashboard->done = key == 'q' && !dashboard->zoomed;
@@ -200,7 +200,7 @@ void dashboard_press(struct dashboard *dashboard, int key)
 	else if (dashboard->question == QUESTION_STEER)
 		answer_steer(dashboard, key);
 	else
-		obey(dashboard, key);
+		run_key(dashboard, key);
 }
 
 static void draw_and_free(int row, struct buffer *line)

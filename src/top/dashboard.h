@@ -11,31 +11,31 @@ enum question {
 	QUESTION_STEER
 };
 
-/* Zeroed, but for the first three. */
+/* Zero it, and set `spool`, `act` and `context`. */
 struct dashboard {
 	const struct spool *spool;
 
-	/* Sets errand's `command` going on a job. `text` may be NULL. */
+	/* Starts errand's `command` on a job, without waiting. `text` may be NULL. */
 	void (*act)(void *context, const char *command, job_id id, const char *text);
 	void *context;
 
 	struct tree tree;
-	size_t selected, first; /* positions in it: of the bar, and of the top row */
+	size_t selected, first; /* positions in the tree: of the selection, and of the top row */
 
 	enum page page;
 	struct preview preview;
 	bool zoomed;   /* the page has the whole screen */
-	size_t scroll; /* and starts at this row; SIZE_MAX keeps to its end */
+	size_t scroll; /* the page's first visible row; SIZE_MAX follows its end */
 
 	enum question question;
-	job_id subject; /* of that, even if the selection has since moved */
+	job_id subject; /* of the question, even if the selection has since moved */
 	struct buffer answer;
 
 	struct buffer message; /* clean; it stays until the next key */
 	bool done;
 };
 
-/* Takes the tree over, and keeps the bar on its job. */
+/* Takes the tree over, and keeps the same job selected. */
 void dashboard_update(struct dashboard *dashboard, struct tree *tree);
 void dashboard_press(struct dashboard *dashboard, int key);
 void dashboard_draw(struct dashboard *dashboard);

@@ -13,7 +13,7 @@
 #include "view/record.h"
 #include "view/transcript.h"
 
-/* How much is read. Events are many times the size of their transcript. */
+/* How much of a file's end is read. Events are many times the size of their transcript. */
 enum {
 	TEXT_TAIL = 128 * 1024,
 	EVENT_TAIL = 1024 * 1024
@@ -45,7 +45,7 @@ static struct tail open_tail(const struct spool *spool, const struct job *job,
 	return tail;
 }
 
-/* Returns whether its start was left out. */
+/* Returns whether the file's start was left out. */
 static bool read_tail(const struct tail *tail, struct buffer *into)
 {
 	off_t limit = tail->events ? EVENT_TAIL : TEXT_TAIL;

@@ -19,7 +19,7 @@ extern const char *const page_names[PAGE_COUNT];
 /* Zeroed, it is empty. */
 struct preview {
 	struct list rows;
-	struct short_text source; /* what they were made from */
+	struct short_text source; /* names what the rows were made from */
 };
 
 /* Costs little if nothing has changed. */

@@ -13,7 +13,7 @@
 #include "view/width.h"
 
 enum {
-	ESCAPE_DELAY = 50, /* for the rest of a key's sequence */
+	ESCAPE_DELAY = 50, /* how long to wait for the rest of a key's escape sequence */
 	REDRAW = 'L' & 0x1f
 };
 

@@ -49,7 +49,7 @@ static const char *first_owner(const struct job *job)
 	return owner ? owner : "";
 }
 
-/* One step of the way down to the job; 0 past its end. */
+/* The id at that depth on the way down from the outermost ancestor to the job; 0 below the job. */
 static job_id step(const struct job *job, size_t depth)
 {
 	const struct ids *lineage = &job->spec.lineage;
@@ -91,7 +91,7 @@ size_t tree_find(const struct tree *tree, job_id id)
 	return position;
 }
 
-/* How many of its ancestors are shown. */
+/* How many of the job's ancestors are shown. */
 static int depth_of(const struct tree *tree, const struct job *job)
 {
 	int depth = 0;
@@ -113,7 +113,7 @@ static void add_title(struct buffer *cell, const struct job *job, int depth)
 	free(title);
 }
 
-/* A clock that runs shows whole seconds. */
+/* The time of a running job is shown in whole seconds. */
 static void add_times(struct table *table, const struct job *job, msec last_at, msec now)
 {
 	const struct turn *turn = job_last_turn(job);
