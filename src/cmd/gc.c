@@ -22,7 +22,7 @@ static void note_kept(void *context, const struct job *job)
 {
 	struct removal *removal = context;
 
-	list_add(&removal->kept, job->spec.worktree.path);
+	list_add_once(&removal->kept, job->spec.worktree.path);
 	log_say("kept the worktree of job " JOB_ID ", which holds work: %s", job->id,
 		job->spec.worktree.path);
 }
@@ -99,9 +99,10 @@ static int remove_one(struct removal *removal, const char *text)
 	case GC_UNSETTLED:
 		return error_set("job " JOB_ID " has not settled; cancel it first", target.id);
 	case GC_NEEDED:
-		return error_set("an unsettled job descends from job " JOB_ID
-				 " or runs after it; wait for that one, or cancel it",
-				 target.id);
+		return error_set(
+			"an unsettled job descends from job " JOB_ID
+			", runs after it or uses its worktree; wait for that one, or cancel it",
+			target.id);
 	default:
 		return -1;
 	}
@@ -110,7 +111,10 @@ static int remove_one(struct removal *removal, const char *text)
 static int run_rm(struct call *call)
 {
 	struct removal removal;
-	int status = begin(&removal, call, (struct gc){ .undelivered = true, .abandon = true });
+	int status = begin(&removal, call,
+			   (struct gc){ .undelivered = true,
+					.abandon = true,
+					.force = call_has(call, "force") });
 
 	for (size_t i = 0; i < call->operands.count && status >= 0; i++) {
 		if (remove_one(&removal, call->operands.items[i]) < 0) {
@@ -128,6 +132,11 @@ static const struct flag gc_flags[] = {
 	{ 0 },
 };
 
+static const struct flag rm_flags[] = {
+	{ "force", 'f', VALUE_NONE, NULL, "their worktrees and branches too, whatever those hold" },
+	{ 0 },
+};
+
 const struct command gc_command = {
 	.name = "gc",
 	.synopsis = "[OPTION...]",
@@ -141,6 +150,7 @@ const struct command rm_command = {
 	.name = "rm",
 	.synopsis = "[OPTION...] ID...",
 	.summary = "Remove settled jobs, delivered or not",
+	.flags = rm_flags,
 	.least = 1,
 	.most = OPERANDS_ANY,
 	.operand = VALUE_JOB,

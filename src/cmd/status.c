@@ -7,7 +7,9 @@
 #include "ops/listing.h"
 #include "spool/limits.h"
 #include "spool/runner_start.h"
+#include "spool/worktree_gc.h"
 #include "view/json.h"
+#include "view/phrase.h"
 #include "view/plain.h"
 
 enum {
@@ -16,6 +18,7 @@ enum {
 
 struct status {
 	int64_t queued, running, stale, undelivered, dead;
+	size_t worktrees; /* kept, of any owner */
 	struct limits limits;
 	pid_t runner;
 	bool has_runner;
@@ -65,6 +68,7 @@ static json_object *describe(const struct status *status, const struct caller *c
 	json_set_count(object, "stale", status->stale);
 	json_set_count(object, "undelivered", status->undelivered);
 	json_set_count(object, "dead", status->dead);
+	json_set_count(object, "kept_worktrees", (int64_t)status->worktrees);
 	json_set_count(object, "others", (int64_t)others);
 	json_set(object, "attention", json_object_get(status->attention));
 	return object;
@@ -96,6 +100,10 @@ static void add_text(struct buffer *out, const struct status *status, const stru
 	if (status->dead)
 		buffer_printf(out, ", %" PRId64 " of them dead", status->dead);
 	buffer_add_text(out, status->undelivered ? "; errand inbox collects them\n" : "\n");
+	if (status->worktrees)
+		buffer_printf(out, "kept     %zu worktree%s; errand doctor names %s\n",
+			      status->worktrees, PLURAL(status->worktrees),
+			      status->worktrees == 1 ? "it" : "them");
 	if (status->rows)
 		buffer_add_char(out, '\n');
 }
@@ -114,6 +122,7 @@ static int run(struct call *call)
 			     : listing_run(&listing, caller);
 
 	status.has_runner = runner_is_present(&caller->spool, &status.runner);
+	status.worktrees = worktree_count_kept(&caller->spool);
 	add_text(&out, &status, caller);
 	table_finish(status.table, &out, &status.style);
 	if (result == 0)

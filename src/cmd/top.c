@@ -45,22 +45,28 @@ struct top {
 	int true_stderr;
 };
 
-/* Stopping a job can take seconds, so it is left to another errand, which may outlive this one. */
-static void act(void *context, const char *command, job_id id, const char *text)
+/* Stopping or applying a job can take seconds, so it is left to another errand, which may outlive
+ * this one. */
+static void act(void *context, struct action action)
 {
 	const struct top *top = context;
 	struct list argv = { 0 };
 
 	list_add(&argv, "errand");
-	list_add(&argv, command);
+	list_add(&argv, action.command);
+	if (action.option)
+		list_add(&argv, action.option);
 	list_printf(&argv, "--owner=%s", top->caller->owner ? top->caller->owner : "");
 	list_add(&argv, "--all-owners");
 	list_add(&argv, "--");
-	list_printf(&argv, JOB_ID, id);
-	if (text)
-		list_add(&argv, text);
+	list_printf(&argv, JOB_ID, action.id);
+	if (action.text)
+		list_add(&argv, action.text);
 	if (spawn_start(&(struct spawn){ .argv = argv.items,
 					 .program = process_self(),
+					 .directory = action.directory,
+					 .set_umask = true,
+					 .umask = top->caller->umask,
 					 .out = top->messages[1],
 					 .err = top->messages[1] }) < 0)
 		log_error();
@@ -93,6 +99,11 @@ static void read_messages(struct top *top)
 	struct list lines = { 0 };
 
 	spawn_read(&top->messages[0], &text, MESSAGE_BYTES);
+
+	/* An indented line goes on from the line before it. */
+	for (size_t i = 0; i + 1 < text.length; i++)
+		if (text.data[i] == '\n' && text.data[i + 1] == ' ')
+			text.data[i] = ';';
 	list_split(&lines, buffer_text(&text), "\n");
 	if (lines.count > 0) {
 		const char *last = lines.items[lines.count - 1];
@@ -144,9 +155,11 @@ static void read_changes(struct top *top)
 
 static void take_input(struct top *top)
 {
+	struct style style = screen_style();
+
 	signals_drain();
-	while (waitpid(-1, NULL, WNOHANG) > 0)
-		;
+	for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;)
+		diff_page_reaped(&top->dashboard.preview.diff, pid, &style);
 	if (signals_take(SIGWINCH))
 		screen_resize();
 	for (int key; !top->dashboard.done && (key = screen_key()) != PRESS_NONE;)
@@ -206,6 +219,6 @@ static int run(struct call *call)
 const struct command top_command = {
 	.name = "top",
 	.synopsis = "[OPTION...]",
-	.summary = "Watch, steer and cancel every owner's jobs on one screen",
+	.summary = "Watch, steer, cancel and apply every owner's jobs on one screen",
 	.run = run,
 };

@@ -6,9 +6,9 @@
 #include "ops/each.h"
 #include "ops/owners.h"
 #include "ops/prepare.h"
+#include "ops/worktree.h"
 #include "spool/record.h"
 #include "spool/runner_start.h"
-#include "spool/worktree.h"
 
 struct submitting {
 	struct submission *submission;
@@ -17,10 +17,7 @@ struct submitting {
 	size_t prepared_count;
 	struct each each;
 	struct draft draft;
-
-	/* The spec of each job so far, as far as its own worktree changes it. */
-	struct job_spec *placed;
-	size_t placed_count;
+	struct worktree_plan worktrees;
 };
 
 static const struct draft *draft_at(void *context, size_t index)
@@ -29,56 +26,12 @@ static const struct draft *draft_at(void *context, size_t index)
 	const struct list *lines = submitting->submission->lines;
 
 	submitting->draft = submitting->prepared[index % submitting->prepared_count].draft;
-	if (index < submitting->placed_count)
-		submitting->draft.spec = submitting->placed[index];
+	worktree_place(&submitting->worktrees, index, &submitting->draft.spec);
 	if (!lines)
 		return &submitting->draft;
 	each_fill(&submitting->each, &submitting->draft,
 		  lines->items[index / submitting->prepared_count]);
 	return &submitting->each.draft;
-}
-
-/* git is slow, so this is done before anything is locked. */
-static int make_worktrees(struct submitting *submitting, size_t count)
-{
-
-	for (size_t i = 0; i < count && submitting->submission->request->worktree; i++) {
-		struct prepared_request *prepared =
-			&submitting->prepared[i % submitting->prepared_count];
-		struct job_spec spec = prepared->draft.spec;
-
-		if (worktree_create(&submitting->caller->spool, &spec, &prepared->environment,
-				    &prepared->arena) < 0)
-			return -1;
-		*APPEND(submitting->placed, submitting->placed_count) = spec;
-	}
-	return 0;
-}
-
-static bool is_used(struct submitting *submitting, size_t index)
-{
-	const struct ids *ids = &submitting->submission->ids;
-	struct job job;
-
-	if (index >= ids->count)
-		return false;
-	if (!submitting->submission->known ||
-	    record_load(&job, &submitting->caller->spool, ids->items[index], RECORD_PEEK) < 0)
-		return true;
-
-	bool used = text_equal(job.spec.worktree.path, submitting->placed[index].worktree.path);
-
-	job_free(&job);
-	return used;
-}
-
-static void release_unused_worktrees(struct submitting *submitting)
-{
-	for (size_t i = 0; i < submitting->placed_count; i++)
-		if (!is_used(submitting, i))
-			worktree_release(&submitting->placed[i],
-					 &submitting->prepared->environment);
-	free(submitting->placed);
 }
 
 /* A cancel needs the parent's lock too, so it either comes first or finds the new jobs. */
@@ -117,7 +70,7 @@ static int commit(struct submitting *submitting)
 	int status = -1;
 
 	if (owners_revive(caller, caller->owner) == 0 &&
-	    make_worktrees(submitting, creation.count) == 0)
+	    worktree_assign(&submitting->worktrees, creation.count, submission->lines != NULL) == 0)
 		status = commit_under_parent(&creation, caller);
 	runner_release(&caller->spool);
 	submission->ids = creation.ids;
@@ -159,7 +112,8 @@ static int prepare_all(struct submitting *submitting)
 		if (count > 1)
 			add_agent_to_key(&submitting->prepared[i], i);
 	}
-	return 0;
+	return worktree_plan(&submitting->worktrees, submitting->prepared, request,
+			     submitting->caller);
 }
 
 int submit_run(struct submission *submission, struct caller *caller)
@@ -167,7 +121,7 @@ int submit_run(struct submission *submission, struct caller *caller)
 	struct submitting submitting = { .submission = submission, .caller = caller };
 	int status = prepare_all(&submitting) < 0 ? -1 : commit(&submitting);
 
-	release_unused_worktrees(&submitting);
+	worktree_plan_end(&submitting.worktrees, &submission->ids, &submission->notes);
 	each_free(&submitting.each);
 	for (size_t i = 0; i < submitting.prepared_count; i++)
 		request_free_prepared(&submitting.prepared[i]);

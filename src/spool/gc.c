@@ -14,7 +14,7 @@
 #include "spool/load.h"
 #include "spool/lock.h"
 #include "spool/owner.h"
-#include "spool/worktree.h"
+#include "spool/worktree_gc.h"
 
 #define OWNER_MEMORY (30 * DAY)
 
@@ -52,39 +52,53 @@ static bool is_older(const struct job *job, msec age)
 	return age == 0 || clock_wall() - job_last_turn(job)->ended_at >= age;
 }
 
-static bool release_worktree(struct gc *gc, struct record *record)
+/* GC_REMOVED if nothing but an undelivered notice or its worktree could keep the job. */
+static enum gc_result check_age_and_need(const struct gc *gc, const struct job *job)
 {
-	struct list environment = { 0 };
-
-	if (!record->job.spec.worktree.path)
-		return true;
-	record_environment(record, &environment);
-
-	bool gone = worktree_release(&record->job.spec, &environment);
-
-	list_free(&environment);
-	if (!gone && gc->kept)
-		gc->kept(gc->context, &record->job);
-	return gone;
-}
-
-static enum gc_result decide(struct gc *gc, struct record *record)
-{
-	const struct job *job = &record->job;
-
 	if (!job_settled(job))
 		return GC_UNSETTLED;
 	if (!is_older(job, gc->older_than))
 		return GC_TOO_YOUNG;
-	if (ids_has(&gc->needed, job->id))
-		return GC_NEEDED;
+	return ids_has(&gc->needed, job->id) ? GC_NEEDED : GC_REMOVED;
+}
 
-	bool gone = release_worktree(gc, record);
+static enum gc_result decide(struct gc *gc, const struct job *job)
+{
+	enum gc_result result = check_age_and_need(gc, job);
 
+	if (result != GC_REMOVED)
+		return result;
 	if (job_undelivered(job) &&
 	    (!gc->undelivered || (gc->may_discard && !gc->may_discard(gc->context, job))))
 		return GC_UNDELIVERED;
-	return gone || gc->abandon ? GC_REMOVED : GC_HAS_WORK;
+	if (!gc->abandon && job->spec.worktree.path && git_worktree_exists(&job->spec.worktree))
+		return GC_HAS_WORK;
+	return GC_REMOVED;
+}
+
+static enum release release_rule(const struct gc *gc)
+{
+	return gc->force ? RELEASE_ANY : RELEASE_LANDED;
+}
+
+/* git is slow, so the record is closed meanwhile. On success it is open again. */
+static int release_worktree(struct gc *gc, struct record *record, bool *in_use)
+{
+	struct spool *spool = record->spool;
+	struct job job;
+
+	record_close(record, &job);
+
+	enum release_result result = worktree_collect(spool, &job, release_rule(gc));
+	job_id id = job.id;
+
+	if (result == WORKTREE_HOLDS_WORK && gc->kept)
+		gc->kept(gc->context, &job);
+	*in_use = result == WORKTREE_IN_USE;
+	job_free(&job);
+	if (result == WORKTREE_STUCK)
+		return error_wrap("cannot remove the worktree of job " JOB_ID, id);
+	return record_open(record, spool, id, RECORD_WRITE);
 }
 
 static int remove_traces(struct spool *spool, job_id id, const char *slug)
@@ -115,13 +129,19 @@ static int remove_job(struct record *record)
 int gc_job(struct gc *gc, struct spool *spool, job_id id)
 {
 	struct record record;
-	enum spool_status opened = record_open(&record, spool, id, RECORD_WRITE);
+	struct job job;
+	bool in_use = false;
+	int opened = record_open(&record, spool, id, RECORD_WRITE);
 
+	if (opened == 0 && record.job.spec.worktree.path &&
+	    check_age_and_need(gc, &record.job) == GC_REMOVED)
+		opened = release_worktree(gc, &record, &in_use);
 	if (opened < 0)
 		return opened;
 	load_live_state(spool, &record.job);
 
-	enum gc_result result = decide(gc, &record);
+	enum gc_result result =
+		in_use && job_settled(&record.job) ? GC_NEEDED : decide(gc, &record.job);
 	int status = 0;
 
 	if (result == GC_REMOVED)
@@ -131,13 +151,16 @@ int gc_job(struct gc *gc, struct spool *spool, job_id id)
 		status = record_erase_environment(&record);
 	if (result != GC_REMOVED)
 		index_put(&gc->owners, lock_key(owner_slug(record.job.spec.owner).text), 0, gc);
-	record_close(&record, NULL);
-	gc->removed += status == 0 && result == GC_REMOVED;
+	record_close(&record, &job);
+	if (status == 0 && result == GC_REMOVED) {
+		gc->removed++;
+		worktree_forget(spool, &job, release_rule(gc));
+	}
+	job_free(&job);
 	return status < 0 ? -1 : (int)result;
 }
 
-/* A record is made before its job's files and removed before them, so files with no record are
- * debris. */
+/* A record is made before its job's files and removed first, so files without one are debris. */
 static void sweep_files(struct spool *spool)
 {
 	struct list names = { 0 };
@@ -195,6 +218,7 @@ int gc_all(struct gc *gc, struct spool *spool)
 	ids_free(&ids);
 	if (status == 0)
 		sweep_owners(gc, spool);
+	worktree_sweep(spool);
 	sweep_files(spool);
 	trim_log(spool);
 	return status;

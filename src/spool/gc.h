@@ -11,14 +11,15 @@ enum gc_result {
 	GC_TOO_YOUNG,
 	GC_UNSETTLED,
 	GC_UNDELIVERED,
-	GC_NEEDED,  /* an unsettled job descends from it, or is to run after it */
+	GC_NEEDED,  /* an unsettled job descends from it, comes after it or uses its worktree */
 	GC_HAS_WORK /* in its worktree */
 };
 
 struct gc {
 	msec older_than;
 	bool undelivered; /* jobs with undelivered notices may go too */
-	bool abandon; /* a job whose worktree holds work may go; the worktree stays regardless */
+	bool abandon;	  /* a job whose worktree holds work may go; the worktree stays */
+	bool force;	  /* the worktree goes too, whatever it holds */
 
 	/* Unless NULL: whether this job's undelivered notices are the collector's to discard. */
 	bool (*may_discard)(void *context, const struct job *job);

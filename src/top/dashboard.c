@@ -11,6 +11,10 @@
 
 #define KEYS_OF_TREE "j/k move  Enter view  Tab stderr/record  s steer  c cancel  q quit"
 #define KEYS_OF_PAGE "j/k scroll  g/G start/end  Tab stderr/record  s steer  c cancel  q back"
+#define WORKTREE_KEYS_OF_TREE                                                                      \
+	"j/k move  Enter view  Tab page  d diff  a apply  s steer  c cancel  q quit"
+#define WORKTREE_KEYS_OF_PAGE                                                                      \
+	"j/k scroll  g/G start/end  Tab page  d diff  a apply  s steer  c cancel  q back"
 
 enum {
 	FRAME_ROWS = 4, /* the counts, the headings, the page's title and the keys */
@@ -119,14 +123,14 @@ static void move(struct dashboard *dashboard, int key)
 		     dashboard->page, &style);
 	dashboard->scroll =
 		moved(dashboard->scroll, last_scroll(dashboard), rows_for_page(dashboard), key);
-	if (dashboard->scroll == last_scroll(dashboard))
+	if (dashboard->scroll == last_scroll(dashboard) && dashboard->page != PAGE_DIFF)
 		dashboard->scroll = SIZE_MAX;
 }
 
 static void turn_to(struct dashboard *dashboard, enum page page)
 {
 	dashboard->page = page;
-	dashboard->scroll = page == PAGE_RECORD ? 0 : SIZE_MAX;
+	dashboard->scroll = page == PAGE_RECORD || page == PAGE_DIFF ? 0 : SIZE_MAX;
 }
 
 static void ask(struct dashboard *dashboard, enum question question)
@@ -139,7 +143,13 @@ static void ask(struct dashboard *dashboard, enum question question)
 		buffer_printf(&dashboard->message,
 			      "job " JOB_ID " is a command with no prompt, and takes no message",
 			      job->id);
+	} else if (question == QUESTION_APPLY && !job->spec.worktree.path) {
+		buffer_printf(&dashboard->message, "job " JOB_ID " has no worktree", job->id);
+	} else if (question == QUESTION_APPLY && !job_settled(job)) {
+		buffer_printf(&dashboard->message, "job " JOB_ID " has not settled", job->id);
 	} else {
+		free(dashboard->checkout);
+		dashboard->checkout = xstrdup(job->spec.worktree.repository);
 		dashboard->question = question;
 		dashboard->subject = job->id;
 		buffer_truncate(&dashboard->answer, 0);
@@ -152,7 +162,23 @@ static void answer_cancel(struct dashboard *dashboard, int key)
 	if (key != 'y' && key != 'Y')
 		return;
 	buffer_printf(&dashboard->message, "cancelling job " JOB_ID, dashboard->subject);
-	dashboard->act(dashboard->context, "cancel", dashboard->subject, NULL);
+	dashboard->act(dashboard->context,
+		       (struct action){ .command = "cancel", .id = dashboard->subject });
+}
+
+static void answer_apply(struct dashboard *dashboard, int key)
+{
+	struct action action = { .command = "apply",
+				 .id = dashboard->subject,
+				 .directory = dashboard->checkout };
+
+	dashboard->question = QUESTION_NONE;
+	if (key == 'c' || key == 'C')
+		action.option = "--commit";
+	else if (key != 'y' && key != 'Y')
+		return;
+	buffer_printf(&dashboard->message, "applying job " JOB_ID, dashboard->subject);
+	dashboard->act(dashboard->context, action);
 }
 
 static void answer_steer(struct dashboard *dashboard, int key)
@@ -163,7 +189,9 @@ static void answer_steer(struct dashboard *dashboard, int key)
 		dashboard->question = QUESTION_NONE;
 	if (key == PRESS_ENTER && answer->length > 0) {
 		buffer_printf(&dashboard->message, "sent to job " JOB_ID, dashboard->subject);
-		dashboard->act(dashboard->context, "steer", dashboard->subject, answer->data);
+		dashboard->act(dashboard->context, (struct action){ .command = "steer",
+								    .id = dashboard->subject,
+								    .text = answer->data });
 	} else if (key == PRESS_ERASE && answer->length > 0) {
 		buffer_truncate(answer, text_cut(answer->data, answer->length, answer->length - 1));
 	} else if (key == KILL_LINE) {
@@ -184,7 +212,13 @@ static void run_key(struct dashboard *dashboard, int key)
 		dashboard->zoomed = !dashboard->zoomed;
 		turn_to(dashboard, dashboard->page);
 	} else if (key == '\t') {
-		turn_to(dashboard, (dashboard->page + 1) % PAGE_COUNT);
+		turn_to(dashboard,
+			dashboard->page + 1 < PAGE_DIFF ? dashboard->page + 1 : PAGE_OUTPUT);
+	} else if (key == 'd') {
+		diff_page_expire(&dashboard->preview.diff);
+		turn_to(dashboard, PAGE_DIFF);
+	} else if (key == 'a') {
+		ask(dashboard, QUESTION_APPLY);
 	} else if (key == 'c' || key == 's') {
 		ask(dashboard, key == 'c' ? QUESTION_CANCEL : QUESTION_STEER);
 	} else {
@@ -199,6 +233,8 @@ void dashboard_press(struct dashboard *dashboard, int key)
 		answer_cancel(dashboard, key);
 	else if (dashboard->question == QUESTION_STEER)
 		answer_steer(dashboard, key);
+	else if (dashboard->question == QUESTION_APPLY)
+		answer_apply(dashboard, key);
 	else
 		run_key(dashboard, key);
 }
@@ -295,9 +331,18 @@ static void add_answer(struct buffer *line, const struct buffer *answer, size_t 
 	free(clean);
 }
 
+static const char *keys_of(const struct dashboard *dashboard)
+{
+	const struct job *job = selected_job(dashboard);
+
+	if (job && job->spec.worktree.path)
+		return dashboard->zoomed ? WORKTREE_KEYS_OF_PAGE : WORKTREE_KEYS_OF_TREE;
+	return dashboard->zoomed ? KEYS_OF_PAGE : KEYS_OF_TREE;
+}
+
 static void draw_footer(const struct dashboard *dashboard, const struct style *style)
 {
-	const char *keys = dashboard->zoomed ? KEYS_OF_PAGE : KEYS_OF_TREE;
+	const char *keys = keys_of(dashboard);
 	struct buffer line = { 0 };
 
 	if (dashboard->question == QUESTION_CANCEL) {
@@ -306,6 +351,10 @@ static void draw_footer(const struct dashboard *dashboard, const struct style *s
 	} else if (dashboard->question == QUESTION_STEER) {
 		buffer_printf(&line, "Message for job " JOB_ID ": ", dashboard->subject);
 		add_answer(&line, &dashboard->answer, (size_t)style->columns);
+	} else if (dashboard->question == QUESTION_APPLY) {
+		buffer_printf(&line, "Apply job " JOB_ID " to the checkout ", dashboard->subject);
+		phrase_quote(&line, VOICE_PLAIN, basename(dashboard->checkout));
+		buffer_add_text(&line, "? [y, c to commit, N] ");
 	} else if (dashboard->message.length > 0) {
 		style_add(&line, style, COLOUR_WARN, dashboard->message.data,
 			  dashboard->message.length);
@@ -335,6 +384,7 @@ void dashboard_free(struct dashboard *dashboard)
 {
 	tree_free(&dashboard->tree);
 	preview_free(&dashboard->preview);
+	free(dashboard->checkout);
 	buffer_free(&dashboard->answer);
 	buffer_free(&dashboard->message);
 }

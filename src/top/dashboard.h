@@ -8,15 +8,23 @@
 enum question {
 	QUESTION_NONE,
 	QUESTION_CANCEL,
-	QUESTION_STEER
+	QUESTION_STEER,
+	QUESTION_APPLY
+};
+
+/* One of errand's commands, on one job. */
+struct action {
+	const char *command;
+	job_id id;
+	const char *option, *text, *directory; /* each may be NULL */
 };
 
 /* Zero it, and set `spool`, `act` and `context`. */
 struct dashboard {
 	const struct spool *spool;
 
-	/* Starts errand's `command` on a job, without waiting. `text` may be NULL. */
-	void (*act)(void *context, const char *command, job_id id, const char *text);
+	/* Starts the action, without waiting. */
+	void (*act)(void *context, struct action action);
 	void *context;
 
 	struct tree tree;
@@ -30,6 +38,7 @@ struct dashboard {
 	enum question question;
 	job_id subject; /* of the question, even if the selection has since moved */
 	struct buffer answer;
+	char *checkout; /* into which QUESTION_APPLY offers to apply */
 
 	struct buffer message; /* clean; it stays until the next key */
 	bool done;

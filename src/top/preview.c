@@ -23,6 +23,7 @@ const char *const page_names[PAGE_COUNT] = {
 	[PAGE_OUTPUT] = "output",
 	[PAGE_STDERR] = "stderr",
 	[PAGE_RECORD] = "record",
+	[PAGE_DIFF] = "diff",
 };
 
 struct tail {
@@ -111,9 +112,28 @@ static void add_tail(struct buffer *out, const struct spool *spool, const struct
 	buffer_free(&bytes);
 }
 
+static void take_diff(struct preview *preview, const struct job *job, const struct style *style)
+{
+	diff_page_want(&preview->diff, job, style);
+
+	struct short_text source =
+		text_printf("diff %zu %d", preview->diff.version, style->columns);
+
+	if (strcmp(source.text, preview->source.text) == 0)
+		return;
+	list_free(&preview->rows);
+	wrap_text(&preview->rows, &preview->diff.text, style);
+	preview->source = source;
+}
+
 void preview_take(struct preview *preview, const struct spool *spool, const struct job *job,
 		  enum page page, const struct style *style)
 {
+	if (page == PAGE_DIFF) {
+		take_diff(preview, job, style);
+		return;
+	}
+
 	struct tail tail = open_tail(spool, job, page == PAGE_OUTPUT ? FILE_STDOUT : FILE_STDERR);
 	struct buffer text = { 0 };
 
@@ -131,7 +151,7 @@ void preview_take(struct preview *preview, const struct spool *spool, const stru
 			view_record(&text, job, job->turn_count, style);
 		else
 			add_tail(&text, spool, job, &tail, style);
-		preview_free(preview);
+		list_free(&preview->rows);
 		wrap_text(&preview->rows, &text, style);
 		preview->source = source;
 	}
@@ -142,5 +162,6 @@ void preview_take(struct preview *preview, const struct spool *spool, const stru
 void preview_free(struct preview *preview)
 {
 	list_free(&preview->rows);
+	diff_page_free(&preview->diff);
 	*preview = (struct preview){ 0 };
 }

@@ -5,12 +5,14 @@
 #include "base/text.h"
 #include "job/job.h"
 #include "spool/spool.h"
+#include "top/diff_page.h"
 #include "view/style.h"
 
 enum page {
 	PAGE_OUTPUT, /* of its last attempt: a transcript, else stdout, else stderr */
 	PAGE_STDERR,
 	PAGE_RECORD,
+	PAGE_DIFF, /* has a key of its own; Tab goes through the pages before it */
 	PAGE_COUNT
 };
 
@@ -20,6 +22,7 @@ extern const char *const page_names[PAGE_COUNT];
 struct preview {
 	struct list rows;
 	struct short_text source; /* names what the rows were made from */
+	struct diff_page diff;
 };
 
 /* Costs little if nothing has changed. */

@@ -1,0 +1,45 @@
+/* At submit: the directory and the worktree of each new job. */
+#ifndef OPS_WORKTREE_H
+#define OPS_WORKTREE_H
+
+#include "ops/prepare.h"
+
+/* Zeroed, it plans nothing. */
+struct worktree_plan {
+	struct caller *caller;
+	struct prepared_request *prepared;
+
+	/* With --in and no new worktree: where that job runs. */
+	const char *shared_directory;
+	struct worktree shared;
+
+	struct worktree model; /* for all the new worktrees; it has no path or branch */
+	const char *prefix;    /* of the job's directory within its worktree: "" or "a/b/" */
+	const char *branch_prefix;
+	int64_t left_behind; /* files whose uncommitted changes the worktrees will lack */
+
+	struct worktree *trees; /* one for each job */
+	size_t count;
+	bool made; /* the only one has been checked out */
+};
+
+/* Checks the request, and asks git what it needs to know. `prepared` is that of the first job. */
+int worktree_plan(struct worktree_plan *plan, struct prepared_request *prepared,
+		  const struct request *request, struct caller *caller);
+
+/*
+ * Names a worktree for each of `count` jobs. That of a lone job is checked out now, so hold no
+ * lock, unless it needs --setup or another job's work. The rest are made as their jobs start.
+ */
+int worktree_assign(struct worktree_plan *plan, size_t count, bool batch);
+
+/* Sets the directory and the worktree of the job at that index, if the plan changes them. */
+void worktree_place(const struct worktree_plan *plan, size_t index, struct job_spec *spec);
+
+/*
+ * `ids` are the jobs that were submitted, if any. A worktree that none of them took is removed.
+ * Adds to `notes` what the worktrees will lack.
+ */
+void worktree_plan_end(struct worktree_plan *plan, const struct ids *ids, struct list *notes);
+
+#endif
