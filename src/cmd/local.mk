@@ -1,9 +1,11 @@
 liberrand_a_SOURCES += \
 	src/cmd/agents.c \
+	src/cmd/apply.c \
 	src/cmd/cancel.c \
 	src/cmd/candidates.c src/cmd/candidates.h \
 	src/cmd/complete.c \
 	src/cmd/confine.c \
+	src/cmd/diff.c \
 	src/cmd/dispatch.c src/cmd/dispatch.h \
 	src/cmd/doctor.c \
 	src/cmd/events.c \
@@ -31,4 +33,5 @@ liberrand_a_SOURCES += \
 	src/cmd/table.c src/cmd/table.h \
 	src/cmd/top.c \
 	src/cmd/wait.c \
-	src/cmd/watch.c
+	src/cmd/watch.c \
+	src/cmd/worktree.c

@@ -13,4 +13,5 @@ liberrand_a_SOURCES += \
 	src/keeper/recover.c src/keeper/recover.h \
 	src/keeper/results.c src/keeper/results.h \
 	src/keeper/slurm.c src/keeper/slurm.h \
-	src/keeper/verdict.c src/keeper/verdict.h
+	src/keeper/verdict.c src/keeper/verdict.h \
+	src/keeper/worktree.c src/keeper/worktree.h
