@@ -112,7 +112,7 @@ static int prepare_all(struct submitting *submitting)
 		if (count > 1)
 			add_agent_to_key(&submitting->prepared[i], i);
 	}
-	return worktree_plan(&submitting->worktrees, submitting->prepared, request,
+	return worktree_plan(&submitting->worktrees, submitting->prepared, count, request,
 			     submitting->caller);
 }
 

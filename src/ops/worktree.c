@@ -165,12 +165,11 @@ static int plan_in(struct worktree_plan *plan, const struct request *request, bo
 
 	if (scope_find(plan->caller, request->in, PURPOSE_CONTROL, &target, &host) < 0)
 		return error_wrap("--in");
+	plan_shared(plan, &host.spec);
 	if (is_new) {
 		plan->model.from = target.id;
 		plan->model.from_turn = target.pinned ? (int64_t)target.turn : 0;
 		status = plan_new(plan, request, &host);
-	} else {
-		plan_shared(plan, &host.spec);
 	}
 	job_free(&host);
 	return status;
@@ -188,23 +187,37 @@ static int check_options(const struct request *request, const struct caller *cal
 	return request->setup && *request->setup ? caller_check_may_execute(caller, "--setup") : 0;
 }
 
-int worktree_plan(struct worktree_plan *plan, struct prepared_request *prepared,
-		  const struct request *request, struct caller *caller)
+/* The first definition with "isolation: worktree", or NULL. */
+static const struct definition *find_isolated(const struct worktree_plan *plan)
 {
-	bool is_new = request_wants_worktree(request);
+	for (size_t i = 0; i < plan->prepared_count; i++)
+		if (plan->prepared[i].resolved.worktree)
+			return plan->prepared[i].resolved.definition;
+	return NULL;
+}
 
-	*plan = (struct worktree_plan){ .caller = caller, .prepared = prepared };
+int worktree_plan(struct worktree_plan *plan, struct prepared_request *prepared,
+		  size_t prepared_count, const struct request *request, struct caller *caller)
+{
+	*plan = (struct worktree_plan){ .caller = caller,
+					.prepared = prepared,
+					.prepared_count = prepared_count,
+					.for_all = request_wants_worktree(request) };
+
+	const struct definition *isolated = plan->for_all ? NULL : find_isolated(plan);
+	bool is_new = plan->for_all || isolated;
+
 	if (!is_new && !request->in)
 		return 0;
 	if (check_options(request, caller) < 0)
 		return -1;
 	if ((request->in ? plan_in(plan, request, is_new) : plan_new(plan, request, NULL)) < 0)
-		return -1;
-
-	/* The setting's command would run, unconfined, on files that the caller wrote. */
+		return isolated ? error_wrap("%s has isolation: worktree", isolated->path) : -1;
 	if (plan->model.setup && (plan->model.dirty || plan->model.from) &&
-	    caller_check_may_execute(caller, "[worktree] setup on uncommitted work") < 0)
-		return -1;
+	    caller_check_may_execute(caller, "--setup") < 0)
+		return error_set("[worktree] setup would run unconfined on files that job " JOB_ID
+				 " can write; start from HEAD instead",
+				 caller->inside.id);
 	return 0;
 }
 
@@ -275,8 +288,11 @@ void worktree_place(const struct worktree_plan *plan, size_t index, struct job_s
 		spec->directory = plan->shared_directory;
 		spec->worktree = plan->shared;
 	}
-	if (index >= plan->count)
+	if (index >= plan->count ||
+	    !(plan->for_all || plan->prepared[index % plan->prepared_count].resolved.worktree))
 		return;
+	if (!spec->submitted_in)
+		spec->submitted_in = spec->directory;
 	spec->worktree = plan->trees[index];
 	spec->directory = spec->worktree.path;
 	if (*plan->prefix)

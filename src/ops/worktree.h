@@ -7,9 +7,11 @@
 /* Zeroed, it plans nothing. */
 struct worktree_plan {
 	struct caller *caller;
-	struct prepared_request *prepared;
+	struct prepared_request *prepared; /* one for each agent; the jobs take them in turn */
+	size_t prepared_count;
+	bool for_all; /* else only agents whose definitions ask get a new worktree */
 
-	/* With --in and no new worktree: where that job runs. */
+	/* With --in: where that job runs, for the jobs that get no new worktree. */
 	const char *shared_directory;
 	struct worktree shared;
 
@@ -23,9 +25,9 @@ struct worktree_plan {
 	bool made; /* the only one has been checked out */
 };
 
-/* Checks the request, and asks git what it needs to know. `prepared` is that of the first job. */
+/* Checks the request, and asks git what it needs to know. */
 int worktree_plan(struct worktree_plan *plan, struct prepared_request *prepared,
-		  const struct request *request, struct caller *caller);
+		  size_t prepared_count, const struct request *request, struct caller *caller);
 
 /*
  * Names a worktree for each of `count` jobs. That of a lone job is checked out now, so hold no
