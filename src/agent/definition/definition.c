@@ -140,6 +140,7 @@ void definition_free(struct definition *definition)
 	list_free(&definition->tools);
 	list_free(&definition->denied_tools);
 	list_free(&definition->partial_tools);
+	list_free(&definition->tool_spellings);
 	list_free(&definition->models);
 	list_free(&definition->fallbacks);
 	list_free(&definition->servers);

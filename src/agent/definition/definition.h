@@ -34,7 +34,8 @@ struct definition {
 	/* Tool names without any "(pattern)"; in lower case, but for those of MCP servers. */
 	bool narrowed; /* it may use only `tools` and `partial_tools` */
 	struct list tools, denied_tools;
-	struct list partial_tools; /* allowed for a pattern only, such as Bash(make test:*) */
+	struct list partial_tools;  /* allowed for a pattern only, such as Bash(make test:*) */
+	struct list tool_spellings; /* `tools` as the file has them, for messages */
 
 	struct list servers;	 /* the person's MCP servers that it asks for by name */
 	struct list own_servers; /* the MCP servers that it says how to start or reach */

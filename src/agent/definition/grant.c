@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "agent/cli/agent_cli.h"
 #include "agent/definition/tool_names.h"
@@ -94,6 +95,17 @@ void grant_tools(const struct definition *definition, struct list *tools)
 		list_printf(tools, TOOL_MCP_PREFIX "%s", definition->servers.items[i]);
 }
 
+static void respell(const struct definition *definition, struct list *names)
+{
+	const struct list *spellings = &definition->tool_spellings;
+
+	for (size_t i = 0; i < names->count; i++)
+		for (size_t j = 0; j < spellings->count; j++)
+			if (strcasecmp(names->items[i], spellings->items[j]) == 0)
+				memcpy(names->items[i], spellings->items[j],
+				       strlen(names->items[i]));
+}
+
 /* Adds the note "AGENT will not get WHAT NAMES; WHY" if there are any names, and empties them. */
 static void note(struct shortfall *shortfall, const struct definition *definition, const char *what,
 		 struct list *names, const char *why)
@@ -102,6 +114,7 @@ static void note(struct shortfall *shortfall, const struct definition *definitio
 
 	if (!names->count)
 		return;
+	respell(definition, names);
 	buffer_printf(&line, "%s will not get %s", definition->name, what);
 	for (size_t i = 0; i < names->count && i < NAMES_SHOWN; i++)
 		buffer_printf(&line, "%s%s", i ? ", " : "", names->items[i]);

@@ -26,9 +26,10 @@ static const char *const writing_tools[] = { "write", "edit", "notebookedit" };
 
 /* The tools that one key mentions. "*" stands for every tool. */
 struct mentions {
-	struct list whole;   /* named with no pattern, or switched on */
-	struct list limited; /* named with a pattern, or switched off */
-	struct list partial; /* each of those with one of its patterns, such as Bash(make:*) */
+	struct list whole;     /* named with no pattern, or switched on */
+	struct list limited;   /* named with a pattern, or switched off */
+	struct list partial;   /* each of those with one of its patterns, such as Bash(make:*) */
+	struct list spellings; /* `whole`, with their case kept */
 };
 
 static int add_name(struct list *list, const char *text, size_t length)
@@ -95,6 +96,8 @@ static int add_names(struct mentions *mentions, const char *text)
 
 		if (add_name(whole ? &mentions->whole : &mentions->limited, text, length) < 0)
 			return -1;
+		if (whole && mentions->spellings.count < mentions->whole.count)
+			list_add_owned(&mentions->spellings, xstrndup(text, length));
 		if (!whole && add_patterns(mentions, text, length, open, end) < 0)
 			return -1;
 		text = end;
@@ -123,6 +126,7 @@ static void mentions_free(struct mentions *mentions)
 	list_free(&mentions->whole);
 	list_free(&mentions->limited);
 	list_free(&mentions->partial);
+	list_free(&mentions->spellings);
 }
 
 static void narrow(struct definition *definition, const struct list *allowed)
@@ -297,6 +301,7 @@ int toolset_allow(struct definition *definition, json_object *value)
 		bool had_shell = !definition->narrowed || list_has(&definition->tools, "bash");
 
 		narrow(definition, &mentions.whole);
+		list_add_all(&definition->tool_spellings, &mentions.spellings);
 		if (had_shell)
 			keep_partial_tools(definition, &mentions.partial);
 	}
