@@ -13,7 +13,7 @@ liberrand_a_SOURCES =
 nodist_liberrand_a_SOURCES =
 check_PROGRAMS =
 dist_man_MANS =
-EXTRA_DIST = bootstrap .clang-format .clang-tidy
+EXTRA_DIST = src/README bootstrap .clang-format .clang-tidy
 CLEANFILES =
 
 include src/base/local.mk
@@ -42,8 +42,8 @@ c_files = $(filter-out $(addprefix %/,$(nodist_liberrand_a_SOURCES)), \
 	$(wildcard $(addprefix $(srcdir)/,src/*.[ch] src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch])))
 tidy_targets = $(patsubst $(srcdir)/%,tidy/%,$(filter %.c,$(c_files)))
 
-.PHONY: lint lint-format lint-man lint-python lint-shell lint-tidy
-lint: lint-format lint-man lint-python lint-shell lint-tidy
+.PHONY: lint lint-format lint-man lint-python lint-shell lint-tidy lint-typescript
+lint: lint-format lint-man lint-python lint-shell lint-tidy lint-typescript
 
 lint-format:
 	$(AM_V_at)clang-format --dry-run --Werror $(c_files)
@@ -60,6 +60,10 @@ lint-shell:
 			bootstrap .ci completions src tests; \
 		find tests -name '*.bats' -o -name '*.bash'; \
 	} | sort -u | xargs shellcheck
+
+# The checker, the linter and each CLI's types come from npm.
+lint-typescript:
+	$(AM_V_at)'$(tests_dir)/typescript/check' "$${XDG_CACHE_HOME:-$$HOME/.cache}/errand/typescript"
 
 lint-tidy: $(tidy_targets)
 

@@ -26,7 +26,11 @@ agents_dir = $${XDG_CACHE_HOME:-$$HOME/.cache}/errand/agents
 check-local: errand$(EXEEXT) $(check_PROGRAMS) $(check_DATA)
 	$(AM_V_at)$(run_tests) tests/bin/unit '$(tests_dir)'/*.bats
 
-.PHONY: check-agents check-slurm
+.PHONY: check-agents check-slurm check-upgrade
+
+# The released program, replaced by this one; needs the repository's history.
+check-upgrade: errand$(EXEEXT) $(check_PROGRAMS) $(check_DATA)
+	$(AM_V_at)BUILD_DIR='$(abs_builddir)' '$(tests_dir)/upgrade/run'
 
 # The real CLIs, against a mock model. Installing them needs npm and the network.
 # OMP=1 adds omp, which is 1.3 GB.

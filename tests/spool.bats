@@ -359,3 +359,25 @@ fill_disk() {
 	run -125 bash -c 'errand jobs --all --json >/dev/full'
 	assert_output --partial 'cannot write to stdout: No space left'
 }
+
+@test "a record from a later release is not called damaged, and its keeper sees the job through" {
+	errand run -- gate go sh -c 'exit 7'
+	await at_gate go
+	spawn errand wait 1 2>complaint
+	local waiter=$! format
+	await has_open "$waiter" "$ERRAND_SPOOL/bells/*"
+
+	format=$(<"$ERRAND_SPOOL/format")
+	echo 'errand spool 999' >"$ERRAND_SPOOL/format"
+	printf '1\tinvented\tsome=thing\n' >>"$ERRAND_SPOOL/live/1"
+	kill -USR1 "$(errand_pids keeper)"
+	open_gate go
+	reap "$waiter"
+	assert_regex "$status $(<complaint)" '^125 .*newer errand'
+	await grep -rqP '\tsettled\t.*exit=7' "$ERRAND_SPOOL"/{live,unread}
+	run -1 grep damaged "$ERRAND_SPOOL/log"
+
+	# Back to a spool that teardown can shut down.
+	sed -i /invented/d "$(grep -rl invented "$ERRAND_SPOOL"/{live,unread})"
+	echo "$format" >"$ERRAND_SPOOL/format"
+}

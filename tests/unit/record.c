@@ -8,6 +8,7 @@
 #include "scratch.h"
 #include "spool/format.h"
 #include "view/json.h"
+#include "spool/spool.h"
 
 /* All that can be seen of the job, as text to compare. */
 static char *describe(const struct job *job)
@@ -83,4 +84,11 @@ TEST(record_cut_at_any_byte_is_the_job_as_of_its_last_whole_line)
 	cut_each_on("fixtures/spool-1/unread");
 	cut_each_on("fixtures/spool-1/done");
 	scratch_end();
+}
+
+/* If this fails, a record can hold something new: raise SPOOL_FORMAT, and add a fixture for it. */
+TEST(record_format_number_follows_what_a_record_can_hold)
+{
+	CHECK_NUMBER(SPOOL_FORMAT, 2);
+	CHECK_NUMBER(format_size(), 0);
 }
