@@ -1,7 +1,7 @@
 check_PROGRAMS += tests/bin/unit
 tests_bin_unit_SOURCES = tests/unit/check.c tests/unit/check.h
 tests_bin_unit_SOURCES += tests/unit/scratch.c tests/unit/scratch.h
-tests_bin_unit_SOURCES += tests/unit/definition.c tests/unit/schema.c
+tests_bin_unit_SOURCES += tests/unit/definition.c tests/unit/schema.c tests/unit/toml.c
 tests_bin_unit_SOURCES += tests/unit/settings.c tests/unit/units.c
 EXTRA_DIST += tests/inputs
 tests_bin_unit_SOURCES += tests/unit/job.c tests/unit/text.c
@@ -85,7 +85,7 @@ FUZZ_CC = clang
 fuzz_flags = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 fuzz_compile = $(FUZZ_CC) $(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS) $(fuzz_flags)
 fuzz_objects = $(addprefix tests/bin/fuzz/,$(liberrand_a_OBJECTS))
-fuzz_targets = definition driver events mcp record schema settings units
+fuzz_targets = definition driver events mcp record schema settings toml units
 fuzz_programs = $(addprefix tests/bin/fuzz/,$(fuzz_targets))
 
 $(fuzz_objects): tests/bin/fuzz/%.o: %.c %.o
