@@ -9,6 +9,8 @@ const struct command *const commands[] = {
 	&show_command,
 	&result_command,
 	&logs_command,
+	&diff_command,
+	&apply_command,
 	&top_command,
 	&events_command,
 	&cancel_command,
@@ -34,6 +36,7 @@ const struct command *const commands[] = {
 	&mcp_command,
 	&complete_command,
 	&confine_command,
+	&worktree_setup_command,
 	NULL,
 };
 /* clang-format on */

@@ -10,6 +10,7 @@
 #include "keeper/loop.h"
 #include "keeper/pane.h"
 #include "keeper/recover.h"
+#include "keeper/worktree.h"
 #include "os/process.h"
 #include "os/signals.h"
 #include "os/spawn.h"
@@ -44,14 +45,16 @@ static int spawn_job(struct loop *loop, const struct job_spec *spec, struct star
 	if ((!has_input || open_pipe(&loop->input.pipe, 1, &start->in) == 0) &&
 	    open_pipe(&loop->out.pipe, 0, &start->out) == 0 &&
 	    open_pipe(&loop->err.pipe, 0, &start->err) == 0) {
-		start->spawn = (struct spawn){ .argv = loop->launch.argv.items,
-					       .environment = loop->launch.environment.items,
-					       .directory = spec->directory,
-					       .in = has_input ? start->in : 0,
-					       .out = start->out,
-					       .err = start->err,
-					       .set_umask = true,
-					       .umask = (mode_t)spec->umask };
+		start->spawn =
+			(struct spawn){ .argv = loop->launch.argv.items,
+					.environment = loop->launch.environment.items,
+					.directory =
+						loop->kind == ATTEMPT_SETUP ? "/" : spec->directory,
+					.in = has_input ? start->in : 0,
+					.out = start->out,
+					.err = start->err,
+					.set_umask = true,
+					.umask = (mode_t)spec->umask };
 		status = spawn_prepare(&start->spawn, &start->child);
 	}
 	file_close(&start->in);
@@ -125,11 +128,12 @@ static int see_through(struct loop *loop, struct start *start)
 		loop->leader = start->child.pid;
 		loop->out.path = files_of_attempt(job->id, attempt, FILE_STDOUT);
 		loop->err.path = files_of_attempt(job->id, attempt, FILE_STDERR);
-		pane_open(loop->spool, job, &loop->launch.environment);
+		if (loop->kind == ATTEMPT_WORK)
+			pane_open(loop->spool, job, &loop->launch.environment);
 		loop_run(loop, &verdict);
 	}
 
-	int status = verdict_record(&verdict, loop->spool, job->id);
+	int status = verdict_record(&verdict, loop->spool, job);
 
 	verdict_free(&verdict);
 	return status;
@@ -151,6 +155,18 @@ static void release(struct loop *loop)
 	job_free(&loop->job);
 }
 
+/* A setup is never followed by another, so that one which does not help cannot run for ever. */
+static enum attempt_kind next_kind(const struct record *record)
+{
+	const struct job *job = &record->job;
+	const struct attempt *last = job_last_attempt(job, job_last_turn(job));
+	bool just_set_up =
+		last && last->kind == ATTEMPT_SETUP && last->outcome.reason == REASON_NONE;
+
+	return !just_set_up && worktree_needs_setup(record->spool, job) ? ATTEMPT_SETUP
+									: job->plan.kind;
+}
+
 /* Takes the record, which is locked, and queued. */
 static int keep(struct record *record, int signals)
 {
@@ -158,7 +174,7 @@ static int keep(struct record *record, int signals)
 		.spool = record->spool, .id = record->job.id, .pipe = -1, .file = -1
 	};
 	struct loop loop = { .spool = record->spool,
-			     .kind = record->job.plan.kind,
+			     .kind = next_kind(record),
 			     .signals = signals,
 			     .input = { .spool = record->spool, .pipe = -1, .file = -1 },
 			     .out = output,

@@ -6,11 +6,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "git/run.h"
 #include "keeper/check.h"
+#include "keeper/worktree.h"
+#include "os/process.h"
 #include "os/sweep.h"
 #include "spool/files.h"
 #include "spool/owner.h"
-#include "spool/worktree.h"
 
 struct driver *launch_driver(const struct spool *spool, const struct job *job)
 {
@@ -125,7 +127,7 @@ static void set_job_variables(struct launch *launch, const struct spool *spool,
 	if (job->spec.submitted_in && list_getenv(environment, "PWD"))
 		list_setenv(environment, "PWD", job->spec.directory);
 	if (job->spec.worktree.path)
-		worktree_clean_environment(environment);
+		git_clean_environment(environment);
 }
 
 int launch_prepare(struct launch *launch, const struct spool *spool, const struct job *job,
@@ -136,9 +138,12 @@ int launch_prepare(struct launch *launch, const struct spool *spool, const struc
 	launch->token = xasprintf(JOB_ID "-%08x%08x", job->id, arc4random(), arc4random());
 	if (kind == ATTEMPT_WORK && spec->driver && !(launch->driver = launch_driver(spool, job)))
 		return -1;
-	if (worktree_restore(spec, &launch->environment) < 0)
-		return -1;
 	set_job_variables(launch, spool, job);
+	if (kind == ATTEMPT_SETUP) {
+		list_add(&launch->argv, process_self());
+		list_add(&launch->argv, WORKTREE_SETUP_COMMAND);
+		return 0;
+	}
 	if (kind == ATTEMPT_CHECK)
 		return check_command(&launch->argv, spool, job, &launch->environment);
 	list_add_view(&launch->argv, spec->argv);

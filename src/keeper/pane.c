@@ -54,13 +54,22 @@ static void add_command(struct list *argv, const struct spool *spool, const stru
 	free(program);
 }
 
+static bool is_first_work(const struct job *job)
+{
+	const struct turn *turn = job_last_turn(job);
+
+	return turn->attempt_count == 1 ||
+	       (turn->attempt_count == 2 &&
+		job->attempts[turn->first_attempt].kind == ATTEMPT_SETUP);
+}
+
 void pane_open(const struct spool *spool, const struct job *job, const struct list *environment)
 {
 	const char *server = list_getenv(environment, "TMUX");
 	struct list argv = { 0 };
 
 	/* A job can be resumed from outside tmux; that turn has no server to open a pane in. */
-	if (!job->spec.pane || job_last_turn(job)->attempt_count != 1 || !server || !*server)
+	if (!job->spec.pane || !is_first_work(job) || !server || !*server)
 		return;
 	add_command(&argv, spool, job);
 

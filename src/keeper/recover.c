@@ -95,7 +95,7 @@ int recover_job(struct spool *spool, struct job *job, pid_t runner)
 	verdict.wrote_files = verdict.ending.stdout_size || verdict.ending.stderr_size;
 	verdict.session = NULL;
 
-	int status = verdict_record(&verdict, spool, job->id);
+	int status = verdict_record(&verdict, spool, job);
 
 	verdict_free(&verdict);
 	monitor_free(&monitor);

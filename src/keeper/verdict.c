@@ -10,9 +10,8 @@
 #include "base/units.h"
 #include "job/policy.h"
 #include "keeper/check.h"
+#include "keeper/worktree.h"
 #include "spool/files.h"
-#include "spool/lineage.h"
-#include "spool/worktree.h"
 
 #define CORRECTION                                                                                 \
 	"Your answer does not fit the JSON schema: %s\nAnswer again, with nothing but JSON that fits it."
@@ -171,33 +170,6 @@ static int write_correction(struct verdict *verdict, const struct record *record
 	return status;
 }
 
-static bool has_live_descendant(struct spool *spool, job_id id)
-{
-	struct ids found = { 0 };
-	bool any =
-		lineage_descendants(spool, &(struct ids){ &id, 1 }, &found) < 0 || found.count > 0;
-
-	ids_free(&found);
-	return any;
-}
-
-/* Returns its diffstat; or NULL if it holds no work, and then it is removed if nothing needs it. */
-static const char *leave_worktree(struct verdict *verdict, struct record *record)
-{
-	struct list environment = { 0 };
-
-	record_environment(record, &environment);
-
-	char *changes = worktree_changes(&record->job.spec, &environment);
-	const char *diffstat = arena_strdup(&verdict->arena, changes);
-
-	if (!changes && !has_live_descendant(record->spool, record->job.id))
-		worktree_release(&record->job.spec, &environment);
-	free(changes);
-	list_free(&environment);
-	return diffstat;
-}
-
 static int conclude(struct verdict *verdict, struct record *record)
 {
 	const struct job *job = &record->job;
@@ -218,12 +190,12 @@ static int conclude(struct verdict *verdict, struct record *record)
 		return -1;
 	if (verdict->wrote_files && files_commit(record->spool, job->id) < 0)
 		return -1;
-	if (event.type == EVENT_SETTLED && job->spec.worktree.path)
-		event.ending.outcome.diffstat = leave_worktree(verdict, record);
+
+	verdict->settled = event.type == EVENT_SETTLED;
 	return record_append(record, event);
 }
 
-int verdict_record(struct verdict *verdict, struct spool *spool, job_id id)
+static int write_ending(struct verdict *verdict, struct spool *spool, job_id id)
 {
 	static const struct backoff backoff = { 50, SECOND };
 
@@ -247,6 +219,34 @@ int verdict_record(struct verdict *verdict, struct spool *spool, job_id id)
 			log_error();
 		clock_poll(NULL, 0, clock_steady() + policy_backoff(&backoff, failures, 0));
 	}
+}
+
+/* This runs git, which may be slow, so it comes before the record is locked. */
+static void look_at_files(struct verdict *verdict, struct spool *spool, const struct job *job)
+{
+	enum attempt_kind kind = job_last_attempt(job, job_last_turn(job))->kind;
+	struct outcome *outcome = &verdict->ending.outcome;
+	bool check_failed = outcome->check.status == CHECK_FAILED && job->spec.agent;
+
+	if (kind == ATTEMPT_SETUP)
+		return;
+	worktree_record(spool, job, outcome, &verdict->arena);
+	if (check_failed || (kind == ATTEMPT_WORK && job->plan.fingerprint)) {
+		char *fingerprint = worktree_fingerprint(spool, job);
+
+		verdict->ending.fingerprint = arena_strdup(&verdict->arena, fingerprint);
+		free(fingerprint);
+	}
+}
+
+int verdict_record(struct verdict *verdict, struct spool *spool, const struct job *job)
+{
+	look_at_files(verdict, spool, job);
+	if (write_ending(verdict, spool, job->id) < 0)
+		return -1;
+	if (job->spec.worktree.path && verdict->settled)
+		worktree_leave(spool, job->id);
+	return 0;
 }
 
 void verdict_free(struct verdict *verdict)

@@ -17,6 +17,7 @@ struct verdict {
 	struct buffer answer; /* an agent's */
 	struct buffer data;   /* the JSON in the answer */
 	bool wrote_files;
+	bool settled; /* set once it is recorded: the turn is over */
 	struct arena arena;
 };
 
@@ -32,7 +33,7 @@ void verdict_check_schema(struct verdict *verdict, const struct spool *spool, co
  * Writes the answer, and then settles or requeues the turn. It goes on trying for as long as the
  * disk refuses, since nobody else knows the truth; it fails only if the record is gone or damaged.
  */
-int verdict_record(struct verdict *verdict, struct spool *spool, job_id id);
+int verdict_record(struct verdict *verdict, struct spool *spool, const struct job *job);
 
 void verdict_free(struct verdict *verdict);
 

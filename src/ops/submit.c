@@ -109,6 +109,9 @@ static int prepare_all(struct submitting *submitting)
 		if (request_prepare(&submitting->prepared[i], request, agent, submitting->caller) <
 		    0)
 			return -1;
+		for (size_t j = 0; j < submitting->prepared[i].resolved.notes.count; j++)
+			list_add_once(&submitting->submission->notes,
+				      submitting->prepared[i].resolved.notes.items[j]);
 		if (count > 1)
 			add_agent_to_key(&submitting->prepared[i], i);
 	}

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <limits.h>
 #include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -218,9 +219,14 @@ void process_adopt_orphans(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+/* The file's own path is better while it has one: under Valgrind, /proc/self/exe is Valgrind. */
 const char *process_self(void)
 {
-	return "/proc/self/exe";
+	static char path[PATH_MAX];
+	ssize_t length = readlink("/proc/self/exe", path, sizeof(path) - 1);
+
+	path[length > 0 ? length : 0] = '\0';
+	return access(path, X_OK) == 0 ? path : "/proc/self/exe";
 }
 
 void process_set_name(const char *name)

@@ -20,6 +20,5 @@ liberrand_a_SOURCES += \
 	src/spool/runner_start.c src/spool/runner_start.h \
 	src/spool/spool.c src/spool/spool.h \
 	src/spool/wakeup.c src/spool/wakeup.h \
-	src/spool/worktree.c src/spool/worktree.h \
 	src/spool/worktree_gc.c src/spool/worktree_gc.h \
 	src/spool/worktrees.c src/spool/worktrees.h
