@@ -13,7 +13,7 @@ end_job() {
 
 # The parent is killed in a tool, with a result that it has not been given and a job that runs on.
 crash() {
-	write_script 'errand run -- mark early; errand run -- gate late mark late; gate tool'
+	write_script 'mkdir once || exit; errand run -- mark early; errand run -- gate late mark late; gate tool'
 	type_in 'MOCK:sh <<sh script>>'
 	await at_gate tool
 	await_settled 1

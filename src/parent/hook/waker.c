@@ -1,9 +1,12 @@
 #include "parent/hook/waker.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
 #include "ops/spool_watch.h"
 #include "os/process.h"
 #include "parent/presence.h"
+#include "spool/load.h"
 #include "spool/owner.h"
 #include "spool/role.h"
 
@@ -17,7 +20,13 @@ struct waker {
 	struct lock_watch waiter;
 	int cli;    /* readable once the CLI has exited */
 	int status; /* readable once the CLI's record of its turn may have changed; or -1 */
+	bool in_turn;
 };
+
+static bool is_readable(int fd)
+{
+	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) > 0;
+}
 
 static bool has_left(void *context)
 {
@@ -27,7 +36,7 @@ static bool has_left(void *context)
 		      owner.closed;
 
 	owner_free(&owner);
-	return closed || poll(&(struct pollfd){ waker->cli, POLLIN, 0 }, 1, 0) > 0;
+	return closed || is_readable(waker->cli);
 }
 
 /*
@@ -39,18 +48,47 @@ static bool is_in_turn(struct waker *waker)
 	const struct agent_cli *cli = waker->process->cli;
 	struct arena arena = { 0 };
 	const char *directory;
-	bool in_turn = cli && presence_is_busy(waker->caller);
+	char changes[4096];
 
-	file_close(&waker->status);
-	if (!in_turn || !cli->hooks.is_in_turn)
-		return in_turn && !waker->reply;
+	if (!cli || !presence_is_busy(waker->caller))
+		return false;
+	if (!cli->hooks.is_in_turn)
+		return !waker->reply;
+	if (waker->status < 0) {
+		cli->hooks.is_in_turn(waker->process->pid, &directory, &arena);
+		waker->status = process_watch_directory(directory);
+	}
+	while (is_readable(waker->status) && read(waker->status, changes, sizeof(changes)) > 0)
+		;
 
-	/* Ask again once the watch is set, so that no change falls between the two. */
-	in_turn = cli->hooks.is_in_turn(waker->process->pid, &directory, &arena) &&
-		  (waker->status = process_watch_directory(directory)) >= 0 &&
-		  cli->hooks.is_in_turn(waker->process->pid, &directory, &arena);
+	bool in_turn = waker->status >= 0 &&
+		       cli->hooks.is_in_turn(waker->process->pid, &directory, &arena);
+
 	arena_free(&arena);
 	return in_turn;
+}
+
+/* A change is announced before it is written. Taking the job's lock waits until it has been. */
+static void await_writer(const struct waker *waker, job_id id)
+{
+	struct job job;
+
+	if (load_job(&job, &waker->caller->spool, id, RECORD_READ) == 0)
+		job_free(&job);
+}
+
+static int await_if_unsettled(void *context, struct job *job)
+{
+	const struct waker *waker = context;
+
+	if (scope_owns(waker->caller, job) && !job_settled(job))
+		await_writer(waker, job->id);
+	return 0;
+}
+
+static int await_writers(struct waker *waker)
+{
+	return load_each(&waker->caller->spool, DIR_LIVE, DIR_LIVE, await_if_unsettled, waker);
 }
 
 static bool heard_something(struct waker *waker)
@@ -58,8 +96,13 @@ static bool heard_something(struct waker *waker)
 	struct journal_entry entry;
 	bool heard = false;
 
-	while (spool_watch_next(&waker->watch, &entry))
+	while (spool_watch_next(&waker->watch, &entry)) {
+		if (entry.kind == JOURNAL_EVENT)
+			await_writer(waker, entry.id);
+		if (entry.kind == JOURNAL_GAP)
+			await_writers(waker);
 		heard = heard || (entry.kind != JOURNAL_REPORT && entry.kind != JOURNAL_HOLD);
+	}
 	return heard;
 }
 
@@ -72,19 +115,18 @@ static int is_still_needed(struct waker *waker)
 	if (expects)
 		return expects;
 	role_drop_waker(&caller->spool, caller->owner);
-	expects = is_in_turn(waker) ? 1 : presence_expects(caller);
+	waker->in_turn = is_in_turn(waker);
+	expects = waker->in_turn ? 1 : presence_expects(caller);
 	return expects > 0 ? role_take_waker(&caller->spool, caller->owner) : expects;
 }
 
 static int sleep_until_change(struct waker *waker)
 {
-	bool in_turn = waker->status >= 0;
-
-	waker->watch.also = in_turn ? waker->status : waker->waiter.fd;
+	waker->watch.also = waker->in_turn ? waker->status : waker->waiter.fd;
 	do {
 		if (spool_watch_sleep(&waker->watch, lock_watch_deadline(&waker->waiter)) < 0)
 			return waker->watch.interrupted ? 0 : -1;
-	} while (!heard_something(waker) && !waker->waiter.held && !in_turn);
+	} while (!heard_something(waker) && !waker->waiter.held && !waker->in_turn);
 	return 0;
 }
 
@@ -113,7 +155,8 @@ static int wait_and_wake(struct waker *waker)
 
 	while (!has_left(waker)) {
 		lock_watch_end(&waker->waiter);
-		if (!is_in_turn(waker)) {
+		waker->in_turn = is_in_turn(waker);
+		if (!waker->in_turn) {
 			/* A result that the session is itself waiting for must reach it only there.
 			 */
 			bool waiting = role_watch_owner_wait(&waker->waiter, &caller->spool,
@@ -139,7 +182,7 @@ static int run(struct waker *waker)
 	waker->waiter = LOCK_WATCH_NONE;
 	waker->status = -1;
 	waker->watch.interrupt = waker->cli = process_open(waker->process->pid);
-	if (status == 0)
+	if (status == 0 && (status = await_writers(waker)) == 0)
 		status = wait_and_wake(waker);
 	file_close(&waker->cli);
 	file_close(&waker->status);

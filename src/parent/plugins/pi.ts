@@ -62,11 +62,12 @@ export default function (pi: ExtensionAPI): void {
 	});
 	pi.on("context", confirm);
 	pi.on("tool_call", () => conversation?.checkMode());
-	pi.on("turn_end", async (event) =>
-		event.outcome === "completed" && event.toolResults.length > 0
-			? goOn(event, await conversation?.step())
-			: undefined,
-	);
+	// A step whose tool was stopped by Esc also counts as completed, but the model is not called again.
+	pi.on("turn_end", async (event, context) => {
+		const goesOn =
+			event.outcome === "completed" && event.toolResults.length > 0 && !context.signal?.aborted;
+		return goesOn ? goOn(event, await conversation?.step()) : undefined;
+	});
 	pi.on("agent_before_settle", async (event) =>
 		event.outcome === "completed" ? goOn(event, await conversation?.stop()) : undefined,
 	);
