@@ -320,8 +320,11 @@ static char *work_remark(enum voice voice, const struct job *job, const struct o
 		buffer_add_text(&out, " on branch ");
 		phrase_quote(&out, voice, work->branch);
 	}
-	buffer_printf(&out, ": %" PRId64 " file%s, +%" PRId64 " -%" PRId64 "; ", work->files,
-		      PLURAL(work->files), work->added, work->removed);
+	if (outcome->diffstat) {
+		buffer_add_text(&out, ": ");
+		phrase_quote(&out, voice, outcome->diffstat + strspn(outcome->diffstat, " "));
+	}
+	buffer_add_text(&out, "; ");
 	if (voice == VOICE_TOOLS)
 		buffer_add_text(&out, "`diff` shows it and `apply` brings it in");
 	else
