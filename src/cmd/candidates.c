@@ -156,6 +156,9 @@ void candidates_add_known(struct candidates *candidates, struct call *call, enum
 
 	if (value == VALUE_AGENT)
 		add_agents(candidates, call);
+	for (enum job_state state = STATE_QUEUED; value == VALUE_STATE && state < STATE_COUNT;
+	     state++)
+		add_name(&search, state_names[state]);
 	if (value == VALUE_DRIVER)
 		driver_names(&search.names);
 	if (value == VALUE_POOL || value == VALUE_LAUNCHER)

@@ -13,5 +13,8 @@ liberrand_a_SOURCES += \
 	src/view/room.c src/view/room.h \
 	src/view/style.c src/view/style.h \
 	src/view/table.c src/view/table.h \
+	src/view/table_abridge.c src/view/table_abridge.h \
+	src/view/table_jobs.c src/view/table_jobs.h \
+	src/view/table_totals.c src/view/table_totals.h \
 	src/view/transcript.c src/view/transcript.h \
 	src/view/width.c src/view/width.h

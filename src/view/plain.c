@@ -28,7 +28,7 @@ static const struct column history_columns[] = {
 	{ .heading = "KEY", .optional = true, .spare = true },
 	{ .heading = "CATEGORY", .optional = true, .spare = true },
 	{ .heading = "INTENT", .elastic = true, .optional = true, .minor = true },
-	{ .heading = "TITLE", .elastic = true },
+	{ .heading = "TITLE", .elastic = true, .title = true },
 };
 
 enum colour view_delivery_colour(enum delivery_state state)

@@ -7,7 +7,10 @@
 
 enum colour view_delivery_colour(enum delivery_state state);
 
-/* The table of `jobs`: a row keeps nothing of its job, so each can be freed as it is added. */
+/*
+ * The table of `status`, and of `jobs` in a pipe. A row keeps nothing of its job, so each job can
+ * be freed as it is added.
+ */
 struct table *view_listing_new(void);
 void view_listing_add(struct table *table, const struct job *job, const struct style *style,
 		      bool with_owner);

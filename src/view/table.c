@@ -5,12 +5,14 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "view/table_abridge.h"
 #include "view/width.h"
 
 enum {
 	GAP = 2,
 	NOTE_INDENT = 4,
-	NARROWEST = 10 /* an elastic column is never cut to less than this */
+	NARROWEST = 10, /* an elastic column is never cut to less than this */
+	AMPLE = 64	/* a spare column goes if an elastic one would be cut to less than this */
 };
 
 struct cell {
@@ -27,6 +29,7 @@ struct note {
 struct table {
 	const struct column *columns;
 	size_t column_count;
+	bool has_title;
 	size_t *widths; /* 0 for a column that is left out */
 
 	struct buffer text;
@@ -62,8 +65,10 @@ struct table *table_new(const struct column *columns, size_t count)
 	table->columns = columns;
 	table->column_count = count;
 	table->widths = xcalloc(count, sizeof(*table->widths));
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		table_add(table, COLOUR_BOLD, columns[i].heading);
+		table->has_title = table->has_title || columns[i].title;
+	}
 	return table;
 }
 
@@ -101,16 +106,24 @@ static void measure(struct table *table)
 	}
 }
 
+/* The width of a column if no elastic one is wider than `cap`. Beside a title they get half. */
+static size_t capped_width(const struct table *table, size_t column, size_t cap)
+{
+	if (table->has_title && !table->columns[column].title)
+		cap = cap / 2 > NARROWEST ? cap / 2 : NARROWEST;
+	return table->columns[column].elastic && table->widths[column] > cap
+		       ? cap
+		       : table->widths[column];
+}
+
 /* The width of a row if no elastic column were wider than `cap`. */
 static size_t row_width(const struct table *table, size_t cap)
 {
 	size_t total = 0;
 
 	for (size_t i = 0; i < table->column_count; i++) {
-		size_t width = table->widths[i];
+		size_t width = capped_width(table, i, cap);
 
-		if (table->columns[i].elastic && width > cap)
-			width = cap;
 		if (width > 0)
 			total += width + (total ? GAP : 0);
 	}
@@ -123,10 +136,10 @@ static size_t row_width(const struct table *table, size_t cap)
  */
 static void fit(struct table *table, size_t columns)
 {
-	size_t cap = columns;
+	size_t cap = 2 * columns;
 
 	for (size_t i = table->column_count; i-- > 0;)
-		if (table->columns[i].spare && row_width(table, SIZE_MAX) > columns)
+		if (table->columns[i].spare && row_width(table, AMPLE) > columns)
 			table->widths[i] = 0;
 	for (size_t i = table->column_count; i-- > 0;)
 		if (table->columns[i].minor && row_width(table, NARROWEST) > columns)
@@ -134,8 +147,35 @@ static void fit(struct table *table, size_t columns)
 	while (cap > NARROWEST && row_width(table, cap) > columns)
 		cap--;
 	for (size_t i = 0; i < table->column_count; i++)
-		if (table->columns[i].elastic && table->widths[i] > cap)
-			table->widths[i] = cap;
+		table->widths[i] = capped_width(table, i, cap);
+}
+
+static void abridge_column(struct table *table, size_t column)
+{
+	size_t stride = table->column_count, rows = table->cell_count / stride - 1;
+	struct cell *cells = &table->cells[stride + column];
+	struct abridged *titles = xcalloc(rows, sizeof(*titles));
+	struct buffer title = { 0 };
+
+	/* The titles point into a copy, since storing a cell can move the table's text. */
+	char *text = xstrdup(buffer_text(&table->text));
+
+	for (size_t row = 0; row < rows; row++)
+		titles[row] = (struct abridged){ .text = text + cells[row * stride].offset,
+						 .length = cells[row * stride].length };
+	abridge_titles(titles, rows, table->widths[column]);
+	for (size_t row = 0; row < rows; row++) {
+		struct cell *cell = &cells[row * stride];
+
+		if (cell->width <= table->widths[column])
+			continue;
+		buffer_truncate(&title, 0);
+		abridge_add(&title, &titles[row]);
+		*cell = store(table, cell->colour, title.data);
+	}
+	buffer_free(&title);
+	free(titles);
+	free(text);
 }
 
 /* Appends the cell, cut to `room` columns. Returns the width appended. */
@@ -208,6 +248,9 @@ void table_finish(struct table *table, struct buffer *out, const struct style *s
 		measure(table);
 		if (style->columns > 0)
 			fit(table, (size_t)style->columns);
+		for (size_t i = 0; i < table->column_count && style->columns > 0; i++)
+			if (table->has_title && table->columns[i].elastic && table->widths[i])
+				abridge_column(table, i);
 		add_rows(table, out, style);
 	}
 	buffer_free(&table->text);

@@ -10,8 +10,14 @@ struct column {
 	bool right;    /* aligned to the right */
 	bool elastic;  /* may be cut to fit */
 	bool optional; /* left out if all its cells are empty */
-	bool spare;    /* left out before anything is cut */
+	bool spare;    /* left out unless there is room to spare */
 	bool minor;    /* left out if cutting is not enough */
+
+	/*
+	 * The elastic column that gets the most room. In a table that has one, cells that would
+	 * look alike when cut lose their shared words instead: see view/table_abridge.h.
+	 */
+	bool title;
 };
 
 struct table;

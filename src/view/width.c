@@ -4,8 +4,6 @@
 #include <stdint.h>
 #include <wchar.h>
 
-#define ELLIPSIS "..."
-
 struct span {
 	size_t length, width;
 };
@@ -67,12 +65,13 @@ size_t width_fit(const char *text, size_t length, size_t columns)
 size_t width_add(struct buffer *out, const char *text, size_t length, size_t columns)
 {
 	struct span span = measure(text, length, columns);
-	size_t dots =
-		span.length < length && columns >= sizeof(ELLIPSIS) ? sizeof(ELLIPSIS) - 1 : 0;
+	size_t dots = span.length < length && columns >= sizeof(WIDTH_ELLIPSIS)
+			      ? sizeof(WIDTH_ELLIPSIS) - 1
+			      : 0;
 
 	if (dots)
 		span = measure(text, length, columns - dots);
 	buffer_add(out, text, span.length);
-	buffer_add(out, ELLIPSIS, dots);
+	buffer_add(out, WIDTH_ELLIPSIS, dots);
 	return span.width + dots;
 }

@@ -4,6 +4,8 @@
 
 #include "base/buffer.h"
 
+#define WIDTH_ELLIPSIS "..."
+
 size_t width_of(const char *text, size_t length);
 
 /* The length of the longest start of the text that fits. */
