@@ -7,17 +7,23 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cmd/help.h"
+#include "cmd/help_topics.h"
 #include "cmd/table.h"
 #include "os/signals.h"
 #include "spool/runner_start.h"
 
 static const struct command *find_command(const char *name)
 {
+	const struct command *found = help_find_command(name);
+	const char *meant = help_command_for(name);
 	struct list known = { 0 };
 
-	for (const struct command *const *command = commands; *command; command++)
-		if (strcmp((*command)->name, name) == 0)
-			return *command;
+	if (found)
+		return found;
+	if (meant && help_find_command(meant)) {
+		error_set("there is no command '%s'; did you mean '%s'?", name, meant);
+		return NULL;
+	}
 	for (const struct command *const *command = commands; *command; command++)
 		if (!(*command)->hidden)
 			list_add(&known, (*command)->name);

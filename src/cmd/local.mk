@@ -11,6 +11,7 @@ liberrand_a_SOURCES += \
 	src/cmd/events.c \
 	src/cmd/gc.c \
 	src/cmd/help.c src/cmd/help.h \
+	src/cmd/help_topics.c src/cmd/help_topics.h \
 	src/cmd/history.c \
 	src/cmd/hook.c \
 	src/cmd/inbox.c \
