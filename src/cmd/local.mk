@@ -1,6 +1,7 @@
 liberrand_a_SOURCES += \
 	src/cmd/agents.c \
 	src/cmd/apply.c \
+	src/cmd/attach.c \
 	src/cmd/cancel.c \
 	src/cmd/candidates.c src/cmd/candidates.h \
 	src/cmd/complete.c \

@@ -5,6 +5,7 @@ liberrand_a_SOURCES += \
 	src/ops/apply_message.c src/ops/apply_message.h \
 	src/ops/apply_report.c \
 	src/ops/apply_resolve.c src/ops/apply_resolve.h \
+	src/ops/attach.c src/ops/attach.h \
 	src/ops/cancel.c src/ops/cancel.h \
 	src/ops/changes.c src/ops/changes.h \
 	src/ops/changes_cache.c src/ops/changes_cache.h \
