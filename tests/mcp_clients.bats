@@ -59,8 +59,8 @@ assert_bytes_at_most() {
 	run -0 converse '{"jsonrpc":"2.0","id":1,"method":"tools/list"}'
 	assert_json "$output" '.result.tools | map({(.name): (.annotations |
 		[.readOnlyHint, .destructiveHint, .idempotentHint, .openWorldHint] | map(if . then 1 else 0 end))}) | add |
-		.run == [0, 1, 0, 1] and .steer == .run and .interrupt == .run and .wait == [0, 0, 0, 0] and
-		.cancel == [0, 1, 1, 0] and ([.jobs, .result, .logs, .agents] | unique) == [[1, 0, 1, 0]]'
+		.run == [0, 1, 0, 1] and .steer == .run and .interrupt == .run and .apply == .run and .wait == [0, 0, 0, 0] and
+		.cancel == [0, 1, 1, 0] and ([.jobs, .result, .logs, .agents, .diff] | unique) == [[1, 0, 1, 0]]'
 }
 
 @test "sixteen long results and a failure fit codex, and each can be read on" {
@@ -165,16 +165,15 @@ logs_end_with() {
 	refute_output --partial thread.started
 }
 
-@test "each conversation that a plugin names is an owner, at the access that it has" {
+@test "each conversation that a plugin names is an owner" {
 	serve env -u ERRAND_OWNER errand mcp
 	introduce opencode
 	call run '{"agent":"codex","prompt":"gate g","background":true,"_conversation":"opencode:a"}'
 	assert_job 1 '.owner == "opencode:a" and .access == "edit"'
 	call cancel '{"all":true,"_conversation":"opencode:b"}'
 	assert_job 1 '.state != "cancelled"'
-	call run '{"agent":"codex","prompt":"true","_conversation":"opencode:b","_access":"read"}'
-	assert_job 2 '.owner == "opencode:b" and .access == "read"'
-	call_refused 'at most edit' run '{"agent":"codex","prompt":"true","access":"full","_access":"full"}'
+	call run '{"agent":"codex","prompt":"true","_conversation":"opencode:b"}'
+	assert_job 2 '.owner == "opencode:b"'
 	call_refused "plugin to set" jobs '{"_conversation":"claude:a"}'
 }
 
@@ -186,6 +185,9 @@ logs_end_with() {
 	await has_open $! "$ERRAND_SPOOL/bells/*"
 	serve
 	call jobs '{}'
+	assert_output --partial 'You will be told'
+	refute_output --partial wait
+	call run '{"agent":"codex","prompt":"gate never","background":true}'
 	assert_output --partial 'You will be told'
 	refute_output --partial wait
 }

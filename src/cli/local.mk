@@ -4,6 +4,7 @@ liberrand_a_SOURCES += \
 	src/cli/command.h \
 	src/cli/log_printer.c src/cli/log_printer.h \
 	src/cli/printer.c src/cli/printer.h \
+	src/cli/printer_line.c src/cli/printer_line.h \
 	src/cli/run_wait.c src/cli/run_wait.h \
 	src/cli/stdin.c src/cli/stdin.h \
 	src/cli/stdout.c src/cli/stdout.h

@@ -1,12 +1,12 @@
 #include "cli/printer.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "cli/call.h"
 #include "cli/stdout.h"
 #include "delivery/report.h"
@@ -16,20 +16,11 @@
 #include "view/json.h"
 #include "view/phrase.h"
 #include "view/plain.h"
-
-#define CLEAR_LINE "\r\033[K"
+#include "view/width.h"
 
 enum {
-	CHUNK = 128 * 1024,
-	LONG_WAIT = SECOND
+	CHUNK = 128 * 1024
 };
-
-static void clear_line(struct printer *printer)
-{
-	if (printer->line_shown)
-		stdout_write(STDERR_FILENO, CLEAR_LINE, sizeof(CLEAR_LINE) - 1);
-	printer->line_shown = false;
-}
 
 static int copy_file(const struct spool *spool, struct spool_path path, int64_t offset, int to)
 {
@@ -69,7 +60,7 @@ static int print_result(const struct printer *printer, const struct notice *noti
 {
 	const struct spool *spool = &printer->call->caller.spool;
 	const struct job *job = notice->job;
-	const struct attempt *last = job_last_attempt(job, job_turn(job, notice->turn));
+	const struct attempt *last = job_last_work(job, job_turn(job, notice->turn));
 	int64_t size;
 	struct spool_path path = files_result(spool, job, notice->turn, &size);
 
@@ -96,49 +87,82 @@ static bool is_ordinary(const struct notice *notice)
 	phrase_remarks(&remarks, VOICE_PLAIN, notice->job, notice->turn);
 
 	bool ordinary =
-		remarks.count == 0 && turn->attempt_count == 1 &&
+		remarks.count == 0 && job_shown_attempts(notice->job, turn) == 1 &&
 		(turn->outcome.reason == REASON_NONE || turn->outcome.reason == REASON_EXIT);
 
 	list_free(&remarks);
 	return ordinary;
 }
 
-/* `run -w` passes on all of the job's stderr instead. */
-static void print_stderr_tail(const struct printer *printer, const struct notice *notice)
+/* Adds the end of what a failed command or check printed. `run -w` has passed on all of that. */
+static void add_complaint(struct buffer *out, const struct printer *printer,
+			  const struct notice *notice)
 {
-	struct buffer tail = { 0 };
+	const char *check = notice_failed_check(notice);
 
 	if (printer->terse && printer->wait)
 		return;
-	text_add_clean(&tail, notice->stderr_tail.data, notice->stderr_tail.length, true);
-	if (tail.length && tail.data[tail.length - 1] != '\n')
-		buffer_add_char(&tail, '\n');
-	stdout_write(STDERR_FILENO, tail.data, tail.length);
-	buffer_free(&tail);
+	if (check)
+		text_add_clean(out, check, strlen(check), true);
+	else
+		text_add_clean(out, notice->stderr_tail.data, notice->stderr_tail.length, true);
+	if (out->length && out->data[out->length - 1] != '\n')
+		buffer_add_char(out, '\n');
 }
 
-static int print_plain(const struct printer *printer, const struct notice *notice)
+static int print_heading(struct printer *printer, const struct notice *notice)
 {
-	struct buffer line = { 0 };
+	struct style style = style_of(STDOUT_FILENO);
+	struct buffer text = { 0 }, fitted = { 0 }, out = { 0 };
+	char *title = job_title(notice->job);
 
-	if (print_result(printer, notice) < 0)
+	buffer_add_text(&text, "==> ");
+	phrase_ending(&text, VOICE_PLAIN, notice->job, notice->turn);
+	buffer_add_text(&text, ": ");
+	phrase_quote(&text, VOICE_PLAIN, title);
+	width_add(&fitted, text.data, text.length,
+		  style.columns ? (size_t)style.columns : SIZE_MAX);
+	if (printer->headings++)
+		buffer_add_char(&out, '\n');
+	style_add(&out, &style,
+		  phrase_state_colour(job_turn(notice->job, notice->turn)->outcome.state),
+		  fitted.data, fitted.length);
+	buffer_add_char(&out, '\n');
+	buffer_free(&text);
+	buffer_free(&fitted);
+	free(title);
+	return stdout_finish(&out);
+}
+
+/* Whether a command's output has left the cursor in the middle of a line. */
+static bool ends_mid_line(const struct notice *notice)
+{
+	const struct buffer *result = &notice->result;
+
+	return !notice->job->spec.driver && result->length && !facts_truncated(notice) &&
+	       result->data[result->length - 1] != '\n';
+}
+
+/* On a terminal a heading says how the job ended, so an ordinary ending needs no status line. */
+static int print_plain(struct printer *printer, const struct notice *notice)
+{
+	bool terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
+	bool headed = terminal && !printer->terse && !notice->job->spec.quiescent;
+	bool silent = (printer->terse || headed) && is_ordinary(notice);
+	struct buffer text = { 0 };
+
+	if ((headed && print_heading(printer, notice) < 0) || print_result(printer, notice) < 0)
 		return -1;
-
-	bool silent = printer->terse && is_ordinary(notice);
-
-	/* On a terminal, a result with no final newline would run into what follows on stderr. */
-	if ((!silent || (notice->stderr_tail.length && !printer->wait)) &&
-	    !notice->job->spec.driver && notice->result.length &&
-	    notice->result_size == (int64_t)notice->result.length &&
-	    notice->result.data[notice->result.length - 1] != '\n' && isatty(STDOUT_FILENO) &&
-	    isatty(STDERR_FILENO))
+	add_complaint(&text, printer, notice);
+	if (terminal && (headed || text.length || !silent) && ends_mid_line(notice))
 		stdout_write(STDERR_FILENO, "\n", 1);
-	print_stderr_tail(printer, notice);
+	stdout_write(STDERR_FILENO, text.data, text.length);
+	buffer_free(&text);
 	if (silent)
 		return 0;
-	view_status_line(&line, notice->job, notice->turn);
-	log_say("%s", line.data);
-	buffer_free(&line);
+	view_status_line(&text, notice->job, notice->turn);
+	log_say("%s", text.data);
+	buffer_free(&text);
 	return 0;
 }
 
@@ -188,7 +212,7 @@ int printer_take(void *context, const struct notice *notices, size_t count)
 	struct printer *printer = context;
 	int status = 0;
 
-	clear_line(printer);
+	printer_line_clear(&printer->line);
 	if (printer->call->format == FORMAT_MARKDOWN)
 		return print_report(printer, notices, count);
 	for (size_t i = 0; i < count && status == 0; i++)
@@ -207,35 +231,23 @@ struct receiver printer_receiver(struct printer *printer)
 				  .together = printer->call->format == FORMAT_MARKDOWN };
 }
 
-static msec show_line(void *context, size_t settled, size_t total)
+static msec tick(void *context, struct wait_set *set)
 {
 	struct printer *printer = context;
-	msec elapsed = clock_steady() - printer->started_at;
-	struct buffer line = { 0 };
 
-	/* A background command must not write over the prompt. */
-	if (elapsed >= LONG_WAIT && tcgetpgrp(STDERR_FILENO) == getpgrp()) {
-		buffer_printf(&line, CLEAR_LINE "waiting: %zu of %zu settled, %s", settled, total,
-			      units_duration(elapsed - elapsed % SECOND).text);
-		stdout_write(STDERR_FILENO, line.data, line.length);
-		printer->line_shown = true;
-	}
-	buffer_free(&line);
-	return printer->started_at + elapsed - elapsed % SECOND + SECOND;
+	return printer_line_draw(&printer->line, set);
 }
 
 int printer_wait(struct printer *printer, struct wait *wait)
 {
 	printer->wait = wait;
-	printer->started_at = clock_steady();
+	printer->line = (struct printer_line){ .started_at = clock_steady() };
 	wait->receiver = printer_receiver(printer);
-	wait->tick = style_of(STDERR_FILENO).columns && !text_equal(getenv("TERM"), "dumb")
-			     ? show_line
-			     : NULL;
+	wait->tick = printer_line_wanted() ? tick : NULL;
 
 	int status = wait_run(wait, &printer->call->caller);
 
-	clear_line(printer);
+	printer_line_clear(&printer->line);
 	if (status < 0)
 		return -1;
 	if (wait->result == WAIT_TIMED_OUT)

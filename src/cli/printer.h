@@ -3,6 +3,7 @@
 #define CLI_PRINTER_H
 
 #include "cli/command.h"
+#include "cli/printer_line.h"
 #include "delivery/wait.h"
 
 struct printer {
@@ -14,8 +15,8 @@ struct printer {
 	bool with_stderr; /* each job's stderr goes to stderr first */
 	bool for_plugin;  /* a report is a line of JSON, and is worded for a model that has tools */
 
-	msec started_at;
-	bool line_shown;
+	struct printer_line line;
+	size_t headings; /* how many results have been given one */
 };
 
 /* The room that --max-bytes gives a Markdown report. */

@@ -20,7 +20,7 @@ static int run(struct call *call)
 	if (call->format == FORMAT_TEXT)
 		view_history(&out, summaries, count, &style);
 	if (call->format == FORMAT_MARKDOWN)
-		view_markdown_latest(&out, summaries, count, style.now, printer_room(call));
+		view_markdown_history(&out, summaries, count, style.now, printer_room(call));
 	for (size_t i = 0; i < count && call->format == FORMAT_JSON; i++)
 		json_print_line(&out, view_json_summary(&summaries[i]));
 	if (status == 0)

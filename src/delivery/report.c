@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "spool/owner.h"
 #include "spool/role.h"
 #include "view/markdown_jobs.h"
 
@@ -19,7 +20,11 @@ static int add_other(void *context, struct job *job)
 
 bool report_is_woken(struct caller *caller)
 {
-	return role_has_waker(&caller->spool, caller->owner, NULL);
+	struct owner owner;
+	bool woken = owner_load(&owner, &caller->spool, caller->owner) == SPOOL_OK && owner.woken;
+
+	owner_free(&owner);
+	return woken || role_has_waker(&caller->spool, caller->owner, NULL);
 }
 
 int report_write(struct buffer *out, struct caller *caller, struct report report,
@@ -50,7 +55,7 @@ int report_history(struct buffer *out, struct caller *caller, struct room room)
 	int status = listing_history(caller, &summaries, &count, &arena);
 
 	if (status == 0 && count)
-		view_markdown_latest(out, summaries, count, clock_wall(), room);
+		view_markdown_history(out, summaries, count, clock_wall(), room);
 	free(summaries);
 	arena_free(&arena);
 	return status;

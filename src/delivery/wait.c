@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "delivery/wait_set.h"
 #include "os/sweep.h"
 #include "spool/role.h"
 
@@ -251,9 +250,8 @@ static int rest(struct waiting *waiting)
 	     deadline = clock_earlier(wait->deadline, renew_holds(waiting, now));
 
 	if (wait->tick)
-		deadline = clock_earlier(deadline,
-					 wait->tick(wait->receiver.context, waiting->set.settled,
-						    waiting->set.count));
+		deadline =
+			clock_earlier(deadline, wait->tick(wait->receiver.context, &waiting->set));
 	if (waiting->claim_deadline)
 		deadline = clock_earlier(deadline,
 					 clock_earlier(waiting->claim_deadline,

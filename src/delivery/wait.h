@@ -3,6 +3,7 @@
 #define DELIVERY_WAIT_H
 
 #include "delivery/handover.h"
+#include "delivery/wait_set.h"
 
 enum wait_result {
 	WAIT_DONE,
@@ -25,7 +26,7 @@ struct wait {
 	 * Unless NULL, called with the receiver's context before each sleep. Returns the time at
 	 * which it wants to be called again.
 	 */
-	msec (*tick)(void *context, size_t settled, size_t total);
+	msec (*tick)(void *context, struct wait_set *set);
 
 	/* wait_run() sets these before it calls the receiver for the last time. */
 	enum wait_result result;

@@ -1,10 +1,12 @@
 #include "delivery/wait_set.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "spool/lineage.h"
 #include "spool/load.h"
 #include "spool/role.h"
+#include "view/facts.h"
 
 enum {
 	LOCK_TIMEOUT = 200 /* so that a stopped writer cannot make a wait outlast its timeout */
@@ -14,6 +16,27 @@ static void set_holds_push(struct wait_set *set, struct awaited *item, bool hold
 {
 	set->pushes_held += (size_t)holds - (size_t)item->holds_push;
 	item->holds_push = holds;
+}
+
+static void add_cost(struct wait_tally *tally, const struct job *job, size_t turn)
+{
+	int64_t cost = job_progress(job, turn, turn).usage.cost;
+
+	tally->cost += cost == UNKNOWN ? 0 : cost;
+}
+
+static void count_settled(struct wait_set *set, const struct job *job, size_t number)
+{
+	const struct turn *turn = job_turn(job, number);
+
+	set->settled++;
+	set->tally.failed += turn_urgency(turn) == URGENCY_FAILED;
+	set->tally.cancelled += turn_urgency(turn) == URGENCY_CANCELLED;
+	add_cost(&set->tally, job, number);
+	if (turn->outcome.state == STATE_COMPLETED && turn->started_at) {
+		set->completed++;
+		set->completed_time += facts_duration(turn, 0);
+	}
 }
 
 static void read_standing(struct wait_set *set, struct awaited *item, struct record *record)
@@ -33,7 +56,7 @@ static void read_standing(struct wait_set *set, struct awaited *item, struct rec
 	channel_free(&channel);
 	if (item->settled || !turn_settled(turn))
 		return;
-	set->settled++;
+	count_settled(set, job, item->target.turn);
 	item->settled = true;
 	item->suppressed = turn->delivery.state == DELIVERY_SUPPRESSED;
 	item->urgency = turn_urgency(turn);
@@ -169,6 +192,51 @@ int wait_set_update(struct wait_set *set, struct spool_watch *watch)
 		status = reread(set, changed.items[i]);
 	ids_free(&changed);
 	return status;
+}
+
+/* The job's turn that the set still waits for, or 0. */
+static size_t awaited_turn(struct wait_set *set, job_id id)
+{
+	for (struct index_item *at = index_from(&set->positions, id); at && at->major == id;
+	     at = index_next(at))
+		if (!set->items[at->minor].settled)
+			return set->items[at->minor].target.turn;
+	return 0;
+}
+
+/* Each turn is taken to last as long as the mean, and as many to run at once as do now. */
+struct wait_tally wait_set_tally(struct wait_set *set)
+{
+	struct spool *spool = &set->caller->spool;
+	struct wait_tally tally = set->tally;
+	msec mean = set->completed ? set->completed_time / (msec)set->completed : 0;
+	msec now = clock_wall(), work_left = 0, longest = 0;
+	struct ids kept = { 0 };
+
+	role_list_kept_jobs(spool, &kept);
+	for (size_t i = 0; i < kept.count; i++) {
+		size_t number = awaited_turn(set, kept.items[i]);
+		struct job job;
+
+		if (!number || load_job(&job, spool, kept.items[i], RECORD_PEEK) < 0)
+			continue;
+
+		msec left = MAX(mean - facts_duration(job_turn(&job, number), now), 0);
+
+		tally.running++;
+		add_cost(&tally, &job, number);
+		work_left += left;
+		longest = MAX(longest, left);
+		job_free(&job);
+	}
+	ids_free(&kept);
+
+	msec queued = (msec)(set->count - set->settled - tally.running);
+
+	if (tally.running)
+		tally.time_left = MAX((work_left + queued * mean) / (msec)tally.running,
+				      queued ? mean : longest);
+	return tally;
 }
 
 void wait_set_release(struct wait_set *set, struct awaited *item)

@@ -22,11 +22,21 @@ struct awaited {
 	int exit_status;
 };
 
+/* How the turns of a set stand together. */
+struct wait_tally {
+	size_t failed, cancelled, running;
+	int64_t cost;
+	msec time_left; /* judged by the turns that have completed; 0 if there is no telling */
+};
+
 /* Set `caller`, and zero the rest. */
 struct wait_set {
 	struct caller *caller;
 	struct awaited *items;
 	size_t count, settled, pushes_held;
+	struct wait_tally tally; /* of the settled turns */
+	size_t completed;
+	msec completed_time;	  /* the sum of how long those ran */
 	struct index positions;	  /* by id and position */
 	struct ids unread;	  /* jobs that have changed and have yet to be read again */
 	size_t inherited_checked; /* how many items have had their children looked for */
@@ -43,6 +53,9 @@ int wait_set_add_inherited(struct wait_set *set);
 
 /* Reads again the jobs that the journal names. Fails if one has been removed or damaged. */
 int wait_set_update(struct wait_set *set, struct spool_watch *watch);
+
+/* Reads the running jobs, for what they have spent and how long they have run. */
+struct wait_tally wait_set_tally(struct wait_set *set);
 
 /* Gives up the hold on an item that has been handed over. */
 void wait_set_release(struct wait_set *set, struct awaited *item);

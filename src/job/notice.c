@@ -75,6 +75,13 @@ enum urgency job_urgency(const struct job *job)
 	return most;
 }
 
+const char *notice_failed_check(const struct notice *notice)
+{
+	const struct outcome *outcome = &job_turn(notice->job, notice->turn)->outcome;
+
+	return outcome->reason == REASON_CHECK ? outcome->check.output : NULL;
+}
+
 void notice_free(struct notice *notice)
 {
 	buffer_free(&notice->stderr_tail);

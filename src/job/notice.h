@@ -28,7 +28,7 @@ struct notice {
 	char *structured;	   /* JSON text, or NULL */
 	char *structured_path;	   /* where that is, even if it was too long to load; or NULL */
 	struct list unread;	   /* the messages that the job never took */
-	struct buffer stderr_tail; /* of a command that failed */
+	struct buffer stderr_tail; /* of a command or a worktree's setup that failed */
 
 	int64_t remaining;	     /* the owner's unsettled jobs */
 	enum handover_kind handover; /* HANDOVER_NONE in a push */
@@ -56,6 +56,9 @@ struct summary job_summarize(const struct job *job, struct arena *arena);
 /* The urgency of a turn's notice, and the greatest among a job's undelivered notices. */
 enum urgency turn_urgency(const struct turn *turn);
 enum urgency job_urgency(const struct job *job);
+
+/* The end of the check's output, if a failed check ended the turn; else NULL. */
+const char *notice_failed_check(const struct notice *notice);
 
 void notice_free(struct notice *notice);
 

@@ -18,6 +18,7 @@ liberrand_a_SOURCES += \
 	src/parent/mcp/tools_query.c \
 	src/parent/mcp/tools_start.c \
 	src/parent/mcp/tools_stop.c \
+	src/parent/mcp/tools_work.c \
 	src/parent/presence.c src/parent/presence.h \
 	src/parent/setup/hookconfig.c src/parent/setup/hookconfig.h \
 	src/parent/setup/jsonedit.c src/parent/setup/jsonedit.h \

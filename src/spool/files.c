@@ -100,11 +100,11 @@ struct spool_path files_result(const struct spool *spool, const struct job *job,
 			       int64_t *size)
 {
 	const struct turn *turn = job_turn(job, number);
+	const struct attempt *last = job_last_work(job, turn);
 	struct spool_path path = { "" };
 
 	*size = 0;
-	if (!job->spec.driver && turn->attempt_count) {
-		const struct attempt *last = job_last_attempt(job, turn);
+	if (!job->spec.driver && last) {
 
 		*size = last->stdout_size;
 		return files_of_attempt(job->id, last, FILE_STDOUT);
@@ -112,8 +112,11 @@ struct spool_path files_result(const struct spool *spool, const struct job *job,
 
 	/* A turn that did not complete keeps the last answer that any attempt left. */
 	for (size_t i = turn->attempt_count; i-- > 0 && *size == 0;) {
-		path = files_of_attempt(job->id, &job->attempts[turn->first_attempt + i],
-					FILE_ANSWER);
+		const struct attempt *attempt = &job->attempts[turn->first_attempt + i];
+
+		if (attempt->kind != ATTEMPT_WORK)
+			continue;
+		path = files_of_attempt(job->id, attempt, FILE_ANSWER);
 		*size = size_of(spool, path);
 		if (turn->outcome.state == STATE_COMPLETED)
 			break;
@@ -196,18 +199,32 @@ static int load_stderr_tail(const struct spool *spool, struct notice *notice,
 	return 0;
 }
 
+/*
+ * The attempt whose stderr may say why the turn failed, or NULL. An agent's error and a check's
+ * output are in the outcome already.
+ */
+static const struct attempt *failed_command(const struct job *job, const struct turn *turn)
+{
+	const struct attempt *last = job_last_attempt(job, turn);
+
+	if (!last || turn_urgency(turn) != URGENCY_FAILED)
+		return NULL;
+	return last->kind == ATTEMPT_SETUP || (last->kind == ATTEMPT_WORK && !job->spec.agent)
+		       ? last
+		       : NULL;
+}
+
 int files_load_part(const struct spool *spool, struct notice *notice, struct notice_part part)
 {
 	const struct job *job = notice->job;
 	const struct turn *turn = job_turn(job, notice->turn);
-	const struct attempt *last = job_last_attempt(job, turn);
+	const struct attempt *work = job_last_work(job, turn), *failed = failed_command(job, turn);
 	int status = load_result(spool, notice, part);
 
-	if (status == 0 && last && turn->outcome.structured != STRUCTURED_NONE)
-		status = load_structured(spool, notice, last, part);
-	if (status == 0 && last && last->stderr_size && !job->spec.agent &&
-	    turn_urgency(turn) == URGENCY_FAILED)
-		status = load_stderr_tail(spool, notice, last);
+	if (status == 0 && work && turn->outcome.structured != STRUCTURED_NONE)
+		status = load_structured(spool, notice, work, part);
+	if (status == 0 && failed && failed->stderr_size)
+		status = load_stderr_tail(spool, notice, failed);
 	for (int64_t i = 0; i < turn->unread_count && status == 0; i++) {
 		struct buffer text = { 0 };
 

@@ -104,10 +104,10 @@ static void advise_unsettled(struct buffer *out, const struct page *page)
 	const char *prefix = report->tools ? "" : "errand ";
 	size_t count = page->lines->unsettled;
 
-	if (!count && !report->timed_out)
-		return;
 	if (report->timed_out)
-		buffer_add_text(out, "The wait timed out. ");
+		buffer_printf(out, "The wait timed out.%s", count ? " " : " Wait again.\n");
+	if (!count)
+		return;
 	buffer_printf(out, "%zu job%s not ended. ", count, count == 1 ? " has" : "s have");
 	if (report->ending)
 		buffer_printf(out,

@@ -36,12 +36,8 @@ size_t view_markdown_line_cost(struct room room, const struct job *job, size_t t
 /* Appends the report that `lines` was begun with; see view/markdown_jobs.h. */
 void view_markdown_report(struct buffer *out, struct job_lines *lines);
 
-/* Appends a line for each summary. */
-void view_markdown_history(struct buffer *out, const struct summary *summaries, size_t count,
-			   msec now);
-
 /* Appends a line for each of the latest summaries that fit in the room, and counts the rest. */
-void view_markdown_latest(struct buffer *out, const struct summary *summaries, size_t count,
-			  msec now, struct room room);
+void view_markdown_history(struct buffer *out, const struct summary *summaries, size_t count,
+			   msec now, struct room room);
 
 #endif

@@ -31,8 +31,8 @@ static void add_heading(struct buffer *out, size_t left_out)
 		buffer_printf(out, "- %zu earlier job%s not listed\n", left_out, PLURAL(left_out));
 }
 
-void view_markdown_latest(struct buffer *out, const struct summary *summaries, size_t count,
-			  msec now, struct room room)
+void view_markdown_history(struct buffer *out, const struct summary *summaries, size_t count,
+			   msec now, struct room room)
 {
 	struct buffer text = { 0 };
 	size_t budget = room_budget(room), first = count;
@@ -54,10 +54,4 @@ void view_markdown_latest(struct buffer *out, const struct summary *summaries, s
 	add_heading(out, first);
 	for (size_t i = first; i < count; i++)
 		add_summary(out, &summaries[i], now);
-}
-
-void view_markdown_history(struct buffer *out, const struct summary *summaries, size_t count,
-			   msec now)
-{
-	view_markdown_latest(out, summaries, count, now, (struct room){ 0 });
 }

@@ -46,6 +46,11 @@ void markdown_notice_line(struct buffer *out, const struct job *job, size_t turn
 		buffer_truncate(out, start);
 		buffer_add_text(out, "- ");
 		phrase_ending(out, VOICE_MARKDOWN, job, turn);
+		if (outcome->work.commit)
+			buffer_printf(out,
+				      ", %" PRId64 " file%s changed (+%" PRId64 " -%" PRId64 ")",
+				      outcome->work.files, PLURAL(outcome->work.files),
+				      outcome->work.added, outcome->work.removed);
 		markdown_title(out, job, limit);
 		if (explanation(job, turn))
 			buffer_printf(out, "; %s", explanation(job, turn));
@@ -84,21 +89,27 @@ static void add_item(struct list *details, const char *name, const char *text, s
 static void add_attempts(struct list *details, const struct job *job, const struct turn *turn)
 {
 	struct buffer line = { 0 };
+	size_t count = 0, rounds = 0;
 
-	if (turn->attempt_count < 2)
-		return;
 	buffer_add_text(&line, "attempts: ");
 	for (size_t i = 0; i < turn->attempt_count; i++) {
 		const struct attempt *attempt = &job->attempts[turn->first_attempt + i];
 
-		if (i > 0)
+		if (attempt->kind != ATTEMPT_WORK)
+			continue;
+		rounds += attempt->cause == CAUSE_CHECK;
+		if (count++)
 			buffer_printf(&line, "; %s ", cause_names[attempt->cause]);
 		phrase_outcome(&line, &attempt->outcome);
 		markdown_excerpt(&line, " on ", attempt->model, MARKDOWN_EXCERPT);
 		if (attempt->outcome.fault != FAULT_NONE)
 			buffer_printf(&line, ", %s", fault_names[attempt->outcome.fault]);
 	}
-	list_add_owned(details, buffer_take(&line));
+
+	/* The notice's line counts the rounds of a check. */
+	if (count > rounds + 1)
+		list_add(details, line.data);
+	buffer_free(&line);
 }
 
 static void add_follow_up(struct list *details, enum voice voice, const struct job *job,
@@ -132,6 +143,8 @@ static void list_details(struct list *details, const struct body *body)
 		add_item(details, "error", error, limit);
 	if (explanation(job, notice->turn))
 		list_add(details, "it did not finish; start it again if you still need it");
+	if (turn->outcome.reason == REASON_CHECK)
+		add_item(details, "the check that failed", job->spec.check, limit);
 	phrase_remarks(details, body->voice, job, notice->turn);
 	add_attempts(details, job, turn);
 	for (size_t i = 0; i < notice->unread.count; i++)
@@ -290,11 +303,16 @@ static size_t budget_before_result(const struct body *body)
 static bool add_all_but_result(const struct body *body)
 {
 	const struct buffer *errors = &body->notice->stderr_tail;
-	bool whole = add_details(body, budget_before_result(body) / (errors->length ? 2 : 1));
+	const char *check = notice_failed_check(body->notice);
+	bool whole =
+		add_details(body, budget_before_result(body) / (errors->length || check ? 2 : 1));
 
 	whole &= add_data(body, budget_before_result(body));
 	whole &= add_tail(body, "\nThe end of its stderr:\n\n", errors->data, errors->length,
 			  budget_before_result(body));
+	if (check)
+		whole &= add_tail(body, "\nThe end of the check's output:\n\n", check,
+				  strlen(check), budget_before_result(body));
 	return whole;
 }
 
@@ -304,7 +322,8 @@ static void add_result(const struct body *body, bool whole_so_far)
 	struct fence fence = { .bytes = notice->result.data,
 			       .length = notice->result.length,
 			       .budget = left_of(body, way_on_cost(body)) };
-	bool follows_block = notice->stderr_tail.length || data_is_apart(notice);
+	bool follows_block =
+		notice->stderr_tail.length || notice_failed_check(notice) || data_is_apart(notice);
 	const char *caption = notice->result_offset || !follows_block ? "\n"
 			      : notice->job->spec.agent		      ? "\nIts reply:\n\n"
 								      : "\nIts stdout:\n\n";
@@ -313,7 +332,7 @@ static void add_result(const struct body *body, bool whole_so_far)
 	if (end < notice->result_size || !whole_so_far) {
 		buffer_add_char(body->out, '\n');
 		add_way_on(body->out, body, end);
-	} else if (!notice->result_size && !notice->structured && !notice->stderr_tail.length) {
+	} else if (!notice->result_size && !notice->structured && !follows_block) {
 		buffer_add_text(body->out, "- no output\n");
 	}
 }

@@ -33,7 +33,7 @@ TEST(view_markdown_is_never_empty)
 	CHECK_HOLDS(rendered((struct report){ 0 }), "Nothing to report");
 	CHECK_HOLDS(rendered((struct report){ .timed_out = true }), "timed out");
 	buffer_truncate(&out, 0);
-	view_markdown_history(&out, NULL, 0, SAMPLE_NOW);
+	view_markdown_history(&out, NULL, 0, SAMPLE_NOW, (struct room){ 0 });
 	CHECK_TEXT(out.data, "You have started no errand jobs.\n");
 }
 
@@ -287,7 +287,7 @@ TEST(view_markdown_history_is_one_line_a_job)
 	struct summary summary = job_summarize(&job, &job.arena);
 
 	buffer_truncate(&out, 0);
-	view_markdown_history(&out, &summary, 1, SAMPLE_NOW);
+	view_markdown_history(&out, &summary, 1, SAMPLE_NOW, (struct room){ 0 });
 	CHECK_TEXT(out.data, "## Your errand jobs\n\n"
 			     "- job 1 completed 5m ago: `review (@claude subagent)`; intent `a b`; "
 			     "session `s-1`; result undelivered\n");

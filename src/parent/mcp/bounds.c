@@ -7,7 +7,7 @@
 
 static enum access ceiling(const struct caller *caller)
 {
-	enum access own = caller->inside.spec.access, offered = caller->settings.mcp.access;
+	enum access own = caller_access(caller), offered = caller->settings.mcp.access;
 
 	return own != ACCESS_UNSET && own < offered ? own : offered;
 }
@@ -45,6 +45,19 @@ const char *bounds_directory(struct caller *caller, const char *path)
 	return NULL;
 }
 
+int bounds_require(const struct caller *caller, enum access needed, const char *why)
+{
+	enum access most = ceiling(caller);
+
+	if (most >= needed)
+		return 0;
+	return error_set("%s, which needs %s access, and these tools have %s; %s", why,
+			 access_names[needed], access_names[most],
+			 most == caller->settings.mcp.access
+				 ? "use a shell, or have the user raise [mcp] access"
+				 : "leave that to the user");
+}
+
 int bounds_admit(struct caller *caller, struct job_spec *spec)
 {
 	enum access most = ceiling(caller);
@@ -53,7 +66,7 @@ int bounds_admit(struct caller *caller, struct job_spec *spec)
 		return error_set("these tools give at most %s access; ask for that or less%s",
 				 access_names[most],
 				 most == caller->settings.mcp.access
-					 ? ", or have the user raise [mcp] access or your own"
+					 ? ", or have the user raise [mcp] access"
 					 : "");
 	if (caller->settings.agent.access > most)
 		caller->settings.agent.access = most;

@@ -7,6 +7,9 @@
 
 #include "caller/caller.h"
 
+/* Fails unless the tools have that access. `why` begins the message. */
+int bounds_require(const struct caller *caller, enum access needed, const char *why);
+
 /* Checks a new job's spec. Makes its directory the real path, and caps the default access. */
 int bounds_admit(struct caller *caller, struct job_spec *spec);
 

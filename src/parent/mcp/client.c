@@ -62,19 +62,6 @@ void client_restore_environment(void)
 	arena_free(&arena);
 }
 
-static int narrow_access(struct caller *caller, const char *name)
-{
-	enum access access;
-
-	if (!name)
-		return 0;
-	if (access_parse(name, &access) < 0)
-		return error_wrap(CLIENT_ACCESS);
-	if (access < caller->settings.mcp.access)
-		caller->settings.mcp.access = access;
-	return 0;
-}
-
 /* Without the plugin a model could write the argument, so it reaches only that CLI's owners. */
 static int become_conversation(struct caller *caller, const struct agent_cli *cli,
 			       const char *conversation)
@@ -93,8 +80,6 @@ int client_identify(const struct client *client, struct caller *caller, const st
 	const char *conversation = message_text(arguments, CLIENT_CONVERSATION);
 	const char *thread = message_text(call->meta, "threadId");
 
-	if (narrow_access(caller, message_text(arguments, CLIENT_ACCESS)) < 0)
-		return -1;
 	if (client->owner || caller->inside.id || getenv("ERRAND_OWNER"))
 		return 0;
 	if (thread && *thread)

@@ -7,9 +7,8 @@
 #include "parent/mcp/message.h"
 #include "view/room.h"
 
-/* A plugin adds these arguments to a call. No tool lists them. */
+/* A plugin adds this argument to a call. No tool lists it. */
 #define CLIENT_CONVERSATION "_conversation"
-#define CLIENT_ACCESS "_access"
 
 /* What the server's options say, and what `initialize` has said. Zero means not known. */
 struct client {
@@ -36,10 +35,7 @@ struct client_limits client_limits(const struct client *client, const struct mes
  */
 void client_restore_environment(void);
 
-/*
- * Makes the conversation that the call names the owner, unless a job, --owner or ERRAND_OWNER names
- * one. Lowers the caller's [mcp] access to what the call says that the conversation has.
- */
+/* Makes the call's conversation the owner, unless a job, --owner or ERRAND_OWNER names one. */
 int client_identify(const struct client *client, struct caller *caller, const struct message *call);
 
 #endif

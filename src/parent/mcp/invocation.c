@@ -115,7 +115,7 @@ static int take(void *context, const struct notice *notices, size_t count)
 }
 
 /* Progress has to rise with each notification, so it is the seconds spent. */
-static msec tick(void *context, size_t settled, size_t total)
+static msec tick(void *context, struct wait_set *set)
 {
 	struct invocation *invocation = context;
 	msec now = clock_steady();
@@ -124,7 +124,7 @@ static msec tick(void *context, size_t settled, size_t total)
 	if (now < invocation->progress_due)
 		return invocation->progress_due;
 
-	char *text = xasprintf("%zu of %zu settled", settled, total);
+	char *text = xasprintf("%zu of %zu settled", set->settled, set->count);
 
 	buffer_add_char(&line, TAG_NOTIFICATION);
 	message_progress(&line, invocation->token, (now - invocation->began_at) / SECOND, text);
@@ -191,7 +191,7 @@ void invocation_main(const struct tool *tool, const struct message *request, int
 		invocation_add_error(&invocation);
 	if (!invocation.responded) {
 		cut_to_fit(&invocation.text, invocation.limits.room);
-		respond(&invocation, failed);
+		respond(&invocation, failed || invocation.failed);
 	}
 	json_object_put(invocation.data);
 	buffer_free(&invocation.text);

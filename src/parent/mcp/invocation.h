@@ -25,6 +25,7 @@ struct invocation {
 	struct client_limits limits;
 	struct buffer text; /* the answer so far */
 	json_object *data;  /* its structuredContent so far; NULL if the client gets none */
+	bool failed;	    /* the answer tells of a failure, though the tool returned 0 */
 
 	int channel;
 	const struct message *request;

@@ -11,7 +11,8 @@
 
 static const struct tool *const tools[] = { &run_tool,	  &wait_tool,	&jobs_tool,
 					    &result_tool, &steer_tool,	&interrupt_tool,
-					    &cancel_tool, &agents_tool, &logs_tool };
+					    &cancel_tool, &agents_tool, &logs_tool,
+					    &diff_tool,	  &apply_tool };
 
 static const struct {
 	const char *schema, *wanted;
@@ -138,7 +139,7 @@ static int check_known(const struct tool *tool, const char *name)
 	struct list known = { 0 };
 	int status = 0;
 
-	if (text_equal(name, CLIENT_CONVERSATION) || text_equal(name, CLIENT_ACCESS))
+	if (text_equal(name, CLIENT_CONVERSATION))
 		return 0;
 	for (const struct parameter *each = parameters_of(tool); each->name; each++)
 		list_add(&known, each->name);
@@ -197,10 +198,10 @@ int tool_size(json_object *arguments, const char *name, int64_t *size)
 	return text && units_parse_size(text, size) < 0 ? error_wrap("%s", name) : 0;
 }
 
-void tool_jobs(json_object *arguments, const char *name, struct list *jobs)
+void tool_texts(json_object *arguments, const char *name, struct list *texts)
 {
 	json_object *array = json_get(arguments, name);
 
 	for (size_t i = 0; array && i < json_object_array_length(array); i++)
-		list_add(jobs, json_object_get_string(json_object_array_get_idx(array, i)));
+		list_add(texts, json_object_get_string(json_object_array_get_idx(array, i)));
 }

@@ -42,7 +42,7 @@ struct tool {
 };
 
 extern const struct tool run_tool, wait_tool, jobs_tool, result_tool, steer_tool, interrupt_tool,
-	cancel_tool, agents_tool, logs_tool;
+	cancel_tool, agents_tool, logs_tool, diff_tool, apply_tool;
 
 const struct tool *tool_find(const char *name); /* or NULL */
 
@@ -58,6 +58,6 @@ bool tool_flag(json_object *arguments, const char *name);
 
 /* Sets *size to a number of bytes, or to 0 if the argument was left out. */
 int tool_size(json_object *arguments, const char *name, int64_t *size);
-void tool_jobs(json_object *arguments, const char *name, struct list *jobs);
+void tool_texts(json_object *arguments, const char *name, struct list *texts);
 
 #endif

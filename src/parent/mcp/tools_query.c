@@ -19,7 +19,7 @@ static int await_jobs(struct invocation *invocation)
 
 	if (timeout && units_parse_duration(timeout, &patience) < 0)
 		return error_wrap("timeout");
-	tool_jobs(invocation->arguments, "ids", &jobs);
+	tool_texts(invocation->arguments, "ids", &jobs);
 
 	struct target *targets = xcalloc(jobs.count, sizeof(*targets));
 	struct wait wait = { .targets = targets,

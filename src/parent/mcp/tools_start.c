@@ -22,8 +22,7 @@ static int wait_for_jobs(struct invocation *invocation, const struct target *tar
 
 	if (!tool_flag(invocation->arguments, "background"))
 		return invocation_wait(invocation, &wait);
-	buffer_add_text(&invocation->text,
-			"Go on with other work; call `wait` when you need the answer.\n");
+	invocation_add_next_step(invocation);
 	return 0;
 }
 
@@ -129,6 +128,14 @@ static void announce(struct buffer *text, const struct submission *submission)
 	}
 }
 
+static void add_ids(json_object *data, const struct ids *ids)
+{
+	json_object *array = data ? json_set(data, "ids", json_new_array()) : NULL;
+
+	for (size_t i = 0; array && i < ids->count; i++)
+		json_append(array, json_new_text(text_printf(JOB_ID, ids->items[i]).text));
+}
+
 static int submit(struct invocation *invocation, const struct request *request)
 {
 	struct submission submission = { .request = request,
@@ -138,6 +145,7 @@ static int submit(struct invocation *invocation, const struct request *request)
 
 	if (status == 0) {
 		announce(&invocation->text, &submission);
+		add_ids(invocation->data, &submission.ids);
 		targets = submit_targets(&submission, &invocation->caller);
 		status = targets ? wait_for_jobs(invocation, targets, submission.ids.count,
 						 !submission.known)
@@ -167,9 +175,9 @@ const struct tool run_tool = {
 	.name = "run",
 	.description =
 		"Hand a task to another coding agent. It sees your files but none of this "
-		"conversation, and cannot ask questions, so make the prompt complete. Returns the "
-		"answer if it comes within 20 s; otherwise the job goes on, and `wait` collects it. "
-		"Start independent tasks together with `background`.",
+		"conversation, and cannot ask questions, so make the prompt complete. Waits for the "
+		"answer for as long as your client allows; after that the job goes on. Start "
+		"independent or long tasks with `background`.",
 	.make_parameters = run_parameters,
 	.run = run,
 };

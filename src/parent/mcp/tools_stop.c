@@ -91,7 +91,7 @@ static int cancel(struct invocation *invocation)
 	struct list jobs = { 0 };
 	int status;
 
-	tool_jobs(invocation->arguments, "ids", &jobs);
+	tool_texts(invocation->arguments, "ids", &jobs);
 	if (all == (jobs.count > 0))
 		status = error_set("it is not clear which jobs are meant; give either ids or all");
 	else if (all)

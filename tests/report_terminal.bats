@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# What wait shows on a terminal.
+
+load helper
+load screen
+
+setup() {
+	common_setup
+	export ERRAND_OWNER=person
+}
+
+@test "wait heads each result with its job, and keeps a status line for what needs saying" {
+	errand run --label greeting -- printf hello
+	errand run -- sh -c 'echo why >&2; exit 3'
+	errand run --timeout 50ms --label "slow $(printf 'x%.0s' {1..100})" -- gate never
+	open_screen 'errand wait'
+	await shows '^status 3'
+	run captured
+	assert_line -n 0 --regexp '^==> job 1 completed in .*: greeting$'
+	assert_line -n 1 hello
+	assert_line -n 2 --regexp '^==> job 2 failed \(exit 3\)'
+	assert_line -n 3 why
+	assert_line -n 4 --regexp '^==> job 3 failed \(timeout\).*: slow x+'
+	assert_line -n 5 --regexp '^errand: job 3 failed \(timeout\)'
+}
+
+@test "a long wait shows what is done, failed, running and left, and then clears the line" {
+	errand run -- gate last
+	errand run --after 1 -- true
+	errand run -- sleep 0.1
+	errand run -- false
+	open_screen 'errand wait >out'
+	await shows '^2 of 4 done, 1 failed, 1 running, 1 queued, about [0-9]+s left$'
+	open_gate last
+	await shows '^status 1'
+	run captured
+	refute_output --partial 'of 4 done'
+	assert_equal "$(<out)" ''
+}
