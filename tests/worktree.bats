@@ -4,21 +4,11 @@
 
 load helper
 load notices
+load worktree
 
 setup() {
 	common_setup
-	printf '[user]\nname = test\nemail = test@example.invalid\n' >"$HOME/.gitconfig"
-	git init -q -b main 'my repo'
-	cd 'my repo' || return
-	mkdir sub
-	echo original | tee file >sub/inner
-	echo '*.log' >.gitignore
-	git add .
-	git commit -qm first
-}
-
-no_worktrees() {
-	[[ $(git worktree list | wc -l) == 1 && $(git branch) == '* main' ]]
+	enter_repository
 }
 
 @test "two jobs change one file in two worktrees, and the person's checkout is untouched" {
@@ -142,8 +132,9 @@ no_worktrees() {
 	git init -q ../plain
 	refused commit errand run --worktree -C ../plain -- touch ran
 	refused git env PATH="$BUILD_DIR" errand run --worktree -- /bin/touch ran
-	git branch errand
-	refused worktree errand run --worktree -- touch ran
+	hook post-checkout 'echo no licence >&2; exit 1'
+	refused 'worktree.*no licence' errand run --worktree -- touch ran
+	assert no_trace
 	assert_prints '' errand jobs --json
 	assert_prints '' find .. -name ran
 }
@@ -165,4 +156,111 @@ no_worktrees() {
 	run errand run -w --worktree -- true
 	assert_output --partial 'worktree unchanged'
 	refute_output --partial "$ERRAND_SPOOL"
+}
+
+@test "all the work is recorded as a commit, and the worktree stays as the job left it" {
+	work 'git switch -qc fix; echo 1 >>file; git commit -qam one; echo 2 >>lines; git add lines
+		echo 3 >new; git status -sb'
+	path=$(field 1 .worktree.path)
+	commit=$(field 1 .worktree.commit)
+	assert_prints "$(errand result 1)" git -C "$path" status -sb
+	assert_job 1 '.worktree | .branch == "fix" and .lines_added == 3 and .files_changed == 3'
+	assert_regex "$(<"$TEST_DIR/stderr")" "commit ${commit:0:12}.*errand apply 1"
+	git gc -q --prune=now
+	git merge -q "$commit"
+	assert_prints 3 cat new
+}
+
+@test "commits that the job made and then left are its work" {
+	work 'git checkout -q --detach; echo idea >new; git add new; git commit -qm idea; git checkout -q -'
+	work 'git switch -qc aside; echo aside >new; git add new; git commit -qm aside; git switch -q -'
+	errand gc --older-than 0
+	assert_prints idea git show "$(field 1 .worktree.commit):new"
+	assert_job 2 '.worktree.diffstat | test("left on branch aside")'
+	assert [ -d "$(field 1 .worktree.path)" ]
+}
+
+@test "work that no commit can hold keeps its worktree" {
+	work 'git init -q inner; echo >>file'
+	work 'git update-index --assume-unchanged file; echo hidden >file'
+	work 'git checkout -q --detach; git commit -q --allow-empty -m left; git checkout -q -; echo >new'
+	errand apply 1 3
+	run -0 --separate-stderr errand gc --older-than 0
+	assert_equal "${#lines[@]}" 3
+}
+
+@test "gc and rm remove a worktree whose work was applied, merged or squashed" {
+	work 'echo 1 >one; echo built >build.log'
+	work 'echo 2 >two'
+	work 'echo 3 >three'
+	work 'echo 4 >four'
+	git merge -q "$(field 2 .worktree.commit)"
+	git merge -q --squash "$(field 3 .worktree.commit)"
+	git commit -qm squashed
+	errand apply 1 4
+	path=$(field 4 .worktree.path)
+	echo later >"$path/four"
+	assert_prints '' errand rm 1
+	assert_prints "$path" errand gc --older-than 0
+	assert_gives .id 4 errand jobs --all --json
+	errand rm --force 4
+	assert no_trace
+}
+
+@test "a worktree that outlives its job is counted, named, and removed once it is merged" {
+	work 'echo draft >new'
+	path=$(field 1 .worktree.path)
+	commit=$(field 1 .worktree.commit)
+	errand rm 1
+	errand gc --older-than 0
+	assert_json "$(errand status --json)" '.kept_worktrees == 1'
+	assert_regex "$(errand status)" 'kept +1 worktree'
+	git merge -q "$commit"
+	errand gc
+	assert no_trace
+}
+
+@test "the recorded work of a worktree that was deleted by hand is not lost" {
+	errand run -w --worktree -p 'echo draft >new' -- sh
+	rm -r "$(field 1 .worktree.path)"
+	errand resume 1 'cat new'
+	assert_prints draft errand wait
+	commit=$(field 1 .worktree.commit)
+	rm -r "$(field 1 .worktree.path)"
+	errand gc --older-than 0
+	git gc -q --prune=now
+	assert_prints draft git show "$commit:new"
+}
+
+@test "rm --force leaves a branch that is not errand's, and a worktree that is in use" {
+	work 'git switch -qc mine; echo >new'
+	errand run -C "$(field 1 .worktree.path)" -- gate go
+	refused 'uses its worktree' errand rm --force 1
+	errand cancel 2
+	errand rm --force 1
+	assert_prints $'* main\n  mine' git branch
+}
+
+@test "a branch carries the job's name, also beside a branch named errand" {
+	work 'echo >new' --name login
+	assert_job 1 '.worktree.branch | test("^errand/login-[0-9a-f]{8}$")'
+	errand rm --force 1
+	git branch errand
+	work 'echo >new'
+	assert_job 2 '.worktree.branch | startswith("errand-")'
+}
+
+@test "worktrees that an earlier errand made can be shown, applied and collected" {
+	work 'echo more >>file; git commit -qam second; echo draft >new'
+	errand shutdown
+	git for-each-ref --format='delete %(refname)' refs/errand | git update-ref --stdin
+	rm "$ERRAND_SPOOL"/worktrees/*.info
+	sed -i -E -e 's/\t(git_dir|trusted)=[^\t]*//g' \
+		-e '/\tsettled\t/s/\t(base|commit|branch)=[^\t]*//g' "$ERRAND_SPOOL/done/1"
+	assert_job 1 '.worktree.commit == null'
+	assert_prints $'file\nnew' errand diff --name-only 1
+	errand apply --commit 1
+	assert_prints draft git show HEAD:new
+	errand gc --older-than 0
+	assert no_trace
 }
