@@ -30,11 +30,17 @@ bool report_is_woken(struct caller *caller)
 int report_write(struct buffer *out, struct caller *caller, struct report report,
 		 enum extent extent)
 {
-	struct job_lines lines;
-	struct listing listing = {
-		.extent = extent, .visit = add_job, .visit_other = add_other, .context = &lines
-	};
+	return report_write_listing(out, caller, report, (struct listing){ .extent = extent });
+}
 
+int report_write_listing(struct buffer *out, struct caller *caller, struct report report,
+			 struct listing listing)
+{
+	struct job_lines lines;
+
+	listing.visit = add_job;
+	listing.visit_other = add_other;
+	listing.context = &lines;
 	report.now = clock_wall();
 	report.woken = report.woken || report_is_woken(caller);
 	job_lines_begin(&lines, &report);

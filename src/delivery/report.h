@@ -12,6 +12,10 @@ bool report_is_woken(struct caller *caller);
 int report_write(struct buffer *out, struct caller *caller, struct report report,
 		 enum extent extent);
 
+/* Like report_write(), with the jobs that the listing's extent and filter choose. */
+int report_write_listing(struct buffer *out, struct caller *caller, struct report report,
+			 struct listing listing);
+
 /* Appends as much of the caller's latest history as fits; nothing if it has none. */
 int report_history(struct buffer *out, struct caller *caller, struct room room);
 
