@@ -98,6 +98,9 @@ static int remove_one(struct removal *removal, const char *text)
 		return 0;
 	case GC_UNSETTLED:
 		return error_set("job " JOB_ID " has not settled; cancel it first", target.id);
+	case GC_ATTACHED:
+		return error_set("errand attach has job " JOB_ID " open; quit that first",
+				 target.id);
 	case GC_NEEDED:
 		return error_set(
 			"an unsettled job descends from job " JOB_ID

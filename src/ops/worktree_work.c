@@ -10,10 +10,12 @@ static bool means_present(struct found_work *found, struct caller *caller, const
 
 	if (!turn_settled(turn) || !turn->outcome.work.base)
 		return true;
+
+	job_id user = worktree_user(&caller->spool, &job->spec.worktree);
+
 	return !target.pinned &&
 	       text_equal(turn->outcome.work.commit, found->tree.refs[REF_LAST]) &&
-	       worktree_is_whole(&caller->spool, &job->spec.worktree) &&
-	       !worktree_user(&caller->spool, &job->spec.worktree);
+	       worktree_is_whole(&caller->spool, &job->spec.worktree) && (!user || user == job->id);
 }
 
 /* A partial worktree lacks files, which would look like deletions. */

@@ -14,6 +14,7 @@
 #include "spool/load.h"
 #include "spool/lock.h"
 #include "spool/owner.h"
+#include "spool/role.h"
 #include "spool/worktree_gc.h"
 
 #define OWNER_MEMORY (30 * DAY)
@@ -53,18 +54,23 @@ static bool is_older(const struct job *job, msec age)
 }
 
 /* GC_REMOVED if nothing but an undelivered notice or its worktree could keep the job. */
-static enum gc_result check_age_and_need(const struct gc *gc, const struct job *job)
+static enum gc_result check_age_and_need(const struct gc *gc, const struct record *record)
 {
+	const struct job *job = &record->job;
+
 	if (!job_settled(job))
 		return GC_UNSETTLED;
+	if (role_is_attached(record->spool, job->id))
+		return GC_ATTACHED;
 	if (!is_older(job, gc->older_than))
 		return GC_TOO_YOUNG;
 	return ids_has(&gc->needed, job->id) ? GC_NEEDED : GC_REMOVED;
 }
 
-static enum gc_result decide(struct gc *gc, const struct job *job)
+static enum gc_result decide(struct gc *gc, const struct record *record)
 {
-	enum gc_result result = check_age_and_need(gc, job);
+	const struct job *job = &record->job;
+	enum gc_result result = check_age_and_need(gc, record);
 
 	if (result != GC_REMOVED)
 		return result;
@@ -134,19 +140,19 @@ int gc_job(struct gc *gc, struct spool *spool, job_id id)
 	int opened = record_open(&record, spool, id, RECORD_WRITE);
 
 	if (opened == 0 && record.job.spec.worktree.path &&
-	    check_age_and_need(gc, &record.job) == GC_REMOVED)
+	    check_age_and_need(gc, &record) == GC_REMOVED)
 		opened = release_worktree(gc, &record, &in_use);
 	if (opened < 0)
 		return opened;
 	load_live_state(spool, &record.job);
 
 	enum gc_result result =
-		in_use && job_settled(&record.job) ? GC_NEEDED : decide(gc, &record.job);
+		in_use && job_settled(&record.job) ? GC_NEEDED : decide(gc, &record);
 	int status = 0;
 
 	if (result == GC_REMOVED)
 		status = remove_job(&record);
-	else if (result != GC_UNSETTLED && !record.job.erased &&
+	else if (result != GC_UNSETTLED && result != GC_ATTACHED && !record.job.erased &&
 		 is_older(&record.job, spool->settings->spool.keep))
 		status = record_erase_environment(&record);
 	if (result != GC_REMOVED)

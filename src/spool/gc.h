@@ -10,6 +10,7 @@ enum gc_result {
 	GC_REMOVED,
 	GC_TOO_YOUNG,
 	GC_UNSETTLED,
+	GC_ATTACHED, /* errand attach has its session open */
 	GC_UNDELIVERED,
 	GC_NEEDED,  /* an unsettled job descends from it, comes after it or uses its worktree */
 	GC_HAS_WORK /* in its worktree */

@@ -12,6 +12,7 @@
 #include "spool/line.h"
 #include "spool/load.h"
 #include "spool/lock.h"
+#include "spool/role.h"
 
 #define WORKTREES "worktrees"
 #define INFO ".info"
@@ -174,16 +175,39 @@ static bool is_within(const char *directory, const char *top)
 	return rest && (*rest == '\0' || *rest == '/');
 }
 
+static bool is_there(const struct search *search, const struct job *job)
+{
+	const char *directories[] = { job->spec.directory, job->spec.submitted_in };
+
+	for (size_t i = 0; i < COUNT_OF(directories); i++)
+		if (is_within(directories[i], search->path) ||
+		    is_within(directories[i], search->real_path))
+			return true;
+	return false;
+}
+
 static int check_job(void *context, struct job *job)
 {
 	struct search *search = context;
-	const char *directories[] = { job->spec.directory, job->spec.submitted_in };
 
-	for (size_t i = 0; i < COUNT_OF(directories) && !job_settled(job); i++)
-		if (is_within(directories[i], search->path) ||
-		    is_within(directories[i], search->real_path))
-			search->found = job->id;
+	if (!job_settled(job) && is_there(search, job))
+		search->found = job->id;
 	return search->found != 0;
+}
+
+static void check_attached(struct spool *spool, struct search *search)
+{
+	struct ids attached = { 0 };
+	struct job job;
+
+	role_list_attached_jobs(spool, &attached);
+	for (size_t i = 0; i < attached.count && !search->found; i++) {
+		if (record_load(&job, spool, attached.items[i], RECORD_PEEK) < 0)
+			continue;
+		search->found = is_there(search, &job) ? job.id : 0;
+		job_free(&job);
+	}
+	ids_free(&attached);
 }
 
 job_id worktree_user(struct spool *spool, const struct worktree *spec)
@@ -191,6 +215,7 @@ job_id worktree_user(struct spool *spool, const struct worktree *spec)
 	struct search search = { spec->path, realpath(spec->path, NULL), 0 };
 
 	load_each(spool, DIR_LIVE, DIR_LIVE, check_job, &search);
+	check_attached(spool, &search);
 	free(search.real_path);
 	return search.found;
 }

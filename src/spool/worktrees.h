@@ -38,7 +38,7 @@ void worktree_environment(struct spool *spool, job_id id, struct list *environme
 /* git_worktree_open() with that environment. */
 int worktree_open(struct git_worktree *tree, struct spool *spool, const struct job *job);
 
-/* An unsettled job that runs there, is to run there or was started from there; or 0. */
+/* A job that needs it: one that is unsettled or attached, and runs or was started there. Or 0. */
 job_id worktree_user(struct spool *spool, const struct worktree *spec);
 
 /* Adds the paths of all that exist. */
