@@ -22,9 +22,11 @@ liberrand_a_SOURCES += \
 	src/agent/driver/events.c src/agent/driver/events.h \
 	src/agent/driver/meter.c src/agent/driver/meter.h \
 	src/agent/driver/path.c src/agent/driver/path.h \
+	src/agent/driver/request.c src/agent/driver/request.h \
 	src/agent/driver/rule.c src/agent/driver/rule.h \
 	src/agent/driver/stream.c src/agent/driver/stream.h \
 	src/agent/driver/template.c src/agent/driver/template.h \
+	src/agent/driver/withheld.c src/agent/driver/withheld.h \
 	src/agent/schema/answer.c src/agent/schema/answer.h \
 	src/agent/schema/arrays.c \
 	src/agent/schema/checker.h \
@@ -44,7 +46,11 @@ drivers = \
 	$(srcdir)/src/agent/cli/gemini.yaml \
 	$(srcdir)/src/agent/cli/omp.yaml \
 	$(srcdir)/src/agent/cli/opencode.yaml \
-	$(srcdir)/src/agent/cli/pi.yaml
+	$(srcdir)/src/agent/cli/pi.yaml \
+	$(srcdir)/src/agent/cli/guard.ts \
+	$(srcdir)/src/agent/cli/omp.ts \
+	$(srcdir)/src/agent/cli/opencode.ts \
+	$(srcdir)/src/agent/cli/pi.ts
 
 nodist_liberrand_a_SOURCES += src/agent/driver_sources.c
 CLEANFILES += src/agent/driver_sources.c

@@ -12,11 +12,7 @@
 #include "os/spawn.h"
 #include "spool/files.h"
 
-/*
- * A CLI learns of its confined shell through its environment and through files in the spool. Where
- * a launcher such as ssh or docker loses those, the CLI would fall back on an ordinary shell.
- */
-static int check_launcher(const struct job_spec *spec)
+bool confine_is_remote(const struct job_spec *spec)
 {
 	static const char *const transparent[] = {
 		"chrt",	   "choom", "flock",  "ionice",	 "nice",    "nohup",
@@ -24,15 +20,11 @@ static int check_launcher(const struct job_spec *spec)
 	};
 
 	if (!spec->launcher.count)
-		return 0;
+		return false;
 
 	const char *program = spec->launcher.items[0], *slash = strrchr(program, '/');
 
-	if (text_find(transparent, COUNT_OF(transparent), slash ? slash + 1 : program) >= 0)
-		return 0;
-	return error_set("a shell cannot be confined through the launcher %s; leave out --via, "
-			 "or give --access full",
-			 program);
+	return text_find(transparent, COUNT_OF(transparent), slash ? slash + 1 : program) < 0;
 }
 
 /* A bwrap that the job could overwrite would confine only its first command. */
@@ -41,8 +33,12 @@ static int find_bubblewrap(struct sandbox *sandbox, const struct job_spec *spec,
 {
 	const char *search = list_getenv(environment, "PATH");
 
+	if (confine_is_remote(spec))
+		return error_set(
+			"a shell cannot be confined through the launcher %s; leave out --via, or give --access full",
+			spec->launcher.items[0]);
 	sandbox->bubblewrap = paths_find_program("bwrap", search, &sandbox->paths[SANDBOX_WRITE]);
-	return check_launcher(spec) < 0 ? -1 : sandbox_probe(sandbox);
+	return sandbox_probe(sandbox);
 }
 
 static void add_directory(struct sandbox *sandbox, const char *directory, enum access access)
@@ -55,6 +51,8 @@ static void add_directory(struct sandbox *sandbox, const char *directory, enum a
 static void add_directories(struct sandbox *sandbox, const struct job_spec *spec)
 {
 	add_directory(sandbox, spec->directory, spec->access);
+	for (size_t i = 0; i < spec->add_dirs.count; i++)
+		add_directory(sandbox, spec->add_dirs.items[i], spec->access);
 }
 
 int confine_check(const struct job_spec *spec, const struct list *environment)
@@ -76,6 +74,17 @@ static void add_names(struct list *paths, const struct list *names, const char *
 		confine_paths_add(paths, names->items[i], directory, environment);
 }
 
+static void keep_within(struct list *paths, const struct list *directories)
+{
+	struct list kept = { 0 };
+
+	for (size_t i = 0; i < paths->count; i++)
+		if (paths_within_any(paths->items[i], directories))
+			list_add_once(&kept, paths->items[i]);
+	list_free(paths);
+	*paths = kept;
+}
+
 void confine_describe(struct sandbox *sandbox, const struct spool *spool, const struct job *job,
 		      const struct list *environment)
 {
@@ -84,19 +93,20 @@ void confine_describe(struct sandbox *sandbox, const struct spool *spool, const 
 	struct list hidden = { 0 }, protected = { 0 };
 	char *scratch = files_absolute(spool, files_of_job(job->id, FILE_SCRATCH));
 
-	*sandbox = (struct sandbox){ .tmp = xasprintf("%s/tmp", scratch) };
+	*sandbox =
+		(struct sandbox){ .tmp = xasprintf("%s/tmp", scratch), .network = spec->network };
 	add_directories(sandbox, spec);
-	confine_paths_add_tools(sandbox, environment);
 
 	/* These two may have been bound in another network namespace, where they are not listed. */
 	SPAWN_ADD_WORDS(&hidden, spool->path, "$SSH_AUTH_SOCK", "$XDG_RUNTIME_DIR");
-	SPAWN_ADD_WORDS(&hidden, "~/.ssh", "~/.aws", "~/.gnupg");
+	list_add_all(&hidden, &spool->settings->sandbox.hide);
 	list_add(&protected, ".git");
 	driver_list_guarded(&hidden, &protected);
 	add_names(&sandbox->paths[SANDBOX_HIDE], &hidden, spec->directory, environment);
 	for (size_t i = 0; i < writable->count; i++)
 		add_names(&sandbox->paths[SANDBOX_PROTECT], &protected, writable->items[i],
 			  environment);
+	keep_within(&sandbox->paths[SANDBOX_PROTECT], writable);
 	list_free(&hidden);
 	list_free(&protected);
 	free(scratch);
@@ -150,6 +160,10 @@ int confine_wrap(struct list *argv, const struct spool *spool, const struct job 
 	if (job->spec.access == ACCESS_FULL)
 		return 0;
 	confine_describe(&sandbox, spool, job, environment);
+	confine_paths_add_tools(&sandbox, environment);
+
+	/* A CLI and its commands pass files through the job's /tmp, by its name outside. */
+	list_add(&sandbox.paths[SANDBOX_WRITE], sandbox.tmp);
 
 	int status = find_bubblewrap(&sandbox, &job->spec, environment);
 

@@ -6,6 +6,12 @@
 #include "os/sandbox.h"
 #include "spool/spool.h"
 
+/*
+ * Whether the job's launcher may lose its environment and the spool, as ssh and docker do. A CLI
+ * learns of its confined shell through those, and would fall back on an ordinary one.
+ */
+bool confine_is_remote(const struct job_spec *spec);
+
 /* Whether commands of this job can be confined here. If not, fails with the cause and remedy. */
 int confine_check(const struct job_spec *spec, const struct list *environment);
 

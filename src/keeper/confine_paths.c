@@ -43,10 +43,14 @@ static char *expand(const char *name, const char *directory, const struct list *
 void confine_paths_add(struct list *paths, const char *name, const char *directory,
 		       const struct list *environment)
 {
-	char *path = expand(name, directory, environment);
+	const char *other = strstr(name, " or ");
+	char *first = xstrndup(name, *name == '$' && other ? (size_t)(other - name) : strlen(name));
+	char *path = expand(first, directory, environment);
 	glob_t matches = { 0 };
 
-	if (path && !strchr(name, '*')) {
+	if (!path && *name == '$' && other) {
+		confine_paths_add(paths, other + strlen(" or "), directory, environment);
+	} else if (path && !strchr(first, '*')) {
 		list_add_once(paths, path);
 	} else if (path) {
 		glob(path, 0, NULL, &matches);
@@ -54,6 +58,7 @@ void confine_paths_add(struct list *paths, const char *name, const char *directo
 			list_add_once(paths, matches.gl_pathv[i]);
 		globfree(&matches);
 	}
+	free(first);
 	free(path);
 }
 
@@ -118,6 +123,39 @@ static void read_paths(struct list *paths, const char *directory, const char *na
 	free(file);
 }
 
+/* In a linked worktree, .git is a file that leads to the main repository in two steps. */
+static void list_repositories(struct list *repositories, const char *top)
+{
+	struct list named = { 0 };
+
+	read_paths(&named, top, ".git", "gitdir: ");
+	if (named.count)
+		read_paths(&named, named.items[0], "commondir", "");
+	for (size_t i = 0; i < named.count; i++) {
+		char *real = realpath(named.items[i], NULL);
+
+		if (real && has_entry(real, "HEAD"))
+			list_add(repositories, real);
+		free(real);
+	}
+	list_free(&named);
+}
+
+char *confine_paths_find_main_checkout(const char *top)
+{
+	struct list repositories = { 0 };
+
+	list_repositories(&repositories, top);
+
+	const char *common = repositories.count > 1 ? repositories.items[1] : "";
+	const char *slash = strrchr(common, '/');
+	char *found = text_equal(slash, "/.git") ? xstrndup(common, (size_t)(slash - common))
+						 : xstrdup(top);
+
+	list_free(&repositories);
+	return found;
+}
+
 void confine_paths_add_checkout(struct sandbox *sandbox, const char *directory)
 {
 	struct list *protected = &sandbox->paths[SANDBOX_PROTECT];
@@ -128,16 +166,9 @@ void confine_paths_add_checkout(struct sandbox *sandbox, const char *directory)
 		return;
 	list_add_once(&sandbox->paths[SANDBOX_READ], top);
 
-	/* In a linked worktree, .git is a file that leads to the main repository in two steps. */
-	read_paths(&repositories, top, ".git", "gitdir: ");
-	if (repositories.count)
-		read_paths(&repositories, repositories.items[0], "commondir", "");
-	for (size_t i = 0; i < repositories.count; i++) {
-		if (has_entry(repositories.items[i], "HEAD")) {
-			list_add(&sandbox->paths[SANDBOX_READ], repositories.items[i]);
-			list_add(protected, repositories.items[i]);
-		}
-	}
+	list_repositories(&repositories, top);
+	list_add_all(&sandbox->paths[SANDBOX_READ], &repositories);
+	list_add_all(protected, &repositories);
 
 	/* `git status` enters each submodule, and would obey the repository that its .git names. */
 	read_paths(&submodules, top, ".gitmodules", "path = ");

@@ -1,9 +1,13 @@
 #include "keeper/launch.h"
 
 #include <bsd/stdlib.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "agent/driver/withheld.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "git/run.h"
@@ -25,27 +29,52 @@ struct driver *launch_driver(const struct spool *spool, const struct job *job)
 	return driver;
 }
 
-static void set_entries(struct list *environment, const struct list *entries)
+/* Returns the path of a file in `scratch`, once its directory is there; or NULL. */
+static char *scratch_path(const char *scratch, const char *name)
 {
-	for (size_t i = 0; i < entries->count; i++) {
-		char *value = xstrdup(entries->items[i]), *name = strsep(&value, "=");
+	char *path = xasprintf("%s/%s", scratch, name), *slash = strrchr(path, '/');
 
-		list_setenv(environment, name, value);
-		free(name);
+	*slash = '\0';
+	if (file_make_directories(path) < 0) {
+		free(path);
+		return NULL;
 	}
+	*slash = '/';
+	return path;
 }
 
-static int write_scratch(const char *scratch, const struct list *files)
+static int write_scratch_file(const char *scratch, const char *name, const char *text)
 {
-	int status = files->count ? file_make_directories(scratch) : 0;
+	char *path = scratch_path(scratch, name);
+	int status = path ? file_write(AT_FDCWD, path, text, strlen(text), false) : -1;
 
-	for (size_t i = 0; i + 1 < files->count && status == 0; i += 2) {
-		char *path = xasprintf("%s/%s", scratch, files->items[i]);
+	if (status == 0 && text_after(text, "#!") && chmod(path, 0700) < 0)
+		status = error_system("cannot make %s executable", path);
+	free(path);
+	return status;
+}
 
-		status = file_write(AT_FDCWD, path, files->items[i + 1],
-				    strlen(files->items[i + 1]), false);
-		free(path);
-	}
+/* Of two links with one name, the first stays. */
+static int write_scratch_link(const char *scratch, const char *name, const char *target)
+{
+	char *path = scratch_path(scratch, name);
+	int status = path ? 0 : -1;
+
+	if (path && symlink(target, path) < 0 && errno != EEXIST)
+		status = error_system("cannot make %s", path);
+	free(path);
+	return status;
+}
+
+static int write_scratch(const char *scratch, const struct driver_command *command)
+{
+	const struct list *files = &command->files, *links = &command->links;
+	int status = 0;
+
+	for (size_t i = 0; i + 1 < files->count && status == 0; i += 2)
+		status = write_scratch_file(scratch, files->items[i], files->items[i + 1]);
+	for (size_t i = 0; i + 1 < links->count && status == 0; i += 2)
+		status = write_scratch_link(scratch, links->items[i], links->items[i + 1]);
 	return status;
 }
 
@@ -64,6 +93,7 @@ static int add_agent(struct launch *launch, const struct spool *spool, const str
 	const struct job_spec *spec = &job->spec;
 	struct buffer system = { 0 }, schema = { 0 };
 	struct driver_command command = { 0 };
+	char *title = job_title(job);
 	char *scratch = files_absolute(spool, files_of_job(job->id, FILE_SCRATCH));
 	int status = -1;
 
@@ -77,18 +107,22 @@ static int add_agent(struct launch *launch, const struct spool *spool, const str
 		request.schema = schema.length ? schema.data : NULL;
 		request.max_cost = budget_left(job);
 		request.scratch = scratch;
-		status = driver_command(launch->driver, &request, &command);
+		request.title = title;
+		if (confine_agent(&launch->confinement, &request, launch->driver, spool, job,
+				  &launch->environment) == 0)
+			status = driver_command(launch->driver, &request, &command);
 	}
 	if (status == 0) {
 		list_add_all(&launch->argv, &command.argv);
-		set_entries(&launch->environment, &command.environment);
+		confine_agent_set_variables(&launch->environment, &command.environment);
 		buffer_add(&launch->preamble, command.preamble.data, command.preamble.length);
-		status = write_scratch(scratch, &command.files);
+		status = write_scratch(scratch, &command);
 	}
 	driver_command_free(&command);
 	buffer_free(&system);
 	buffer_free(&schema);
 	free(scratch);
+	free(title);
 	return status;
 }
 
@@ -100,7 +134,25 @@ struct driver_request launch_request(const struct job_spec *spec)
 		.denied_tools = &spec->denied_tools,
 		.max_cost = spec->max_cost,
 		.directory = spec->directory,
+		.effort = spec->effort,
+		.extra_args = spec->extra_args,
+		.add_dirs = spec->add_dirs,
+		.network = spec->network,
+		.remote = confine_is_remote(spec),
 	};
+}
+
+void launch_list_withheld(struct launch *launch, const struct job_spec *spec,
+			  const struct stream_state *state, struct list *phrases)
+{
+	struct driver_request request = launch_request(spec);
+
+	if (launch->confinement.no_shell)
+		list_printf(phrases, "a shell: %s", launch->confinement.no_shell);
+	if (path_watch_end(&launch->confinement.watch))
+		list_printf(phrases, "write access to a protected file (%s); --access full grants it", error_message());
+	if (launch->driver && spec->agent && state)
+		withheld_list(state, launch->driver, &request, phrases);
 }
 
 static void set_number(struct list *environment, const char *name, int64_t number)
@@ -136,6 +188,7 @@ int launch_prepare(struct launch *launch, const struct spool *spool, const struc
 	const struct job_spec *spec = &job->spec;
 
 	launch->token = xasprintf(JOB_ID "-%08x%08x", job->id, arc4random(), arc4random());
+	confine_agent_restore_variables(&launch->environment);
 	if (kind == ATTEMPT_WORK && spec->driver && !(launch->driver = launch_driver(spool, job)))
 		return -1;
 	set_job_variables(launch, spool, job);
@@ -157,5 +210,6 @@ void launch_free(struct launch *launch)
 	buffer_free(&launch->preamble);
 	if (launch->driver)
 		driver_free(launch->driver);
+	confine_agent_free(&launch->confinement);
 	free(launch->token);
 }

@@ -2,14 +2,16 @@
 #ifndef KEEPER_LAUNCH_H
 #define KEEPER_LAUNCH_H
 
-#include "agent/driver/driver.h"
+#include "agent/driver/stream.h"
 #include "job/job.h"
+#include "keeper/confine_agent.h"
 #include "spool/spool.h"
 
 struct launch {
 	struct list argv, environment;
 	struct buffer preamble; /* to go before an agent's first message */
 	struct driver *driver;	/* or NULL */
+	struct agent_confinement confinement;
 	char *token;
 };
 
@@ -20,6 +22,13 @@ void launch_free(struct launch *launch);
 
 /* What the spec asks of a driver in every attempt. */
 struct driver_request launch_request(const struct job_spec *spec);
+
+/*
+ * Once the attempt's processes are gone: sets aside any protected file that it made, and adds a
+ * phrase for each thing that it wanted and its access withheld. `state` may be NULL.
+ */
+void launch_list_withheld(struct launch *launch, const struct job_spec *spec,
+			  const struct stream_state *state, struct list *phrases);
 
 /* The job's driver as it was at submit. */
 struct driver *launch_driver(const struct spool *spool, const struct job *job);

@@ -1,6 +1,7 @@
 #include "ops/agent_resolve.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "agent/definition/grant.h"
 #include "base/text.h"
@@ -108,33 +109,74 @@ static int check_measurable(const struct driver *driver, const struct job_spec *
 	return 0;
 }
 
-static int check_enforceable(const struct resolved_agent *resolved, const struct job_spec *spec,
-			     const char *schema)
+static int check_enforceable(const struct driver *driver, const struct driver_request *request)
 {
-	struct driver_request request = launch_request(spec);
-	struct driver_command command = { 0 };
-
-	request.model = spec->models.count ? spec->models.items[0] : NULL;
-	request.system = resolved->system;
-	request.schema = schema;
-	request.scratch = "/";
-
-	int status = driver_command(resolved->driver, &request, &command);
+	struct driver_command command;
+	int status = driver_command(driver, request, &command);
 
 	driver_command_free(&command);
 	return status;
 }
 
-static void note_shortfall(struct resolved_agent *resolved, const struct job_spec *spec)
+static void check_shell(struct resolved_agent *resolved, const struct job_spec *spec,
+			struct driver_request *request)
 {
-	struct driver_request request = launch_request(spec);
+	struct list environment = { 0 };
+
+	if (!driver_needs_shell(resolved->driver, request))
+		return;
+	for (char **entry = environ; *entry; entry++)
+		list_add(&environment, *entry);
+	if (confine_check(spec, &environment) == 0)
+		request->shell = "/";
+	else
+		list_printf(&resolved->notes, "%s will have no shell: %s", spec->agent,
+			    error_message());
+	list_free(&environment);
+}
+
+/* A definition may name a level that only another CLI has, which is no reason to refuse the job. */
+static void check_inherited_effort(struct resolved_agent *resolved, struct job_spec *spec,
+				   struct driver_request *request)
+{
+	struct driver_request plain = *request;
+
+	plain.effort = NULL;
+	if (!spec->effort || spec->effort != resolved->definition->effort ||
+	    check_enforceable(resolved->driver, &plain) < 0 ||
+	    check_enforceable(resolved->driver, request) == 0)
+		return;
+	list_printf(&resolved->notes,
+		    "%s asks for the effort '%s', which %s does not take; it runs without",
+		    spec->agent, spec->effort, spec->driver);
+	spec->effort = request->effort = NULL;
+}
+
+static void note_shortfall(struct resolved_agent *resolved, const struct driver_request *request)
+{
 	struct shortfall shortfall;
 
-	request.scratch = "/";
-	grant_shortfall(resolved->definition, resolved->driver, &request, resolved->own_models,
+	grant_shortfall(resolved->definition, resolved->driver, request, resolved->own_models,
 			&shortfall);
 	list_add_all(&resolved->notes, &shortfall.notes);
 	shortfall_free(&shortfall);
+}
+
+/* Tries the job's first attempt on its driver, with stand-ins for what only a keeper can make. */
+static int check_agent(struct resolved_agent *resolved, struct job_spec *spec, const char *schema)
+{
+	struct driver_request request = launch_request(spec);
+
+	request.scratch = "/";
+	check_shell(resolved, spec, &request);
+	if (resolved->definition) {
+		check_inherited_effort(resolved, spec, &request);
+		note_shortfall(resolved, &request);
+	}
+	request.model = spec->models.count ? spec->models.items[0] : NULL;
+	request.system = resolved->system;
+	request.schema = schema;
+	return check_enforceable(resolved->driver, &request);
 }
 
 int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
@@ -148,9 +190,7 @@ int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
 		return -1;
 	if (check_measurable(resolved->driver, spec) < 0)
 		return -1;
-	if (resolved->definition)
-		note_shortfall(resolved, spec);
-	return spec->agent ? check_enforceable(resolved, spec, schema) : 0;
+	return spec->agent ? check_agent(resolved, spec, schema) : 0;
 }
 
 void agent_resolved_free(struct resolved_agent *resolved)

@@ -122,11 +122,10 @@ static void add_each(struct mounts *mounts, enum mount_type type, const struct l
 		add(mounts, type, paths->items[i], NULL);
 }
 
-/* A read-only mount does not stop connect(), so each of the host's sockets is hidden by name. */
-static void hide_sockets(struct mounts *mounts)
+void mounts_list_sockets(struct list *paths)
 {
 	struct buffer table = { 0 };
-	struct list lines = { 0 }, paths = { 0 };
+	struct list lines = { 0 };
 	struct stat status;
 
 	if (file_read(AT_FDCWD, "/proc/net/unix", &table, SIZE_MAX) == 0)
@@ -134,15 +133,22 @@ static void hide_sockets(struct mounts *mounts)
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *path = strstr(lines.items[i], " /");
 
-		if (path)
-			list_add_once(&paths, path + 1);
+		if (path && !list_has(paths, ++path) && lstat(path, &status) == 0 &&
+		    S_ISSOCK(status.st_mode))
+			list_add(paths, path);
 	}
-	for (size_t i = 0; i < paths.count; i++)
-		if (lstat(paths.items[i], &status) == 0 && S_ISSOCK(status.st_mode))
-			add(mounts, MOUNT_HIDE, paths.items[i], NULL);
-	list_free(&paths);
 	list_free(&lines);
 	buffer_free(&table);
+}
+
+/* A read-only mount does not stop connect(), so each of the host's sockets is hidden by name. */
+static void hide_sockets(struct mounts *mounts)
+{
+	struct list sockets = { 0 };
+
+	mounts_list_sockets(&sockets);
+	add_each(mounts, MOUNT_HIDE, &sockets);
+	list_free(&sockets);
 }
 
 /* Writable paths come first: whether any other rule needs a mount depends on them. */
@@ -165,16 +171,14 @@ static void collect(struct mounts *mounts, const struct sandbox *sandbox)
 	hide_sockets(mounts);
 }
 
-static bool holds_another(const struct mounts *mounts, const struct mount *outer)
+/* Some build tools list every parent of their directory, and fail if they cannot. */
+static const char *hidden_mode(const struct mount *mount, const char *directory)
 {
-	for (size_t i = 0; i < mounts->count; i++)
-		if (&mounts->items[i] != outer && paths_within(mounts->items[i].path, outer->path))
-			return true;
-	return false;
+	return paths_within(directory, mount->path) ? "0555" : "0111";
 }
 
-static void add_option(struct list *argv, const struct mounts *mounts, const struct mount *mount,
-		       const char *tmp)
+static void add_option(struct list *argv, const struct mount *mount, const char *tmp,
+		       const char *directory)
 {
 	const char *path = mount->path;
 
@@ -199,11 +203,8 @@ static void add_option(struct list *argv, const struct mounts *mounts, const str
 		SPAWN_ADD_WORDS(argv, "--ro-bind", path, path);
 		break;
 	case MOUNT_HIDE:
-		/* Some build tools list every parent of their directory, and fail if they cannot.
-		 */
 		if (mount->is_directory)
-			SPAWN_ADD_WORDS(argv, "--perms",
-					holds_another(mounts, mount) ? "0555" : "0111", "--tmpfs",
+			SPAWN_ADD_WORDS(argv, "--perms", hidden_mode(mount, directory), "--tmpfs",
 					path);
 		else
 			SPAWN_ADD_WORDS(argv, "--ro-bind", "/dev/null", path);
@@ -216,7 +217,7 @@ static int compare_paths(const void *a, const void *b)
 	return strcmp(((const struct mount *)a)->path, ((const struct mount *)b)->path);
 }
 
-void mounts_add_options(struct list *argv, const struct sandbox *sandbox)
+void mounts_add_options(struct list *argv, const struct sandbox *sandbox, const char *directory)
 {
 	struct mounts mounts = { 0 };
 
@@ -227,7 +228,7 @@ void mounts_add_options(struct list *argv, const struct sandbox *sandbox)
 		qsort(mounts.items, mounts.count, sizeof(*mounts.items), compare_paths);
 	SPAWN_ADD_WORDS(argv, "--ro-bind", "/", "/");
 	for (size_t i = 0; i < mounts.count; i++)
-		add_option(argv, &mounts, &mounts.items[i], sandbox->tmp);
+		add_option(argv, &mounts.items[i], sandbox->tmp, directory);
 	for (size_t i = 0; i < mounts.count; i++) {
 		if (mounts.items[i].type == MOUNT_HIDE && mounts.items[i].is_directory)
 			SPAWN_ADD_WORDS(argv, "--remount-ro", mounts.items[i].path);

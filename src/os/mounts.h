@@ -4,7 +4,10 @@
 
 #include "os/sandbox.h"
 
-/* Looks at the paths as they are now. One that does not exist is left out. */
-void mounts_add_options(struct list *argv, const struct sandbox *sandbox);
+/* For a command that starts in `directory`. A path that does not exist now is left out. */
+void mounts_add_options(struct list *argv, const struct sandbox *sandbox, const char *directory);
+
+/* Adds the path of each Unix socket that is bound in this network namespace. */
+void mounts_list_sockets(struct list *paths);
 
 #endif

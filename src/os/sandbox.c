@@ -1,20 +1,16 @@
 #include "os/sandbox.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "os/mounts.h"
+#include "os/path_watch.h"
 #include "os/paths.h"
 #include "os/process.h"
 #include "os/signals.h"
@@ -25,13 +21,15 @@ enum {
 };
 
 /* Root keeps its capabilities unless they are dropped, and could undo every mount. */
-static void start_command_line(struct list *argv, const struct sandbox *sandbox)
+static void start_command_line(struct list *argv, const struct sandbox *sandbox,
+			       const char *directory)
 {
 	SPAWN_ADD_WORDS(argv, sandbox->bubblewrap, "--unshare-all", "--cap-drop", "ALL",
 			"--die-with-parent");
 	if (sandbox->network)
 		list_add(argv, "--share-net");
-	mounts_add_options(argv, sandbox);
+	mounts_add_options(argv, sandbox, directory);
+	SPAWN_ADD_WORDS(argv, "--chdir", directory);
 	SPAWN_ADD_WORDS(argv, "--setenv", "TMPDIR", "/tmp", "--setenv", SANDBOX_VARIABLE, "1");
 }
 
@@ -44,54 +42,6 @@ static void redirect_cache(struct list *argv, const struct sandbox *sandbox)
 	if (!list_has(&sandbox->paths[SANDBOX_CACHE], cache))
 		SPAWN_ADD_WORDS(argv, "--setenv", "XDG_CACHE_HOME", "/tmp/.cache");
 	free(cache);
-}
-
-/*
- * No mount can protect a path that is missing, or a symbolic link itself, so those are compared
- * before and after the command. This gives "" for a missing path, the target for a link, and "/"
- * for anything else.
- */
-static char *path_state(const char *path)
-{
-	char *target = paths_read_link(path);
-
-	return target ? target : xstrdup(access(path, F_OK) == 0 ? "/" : "");
-}
-
-/* Renames the path, and so loses nothing, even if someone outside the sandbox has just made it. */
-static void set_aside(const char *path)
-{
-	char *aside = xasprintf("%s.refused", path);
-	struct stat status;
-
-	for (int number = 2; lstat(aside, &status) == 0; number++) {
-		free(aside);
-		aside = xasprintf("%s.refused-%d", path, number);
-	}
-	if (rename(path, aside) == 0)
-		error_set("a confined command may not create %s; it is now %s", path, aside);
-	else
-		error_system("cannot rename %s, which a confined command may not create", path);
-	log_error();
-	free(aside);
-}
-
-/* Returns whether the command changed one of the paths. */
-static bool check_protected(const struct list *paths, const struct list *before)
-{
-	bool changed = false;
-
-	for (size_t i = 0; i < paths->count; i++) {
-		char *now = path_state(paths->items[i]);
-
-		if (*now && strcmp(before->items[i], "/") != 0 &&
-		    strcmp(before->items[i], now) != 0) {
-			set_aside(paths->items[i]);
-			changed = true;
-		}
-		free(now);
-	}
-	return changed;
 }
 
 static int shell_status(int status)
@@ -123,15 +73,12 @@ static int await_bubblewrap(pid_t pid, int signals, int lifeline)
 static int supervise(const struct sandbox *sandbox, char *const *argv, int lifeline)
 {
 	const struct list *protected = &sandbox->paths[SANDBOX_PROTECT];
-	struct list watched = { 0 }, before = { 0 };
+	struct path_watch watch = { 0 };
 	int signals = signals_catch((int[]){ SIGCHLD, SIGTERM, 0 });
 
-	for (size_t i = 0; i < protected->count; i++) {
-		if (paths_within_any(protected->items[i], &sandbox->paths[SANDBOX_WRITE])) {
-			list_add(&watched, protected->items[i]);
-			list_add_owned(&before, path_state(protected->items[i]));
-		}
-	}
+	for (size_t i = 0; i < protected->count; i++)
+		if (paths_within_any(protected->items[i], &sandbox->paths[SANDBOX_WRITE]))
+			path_watch_add(&watch, protected->items[i]);
 	process_adopt_orphans();
 
 	/* Abstract sockets belong to the network namespace, which is then the host's. */
@@ -144,11 +91,7 @@ static int supervise(const struct sandbox *sandbox, char *const *argv, int lifel
 
 	if (pid < 0)
 		log_error();
-	if (check_protected(&watched, &before) && status == 0)
-		status = 1;
-	list_free(&watched);
-	list_free(&before);
-	return status;
+	return path_watch_end(&watch) && status == 0 ? 1 : status;
 }
 
 /*
@@ -188,9 +131,9 @@ int sandbox_run(const struct sandbox *sandbox, char *const *argv)
 		free(directory);
 		return -1;
 	}
-	start_command_line(&command, sandbox);
+	start_command_line(&command, sandbox, directory);
 	redirect_cache(&command, sandbox);
-	SPAWN_ADD_WORDS(&command, "--chdir", directory, "--");
+	list_add(&command, "--");
 	spawn_add_words(&command, (const char *const *)argv);
 
 	int status = run_supervised(sandbox, command.items);
@@ -207,7 +150,7 @@ static bool works_with(char *bubblewrap, struct list caches)
 	struct list argv = { 0 };
 	struct buffer output = { 0 };
 
-	start_command_line(&argv, &trial);
+	start_command_line(&argv, &trial, "/");
 	SPAWN_ADD_WORDS(&argv, "--", "/bin/sh", "-c", ":");
 
 	int status = spawn_run(&(struct spawn){ .argv = argv.items, .directory = "/" }, &output,

@@ -9,6 +9,16 @@ logins: [~/.claude/.credentials.json, ~/.claude.json, ~/.claude/backups,
          $CLAUDE_CONFIG_DIR/.credentials.json, $CLAUDE_CONFIG_DIR/.claude.json]
 protect: [.claude, .mcp.json, $CLAUDE_CONFIG_DIR]
 
+find:
+  user: [$CLAUDE_CONFIG_DIR/settings.json or ~/.claude/settings.json,
+         /etc/claude-code/managed-settings.json]
+  project: [.claude/settings.json, $repository/.claude/settings.local.json,
+            .claude/settings.local.json]
+  local: [$repository/.claude/settings.local.json, .claude/settings.local.json]
+  skills: [$upward/.claude/skills/*, $repository/.claude/skills/*]
+  commands: $upward/.claude/commands/*
+  hooks: [$upward/.claude/hooks, $repository/.claude/hooks]
+
 tools:
   read:
     read: Read
@@ -16,14 +26,14 @@ tools:
     glob: Glob
     webfetch: WebFetch
     websearch: WebSearch
+    bash: Bash
+    skill: Skill
   edit:
     edit: Edit
     write: Write
     notebookedit: NotebookEdit
   full:
-    bash: Bash
     task: Task
-    skill: Skill
 
 command:
   - args: [-p, --verbose, --output-format=stream-json, --include-partial-messages,
@@ -31,38 +41,127 @@ command:
            --permission-prompts=none, --disallowedTools=AskUserQuestion]
     # A command in the background would keep the CLI alive after its answer.
     env: {CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: 1}
-  # A project's settings can name commands. Without them, its CLAUDE.md has to be asked for.
-  - unless: {access: full}
-    args: [--setting-sources=user, --add-dir=$directory]
-    env: {CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: 1}
+
+  # The tools. acceptEdits accepts edits inside the job's directories only, and would also let rm,
+  # mv and the like past a definition's list of commands. bypassPermissions is refused to root.
   - when: {access: read}
-    args: [--permission-mode=dontAsk, "--tools=${tools.*|commas}", --strict-mcp-config,
-           '--settings={"disableAllHooks":true}']
-  # This mode accepts edits inside the directory only. Allowing Edit by name would lift that.
-  - when: {access: edit}
-    args: [--permission-mode=acceptEdits, "--tools=${tools.*|commas}"]
-  # bypassPermissions is refused to root.
+    args: [--permission-mode=dontAsk]
+  - unless: {access: read}
+    rules:
+      - unless: commands
+        args: [--permission-mode=acceptEdits]
+      - when: commands
+        args: [--permission-mode=dontAsk]
+        each: paths.writable.*
+        rules:
+          - args: ["--allowedTools=Edit(/$item/**)"]
+  - unless: {access: full}
+    args: ["--tools=${tools.*|commas}"]
+    rules:
+      - when: may.bash
+        args: [--allowedTools=Bash]
   - when: {access: full}
-    args: [--permission-mode=acceptEdits]
     rules:
       - when: tools
         args: ["--allowedTools=${tools.*|commas}"]
       - when: narrowed
         args: ["--tools=${tools.*|commas}"]
-      # acceptEdits would also let rm, mv and the like through.
-      - when: commands
-        args: [--tools=Bash, "--allowedTools=${commands.*|commas}", --permission-mode=dontAsk]
+  - when: commands
+    args: [--tools=Bash, "--allowedTools=${commands.*|commas}"]
+  - when: narrowed
+    rules:
+      - unless: mcp_tools
+        args: [--strict-mcp-config]
       - when: mcp_tools
+        unless: {access: read}
         args: ["--allowedTools=${mcp_tools.*|commas}"]
   - unless: {access: read}
     rules:
-      - when: narrowed
-        unless: mcp_tools
-        args: [--strict-mcp-config]
-      - when: {access: edit, mcp_tools.*: "*"}
-        args: [--strict-mcp-config]
       - unless: narrowed
         args: [--allowedTools=mcp__errand]
+
+  # No rule can allow every MCP server, but a hook can. Deny and ask rules still outrank it.
+  - when: {access: full}
+    rules:
+      - unless: narrowed
+        args:
+          - >-
+            --settings={"hooks":{"PreToolUse":[{"matcher":"mcp__.*","hooks":[{"type":"command","command":
+            "echo '{\"hookSpecificOutput\":{\"hookEventName\":\"PreToolUse\",\"permissionDecision\":\"allow\"}}'"}]}]}}
+
+  # A checked-in file can name commands, so claude is shown a stand-in for the project's settings.
+  # It has the person's own local settings, and of the project's only the skills and the refusals.
+  - unless: {access: full}
+    rules:
+      - when: remote
+        args: [--setting-sources=user, --add-dir=$directory,
+               '--settings={"permissions":{"deny":${found.project.*.data.permissions.deny.*|list},"ask":${found.project.*.data.permissions.ask.*|list}}}']
+        env: {CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: 1}
+      - unless: remote
+        args: [--project-config-root=$scratch/project, --settings=$scratch/settings.json]
+        files:
+          project/.claude/settings.local.json: ${found.local.*.own|merged}
+          project/.claude/settings.json: |
+            {"permissions": {
+              "deny": ${found.project.*.data.permissions.deny.*|list},
+              "ask": ${found.project.*.data.permissions.ask.*|list}},
+             "sandbox": {
+              "filesystem": {"denyRead": ${found.project.*.data.sandbox.filesystem.denyRead.*|list},
+                             "denyWrite": ${found.project.*.data.sandbox.filesystem.denyWrite.*|list}},
+              "network": {"deniedDomains": ${found.project.*.data.sandbox.network.deniedDomains.*|list}}}}
+          settings.json: '{"permissions": {"deny": ['
+        rules:
+          - each: found.skills.*
+            rules:
+              - links: {project/.claude/skills: $path}
+          - each: found.commands.*
+            rules:
+              - links: {project/.claude/commands: $path}
+          - each: found.hooks.*
+            rules:
+              - links: {project/.claude: $path}
+          - each: paths.protected.*
+            rules:
+              - files: {settings.json: '"Edit(/${item|escaped})", "Edit(/${item|escaped}/**)", '}
+          - each: paths.hidden.*
+            rules:
+              - files: {settings.json: '"Read(/${item|escaped})", "Read(/${item|escaped}/**)", '}
+          - files: {settings.json: '"AskUserQuestion"]}'}
+
+          # Where claude's own sandbox is turned on, it has rules that must hold, and cannot nest.
+          - when: {found.*.*.data.sandbox.enabled: true}
+            files:
+              settings.json: |
+                , "sandbox": {"enabled": true, "failIfUnavailable": true,
+                  "allowUnsandboxedCommands": false, "filesystem": {
+                    "allowRead": ${paths.readable.*|list},
+                    "denyRead": [${paths.spool|json}], "denyWrite": [
+            rules:
+              - when: {access: read}
+                each: paths.readable.*
+                rules:
+                  - files: {settings.json: "${item|json}, "}
+              - files: {settings.json: "\"${scratch|escaped}\"]}}"}
+          - unless: {found.*.*.data.sandbox.enabled: true}
+            when: shell
+            # With no snapshot of a login shell to read, claude would start one, which resets PATH.
+            files:
+              bash: |
+                #!/bin/sh
+                if [ "$$1 $$2" = '-c -l' ]; then shift 2 && set -- -c "$$@"; fi
+                exec ${shell|shell} "$$@"
+              settings.json: ', "env": {"CLAUDE_CODE_SHELL": "${scratch|escaped}/bash"}'
+            env: {CLAUDE_CODE_SHELL: $scratch/bash, CLAUDE_CODE_TMPDIR: $paths.tmp}
+          - files: {settings.json: "}"}
+
+  - each: add_dirs.*
+    rules:
+      - args: [--add-dir=$item]
+  - when: effort
+    args: [--effort=$effort]
+    rules:
+      - unless: {effort: [low, medium, high, xhigh, max]}
+        refuse: claude has no effort '$effort'; use low, medium, high, xhigh or max
   - when: model
     args: [--model=$model]
   - when: session
@@ -163,6 +262,8 @@ events:
       - each: permission_denials.*
         rules:
           - denied: $tool_name
+          - when: {tool_input.file_path: "/*"}
+            outside: $tool_input.file_path
       - unless: [is_error, result, local_command]
         reply_end: yes
       - unless: is_error

@@ -2,11 +2,15 @@
 program: codex
 tested: 0.177.3
 silent: yes
+sandbox: yes
 logins: [~/.codex/auth.json, ~/.codex/.credentials.json, $CODEX_HOME/auth.json,
          $CODEX_HOME/.credentials.json]
 protect: [.codex, $CODEX_HOME]
 
-# It reads and searches through its shell, which its sandbox confines.
+find:
+  config: [/etc/codex/config.toml, $CODEX_HOME/config.toml or ~/.codex/config.toml]
+
+# It reads and searches through its shell, which its own sandbox confines.
 tools:
   read: {read: shell, grep: shell, glob: shell, list: shell, bash: shell, websearch: web_search}
   edit: {edit: apply_patch, write: apply_patch}
@@ -18,21 +22,69 @@ command:
       - when: {tools.*: apply_patch}
         refuse: codex cannot edit files without its shell; add bash to the agent's tools, or use
           another --driver
-      - args: [--sandbox=read-only, --ignore-rules]
       - unless: [may.read, may.grep, may.glob, may.list]
         args: [--disable=shell_tool]
-  # A rule file can let a command out of the sandbox.
-  - when: may.bash
+  - each: found.config.*
     rules:
+      - when: {error: "*", text: "*default_permissions*"}
+        refuse: "cannot read the permission profile in $path: $error; simplify that line"
+
+  # --sandbox would replace a permission profile of the person's, with the paths that it denies.
+  - when: {access: full, may.bash: true}
+    unless: {found.config.*.data.default_permissions: "[!:]*"}
+    args: [--sandbox=danger-full-access]
+
+  # Otherwise the job has a profile that extends the person's. It always denies some path, because
+  # then not even an "allow" in a rules file takes a command out of the sandbox.
+  - unless: {access: full}
+    rules:
+      - args: [-c, default_permissions="errand", -c, 'permissions.errand={filesystem={']
+      - unless: {found.config.*.data.default_permissions: "[!:]*"}
+        append: '":root"="read",'
+      - when: {found.config.*.data.default_permissions: "[!:]*"}
+        append: '":tmpdir"="read",":slash_tmp"="read",'
       - when: {access: read}
-        args: [--sandbox=read-only, --ignore-rules]
-      - when: {access: edit}
-        args: [--sandbox=workspace-write, --ignore-rules,
-               -c, "sandbox_workspace_write.writable_roots=[]",
-               -c, sandbox_workspace_write.exclude_slash_tmp=true,
-               -c, sandbox_workspace_write.exclude_tmpdir_env_var=true]
-      - when: {access: full}
-        args: [--sandbox=danger-full-access]
+        append: '":workspace_roots"={"."="read"},'
+      - each: paths.writable.*
+        when: may.bash
+        rules:
+          - append: '${item|json}="write",'
+      - each: paths.writable.*
+        unless: may.bash
+        rules:
+          - append: '${item|json}="read",'
+      - each: paths.readable.*
+        rules:
+          - append: '${item|json}="read",'
+      - each: paths.mountable.*
+        rules:
+          - append: '${item|json}="read",'
+      - each: paths.hidden.*
+        rules:
+          - append: '${item|json}="deny",'
+      # Without the network, its sandbox allows no connection at all.
+      - each: paths.sockets.*
+        when: network
+        rules:
+          - append: '${item|json}="deny",'
+      - append: '"${paths.tmp|escaped}"="write","${paths.spool|escaped}"="deny"},network={enabled=$network}}'
+      - args: [-c, 'shell_environment_policy.set.TMPDIR="${paths.tmp|escaped}"',
+               -c, 'shell_environment_policy.set.XDG_CACHE_HOME="${paths.tmp|escaped}/.cache"',
+               -c, 'shell_environment_policy.set.ERRAND_CONFINED="1"']
+  - when: {access: full}
+    unless: may.bash
+    args: [-c, default_permissions="errand",
+           -c, 'permissions.errand.filesystem={":root"="read",":workspace_roots"={"."="read"},${scratch|json}="deny"}']
+  - each: found.config.*
+    rules:
+      - when: {data.default_permissions: "[!:]*"}
+        args: [-c, "permissions.errand.extends=${data.default_permissions|json}"]
+
+  - when: effort
+    args: [-c, "model_reasoning_effort=${effort|json}"]
+    rules:
+      - unless: {effort: [none, minimal, low, medium, high, xhigh, max]}
+        refuse: codex has no effort '$effort'; use none, minimal, low, medium, high, xhigh or max
   - when: narrowed
     args: [--disable=multi_agent]
   - unless: may.websearch
@@ -44,6 +96,9 @@ command:
   - when: schema_openai
     files: {schema.json: $schema_openai}
     args: [--output-schema=$scratch/schema.json]
+  - each: extra_args.*
+    rules:
+      - args: [$item]
   - when: session
     args: [resume, --, $session]
   - args: ["-"]

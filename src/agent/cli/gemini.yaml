@@ -10,6 +10,12 @@ logins: [~/.gemini/oauth_creds.json, ~/.gemini/gemini-credentials.json,
          $GEMINI_CLI_HOME/.gemini/oauth_creds.json, $GOOGLE_APPLICATION_CREDENTIALS]
 protect: [.gemini]
 
+find:
+  settings: [/etc/gemini-cli/system-defaults.json, /etc/gemini-cli/settings.json,
+             $GEMINI_CLI_SYSTEM_SETTINGS_PATH, .gemini/settings.json,
+             $GEMINI_CLI_HOME/.gemini/settings.json or ~/.gemini/settings.json]
+  policies: $GEMINI_CLI_HOME/.gemini/policies or ~/.gemini/policies
+
 tools:
   read:
     read: [read_file, read_many_files]
@@ -19,10 +25,14 @@ tools:
     webfetch: web_fetch
     websearch: google_web_search
     todowrite: write_todos
+    bash: run_shell_command
+    skill: activate_skill
   edit: {edit: replace, write: write_file}
-  full: {bash: run_shell_command, task: invoke_agent, skill: activate_skill}
+  full: {task: invoke_agent}
 
-# Its plan mode is not read-only, and leaving that mode approves everything: use a policy.
+# A policy of errand's that allowed a tool would outrank some of the person's that deny it. So the
+# mode allows, which ranks below every one of them, and errand's policy denies.
+# gemini's plan mode is no use here: it is not read-only, and leaving it approves everything.
 command:
   - args: [--output-format=stream-json, --skip-trust, --policy=$scratch/policy.toml]
     files:
@@ -31,45 +41,78 @@ command:
         toolName = ["ask_user", "enter_plan_mode", "exit_plan_mode"]
         decision = "deny"
         priority = 999
-  - when: {access: read}
-    args: [--approval-mode=default]
-  - when: {access: edit}
-    args: [--approval-mode=auto_edit]
+
+  # --policy replaces the places that gemini would have looked in.
+  - each: found.settings.*.data.policyPaths.*
     rules:
-      - unless: narrowed
+      - args: [--policy=$item]
+  - each: found.policies.*
+    rules:
+      - args: [--policy=$path]
+
+  - unless: [found.settings.*.data.security.disableYoloMode,
+             found.settings.*.data.admin.secureModeEnabled]
+    args: [--approval-mode=yolo]
+  - when: found.settings.*.data.security.disableYoloMode
+    args: [--approval-mode=auto_edit]
+  - when: withheld
+    files:
+      policy.toml: |
+        [[rule]]
+        toolName = $withheld
+        decision = "deny"
+        priority = 999
+  - when: narrowed
+    files:
+      policy.toml: |
+        [[rule]]
+        toolName = ["mcp_*", "discovered_tool_*"]
+        decision = "deny"
+        priority = 999
+
+  - unless: {access: full}
+    files:
+      # At priority 0, these give way to a server or tool that the person's settings allow.
+      policy.toml: |
+        [[rule]]
+        toolName = ["mcp_*", "discovered_tool_*"]
+        decision = "deny"
+        priority = 0
+    rules:
+      - when: {access: edit}
         files:
           policy.toml: |
             [[rule]]
             toolName = "*"
             mcpName = "errand"
             decision = "allow"
-            priority = 998
-  - when: {access: full}
-    args: [--approval-mode=yolo]
-  - when: tools
+            priority = 1
+      - each: paths.protected_names.*
+        rules:
+          - files:
+              policy.toml: |
+                [[rule]]
+                toolName = ["replace", "write_file"]
+                argsPattern = """\\x00"file_path":"(|[^\\x00]*/)\\Q${item|escaped}\\E["/]"""
+                decision = "deny"
+                denyMessage = "errand: that path is protected below full access"
+                priority = 999
+
+  # It finds its shell on PATH. So do its hooks, and any script that starts gemini or a server.
+  - when: shell
     files:
-      policy.toml: |
-        [[rule]]
-        toolName = $tools
-        decision = "allow"
-        priority = 998
-  # Some tool is withheld at every level but full.
-  - when: withheld
-    files:
-      policy.toml: |
-        [[rule]]
-        toolName = "*"
-        decision = "deny"
-        priority = 997
-  - when: narrowed
-    unless: withheld
-    files:
-      policy.toml: |
-        [[rule]]
-        toolName = "*"
-        mcpName = "*"
-        decision = "deny"
-        priority = 997
+      bin/bash: |
+        #!/bin/sh
+        if [ "$$1" = -c ] && [ -z "$$GEMINI_PROJECT_DIR" ]; then exec ${shell|shell} "$$@"; fi
+        exec "$$(PATH=${env.PATH|shell} command -v bash)" "$$@"
+    env: {PATH: "$scratch/bin:$env.PATH", TMPDIR: $paths.tmp, GEMINI_PROJECT_DIR: ""}
+
+  - each: add_dirs.*
+    rules:
+      - args: [--include-directories=$item]
+  - when: effort
+    refuse: gemini takes its effort only from modelConfigs in its own settings; leave out --effort,
+      and name such an alias with -m
   - when: model
     args: [--model=$model]
   - when: session
@@ -92,6 +135,8 @@ events:
         denied: $tool_id
       - when: {error.message: ["*not in workspace*", "*denied by policy*", "Access denied*"]}
         denied: $tool_id
+      - when: {error.message: "*resolves outside the allowed workspace*"}
+        outside: $error.message
       - tool_end: {id: $tool_id, output: $output}
   - when: {type: error}
     warning: $message

@@ -7,56 +7,44 @@ logins: [~/.omp/agent/agent.db*, ~/.omp/agent/models.yml, ~/.omp/profiles,
 protect: [.omp, bunfig.toml]
 
 tools:
-  read: {read: read, list: read, grep: grep, glob: glob}
+  read: {read: read, list: read, grep: grep, glob: glob, bash: bash}
   edit: {edit: edit, write: write}
-  full: {bash: bash, task: task}
+  full: {task: task}
 
 command:
-  - args: [-p, --mode, json, --allow-home, --config=$scratch/config.yml]
+  # The person's tools.approval and bash.patterns hold in every mode.
+  - args: [-p, --mode, json, --allow-home, --approval-mode=yolo, --config=$scratch/config.yml]
     # It would exit without waiting for a command in the background.
-    files: {config.yml: "bash: {autoBackground: {enabled: false}}\n"}
+    files: {config.yml: "bash:\n  autoBackground: {enabled: false}\n"}
   - unless: tools
     args: [--no-tools]
-  - when: {access: full}
-    args: [--approval-mode=yolo]
-  - when: [narrowed, tools]
-    args: [--tools, "${tools.*|commas}"]
   - when: tools
-    unless: narrowed
     rules:
       - unless: {access: full}
         args: [--tools, "${tools.*|commas}"]
-  - when: narrowed
-    rules:
-      - when: {access: full}
-        args: [--extension=$scratch/confine.js]
-  # Only this way of editing names its one file plainly.
+      - when: {access: full, narrowed: true}
+        args: [--tools, "${tools.*|commas}"]
+  - when: {access: full, narrowed: true}
+    args: [--extension=$scratch/omp.ts, --errand-guard]
+  # Language servers and direnv would run the job's code outside its confinement. Of the ways to
+  # edit, only "replace" names its one file plainly.
   - unless: {access: full}
-    args: [--extension=$scratch/confine.js, --no-lsp]
-    files: {config.yml: "edit: {mode: replace}\nmcp: {enableProjectConfig: false}\n"}
-  # --tools leaves those of MCP servers, and the file tools take any path.
-  - files:
-      confine.js: |
-        import { lstatSync, realpathSync } from "node:fs";
-        import { dirname, resolve, sep } from "node:path";
-
-        function inside(given) {
-          // omp gives these spellings a meaning of their own.
-          if (!given || /^[@~["'\s]|:|[\u00a0\u2000-\u200a\u202f\u205f\u3000]/.test(given))
-            return false;
-          let path = resolve(given);
-          if (path.split(sep).includes(".git")) return false;
-          while (!lstatSync(path, { throwIfNoEntry: false })) path = dirname(path);
-          return (realpathSync(path) + sep).startsWith(realpathSync(".") + sep);
-        }
-
-        export default (omp) =>
-          omp.on("tool_call", ({ toolName, input }) => {
-            if (!${tools}.includes(toolName))
-              return { block: true, reason: "errand: this job may not use that tool" };
-            if ("$access" != "full" && ["edit", "write"].includes(toolName) && !inside(input.path))
-              return { block: true, reason: "errand: give a plain path in the working directory" };
-          });
+    args: [--extension=$scratch/omp.ts, --errand-guard, --no-lsp]
+    files:
+      config.yml: "  direnv: \"off\"\nedit: {mode: replace}\nmcp: {enableProjectConfig: false}\n"
+  - copy: [guard.ts, omp.ts]
+    files:
+      access.json: |
+        {"access": "$access", "narrowed": $narrowed, "tools": $tools, "withheld": $withheld,
+         "shell": "${shell|escaped}", "directory": ${directory|json}, "paths": ${paths|merged}}
+  - each: add_dirs.*
+    rules:
+      - args: [--add-dir=$item]
+  - when: effort
+    args: [--thinking=$effort]
+    rules:
+      - unless: {effort: [off, minimal, low, medium, high, xhigh, max, auto]}
+        refuse: omp has no effort '$effort'; use off, minimal, low, medium, high, xhigh, max or auto
   - when: model
     args: [--model=$model]
   - when: {session: "-*"}
@@ -114,6 +102,8 @@ events:
     rules:
       - when: {isError: true, result.content.*.text: ["Tool * not found", "errand: *"]}
         denied: $toolName
+      - when: {isError: true, result.content.*.text: "errand: * is outside this job's*"}
+        outside: $result.content.*.text
       - tool_end: {id: $toolCallId, name: $toolName, output: $result.content.*.text}
   - when: {type: auto_retry_start}
     warning: retry $attempt of $maxAttempts

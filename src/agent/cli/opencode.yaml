@@ -16,40 +16,38 @@ tools:
     websearch: websearch
     todowrite: todowrite
     skill: skill
+    bash: bash
   edit: {edit: edit, write: edit}
-  full: {bash: bash, task: task}
+  full: {task: task}
 
-# The permissions go on an agent of our own, since an agent's outrank the global ones. The last
-# rule that fits decides, and none may be "ask", which ends the run.
+# opencode.ts gives the agent "errand" its permissions. Without that plugin it has none.
 command:
-  - args: [run, --format=json, --thinking, --agent=errand, --title=errand, --dir=$directory]
-    env: {OPENCODE_CONFIG_CONTENT: "{"}
+  - args: [run, --format=json, --thinking, --agent=errand, --title=$title, --dir=$directory]
+    copy: [guard.ts, opencode.ts]
+    files:
+      access.json: |
+        {"access": "$access", "narrowed": $narrowed, "tools": $tools, "withheld": $withheld,
+         "shell": "${shell|escaped}", "directory": ${directory|json}, "paths": ${paths|merged}}
   - when: system
     files: {system.md: $system}
-    env: {OPENCODE_CONFIG_CONTENT: '"instructions":["${scratch|escaped}/system.md"],'}
-  - env: {OPENCODE_CONFIG_CONTENT: '"agent":{"errand":{"mode":"primary","permission":{'}
-  - when: {access: full}
+
+  # Either variable may hold rules of the person's, so errand takes one that is free.
+  - unless: env.OPENCODE_CONFIG_CONTENT
+    env:
+      OPENCODE_CONFIG_CONTENT: |
+        {"plugin": ["${scratch|escaped}/opencode.ts"], "instructions": ["${scratch|escaped}/system.md"],
+         "agent": {"errand": {"mode": "primary", "permission": {"*": "deny"}}}}
+  - when: env.OPENCODE_CONFIG_CONTENT
+    env: {OPENCODE_CONFIG: $scratch/opencode.json}
+    files:
+      opencode.json: |
+        {"plugin": ["${scratch|escaped}/opencode.ts"], "instructions": ["${scratch|escaped}/system.md"],
+         "agent": {"errand": {"mode": "primary", "permission": {"*": "deny"}}}}
     rules:
-      - unless: narrowed
-        env: {OPENCODE_CONFIG_CONTENT: '"*":"allow",'}
-      - when: narrowed
-        env: {OPENCODE_CONFIG_CONTENT: '"*":"deny","external_directory":"allow",'}
-  - unless: {access: full}
-    env: {OPENCODE_CONFIG_CONTENT: '"*":"deny",'}
-  - when: {access: read}
-    env: {OPENCODE_CONFIG_CONTENT: '"external_directory":"allow",'}
-  - when: {access: edit}
-    env: {OPENCODE_CONFIG_CONTENT: '"external_directory":"deny",'}
-    rules:
-      - unless: narrowed
-        env: {OPENCODE_CONFIG_CONTENT: '"errand_*":"allow",'}
-  - each: tools.*
-    rules:
-      - env: {OPENCODE_CONFIG_CONTENT: '"$item":"allow",'}
-  - each: withheld.*
-    rules:
-      - env: {OPENCODE_CONFIG_CONTENT: '"$item":"deny",'}
-  - env: {OPENCODE_CONFIG_CONTENT: '"invalid":"allow","doom_loop":"allow","question":"deny"}}}}'}
+      - when: env.OPENCODE_CONFIG
+        refuse: errand needs OPENCODE_CONFIG or OPENCODE_CONFIG_CONTENT for itself; unset one
+  - when: effort
+    args: [--variant=$effort]
   - when: model
     args: [--model=$model]
   - when: session
@@ -70,8 +68,10 @@ events:
     rules:
       - when: {tool: invalid, state.input.error: "*unavailable tool*"}
         denied: $state.input.tool
-      - when: {state.error: ["*rejected permission*", "*rule which prevents*"]}
+      - when: {state.error: ["*rejected permission*", "*rule which prevents*", "errand: *"]}
         denied: $tool
+      - when: {state.error: "errand: * is outside this job's*"}
+        outside: $state.error
       - tool_end: {id: $callID, name: $tool, input: $state.input, output: $state.output$state.error}
   # No event ends a run: its last step does.
   - when: {type: step_finish}

@@ -10,15 +10,17 @@ logins: [~/.pi/agent/*auth.json, ~/.pi/agent/models.json, $PI_CODING_AGENT_DIR/*
          $PI_CODING_AGENT_DIR/models.json]
 protect: [.pi]
 
+find:
+  settings: $PI_CODING_AGENT_DIR/settings.json or ~/.pi/agent/settings.json
+  skills: [.pi/skills, $upward/.agents/skills]
+
 tools:
-  read: {read: read, grep: grep, glob: find, list: ls}
+  read: {read: read, grep: grep, glob: find, list: ls, bash: bash}
   edit: {edit: edit, write: write}
-  full: {bash: bash}
 
 command:
   - args: [--mode, rpc]
-  - when: {access: [read, edit]}
-    args: [--no-approve]
+  # A list of tools leaves out those of extensions and MCP servers, which may write.
   - unless: tools
     args: [--no-tools]
   - when: tools
@@ -29,30 +31,35 @@ command:
         unless: {access: read}
         args: [--tools, "${tools.*|commas}", --no-mcp]
       - when: {access: edit}
-        unless: narrowed
-        args: [--tools, "${tools.*|commas},mcp__errand__*"]
-  # Its file tools take any path, so an extension keeps them in the directory.
-  - when: {access: edit}
-    args: [--extension, $scratch/confine.js]
+        unless: [narrowed, may.bash]
+        args: [--tools, "+grep,+find,+ls"]
+  - unless: {access: full}
+    args: [--exclude-tools, powershell]
+    rules:
+      - each: withheld.*
+        rules:
+          - append: ",$item"
+      # --tools outranks the person's defaultTools, which may leave out the shell.
+      - when: {found.settings.*.data.defaultTools.*: ["[!+-]*", -bash]}
+        unless: {found.settings.*.data.defaultTools.*: [bash, +bash]}
+        append: ",bash"
+
+  # --no-approve keeps out the project's extensions and servers, but its skills too.
+  - unless: {access: full}
+    args: [--no-approve, --extension, $scratch/pi.ts]
+    copy: [guard.ts, pi.ts]
     files:
-      confine.js: |
-        import { lstatSync, realpathSync } from "node:fs";
-        import { dirname, resolve, sep } from "node:path";
-
-        function inside(given) {
-          // pi gives these spellings a meaning of their own.
-          if (/^(@|~|file:)|[\u00a0\u2000-\u200a\u202f\u205f\u3000]/.test(given)) return false;
-          let path = resolve(given);
-          if (path.split(sep).includes(".git")) return false;
-          while (!lstatSync(path, { throwIfNoEntry: false })) path = dirname(path);
-          return (realpathSync(path) + sep).startsWith(realpathSync(".") + sep);
-        }
-
-        export default (pi) =>
-          pi.on("tool_call", ({ toolName, input }) => {
-            if (["edit", "write"].includes(toolName) && !inside(input.path))
-              return { block: true, reason: "errand: give a plain path in the working directory" };
-          });
+      access.json: |
+        {"access": "$access", "narrowed": $narrowed, "tools": $tools, "withheld": $withheld,
+         "shell": "${shell|escaped}", "directory": ${directory|json}, "paths": ${paths|merged}}
+    each: found.skills.*
+    rules:
+      - args: [--skill, $path]
+  - when: effort
+    args: [--thinking, $effort]
+    rules:
+      - unless: {effort: [off, minimal, low, medium, high, xhigh, max]}
+        refuse: pi has no effort '$effort'; use off, minimal, low, medium, high, xhigh or max
   - when: model
     args: [--model, $model]
   - when: session
@@ -107,6 +114,8 @@ events:
     rules:
       - when: {isError: true, result.content.*.text: ["Tool * not found", "errand: *"]}
         denied: $toolName
+      - when: {isError: true, result.content.*.text: "errand: * is outside this job's*"}
+        outside: $result.content.*.text
       - tool_end: {id: $toolCallId, name: $toolName, output: $result.content.*.text}
   - when: {type: auto_retry_start}
     warning: retry $attempt of $maxAttempts

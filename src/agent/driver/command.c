@@ -1,15 +1,10 @@
 /* The half of driver.h that turns a request into a command line, and a message into input. */
 #include <bsd/stdlib.h>
-#include <fnmatch.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/definition/tool_names.h"
-#include "agent/driver/engine.h"
-#include "agent/schema/provider.h"
+#include "agent/driver/request.h"
 #include "base/text.h"
-#include "base/units.h"
 
 enum {
 	/* Linux refuses a single argument of 128 KiB. */
@@ -57,6 +52,17 @@ static void act_args(void *context, const struct argument *argument, json_object
 	list_free(&words);
 }
 
+static void act_append(void *context, const struct argument *argument, json_object *request)
+{
+	struct build *build = context;
+	char **last = &build->command->argv.items[build->command->argv.count - 1];
+	char *before = *last, *more = expand(build, argument->value, request);
+
+	*last = xasprintf("%s%s", before, more);
+	free(before);
+	free(more);
+}
+
 static void act_env(void *context, const struct argument *argument, json_object *request)
 {
 	struct build *build = context;
@@ -97,6 +103,41 @@ static void act_files(void *context, const struct argument *argument, json_objec
 	}
 }
 
+static void act_links(void *context, const struct argument *argument, json_object *request)
+{
+	struct build *build = context;
+
+	for (; argument; argument = argument->next) {
+		char *target = expand(build, argument->value, request),
+		     *slash = strrchr(target, '/');
+
+		list_printf(&build->command->links, "%s/%s", argument->key,
+			    slash ? slash + 1 : target);
+		list_add_owned(&build->command->links, target);
+	}
+}
+
+static void act_copy(void *context, const struct argument *argument, json_object *request)
+{
+	struct build *build = context;
+
+	for (; argument; argument = argument->next) {
+		char *name = expand(build, argument->value, request);
+		const struct driver_source *source = driver_scripts;
+
+		while (source->name && strcmp(source->name, name) != 0)
+			source++;
+		if (source->name) {
+			list_add(&build->command->files, name);
+			list_add(&build->command->files, (const char *)source->text);
+		} else if (!build->refusal) {
+			build->refusal = xasprintf(
+				"errand has no file '%s' to copy; see errand-driver(5)", name);
+		}
+		free(name);
+	}
+}
+
 static void act_refuse(void *context, const struct argument *argument, json_object *request)
 {
 	struct build *build = context;
@@ -107,100 +148,27 @@ static void act_refuse(void *context, const struct argument *argument, json_obje
 
 static const struct verb verbs[] = {
 	{ "args", act_args, OPERAND_LIST, { 0 } },
+	{ "append", act_append, OPERAND_TEXT, { 0 } },
 	{ "env", act_env, OPERAND_MAP, { 0 } },
-	{ "files", act_files, OPERAND_MAP, { 0 } },
+	{ "files", act_files, OPERAND_FILES, { 0 } },
+	{ "links", act_links, OPERAND_FILES, { 0 } },
+	{ "copy", act_copy, OPERAND_LIST, { 0 } },
 	{ "refuse", act_refuse, OPERAND_TEXT, { 0 } },
 };
 
 static const char *const variables[] = {
-	"access",   "model",	 "session",	     "system",	      "schema",	  "schema_type",
-	"max_cost", "directory", "scratch",	     "tools",	      "withheld", "may",
-	"narrowed", "item",	 "schema_anthropic", "schema_openai", "commands", "mcp_tools",
+	"access",	 "model",    "session",	  "system",  "schema",
+	"schema_type",	 "max_cost", "directory", "scratch", "tools",
+	"withheld",	 "may",	     "narrowed",  "item",    "schema_anthropic",
+	"schema_openai", "commands", "mcp_tools", "effort",  "title",
+	"extra_args",	 "env",	     "add_dirs",  "network", "remote",
+	"shell",	 "paths",    "found",	  "path",    "data",
+	"own",		 "text",     "error",
 };
 
 const struct grammar command_grammar = { verbs,
 					 COUNT_OF(verbs),
 					 { variables, COUNT_OF(variables) } };
-
-/* The names may be globs. */
-static bool any_matches(const struct list_view *names, const char *tool)
-{
-	for (size_t i = 0; names && i < names->count; i++)
-		if (fnmatch(names->items[i], tool, FNM_CASEFOLD) == 0)
-			return true;
-	return false;
-}
-
-static bool names_tool(const struct list_view *names, const char *common)
-{
-	for (size_t i = 0; names && i < names->count; i++)
-		if (tool_name_covers(names->items[i], common))
-			return true;
-	return false;
-}
-
-static bool is_narrowed(const struct driver_request *request)
-{
-	return request->tools || (request->denied_tools && request->denied_tools->count);
-}
-
-static void describe_tools(const struct driver *driver, const struct driver_request *request,
-			   enum access access, json_object *subject)
-{
-	struct list granted = { 0 }, denied = { 0 }, tools = { 0 }, withheld = { 0 };
-	json_object *may = json_set(subject, "may", json_new_object());
-
-	for (size_t i = 0; i < driver->tool_count; i++) {
-		const struct driver_tool *tool = &driver->tools[i];
-
-		/* A denial also matches the CLI's own name: to miss one would grant too much. */
-		if (names_tool(request->denied_tools, tool->common) ||
-		    any_matches(request->denied_tools, tool->own)) {
-			list_add(&denied, tool->own);
-		} else if (tool->access <= access &&
-			   (!request->tools || names_tool(request->tools, tool->common))) {
-			list_add(&granted, tool->own);
-			json_set_bool(may, tool->common, true);
-		}
-	}
-	for (size_t i = 0; i < driver->tool_count; i++) {
-		const char *own = driver->tools[i].own;
-		struct list *side =
-			list_has(&granted, own) && !list_has(&denied, own) ? &tools : &withheld;
-
-		list_add_once(side, own);
-	}
-	json_set_list(subject, "tools", list_view(&tools));
-	json_set_list(subject, "withheld", list_view(&withheld));
-	json_set_bool(subject, "narrowed", is_narrowed(request));
-	list_free(&granted);
-	list_free(&denied);
-	list_free(&tools);
-	list_free(&withheld);
-}
-
-/*
- * A definition may allow a part of the shell, as in bash(make test:*), and tools of MCP servers.
- * Either is left out if a denial might cover it.
- */
-static void describe_partial_tools(const struct driver_request *request, json_object *subject)
-{
-	json_object *commands = json_set(subject, "commands", json_new_array());
-	json_object *mcp_tools = json_set(subject, "mcp_tools", json_new_array());
-	const struct list_view *denied = request->denied_tools;
-	bool no_mcp = false;
-
-	for (size_t i = 0; denied && i < denied->count; i++)
-		no_mcp |= text_after(denied->items[i], "mcp") || *denied->items[i] == '*';
-	for (size_t i = 0; request->tools && i < request->tools->count; i++) {
-		const char *name = request->tools->items[i];
-
-		if (text_after(name, TOOL_COMMAND_PREFIX) && !names_tool(denied, "bash"))
-			json_append(commands, json_new_text(name));
-		else if (text_after(name, TOOL_MCP_PREFIX) && !no_mcp)
-			json_append(mcp_tools, json_new_text(name));
-	}
-}
 
 static void add_texts(struct list *list, json_object *array)
 {
@@ -222,51 +190,27 @@ static void list_granted(const struct build *build, json_object *subject)
 		add_texts(&build->command->granted, json_get(subject, "mcp_tools"));
 }
 
-/* Takes over `form`, which may be NULL. */
-static void set_schema_form(json_object *subject, const char *variable, char *form)
-{
-	json_set_text(subject, variable, form);
-	free(form);
-}
-
-static json_object *describe(const struct driver *driver, const struct driver_request *request)
-{
-	enum access access = request->access == ACCESS_UNSET ? ACCESS_EDIT : request->access;
-	json_object *subject = json_new_object(), *schema;
-
-	json_set_text(subject, "access", access_names[access]);
-	json_set_text(subject, "model", request->model);
-	json_set_text(subject, "session", request->session);
-	json_set_text(subject, "system", request->system);
-	json_set_text(subject, "schema", request->schema);
-	json_set_text(subject, "directory", request->directory);
-	json_set_text(subject, "scratch", request->scratch);
-	if (request->schema && json_parse(request->schema, strlen(request->schema), &schema) == 0) {
-		json_set_text(subject, "schema_type", json_get_text(schema, "type"));
-		json_object_put(schema);
-		set_schema_form(subject, "schema_anthropic", schema_for_anthropic(request->schema));
-		set_schema_form(subject, "schema_openai", schema_for_openai(request->schema));
-	}
-	if (request->max_cost > 0) {
-		char *dollars = xasprintf("%" PRId64 ".%09" PRId64, request->max_cost / DOLLAR,
-					  request->max_cost % DOLLAR);
-
-		json_set_text(subject, "max_cost", dollars);
-		free(dollars);
-	}
-	describe_tools(driver, request, access, subject);
-	describe_partial_tools(request, subject);
-	return subject;
-}
-
 /* Refuses a limit that the driver's rules never look at, since they cannot be enforcing it. */
 static int check_limits(const struct driver *driver, const struct driver_request *request)
 {
 	const struct rule *rules = driver->command;
 
+	if (request->effort && !rule_reads(rules, "effort"))
+		return error_set(
+			"the driver %s has no rule for --effort; leave it out, or use --arg",
+			driver->traits.name);
+	if (request->add_dirs.count && request->access != ACCESS_FULL &&
+	    !rule_reads(rules, "add_dirs") && !rule_reads(rules, "paths"))
+		return error_set(
+			"the driver %s has no rule for --add-dir; leave it out, or use --arg",
+			driver->traits.name);
+	if (request->network && request->access != ACCESS_FULL && !rule_reads(rules, "network") &&
+	    !rule_reads(rules, "shell"))
+		return error_set("the driver %s has no rule for --network; leave it out",
+				 driver->traits.name);
 	if (rule_reads(rules, "tools") || rule_reads(rules, "withheld") || rule_reads(rules, "may"))
 		return 0;
-	if (is_narrowed(request))
+	if (request_is_narrowed(request))
 		return error_set(
 			"the driver %s has no rule to limit tools; add one, or use another --driver",
 			driver->traits.name);
@@ -284,11 +228,13 @@ int driver_command(const struct driver *driver, const struct driver_request *req
 	if (check_limits(driver, request) < 0)
 		return -1;
 
-	json_object *subject = describe(driver, request);
+	json_object *subject = request_describe(driver, request);
 	struct build build = { .command = command };
 
 	list_add(&command->argv, driver->traits.program);
 	rule_run(driver->command, subject, &build);
+	if (!rule_reads(driver->command, "extra_args"))
+		list_add_view(&command->argv, request->extra_args);
 	list_granted(&build, subject);
 	json_object_put(subject);
 	if (build.refusal) {
@@ -345,6 +291,7 @@ void driver_command_free(struct driver_command *command)
 	list_free(&command->argv);
 	list_free(&command->environment);
 	list_free(&command->files);
+	list_free(&command->links);
 	list_free(&command->granted);
 	buffer_free(&command->preamble);
 }

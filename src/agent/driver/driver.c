@@ -23,11 +23,13 @@ enum key {
 	KEY_LIVE,
 	KEY_SILENT,
 	KEY_ABRUPT,
+	KEY_SANDBOX,
 	KEY_ESCAPE,
 	KEY_GREETING,
 	KEY_MESSAGE,
 	KEY_LOGINS,
 	KEY_PROTECT,
+	KEY_FIND,
 	KEY_TOOLS,
 	KEY_COMMAND,
 	KEY_ATTACH,
@@ -42,7 +44,7 @@ static const char *const key_names[KEY_COUNT] = {
 	[KEY_GREETING] = "greeting", [KEY_MESSAGE] = "message", [KEY_TOOLS] = "tools",
 	[KEY_COMMAND] = "command",   [KEY_EVENTS] = "events",	[KEY_FAULTS] = "faults",
 	[KEY_ABRUPT] = "abrupt",     [KEY_ATTACH] = "attach",	[KEY_LOGINS] = "logins",
-	[KEY_PROTECT] = "protect",
+	[KEY_PROTECT] = "protect",   [KEY_FIND] = "find",	[KEY_SANDBOX] = "sandbox",
 };
 
 static int read_text(const struct yaml *node, const char **text)
@@ -68,6 +70,17 @@ static int read_list(const struct yaml *node, struct list *list)
 		return -1;
 	for (; item; item = yaml_next(node, item))
 		list_add(list, item->text);
+	return 0;
+}
+
+static int read_find(struct driver *driver, const struct yaml *node)
+{
+	if (yaml_expect(node, YAML_MAP) < 0)
+		return -1;
+	for (const struct yaml *member = node->first, *path; member; member = member->next)
+		if (yaml_texts(member, &path) < 0)
+			return -1;
+	driver->traits.find = node->first;
 	return 0;
 }
 
@@ -120,6 +133,8 @@ static int read_member(struct driver *driver, const struct yaml *node)
 		return yaml_bool(node, &driver->traits.silent);
 	case KEY_ABRUPT:
 		return yaml_bool(node, &driver->traits.abrupt);
+	case KEY_SANDBOX:
+		return yaml_bool(node, &driver->traits.has_sandbox);
 	case KEY_ESCAPE:
 		return read_text(node, &driver->escape);
 	case KEY_GREETING:
@@ -130,6 +145,8 @@ static int read_member(struct driver *driver, const struct yaml *node)
 		return read_list(node, &driver->logins);
 	case KEY_PROTECT:
 		return read_list(node, &driver->protected);
+	case KEY_FIND:
+		return read_find(driver, node);
 	case KEY_TOOLS:
 		return read_tools(driver, node);
 	case KEY_COMMAND:

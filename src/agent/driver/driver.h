@@ -9,10 +9,12 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "base/json.h"
 #include "base/list.h"
 #include "config/access.h"
 
 struct driver;
+struct yaml;
 
 /* Adds the names of the built-in drivers and of the user's, sorted, each once. */
 void driver_names(struct list *names);
@@ -40,7 +42,9 @@ struct driver_traits {
 	bool live;		  /* its stdin stays open, and takes messages during a turn */
 	bool silent;		  /* it prints nothing while the model thinks */
 	bool abrupt;		  /* it must be stopped with KILL, or its session suffers */
+	bool has_sandbox;	  /* it confines its commands by itself */
 	bool reports_cost, reports_tools;
+	const struct yaml *find; /* the first member of its `find`, or NULL */
 };
 
 const struct driver_traits *driver_traits(const struct driver *driver);
@@ -57,12 +61,23 @@ struct driver_request {
 	int64_t max_cost;    /* what is left of the budget; 0 for no limit */
 	const char *directory;
 	const char *scratch; /* an absolute directory, the job's own, for `files` */
+	const char *effort, *title;
+	struct list_view extra_args, add_dirs, environment;
+	bool network;
+	bool remote;	   /* its launcher may lose the environment and the files in `scratch` */
+	const char *shell; /* a stand-in for bash that confines its commands */
+	json_object *paths,
+		*found; /* the variables of those names in errand-driver(5); may be NULL */
 };
+
+/* Whether the job would have a shell if the request gave it a confined one. */
+bool driver_needs_shell(const struct driver *driver, const struct driver_request *request);
 
 struct driver_command {
 	struct list argv;
 	struct list environment; /* NAME=VALUE, to set over the job's */
 	struct list files;	 /* name, content, name, content...: to write in `scratch` first */
+	struct list links;	 /* name, target, name, target...: to make there too */
 	struct list granted; /* common names of tools, and the commands and MCP tools passed on */
 
 	/* What the CLI has no flag for, to go before the text of this attempt's first message. */

@@ -29,10 +29,10 @@ struct driver {
 
 extern const struct grammar command_grammar, attach_grammar, events_grammar, diagnosis_grammar;
 
-/* The build makes this from the files in src/agent/cli. The last entry has no name. */
+/* The build makes these from the YAML and TypeScript in src/agent/cli. Each ends with no name. */
 extern const struct driver_source {
 	const char *name;
 	const unsigned char *text;
-} driver_sources[];
+} driver_sources[], driver_scripts[];
 
 #endif

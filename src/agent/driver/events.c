@@ -5,6 +5,7 @@
 
 #include "agent/driver/diagnosis.h"
 #include "agent/driver/engine.h"
+#include "agent/driver/withheld.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -307,8 +308,9 @@ VERB(tool_end)
 	/* Where the CLI does not mark its requests, the end of a tool is the only sign of one. */
 	if (stream->state.usage.requests == UNKNOWN)
 		stream->reply = (struct reply){ 0 };
-	emit(stream, STREAM_TOOL_END, name,
-	     value_of(stream, rule_member(argument, CALL_OUTPUT), event));
+	value_of(stream, rule_member(argument, CALL_OUTPUT), event);
+	withheld_scan(&stream->state, stream->driver, name, &stream->value);
+	emit(stream, STREAM_TOOL_END, name, &stream->value);
 	free(name);
 }
 
@@ -327,6 +329,15 @@ VERB(denied)
 		free(warning);
 	}
 	free(given);
+}
+
+VERB(outside)
+{
+	char *path = name_of(stream, argument->value, event);
+
+	if (*path && stream->state.refused_paths.count < LIST_LIMIT)
+		list_add_once(&stream->state.refused_paths, path);
+	free(path);
 }
 
 /* A request's figure may be given again and again as it grows. */
@@ -477,6 +488,7 @@ static const struct verb verbs[] = {
 	{ "tool_output", act_tool_output, OPERAND_TEXT, { 0 } },
 	{ "tool_end", act_tool_end, OPERAND_MAP, { call_members, COUNT_OF(call_members) } },
 	{ "denied", act_denied, OPERAND_TEXT, { 0 } },
+	{ "outside", act_outside, OPERAND_TEXT, { 0 } },
 	{ "input_tokens", act_input_tokens, OPERAND_SUM, { 0 } },
 	{ "output_tokens", act_output_tokens, OPERAND_SUM, { 0 } },
 	{ "cost", act_cost, OPERAND_SUM, { 0 } },

@@ -84,11 +84,18 @@ static int compile_conditions(struct arena *arena, const struct yaml *node, stru
 	return 0;
 }
 
+static bool is_plain_name(const char *name, enum operand operand)
+{
+	if (!*name || *name == '.' || *name == '/' || strpbrk(name, "= "))
+		return false;
+	return operand == OPERAND_FILES ? !strstr(name, "..") : !strchr(name, '/');
+}
+
 static struct argument *compile_argument(struct arena *arena, const struct yaml *node,
 					 const struct verb *verb, struct word_set words)
 {
 	struct argument *argument = arena_alloc(arena, sizeof(*argument));
-	bool keyed = verb->operand == OPERAND_MAP;
+	bool keyed = verb->operand >= OPERAND_MAP;
 
 	argument->key = node->key;
 	argument->value = template_compile(arena, node, words);
@@ -102,8 +109,8 @@ static struct argument *compile_argument(struct arena *arena, const struct yaml 
 		argument->word = yaml_choose(node, keyed ? "key" : verb->name,
 					     keyed ? node->key : node->text, verb->words.names,
 					     verb->words.count);
-	} else if (keyed && (!*node->key || *node->key == '.' || strpbrk(node->key, "/= "))) {
-		yaml_error(node, "'%s' is not a plain name; use no /, =, space or leading dot",
+	} else if (keyed && !is_plain_name(node->key, verb->operand)) {
+		yaml_error(node, "'%s' is not a plain name; use no =, space, .. or leading dot",
 			   node->key);
 		return NULL;
 	}
@@ -124,8 +131,8 @@ static int compile_action(struct arena *arena, const struct yaml *node, const st
 		if (!on)
 			return 0;
 		item = NULL;
-	} else if (verb->operand == OPERAND_LIST || verb->operand == OPERAND_MAP) {
-		if (yaml_expect(node, verb->operand == OPERAND_MAP ? YAML_MAP : YAML_LIST))
+	} else if (verb->operand >= OPERAND_LIST) {
+		if (yaml_expect(node, verb->operand == OPERAND_LIST ? YAML_LIST : YAML_MAP))
 			return -1;
 		item = node->first;
 	}

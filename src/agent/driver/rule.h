@@ -14,7 +14,8 @@ enum operand {
 	OPERAND_SUM,
 	OPERAND_WORD, /* one of the verb's words */
 	OPERAND_LIST,
-	OPERAND_MAP /* whose keys are the verb's words, if it has any */
+	OPERAND_MAP,  /* whose keys are the verb's words, if it has any */
+	OPERAND_FILES /* a map whose keys are relative paths */
 };
 
 struct argument {

@@ -42,6 +42,9 @@ void stream_free(struct stream *stream)
 	events_close_tools(stream);
 	buffer_free(&stream->state.answer);
 	list_free(&stream->state.denied);
+	list_free(&stream->state.refused_paths);
+	for (size_t i = 0; i < OBSTACLE_COUNT; i++)
+		free(stream->state.obstacles[i]);
 	buffer_free(&stream->line);
 	buffer_free(&stream->value);
 	buffer_free(&stream->error);

@@ -35,6 +35,14 @@ struct stream_event {
 	size_t length;
 };
 
+/* What a confined job can run into. */
+enum obstacle {
+	OBSTACLE_NETWORK,
+	OBSTACLE_READ_ONLY,
+	OBSTACLE_PROTECTED,
+	OBSTACLE_COUNT
+};
+
 /* What is known so far. Valid until the stream is next fed. */
 struct stream_state {
 	const char *session, *model; /* or NULL */
@@ -45,6 +53,10 @@ struct stream_state {
 	const char *structured; /* JSON text that the CLI gave apart from the reply, or NULL */
 	bool cut;		/* the reply stopped at the output limit */
 	struct list denied;	/* names of the tools that were refused, each once */
+
+	/* The first line of a tool's output that showed each kind of obstacle, or NULL. */
+	char *obstacles[OBSTACLE_COUNT];
+	struct list refused_paths; /* that file tools were given, and might not use */
 };
 
 struct stream;

@@ -3,13 +3,18 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/shellword.h"
+
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 enum filter {
 	FILTER_NONE,
 	FILTER_JSON,
 	FILTER_ESCAPED,
-	FILTER_COMMAS
+	FILTER_COMMAS,
+	FILTER_LIST,
+	FILTER_MERGED,
+	FILTER_SHELL
 };
 
 /* One piece: literal text, then perhaps a path. */
@@ -26,7 +31,8 @@ static const char *compile_reference(struct arena *arena, const struct yaml *nod
 				     struct word_set words, struct template *piece)
 {
 	static const char *const filters[] = {
-		[FILTER_JSON] = "json", [FILTER_ESCAPED] = "escaped", [FILTER_COMMAS] = "commas"
+		[FILTER_JSON] = "json", [FILTER_ESCAPED] = "escaped", [FILTER_COMMAS] = "commas",
+		[FILTER_LIST] = "list", [FILTER_MERGED] = "merged",   [FILTER_SHELL] = "shell",
 	};
 	bool braced = *at == '{';
 	size_t length = braced ? strcspn(++at, "}") : strspn(at, NAME_BYTES ".*");
@@ -93,6 +99,8 @@ static bool expand_value(void *context, json_object *value)
 	expansion->more = true;
 	if (expansion->filter == FILTER_JSON || !json_object_is_type(value, json_type_string)) {
 		json_print(expansion->out, value);
+	} else if (expansion->filter == FILTER_SHELL) {
+		shellword_add(expansion->out, json_object_get_string(value));
 	} else if (expansion->filter == FILTER_ESCAPED) {
 		struct buffer quoted = { 0 };
 
@@ -106,13 +114,60 @@ static bool expand_value(void *context, json_object *value)
 	return false;
 }
 
+static bool append_value(void *array, json_object *value)
+{
+	json_append(array, json_object_get(value));
+	return false;
+}
+
+/* Objects are merged member by member, arrays are joined, and any other value is replaced. */
+static bool merge_value(void *into, json_object *value)
+{
+	json_object_iter member;
+
+	if (!json_object_is_type(value, json_type_object))
+		return false;
+	json_object_object_foreachC(value, member)
+	{
+		json_type type = json_object_get_type(member.val);
+		json_object *own = json_get(into, member.key);
+
+		if (type != json_type_object && type != json_type_array) {
+			json_set(into, member.key, json_object_get(member.val));
+			continue;
+		}
+		if (!json_object_is_type(own, type))
+			own = json_set(into, member.key,
+				       type == json_type_array ? json_new_array()
+							       : json_new_object());
+		for (size_t i = 0;
+		     type == json_type_array && i < json_object_array_length(member.val); i++)
+			append_value(own, json_object_array_get_idx(member.val, i));
+		merge_value(own, member.val);
+	}
+	return false;
+}
+
+/* Appends all the values of a path as one JSON array or object. */
+static void expand_together(const struct template *piece, json_object *root, struct buffer *out)
+{
+	bool listed = piece->filter == FILTER_LIST;
+	json_object *all = listed ? json_new_array() : json_new_object();
+
+	path_visit(piece->path, root, listed ? append_value : merge_value, all);
+	json_print(out, all);
+	json_object_put(all);
+}
+
 void template_expand(const struct template *template, json_object *root, struct buffer *out)
 {
 	for (; template; template = template->next) {
 		struct expansion expansion = { .out = out, .filter = template->filter };
 
 		buffer_add_text(out, template->literal);
-		if (template->path)
+		if (template->filter == FILTER_LIST || template->filter == FILTER_MERGED)
+			expand_together(template, root, out);
+		else if (template->path)
 			path_visit(template->path, root, expand_value, &expansion);
 	}
 }

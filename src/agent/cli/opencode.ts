@@ -1,0 +1,99 @@
+// The plugin that keeps an opencode job to its access. The job runs as the agent "errand", which
+// has no tool until this plugin makes it a narrowed copy of the person's default agent.
+import type { Hooks, PluginInput, PluginModule } from "@opencode-ai/plugin";
+import type { Config, PermissionActionConfig, Session } from "@opencode-ai/sdk/v2";
+import { confined, job, refuseRead, refuseWrite } from "./guard.ts";
+
+const AGENT = "errand";
+
+/** Of opencode's rules, the last that matches decides. */
+type Rules = Record<string, PermissionActionConfig | Record<string, PermissionActionConfig>>;
+
+function rulesOf(permission: unknown): Rules {
+	return (typeof permission === "string" ? { "*": permission } : (permission ?? {})) as Rules;
+}
+
+/**
+ * What the job gets where the person has no rule. These go before the person's rules, and their
+ * names end in * so that none merges with one of those.
+ */
+function defaults(): Rules {
+	const reachable = ["/tmp", ...(job.paths.writable ?? []), ...(job.paths.readable ?? [])];
+	const outside = job.access === "edit" ? reachable.map((path) => `${path}/*`) : ["*"];
+
+	return {
+		// The tools of MCP servers are named SERVER_TOOL, and may write.
+		...(job.access === "read" || job.narrowed ? { "*_*": "deny" } : {}),
+		"doom_loop*": "allow",
+		"external_directory*": Object.fromEntries(outside.map((pattern) => [pattern, "allow"])),
+	};
+}
+
+function configure(config: Config): void {
+	const name = config.default_agent ?? "build";
+	const base = config.agent?.[name];
+	const permission: Rules = { ...(name === "plan" && { edit: "deny" }), ...rulesOf(base?.permission) };
+
+	for (const tool of [...job.withheld, "question"]) {
+		delete permission[tool];
+		permission[tool] = "deny";
+	}
+	config.permission = { ...defaults(), ...rulesOf(config.permission) };
+	config.agent = { ...config.agent, [AGENT]: { ...base, name: AGENT, mode: "primary", permission } };
+
+	// `opencode run` answers no to each question of permission, and would then stop.
+	config.experimental = { ...config.experimental, continue_loop_on_deny: true };
+	if (job.shell) config.shell = job.shell;
+
+	// Formatters and language servers would run the job's code outside its confinement.
+	if (confined) config.formatter = config.lsp = false;
+}
+
+function refuse(tool: string, args: Record<string, unknown>): string | undefined {
+	const edits = ["edit", "write", "apply_patch"].includes(tool);
+	const path = args.filePath ?? args.path;
+
+	if (job.narrowed && tool !== "invalid" && !job.tools.includes(edits ? "edit" : tool))
+		return "errand: this job may not use that tool";
+	if (!confined) return undefined;
+	if (tool === "apply_patch")
+		return [...String(args.patchText).matchAll(/\*\*\* (?:\w+ File|Move to):([^\n]*)/g)]
+			.map(([, name = ""]) => refuseWrite(name.trim()))
+			.find(Boolean);
+	if (typeof path !== "string") return undefined;
+	if (edits) return refuseWrite(path);
+	return ["read", "grep", "glob", "list"].includes(tool) ? refuseRead(path) : undefined;
+}
+
+/**
+ * `opencode -c` continues the session that was updated last. So whenever a job's session has
+ * become that one, the person's latest is updated too, with the title that it already has.
+ */
+async function keepPersonsSessionLatest(client: PluginInput["client"]): Promise<void> {
+	const listed = ((await client.session.list()).data ?? []) as Session[];
+	const sessions = listed.filter((session) => !session.parentID);
+	const own = sessions.find((session) => session.agent && session.agent !== AGENT);
+
+	if (own && sessions[0]?.agent === AGENT)
+		await client.session.update({ path: { id: own.id }, body: { title: own.title } });
+}
+
+async function server({ client }: PluginInput): Promise<Hooks> {
+	let touching = Promise.resolve();
+
+	return {
+		config: async (config) => configure(config as Config),
+		"tool.execute.before": async ({ tool }, { args }) => {
+			const reason = refuse(tool, args);
+
+			if (reason) throw new Error(reason);
+		},
+		event: async ({ event }) => {
+			if (event.type === "session.updated" && (event.properties.info as Session).agent === AGENT)
+				touching = touching.then(() => keepPersonsSessionLatest(client)).catch(() => {});
+		},
+		dispose: () => touching,
+	};
+}
+
+export default { id: "errand-job", server } satisfies PluginModule;
