@@ -234,8 +234,8 @@ schema() {
 	done
 	notices 'map([.reason, .structured.status, .structured.data, (.attempts | length)]) == [
 		[null, "valid", {n: 1}, 1], ["schema", "invalid", {n: "one"}, 1], ["schema", "missing", null, 1]]'
-	echo '{"not": {}}' >schema
-	refused "'not'" errand run --schema schema -- true
+	echo '{"unevaluatedItems": false}' >schema
+	refused "'unevaluatedItems'" errand run --schema schema -- true
 }
 
 @test "an agent is shown the schema, and told what was wrong twice at most" {

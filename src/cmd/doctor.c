@@ -13,6 +13,7 @@
 #include "parent/setup/registration.h"
 #include "spool/load.h"
 #include "spool/runner_start.h"
+#include "spool/worktree_gc.h"
 #include "view/table.h"
 
 #define DIGITS "0123456789"
@@ -150,6 +151,28 @@ static void check_runner(struct checkup *checkup, struct spool *spool, bool may_
 }
 
 /* Checks the jobs before the runner: starting a runner mends them, which would hide the damage. */
+static void check_worktrees(struct checkup *checkup, struct spool *spool)
+{
+	struct kept_worktrees kept;
+
+	worktree_find_kept(spool, &kept);
+	for (size_t i = 0; i < kept.count; i++) {
+		job_id id = kept.items[i].id;
+		struct finding finding = { .check = "worktree", .path = kept.items[i].path };
+
+		finding.health = id ? HEALTH_OK : HEALTH_WARNING;
+		if (id)
+			tell(checkup, finding,
+			     "%s is kept for job " JOB_ID "; see errand diff, apply and rm --force",
+			     finding.path, id);
+		else
+			tell(checkup, finding,
+			     "%s is kept, and its job is gone; merge its work, or use git worktree remove --force",
+			     finding.path);
+	}
+	worktree_free_kept(&kept);
+}
+
 static void check_spool(struct checkup *checkup, const struct settings *settings, bool may_start)
 {
 	struct spool spool = { .directory = -1, .locks = -1, .journal = -1 };
@@ -166,8 +189,10 @@ static void check_spool(struct checkup *checkup, const struct settings *settings
 		tell_error(checkup, finding);
 	for (size_t i = 0; i < ids.count; i++)
 		check_job(checkup, &spool, ids.items[i]);
-	if (readable)
+	if (readable) {
+		check_worktrees(checkup, &spool);
 		check_runner(checkup, &spool, sound && may_start);
+	}
 	ids_free(&ids);
 	spool_close(&spool);
 }

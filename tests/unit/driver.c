@@ -24,6 +24,7 @@ static char *describe(const char *name, struct driver_request request)
 	CHECK(driver);
 	request.directory = "/d";
 	request.scratch = "/s";
+	request.shell = request.remote ? NULL : "/s/confined-bash";
 	if (driver_command(driver, &request, &command) < 0) {
 		list_printf(&all, "refused: %s", error_message());
 	} else {
@@ -31,7 +32,10 @@ static char *describe(const char *name, struct driver_request request)
 			CHECK(strlen(command.argv.items[i]) < 131072);
 		list_add_all(&all, &command.argv);
 		list_add_all(&all, &command.environment);
-		list_add_all(&all, &command.files);
+		for (size_t i = 0; i < command.files.count; i += 2)
+			if (!strstr(command.files.items[i], ".ts"))
+				list_printf(&all, "%s %s", command.files.items[i],
+					    command.files.items[i + 1]);
 		list_printf(&all, "preamble:%s", buffer_text(&command.preamble));
 		driver_command_free(&command);
 	}
@@ -118,6 +122,34 @@ TEST(driver_access)
 	}
 }
 
+TEST(driver_gives_no_shell_that_it_cannot_confine)
+{
+	struct driver_request request = { .remote = true };
+
+	check_command("claude", request, "--setting-sources=user", "Bash");
+	check_command("gemini", request,
+		      "[\"run_shell_command\",\"invoke_agent\"]\ndecision = \"deny", "bin/bash");
+	check_command("omp", request, "--tools read,grep,glob,edit,write ", NULL);
+	check_command("opencode", request, "\"withheld\": [\"bash\",\"task\"]", NULL);
+	check_command("pi", request, "--exclude-tools powershell,bash", NULL);
+	request.access = ACCESS_FULL;
+	check_command("claude", request, "Bash", NULL);
+}
+
+TEST(driver_effort_and_extra_arguments)
+{
+	struct driver_request request = { .effort = "high",
+					  .session = "s",
+					  .extra_args = { (char *[]){ "--x", "a b" }, 2 } };
+
+	check_command("codex", request, "--x a b resume -- s -", NULL);
+	check_command("claude", request, "--resume=s --x a b", NULL);
+	check_command("opencode", request, "--variant=high", NULL);
+	check_command("gemini", request, "refused: gemini takes its effort only", NULL);
+	request.effort = "hihg";
+	check_command("pi", request, "refused: pi has no effort 'hihg'; use off,", NULL);
+}
+
 TEST(driver_values_stay_values)
 {
 	struct driver_request request = { .model = "-$m",
@@ -144,7 +176,7 @@ TEST(driver_system_and_schema)
 		      "<instructions>");
 	check_command("codex", request, "JSON Schema:\n{", "--output-schema");
 	check_command("gemini", request, "preamble:<instructions>\nBe \"kind\".", NULL);
-	check_command("opencode", request, "\"instructions\":[\"/s/system.md\"]", "<instructions>");
+	check_command("opencode", request, "system.md Be \"kind\".", "<instructions>");
 	check_command("pi", request, "JSON Schema:\n{\"type\":\"object\"}", "<instructions>");
 	request.schema = "{\"type\":\"object\",\"properties\":{},\"additionalProperties\":false}";
 	check_command("codex", request, "--output-schema=/s/schema.json", "JSON Schema");

@@ -32,14 +32,20 @@ function defaults(): Rules {
 function configure(config: Config): void {
 	const name = config.default_agent ?? "build";
 	const base = config.agent?.[name];
-	const permission: Rules = { ...(name === "plan" && { edit: "deny" }), ...rulesOf(base?.permission) };
+	const permission: Rules = {
+		...(name === "plan" && { edit: "deny" }),
+		...rulesOf(base?.permission),
+	};
 
 	for (const tool of [...job.withheld, "question"]) {
 		delete permission[tool];
 		permission[tool] = "deny";
 	}
 	config.permission = { ...defaults(), ...rulesOf(config.permission) };
-	config.agent = { ...config.agent, [AGENT]: { ...base, name: AGENT, mode: "primary", permission } };
+	config.agent = {
+		...config.agent,
+		[AGENT]: { ...base, name: AGENT, mode: "primary", permission },
+	};
 
 	// `opencode run` answers no to each question of permission, and would then stop.
 	config.experimental = { ...config.experimental, continue_loop_on_deny: true };

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "agent/definition/tool_names.h"
 #include "agent/schema/provider.h"
@@ -25,6 +26,26 @@ static bool names_tool(const struct list_view *names, const char *common)
 		if (tool_name_covers(names->items[i], common))
 			return true;
 	return false;
+}
+
+static bool is_own_name(const struct driver *driver, const char *name)
+{
+	for (size_t i = 0; i < driver->tool_count; i++)
+		if (strcasecmp(driver->tools[i].own, name) == 0 &&
+		    strcmp(driver->tools[i].common, name) != 0)
+			return true;
+	return false;
+}
+
+/* A denial also matches the CLI's own name for a tool, and then stands for only that tool. */
+static bool is_denied(const struct driver *driver, const struct driver_tool *tool,
+		      const struct list_view *denied)
+{
+	for (size_t i = 0; denied && i < denied->count; i++)
+		if (!is_own_name(driver, denied->items[i]) &&
+		    tool_name_covers(denied->items[i], tool->common))
+			return true;
+	return any_matches(denied, tool->own);
 }
 
 bool request_is_narrowed(const struct driver_request *request)
@@ -58,9 +79,7 @@ static void describe_tools(const struct driver *driver, const struct driver_requ
 	for (size_t i = 0; i < driver->tool_count; i++) {
 		const struct driver_tool *tool = &driver->tools[i];
 
-		/* A denial also matches the CLI's own name: to miss one would grant too much. */
-		if (names_tool(request->denied_tools, tool->common) ||
-		    any_matches(request->denied_tools, tool->own) ||
+		if (is_denied(driver, tool, request->denied_tools) ||
 		    (strcmp(tool->common, "bash") == 0 && lacks_shell(driver, request))) {
 			list_add(&denied, tool->own);
 		} else if (tool->access <= access &&
