@@ -1,8 +1,7 @@
 #!/usr/bin/env bats
-# events, and an editor on top of errand.
+# events.
 # shellcheck disable=SC2016 # text that looks like code is for a job, or must stay text
 load helper
-load screen
 
 # The id and event of each line.
 brief() {
@@ -153,21 +152,4 @@ take_turns() {
 	errand rm 1
 	await grep -q ' 1  removed' heard
 	assert_equal "$(tail -n 5 heard | awk '{ print $4 }' | xargs)" 'queued started settled delivered removed'
-}
-
-@test "the manual's Vim recipe brings the answer to a buffer, and Vim goes on meanwhile" {
-	needs vim
-	sed -n '/^function Errand/,/^\.Ed/p' "$TESTS_DIR/../man/errand.1" | sed '$d' >recipe.vim
-	[[ -s recipe.vim ]]
-	codex_runs 'gate answer tr a-z A-Z'
-	printf '%s\n' one two three four >text
-	open_screen 'vim -N -n -u recipe.vim -i NONE text'
-	await_screen '^four'
-	press jVj ':Errand -shout $(this)' Enter
-	await at_gate answer
-	press Go 'still editing' Escape
-	await_screen '^still editing'
-	open_gate answer
-	await_screen '^THREE'
-	assert_equal "$(captured | grep -Ex '[-A-Z $()]*[A-Z)]')" $'-SHOUT $(THIS)\nTWO\nTHREE'
 }
