@@ -82,6 +82,20 @@ assert_bytes_at_most() {
 	call_refused 'give an offset within it' result '{"id":"16","offset":99999}'
 }
 
+@test "of 1,500 pending results, wait takes those that fit and counts the rest" {
+	local taken
+	errand run -- gate go false
+	seq 1499 | errand run --each --after 1 -- true >/dev/null
+	open_gate go
+	serve
+	call wait '{}' "$(meta claude-code)"
+	assert_bytes_at_most 40000
+	taken=$(grep -c '^- job' <<<"$output")
+	assert_line --partial "$((1500 - taken)) more results are ready; to go on, call \`wait\` with timeout 0"
+	call wait '{"timeout":0}' "$(meta claude-code)"
+	assert_line -n 0 --partial "- job $((taken + 1)) failed"
+}
+
 @test "an answer keeps to the lines that opencode shows" {
 	errand run -- seq 5000
 	serve

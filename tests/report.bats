@@ -77,6 +77,13 @@ listed() {
 	assert_regex "$(<report)" "$((60 - $(grep -c '^- job' report))) earlier jobs.*job 60 queued"
 }
 
+@test "in an agent CLI's shell a report fits without being asked to" {
+	as codex:a errand run -- seq 20000
+	as codex:a errand wait --format markdown >report
+	assert [ "$(wc -c <report)" -lt 12000 ]
+	assert_regex "$(tail -1 report)" 'read on'
+}
+
 @test "--max-bytes is refused where it could not be kept to" {
 	refused 'needs --format markdown' errand wait --max-bytes 4K
 	refused 'needs --format markdown' errand run --json --max-bytes 4K -- true

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/cli/agent_cli.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -19,7 +20,8 @@
 #include "view/width.h"
 
 enum {
-	CHUNK = 128 * 1024
+	CHUNK = 128 * 1024,
+	SHELL_LINES = 1900 /* opencode and pi cut a shell command's output at 2,000 lines */
 };
 
 static int copy_file(const struct spool *spool, struct spool_path path, int64_t offset, int to)
@@ -168,7 +170,14 @@ static int print_plain(struct printer *printer, const struct notice *notice)
 
 struct room printer_room(const struct call *call)
 {
-	return (struct room){ .bytes = (size_t)call_number(call, "max-bytes", 0) };
+	const char *owner = call->caller.owner, *colon = owner ? strchr(owner, ':') : NULL;
+	char *name = colon ? xstrndup(owner, (size_t)(colon - owner)) : NULL;
+	const struct agent_cli *cli = name ? agent_cli_find(name) : NULL;
+
+	free(name);
+	if (!cli || call_has(call, "max-bytes"))
+		return (struct room){ .bytes = (size_t)call_number(call, "max-bytes", 0) };
+	return (struct room){ cli->limits.hook_bytes, SHELL_LINES };
 }
 
 /* Replaces a report with a line of JSON that holds it, and the ids to acknowledge. */

@@ -19,7 +19,10 @@ struct printer {
 	size_t headings; /* how many results have been given one */
 };
 
-/* The room that --max-bytes gives a Markdown report. */
+/*
+ * The room of a Markdown report: --max-bytes; or, if the owner is a conversation of an agent CLI,
+ * what that CLI takes from a hook, which is less than it shows of a shell command's output.
+ */
 struct room printer_room(const struct call *call);
 
 struct receiver printer_receiver(struct printer *printer);

@@ -30,6 +30,8 @@ as_codex() {
 @test "the official SDK's client lists and calls every tool" {
 	local sdk
 	sdk=$(IFS=: && for directory in $PATH; do realpath -qe "$directory/mcp-sdk" && break; done)
+	git init -q
+	git -c user.name=test -c user.email=test@example.invalid commit -q --allow-empty -m first
 	run -0 --separate-stderr node "$TESTS_DIR/agents/mcp-client.cjs" "$sdk" '[
 		["agents", {}],
 		["run", {"agent": "codex", "prompt": "MOCK:plain"}],
@@ -40,11 +42,16 @@ as_codex() {
 		["interrupt", {"id": "2"}],
 		["run", {"agent": "codex", "prompt": "MOCK:stall", "background": true}],
 		["cancel", {"ids": ["3"]}],
-		["jobs", {}]]'
+		["jobs", {}],
+		["run", {"agent": "codex", "prompt": "MOCK:sh <<echo made >file>>", "worktree": true}],
+		["logs", {"id": "4"}],
+		["diff", {"id": "4"}],
+		["apply", {"ids": ["4"]}]]'
 	assert_json_lines "$output" '(.[0] | sort) == (.[1:] | map(.name) | unique) and
 		(.[1:] | all(.failed == false)) and .[2].progress > 0'
 	assert_json_lines "$output" '[.[1:] | map(.text), ["`codex`", "\npong 1\n", "turn 2", "\npong 2\n",
-		"\npong 1\n", "job 2", "job 2 cancelled", "job 3", "3: cancelled", "job 1.2 completed"]] |
+		"\npong 1\n", "job 2", "job 2 cancelled", "job 3", "3: cancelled", "job 1.2 completed",
+		"job 4 completed", "echo made", "\n+made\n", "job 4 applied"]] |
 		transpose | all(.[1] as $part | .[0] | contains($part))'
 }
 
