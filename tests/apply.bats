@@ -165,6 +165,37 @@ changes_nothing() {
 	assert_prints $'job\njob\njob' cat file middle sub/inner
 }
 
+@test "killed before any step that writes, apply loses nothing and a second one finishes" {
+	work 'sed -i s/^10$/job/ lines; rm file; echo new >new'
+	sed -i 's/^1$/staged/' lines
+	git add lines
+	echo unstaged >>lines
+	cp -a . ../before
+	mkdir ../killer
+	cat >../killer/git <<-END
+		#!/bin/sh
+		case \$1 in ${KILL_BEFORE:-read-tree | update-ref})
+			echo >>"$GATES/steps"
+			[ "\$(wc -l <"$GATES/steps")" != "\$STEP" ] || { kill -KILL \$PPID; exit 1; }
+		esac
+		exec $(command -v git) "\$@"
+	END
+	chmod +x ../killer/git
+	for ((step = 1; ; step++)); do
+		rm -f "$GATES/steps"
+		run env STEP=$step PATH="$PWD/../killer:$PATH" errand apply --commit 1
+		((status)) || break
+		assert_failure 137
+		errand apply --commit 1
+		assert_equal "$(git log --oneline | wc -l) $(git status -s)" '2 MM lines'
+		assert_prints $'staged\njob\nunstaged' grep '[a-z]' lines
+		assert_prints $'staged\njob' grep '[a-z]' <(git show :lines)
+		find . -mindepth 1 -delete
+		cp -a ../before/. .
+	done
+	assert [ "$step" -gt 5 ]
+}
+
 @test "--resolve lays out a command's conflict to be mended by hand" {
 	work 'echo job >file; rm lines'
 	echo mine | tee file >>lines
