@@ -115,26 +115,36 @@ static void read_messages(struct top *top)
 	buffer_free(&text);
 }
 
-static int add_job(void *tree, struct job *job)
+struct reading {
+	struct tree tree;
+	const struct list *filter;
+};
+
+static int add_job(void *context, struct job *job)
 {
-	tree_add(tree, job);
+	struct reading *reading = context;
+
+	tree_add(&reading->tree, job, reading->filter);
 	return 0;
 }
 
+/* A filter searches every job on record. */
 static int read_spool(struct top *top)
 {
-	struct tree tree = { 0 };
-	struct listing listing = { .extent = EXTENT_RECENT, .visit = add_job, .context = &tree };
+	struct reading reading = { .filter = &top->dashboard.filter };
+	struct listing listing = { .extent = reading.filter->count ? EXTENT_ALL : EXTENT_RECENT,
+				   .visit = add_job,
+				   .context = &reading };
 	msec began = clock_steady();
 	int status = listing_run(&listing, top->caller);
 	msec now = clock_steady();
 	bool changing =
-		tree.running || tree.queued || began < top->changed_at + TICKING_AFTER_CHANGE;
+		reading.tree.any_unsettled || began < top->changed_at + TICKING_AFTER_CHANGE;
 
 	top->rested = now + LEAST_REST + REST_FACTOR * (now - began);
 	top->due = changing ? began + TICK : NEVER;
-	tree_arrange(&tree);
-	dashboard_update(&top->dashboard, &tree);
+	tree_arrange(&reading.tree);
+	dashboard_update(&top->dashboard, &reading.tree);
 	return status;
 }
 
@@ -164,6 +174,9 @@ static void take_input(struct top *top)
 		screen_resize();
 	for (int key; !top->dashboard.done && (key = screen_key()) != PRESS_NONE;)
 		dashboard_press(&top->dashboard, key);
+	if (top->dashboard.filter_changed)
+		top->due = 0;
+	top->dashboard.filter_changed = false;
 
 	/* A terminal that has been hung up on is readable for ever, and no longer a terminal. */
 	if (signals_take(SIGINT) || signals_take(SIGTERM) || signals_take(SIGHUP) ||

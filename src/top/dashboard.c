@@ -9,7 +9,7 @@
 #include "view/phrase.h"
 #include "view/width.h"
 
-#define KEYS_OF_TREE "j/k move  Enter view  Tab stderr/record  s steer  c cancel  q quit"
+#define KEYS_OF_TREE "j/k move  Enter view  Tab stderr/record  / filter  s steer  c cancel  q quit"
 #define KEYS_OF_PAGE "j/k scroll  g/G start/end  Tab stderr/record  s steer  c cancel  q back"
 #define WORKTREE_KEYS_OF_TREE                                                                      \
 	"j/k move  Enter view  Tab page  d diff  a apply  s steer  c cancel  q quit"
@@ -181,6 +181,16 @@ static void answer_apply(struct dashboard *dashboard, int key)
 	dashboard->act(dashboard->context, action);
 }
 
+static void edit_answer(struct buffer *answer, int key)
+{
+	if (key == PRESS_ERASE && answer->length > 0)
+		buffer_truncate(answer, text_cut(answer->data, answer->length, answer->length - 1));
+	else if (key == KILL_LINE)
+		buffer_truncate(answer, 0);
+	else
+		screen_add_key(answer, key);
+}
+
 static void answer_steer(struct dashboard *dashboard, int key)
 {
 	struct buffer *answer = &dashboard->answer;
@@ -192,18 +202,35 @@ static void answer_steer(struct dashboard *dashboard, int key)
 		dashboard->act(dashboard->context, (struct action){ .command = "steer",
 								    .id = dashboard->subject,
 								    .text = answer->data });
-	} else if (key == PRESS_ERASE && answer->length > 0) {
-		buffer_truncate(answer, text_cut(answer->data, answer->length, answer->length - 1));
-	} else if (key == KILL_LINE) {
-		buffer_truncate(answer, 0);
 	} else {
-		screen_add_key(answer, key);
+		edit_answer(answer, key);
 	}
+}
+
+static void set_filter(struct dashboard *dashboard, const char *text)
+{
+	list_free(&dashboard->filter);
+	list_split(&dashboard->filter, text, " ");
+	dashboard->filter_changed = true;
+}
+
+/* The filter takes effect as it is typed. */
+static void answer_filter(struct dashboard *dashboard, int key)
+{
+	if (key == PRESS_ENTER || key == PRESS_ESCAPE)
+		dashboard->question = QUESTION_NONE;
+	edit_answer(&dashboard->answer, key == PRESS_ESCAPE ? KILL_LINE : key);
+	set_filter(dashboard, buffer_text(&dashboard->answer));
 }
 
 static void run_key(struct dashboard *dashboard, int key)
 {
-	if (key == 'q' || key == PRESS_ESCAPE) {
+	if (key == '/' && !dashboard->zoomed) {
+		dashboard->question = QUESTION_FILTER;
+		buffer_truncate(&dashboard->answer, 0);
+	} else if (key == PRESS_ESCAPE && !dashboard->zoomed) {
+		set_filter(dashboard, "");
+	} else if (key == 'q' || key == PRESS_ESCAPE) {
 		dashboard->done = key == 'q' && !dashboard->zoomed;
 		dashboard->zoomed = false;
 	} else if (!selected_job(dashboard)) {
@@ -235,6 +262,8 @@ void dashboard_press(struct dashboard *dashboard, int key)
 		answer_steer(dashboard, key);
 	else if (dashboard->question == QUESTION_APPLY)
 		answer_apply(dashboard, key);
+	else if (dashboard->question == QUESTION_FILTER)
+		answer_filter(dashboard, key);
 	else
 		run_key(dashboard, key);
 }
@@ -245,17 +274,22 @@ static void draw_and_free(int row, struct buffer *line)
 	buffer_free(line);
 }
 
-static void draw_counts(const struct dashboard *dashboard)
+static void draw_counts(const struct dashboard *dashboard, const struct style *style)
 {
 	const struct tree *tree = &dashboard->tree;
 	size_t shown = rows_for_tree(dashboard);
 	struct buffer line = { 0 };
 
-	buffer_printf(&line, "errand: %zu running, %zu queued, %zu undelivered", tree->running,
-		      tree->queued, tree->undelivered);
+	for (size_t i = 0; i < dashboard->filter.count; i++) {
+		buffer_add_text(&line, i ? "" : "/");
+		phrase_quote(&line, VOICE_PLAIN, dashboard->filter.items[i]);
+		buffer_add_char(&line, ' ');
+	}
 	if (shown < tree->count)
-		buffer_printf(&line, "; rows %zu-%zu of %zu", dashboard->first + 1,
-			      dashboard->first + shown, tree->count);
+		buffer_printf(&line, "%zu-%zu of ", dashboard->first + 1, dashboard->first + shown);
+	totals_describe(&line, &tree->totals, style);
+	if (tree->totals.undelivered)
+		buffer_printf(&line, "; %zu undelivered", tree->totals.undelivered);
 	draw_and_free(0, &line);
 }
 
@@ -270,7 +304,7 @@ static int draw_tree(struct dashboard *dashboard, const struct style *style)
 	dashboard->first = at_most(dashboard->first, dashboard->selected);
 	if (dashboard->selected >= dashboard->first + rows)
 		dashboard->first = dashboard->selected + 1 - rows;
-	draw_counts(dashboard);
+	draw_counts(dashboard, style);
 	tree_table(&table, &dashboard->tree, dashboard->first, rows, style);
 	for (const char *line = buffer_text(&table), *end; (end = strchr(line, '\n')); row++) {
 		bool chosen = row - 2 == (int)(dashboard->selected - dashboard->first);
@@ -355,6 +389,9 @@ static void draw_footer(const struct dashboard *dashboard, const struct style *s
 		buffer_printf(&line, "Apply job " JOB_ID " to the checkout ", dashboard->subject);
 		phrase_quote(&line, VOICE_PLAIN, basename(dashboard->checkout));
 		buffer_add_text(&line, "? [y, c to commit, N] ");
+	} else if (dashboard->question == QUESTION_FILTER) {
+		buffer_add_text(&line, "Filter by state, agent, owner or title: ");
+		add_answer(&line, &dashboard->answer, (size_t)style->columns);
 	} else if (dashboard->message.length > 0) {
 		style_add(&line, style, COLOUR_WARN, dashboard->message.data,
 			  dashboard->message.length);
@@ -366,14 +403,17 @@ static void draw_footer(const struct dashboard *dashboard, const struct style *s
 
 void dashboard_draw(struct dashboard *dashboard)
 {
-	static const char nothing[] = "No jobs yet. Those that errand run starts will appear here.";
+	const char *nothing =
+		dashboard->filter.count
+			? "No job matches. Esc shows them all again."
+			: "No jobs yet. Those that errand run starts will appear here.";
 	struct style style = screen_style();
 
 	screen_erase();
 	if (selected_job(dashboard)) {
 		draw_page(dashboard, dashboard->zoomed ? 0 : draw_tree(dashboard, &style), &style);
 	} else {
-		draw_counts(dashboard);
+		draw_counts(dashboard, &style);
 		screen_line(2, nothing, strlen(nothing));
 	}
 	draw_footer(dashboard, &style);
@@ -385,6 +425,7 @@ void dashboard_free(struct dashboard *dashboard)
 	tree_free(&dashboard->tree);
 	preview_free(&dashboard->preview);
 	free(dashboard->checkout);
+	list_free(&dashboard->filter);
 	buffer_free(&dashboard->answer);
 	buffer_free(&dashboard->message);
 }

@@ -9,7 +9,8 @@ enum question {
 	QUESTION_NONE,
 	QUESTION_CANCEL,
 	QUESTION_STEER,
-	QUESTION_APPLY
+	QUESTION_APPLY,
+	QUESTION_FILTER
 };
 
 /* One of errand's commands, on one job. */
@@ -39,6 +40,9 @@ struct dashboard {
 	job_id subject; /* of the question, even if the selection has since moved */
 	struct buffer answer;
 	char *checkout; /* into which QUESTION_APPLY offers to apply */
+
+	struct list filter;  /* words; see tree_add() */
+	bool filter_changed; /* the tree must be read again */
 
 	struct buffer message; /* clean; it stays until the next key */
 	bool done;

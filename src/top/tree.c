@@ -5,48 +5,61 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "job/notice.h"
 #include "view/facts.h"
 #include "view/phrase.h"
 #include "view/plain.h"
+#include "view/table_jobs.h"
 #include "view/width.h"
 
 enum {
-	OWNER_SHARE = 7, /* an owner takes no more than one column in so many */
-	ROOMY = 110	 /* columns, from which there is room for reasons and progress */
+	OWNER_SHARE = 7 /* an owner takes no more than one column in so many */
 };
 
 static const struct column columns[] = {
 	{ .heading = "ID", .right = true },
 	{ .heading = "OWNER", .elastic = true, .optional = true, .minor = true },
 	{ .heading = "STATE" },
+	{ .heading = "AGENT", .elastic = true, .optional = true },
 	{ .heading = "TIME", .right = true },
 	{ .heading = "QUIET", .right = true, .optional = true, .minor = true },
 	{ .heading = "COST", .right = true, .optional = true, .minor = true },
 	{ .heading = "DELIVERY", .optional = true },
-	{ .heading = "TITLE", .elastic = true },
-	{ .heading = "PROGRESS", .elastic = true, .optional = true, .minor = true },
+	{ .heading = "TITLE", .elastic = true, .title = true },
+	{ .heading = "DETAIL", .elastic = true, .optional = true, .minor = true },
 };
-
-void tree_add(struct tree *tree, struct job *job)
-{
-	bool queued = job_state(job) == STATE_QUEUED;
-
-	tree->queued += queued;
-	tree->running += job_state(job) == STATE_RUNNING;
-	tree->undelivered += job_undelivered(job);
-	if (queued && tree->queued > TREE_QUEUED_LIMIT)
-		job_free(job);
-	else
-		*APPEND(tree->jobs, tree->count) = *job;
-	*job = (struct job){ 0 };
-}
 
 static const char *first_owner(const struct job *job)
 {
 	const char *owner = job_parent(job) ? job->spec.first_owner : job->spec.owner;
 
 	return owner ? owner : "";
+}
+
+static bool passes(const struct job *job, const struct list *filter)
+{
+	struct buffer text = { 0 };
+	bool all = true;
+
+	buffer_printf(&text, "%s %s %s ", state_names[job_state(job)],
+		      job->spec.agent ? job->spec.agent : "", first_owner(job));
+	table_jobs_title(&text, job);
+	for (size_t i = 0; i < filter->count; i++)
+		all = all && strcasestr(text.data, filter->items[i]);
+	buffer_free(&text);
+	return all;
+}
+
+void tree_add(struct tree *tree, struct job *job, const struct list *filter)
+{
+	tree->any_unsettled = tree->any_unsettled || !job_settled(job);
+	if (filter->count && !passes(job, filter))
+		return;
+	totals_add(&tree->totals, job);
+	if (job_state(job) == STATE_QUEUED &&
+	    tree->totals.in_state[STATE_QUEUED] > TREE_QUEUED_LIMIT)
+		return;
+	*APPEND(tree->jobs, tree->count) = *job;
+	*job = (struct job){ 0 };
 }
 
 /* The id at that depth on the way down from the outermost ancestor to the job; 0 below the job. */
@@ -79,6 +92,7 @@ void tree_free(struct tree *tree)
 	for (size_t i = 0; i < tree->count; i++)
 		job_free(&tree->jobs[i]);
 	free(tree->jobs);
+	totals_free(&tree->totals);
 	*tree = (struct tree){ 0 };
 }
 
@@ -103,14 +117,9 @@ static int depth_of(const struct tree *tree, const struct job *job)
 
 static void add_title(struct buffer *cell, const struct job *job, int depth)
 {
-	char *title = job_title(job);
-
 	if (depth > 0)
 		buffer_printf(cell, "%*s`- ", 3 * (depth - 1), "");
-	if (job->spec.name)
-		buffer_printf(cell, "%s: ", job->spec.name);
-	buffer_add_text(cell, title);
-	free(title);
+	table_jobs_title(cell, job);
 }
 
 /* The time of a running job is shown in whole seconds. */
@@ -132,12 +141,14 @@ static void add_times(struct table *table, const struct job *job, msec last_at, 
 		  attempt ? units_duration(quiet).text : NULL);
 }
 
+/* A result should reach its owner by itself. One with no owner just waits to be collected. */
 static void add_delivery(struct table *table, const struct job *job)
 {
-	enum delivery_state state = job_turn(job, facts_turn_to_deliver(job))->delivery.state;
+	const struct delivery *delivery = &job_turn(job, facts_turn_to_deliver(job))->delivery;
+	bool needs_attention = job_undelivered(job) && (job->owner || delivery->last_error);
 
-	table_add(table, view_delivery_colour(state),
-		  state == DELIVERY_NONE ? NULL : delivery_names[state]);
+	table_add(table, view_delivery_colour(delivery->state),
+		  needs_attention ? delivery_names[delivery->state] : NULL);
 }
 
 void tree_progress(struct buffer *out, const struct job *job)
@@ -169,7 +180,6 @@ static void add_row(struct table *table, const struct job *job, int depth,
 {
 	struct progress progress = job_progress(job, 1, job->turn_count);
 	int64_t cost = progress.usage.cost;
-	bool roomy = style->columns >= ROOMY;
 	struct buffer cell = { 0 };
 
 	phrase_id(&cell, job->id, 1);
@@ -177,19 +187,14 @@ static void add_row(struct table *table, const struct job *job, int depth,
 	if (depth == 0)
 		add_owner(&cell, job, style);
 	table_move(table, COLOUR_NONE, &cell);
-	if (roomy || !job_settled(job))
-		phrase_standing(&cell, job, job->turn_count);
-	else
-		phrase_state(&cell, job_state(job), REASON_NONE);
-	table_move(table, phrase_standing_colour(job), &cell);
+	table_add(table, phrase_standing_colour(job), state_names[job_state(job)]);
+	table_add(table, COLOUR_NONE, job->spec.agent);
 	add_times(table, job, progress.last_at, style->now);
 	table_add(table, COLOUR_NONE, cost == UNKNOWN ? NULL : units_cost(cost).text);
 	add_delivery(table, job);
 	add_title(&cell, job, depth);
 	table_move(table, COLOUR_NONE, &cell);
-	if (roomy)
-		tree_progress(&cell, job);
-	table_move(table, COLOUR_DIM, &cell);
+	table_move(table, table_jobs_detail(&cell, job), &cell);
 	buffer_free(&cell);
 }
 

@@ -3,7 +3,7 @@
 #define TOP_TREE_H
 
 #include "job/job.h"
-#include "view/style.h"
+#include "view/table_totals.h"
 
 enum {
 	TREE_QUEUED_LIMIT = 1000 /* further queued jobs are only counted */
@@ -13,11 +13,15 @@ enum {
 struct tree {
 	struct job *jobs;
 	size_t count;
-	size_t queued, running, undelivered;
+	struct totals totals; /* of the jobs that passed the filter */
+	bool any_unsettled;   /* whether or not it passed */
 };
 
-/* Takes the job, and zeroes it. Once all are there, tree_arrange() puts them in order. */
-void tree_add(struct tree *tree, struct job *job);
+/*
+ * Takes the job and zeroes it, if each word of the filter is in its state, agent, owner or title.
+ * Once all jobs are there, tree_arrange() puts them in order.
+ */
+void tree_add(struct tree *tree, struct job *job, const struct list *filter);
 void tree_arrange(struct tree *tree);
 void tree_free(struct tree *tree);
 
