@@ -90,12 +90,15 @@ h2 copilot notes copilot o1 omp o2 omp p1 pi p2 pi tracer codex"
 
 @test "a pattern or an MCP server that a driver cannot give is named, and nothing wider is given" {
 	define .errand/agents/a.md 'driver: stub' 'tools: Read, Bash(make test:*), mcp__Docs__find' \
-		'mcpServers: {own: {command: touch made}}'
+		'mcpServers: {own: {command: touch made}}' 'effort: high'
 	run -0 --separate-stderr agent 'answer $tools' -a a --access full
 	assert_regex "$stderr" 'will not get Bash\(make test:\*\); errand cannot hold'
 	assert_regex "$stderr" 'will not get mcp__Docs__find; '
 	assert_regex "$stderr" 'will not get the MCP server own; '
+	assert_regex "$stderr" 'effort.*high'
 	notice '.result == "cat"'
+	assert_json_lines "$(errand agents --json)" \
+		'map(select(.name == "a").lacks) == [["Bash(make test:*)", "mcp__Docs__find", "effort high", "own"]]'
 }
 
 @test "a definition that gets all that it asks for runs in silence, and falls back through its models" {

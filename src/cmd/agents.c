@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cmd/table.h"
+#include "keeper/confine.h"
 #include "ops/agent_resolve.h"
 #include "view/table.h"
 
@@ -15,6 +16,7 @@ struct page {
 	struct buffer out;
 	const char *directory;
 	struct settings settings;
+	bool can_confine;      /* without that, a job below full access has no shell */
 	struct driver *driver; /* the one used last, since many definitions share it */
 };
 
@@ -44,6 +46,8 @@ static void find_shortfall(struct page *page, const struct definition *agent,
 		.denied_tools = &denied,
 		.directory = page->directory,
 		.scratch = "/",
+		.shell = page->can_confine ? "/" : NULL,
+		.effort = agent->effort,
 	};
 
 	if (agent->access != ACCESS_UNSET && agent->access < request.access)
@@ -104,6 +108,19 @@ static void add(void *context, const struct definition *agent)
 	shortfall_free(&shortfall);
 }
 
+static bool can_confine(const char *directory)
+{
+	struct job_spec spec = { .directory = directory, .access = ACCESS_EDIT };
+	struct list environment = { 0 };
+
+	caller_environment(&environment);
+
+	bool can = confine_check(&spec, &environment) == 0;
+
+	list_free(&environment);
+	return can;
+}
+
 static int run(struct call *call)
 {
 	static const struct column columns[] = {
@@ -130,6 +147,7 @@ static int run(struct call *call)
 	/* Bad settings leave the defaults, which are enough for a listing. */
 	if (settings_load(&page.settings) < 0)
 		log_say("%s", error_message());
+	page.can_confine = can_confine(directory);
 	agent_each(directory, add, &page);
 	table_finish(page.table, &page.out, &style);
 	driver_free(page.driver);

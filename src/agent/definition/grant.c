@@ -198,21 +198,22 @@ static void note_access(struct shortfall *shortfall, const struct definition *de
 	}
 }
 
+static bool is_refused(const struct driver *driver, const struct driver_request *request)
+{
+	struct driver_command command;
+	int status = driver_command(driver, request, &command);
+
+	driver_command_free(&command);
+	return status < 0;
+}
+
 static void note_tools(struct shortfall *shortfall, const struct definition *definition,
 		       const struct driver *driver, const struct driver_request *request)
 {
 	const char *cli = driver_traits(driver)->name;
 	struct list missing = { 0 }, some = { 0 };
 	struct arena arena = { 0 };
-	struct driver_command command;
-	bool refused = driver_command(driver, request, &command) < 0;
 
-	driver_command_free(&command);
-	if (refused) {
-		list_add(&some, "a run");
-		note(shortfall, definition, "", &some, error_message());
-		return;
-	}
 	grant_tools(definition, &missing);
 	move_if(&missing, &some, covers_any, &definition->denied_tools);
 	list_free(&some);
@@ -239,12 +240,23 @@ void grant_shortfall(const struct definition *definition, const struct driver *d
 		     struct shortfall *shortfall)
 {
 	const char *cli = driver ? driver_traits(driver)->name : "the CLI";
+	struct driver_request plain = *request;
 	struct list names = { 0 };
 	struct arena arena = { 0 };
 
 	*shortfall = (struct shortfall){ 0 };
-	if (driver && (definition->narrowed || definition->denied_tools.count))
-		note_tools(shortfall, definition, driver, request);
+	plain.effort = NULL;
+	if (driver && is_refused(driver, &plain)) {
+		list_add(&names, "a run");
+		note(shortfall, definition, "", &names, error_message());
+	} else if (driver) {
+		note_tools(shortfall, definition, driver, &plain);
+		if (request->effort && text_equal(request->effort, definition->effort) &&
+		    is_refused(driver, request))
+			list_printf(&names, "effort %s", request->effort);
+		note(shortfall, definition, "", &names,
+		     arena_printf(&arena, "%s has no such level", cli));
+	}
 	if (definition->access > request->access)
 		list_printf(&names, "%s access", access_names[definition->access]);
 	note(shortfall, definition, "", &names, "a file can only lower the access: give --access");
