@@ -7,6 +7,7 @@ liberrand_a_SOURCES += \
 	src/base/json.c src/base/json.h \
 	src/base/json_filter.c src/base/json_filter.h \
 	src/base/json_strict.c src/base/json_strict.h \
+	src/base/jsonrpc.c src/base/jsonrpc.h \
 	src/base/list.c src/base/list.h \
 	src/base/log.c src/base/log.h \
 	src/base/memory.c src/base/memory.h \
