@@ -74,6 +74,23 @@ start_batch() {
 	await_screen '^40  queued .* Read the whole.*chapter-40\.md.*  waits for a global slot \(limit 2\)$'
 }
 
+@test "after a fan-out, agents, checks, lines, time and cost stand side by side" {
+	git init -q
+	git -c user.name=test -c user.email=test@example.invalid commit -q --allow-empty -m start
+	SCRIPT='spend 100 0.25; [[ $ERRAND_JOB == 2 ]] || seq 120 >mended; answer done' \
+		errand run -a stub,stub-silent --access full --worktree --check 'test -e mended' \
+		'fix the login test that fails one time in ten'
+	await_settled 1
+	await_settled 2
+	on_screen 80
+	assert_line --regexp '^ID +STATE +AGENT +CHECK +LINES +TIME +COST +TITLE$'
+	assert_line --regexp '^ 1  completed  stub +passed  \+120 -0 +[0-9.]+m?s  \$0\.25  fix the'
+	assert_line --regexp '^ 2  failed     stub-silent  failed +none +[0-9.]+m?s  \$0\.50  fix the'
+	on_screen 160
+	assert_line --regexp '^ID .* CHECK +ROUNDS +LINES '
+	assert_line --regexp '^ 2 .* one time in ten  check: '
+}
+
 @test "delivery is in the table only when a push is failing" {
 	errand run -w -- true
 	errand run --notify 'echo down >&2; exit 1' -- true

@@ -77,6 +77,8 @@ static void add_step_line(struct buffer *out, const struct style *style, const s
 		phrase_quote(&line, VOICE_PLAIN, command);
 	} else if (ending && passed) {
 		buffer_add_text(&line, attempt->kind == ATTEMPT_CHECK ? " passed" : " done");
+	} else if (ending && attempt->outcome.exit_code > 0) {
+		buffer_printf(&line, " failed (exit %" PRId64 ")", attempt->outcome.exit_code);
 	} else if (ending) {
 		buffer_add_char(&line, ' ');
 		phrase_outcome(&line, &attempt->outcome);
@@ -137,6 +139,13 @@ static int transcribe(struct printing *printing, const struct job *job, const ch
 	return 0;
 }
 
+static int copy(struct printing *printing, int fd, const char *bytes, size_t length)
+{
+	if (length)
+		printing->mid_line = bytes[length - 1] != '\n';
+	return stdout_write(fd, bytes, length);
+}
+
 static int take(void *context, const struct job *job, const struct attempt *attempt,
 		enum attempt_file file, const char *bytes, size_t length)
 {
@@ -148,7 +157,7 @@ static int take(void *context, const struct job *job, const struct attempt *atte
 		return print_step(printing, job, attempt, length == 0);
 	}
 	if (file == FILE_STDERR && printing->printer->apart) {
-		stdout_write(STDERR_FILENO, bytes, length);
+		copy(printing, STDERR_FILENO, bytes, length);
 		return 0;
 	}
 	if (file == FILE_STDOUT && job->spec.driver && !printing->printer->raw) {
@@ -157,9 +166,7 @@ static int take(void *context, const struct job *job, const struct attempt *atte
 	} else if (json) {
 		buffer_add(&printing->text, bytes, length);
 	} else {
-		if (length && !printing->printer->apart)
-			printing->mid_line = bytes[length - 1] != '\n';
-		return stdout_write(STDOUT_FILENO, bytes, length);
+		return copy(printing, STDOUT_FILENO, bytes, length);
 	}
 	return json ? print_json(printing, job, attempt, file, length == 0)
 		    : stdout_finish(&printing->text);

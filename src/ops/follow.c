@@ -24,7 +24,13 @@ static bool is_wanted(const struct follow *follow, const struct attempt *attempt
 {
 	if (attempt->kind == ATTEMPT_WORK)
 		return follow->files[file];
-	return file == FILE_STDERR && (follow->files[file] || follow->checks);
+	return follow->files[FILE_STDERR] || follow->checks;
+}
+
+/* All that a check or a setup prints counts as stderr, since none of it is the job's result. */
+static enum attempt_file shown_as(const struct attempt *attempt, enum attempt_file file)
+{
+	return attempt->kind == ATTEMPT_WORK ? file : FILE_STDERR;
 }
 
 /* Reads one piece, and returns its length. */
@@ -45,8 +51,8 @@ static ssize_t read_piece(struct following *following, const struct attempt *att
 
 	if (got < 0)
 		return spool_fail(following->spool, "read", path.text);
-	if (got > 0 &&
-	    follow->take(follow->context, &following->job, attempt, file, chunk, (size_t)got) < 0)
+	if (got > 0 && follow->take(follow->context, &following->job, attempt,
+				    shown_as(attempt, file), chunk, (size_t)got) < 0)
 		return -1;
 	return got;
 }
@@ -61,7 +67,7 @@ static int read_attempt(struct following *following, const struct attempt *attem
 			return -1;
 	for (enum attempt_file file = FILE_STDOUT; file <= FILE_STDERR && final_read; file++) {
 		file_close(&following->fds[file]);
-		if (is_wanted(follow, attempt, file) &&
+		if (is_wanted(follow, attempt, file) && shown_as(attempt, file) == file &&
 		    follow->take(follow->context, &following->job, attempt, file, "", 0) < 0)
 			return -1;
 	}

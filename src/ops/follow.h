@@ -11,7 +11,7 @@ struct follow {
 	job_id id;
 	size_t first_turn, last_turn;
 	bool files[FILE_STDERR + 1]; /* which to read */
-	bool checks;	 /* also read what checks and setups print, which is all on their stderr */
+	bool checks;		     /* also read what checks and setups print, as stderr */
 	bool to_the_end; /* follow until `last_turn` settles, instead of stopping at the end */
 	int interrupt;	 /* see struct spool_watch */
 
