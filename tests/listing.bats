@@ -85,7 +85,7 @@ start_batch() {
 	on_screen 80
 	assert_line --regexp '^ID +STATE +AGENT +CHECK +LINES +TIME +COST +TITLE$'
 	assert_line --regexp '^ 1  completed  stub +passed  \+120 -0 +[0-9.]+m?s  \$0\.25  fix the'
-	assert_line --regexp '^ 2  failed     stub-silent  failed +none +[0-9.]+m?s  \$0\.50  fix the'
+	assert_line --regexp '^ 2  failed     stub-si[^ ]+  failed +none +[0-9.]+m?s  \$0\.50  fix the'
 	on_screen 160
 	assert_line --regexp '^ID .* CHECK +ROUNDS +LINES '
 	assert_line --regexp '^ 2 .* one time in ten  check: '

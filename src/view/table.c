@@ -130,6 +130,13 @@ static size_t row_width(const struct table *table, size_t cap)
 	return total;
 }
 
+/* A minor column stays if the row fits with this cap. One readable title beats two stubs of text.
+ */
+static size_t least_cap(const struct table *table, size_t column)
+{
+	return table->has_title && table->columns[column].elastic ? 2 * NARROWEST : NARROWEST;
+}
+
 /*
  * Drops spare and then minor columns, rightmost first, and cuts the widest elastic columns. If the
  * table is still too wide, its lines wrap.
@@ -142,7 +149,7 @@ static void fit(struct table *table, size_t columns)
 		if (table->columns[i].spare && row_width(table, AMPLE) > columns)
 			table->widths[i] = 0;
 	for (size_t i = table->column_count; i-- > 0;)
-		if (table->columns[i].minor && row_width(table, NARROWEST) > columns)
+		if (table->columns[i].minor && row_width(table, least_cap(table, i)) > columns)
 			table->widths[i] = 0;
 	while (cap > NARROWEST && row_width(table, cap) > columns)
 		cap--;
