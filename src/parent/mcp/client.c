@@ -18,7 +18,7 @@ static const struct agent_cli *cli_of(const struct client *client, const struct 
 	if (!call->stateless)
 		return client->cli;
 	return agent_cli_of_client(
-		message_text(json_get(call->meta, MCP_META "clientInfo"), "name"));
+		jsonrpc_text(json_get(call->meta, MCP_META "clientInfo"), "name"));
 }
 
 struct client_limits client_limits(const struct client *client, const struct message *call)
@@ -28,7 +28,7 @@ struct client_limits client_limits(const struct client *client, const struct mes
 
 	if (cli) {
 		bool extended = cli->limits.progress_time &&
-				message_is_id(json_get(call->meta, "progressToken"));
+				jsonrpc_is_id(json_get(call->meta, "progressToken"));
 
 		limits.room = (struct room){ cli->limits.tool_bytes, cli->limits.tool_lines };
 		limits.wait = extended ? cli->limits.progress_time : cli->limits.tool_time;
@@ -77,8 +77,8 @@ static int become_conversation(struct caller *caller, const struct agent_cli *cl
 int client_identify(const struct client *client, struct caller *caller, const struct message *call)
 {
 	json_object *arguments = json_get(call->params, "arguments");
-	const char *conversation = message_text(arguments, CLIENT_CONVERSATION);
-	const char *thread = message_text(call->meta, "threadId");
+	const char *conversation = jsonrpc_text(arguments, CLIENT_CONVERSATION);
+	const char *thread = jsonrpc_text(call->meta, "threadId");
 
 	if (client->owner || caller->inside.id || getenv("ERRAND_OWNER"))
 		return 0;

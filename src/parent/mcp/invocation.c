@@ -179,7 +179,7 @@ void invocation_main(const struct tool *tool, const struct message *request, int
 					 .channel = channel,
 					 .limits = client_limits(client, request),
 					 .request = request,
-					 .token = message_is_id(token) ? token : NULL };
+					 .token = jsonrpc_is_id(token) ? token : NULL };
 
 	if (invocation.limits.structured)
 		invocation.data = json_new_object();

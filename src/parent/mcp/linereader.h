@@ -6,9 +6,7 @@
 
 /* A zeroed reader is ready for use. */
 struct linereader {
-	struct buffer bytes;
-	size_t start, searched; /* where the next line begins, and how far it has no newline */
-	bool skipping;		/* the rest of a line that was refused as too long */
+	struct jsonrpc_reader lines;
 	bool ended;
 };
 

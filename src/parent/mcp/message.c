@@ -6,34 +6,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#define JSONRPC "2.0"
-
-bool message_is_id(json_object *value)
-{
-	if (!json_object_is_type(value, json_type_int))
-		return json_object_is_type(value, json_type_string);
-
-	/* json-c clamps a larger number to these, and the client would not recognize that id. */
-	return json_object_get_int64(value) != INT64_MAX &&
-	       json_object_get_int64(value) != INT64_MIN;
-}
-
-bool message_is_text(json_object *value)
-{
-	return json_object_is_type(value, json_type_string) &&
-	       strlen(json_object_get_string(value)) == (size_t)json_object_get_string_len(value);
-}
-
-const char *message_text(json_object *object, const char *key)
-{
-	return message_is_text(json_get(object, key)) ? json_get_text(object, key) : NULL;
-}
-
-static bool has(json_object *object, const char *key)
-{
-	return json_object_object_get_ex(object, key, NULL);
-}
-
 static struct message invalid(json_object *id, enum rpc_code code, const char *complaint)
 {
 	return (struct message){ MESSAGE_INVALID, id, .code = code, .complaint = complaint };
@@ -41,39 +13,18 @@ static struct message invalid(json_object *id, enum rpc_code code, const char *c
 
 static struct message classify(json_object *value)
 {
-	json_object *id = message_is_id(json_get(value, "id")) ? json_get(value, "id") : NULL;
-	json_object *params = json_get(value, "params");
-	const char *method = message_text(value, "method");
+	struct jsonrpc_message plain = jsonrpc_classify(value, true);
+	json_object *meta = json_get(plain.params, "_meta");
+	const char *revision = jsonrpc_text(meta, MCP_META "protocolVersion");
 
-	if (!json_object_is_type(value, json_type_object))
-		return invalid(NULL, RPC_INVALID_REQUEST, "a message must be an object");
-
-	/* Even a malformed response gets no answer: two peers could trade errors for ever. */
-	if (!has(value, "method") && (has(value, "result") || has(value, "error")))
-		return (struct message){ .kind = MESSAGE_RESPONSE, .id = id };
-	if (!text_equal(message_text(value, "jsonrpc"), JSONRPC))
-		return invalid(id, RPC_INVALID_REQUEST, "jsonrpc must be \"" JSONRPC "\"");
-	if (!method)
-		return invalid(id, RPC_INVALID_REQUEST, "method must be a string");
-	if (!id && has(value, "id"))
-		return invalid(NULL, RPC_INVALID_REQUEST,
-			       "id must be a string or a 64-bit integer");
-	if (params && !json_object_is_type(params, json_type_object)) {
-		if (id)
-			return invalid(id, RPC_INVALID_PARAMS, "params must be an object");
-		params = NULL;
-	}
-
-	json_object *meta = json_get(params, "_meta");
-
-	return (struct message){ .kind = id ? MESSAGE_REQUEST : MESSAGE_NOTIFICATION,
-				 .id = id,
-				 .method = method,
-				 .params = params,
+	return (struct message){ .kind = plain.kind,
+				 .id = plain.id,
+				 .method = plain.method,
+				 .params = plain.params,
 				 .meta = meta,
-				 .stateless =
-					 text_equal(message_text(meta, MCP_META "protocolVersion"),
-						    MCP_STATELESS) };
+				 .stateless = text_equal(revision, MCP_STATELESS),
+				 .code = plain.code,
+				 .complaint = plain.complaint };
 }
 
 static void add(struct message_line *parsed, struct message message)
@@ -125,19 +76,6 @@ void message_line_free(struct message_line *parsed)
 	free(parsed->messages);
 }
 
-/* Takes over `first` and `second`. */
-static void add_envelope(struct buffer *out, const char *first_key, json_object *first,
-			 const char *second_key, json_object *second)
-{
-	json_object *envelope = json_new_object();
-
-	json_set_text(envelope, "jsonrpc", JSONRPC);
-	json_set(envelope, first_key, first);
-	json_set(envelope, second_key, second);
-	json_print(out, envelope);
-	json_object_put(envelope);
-}
-
 json_object *message_server_info(void)
 {
 	json_object *info = json_new_object();
@@ -156,19 +94,7 @@ void message_result(struct buffer *out, json_object *id, bool stateless, json_ob
 		json_set(meta ? meta : json_set(result, "_meta", json_new_object()),
 			 MCP_META "serverInfo", message_server_info());
 	}
-	add_envelope(out, "id", json_object_get(id), "result", result);
-}
-
-void message_error(struct buffer *out, json_object *id, enum rpc_code code, const char *text,
-		   json_object *data)
-{
-	json_object *error = json_new_object();
-
-	json_set(error, "code", memory_check(json_object_new_int(code)));
-	json_set_text(error, "message", text);
-	if (data)
-		json_set(error, "data", data);
-	add_envelope(out, "id", json_object_get(id), "error", error);
+	jsonrpc_result(out, id, result);
 }
 
 json_object *message_tool_result(const char *text, bool failed)
@@ -182,11 +108,6 @@ json_object *message_tool_result(const char *text, bool failed)
 	return result;
 }
 
-void message_notification(struct buffer *out, const char *method, json_object *params)
-{
-	add_envelope(out, "method", json_new_text(method), "params", params);
-}
-
 void message_progress(struct buffer *out, json_object *token, int64_t progress, const char *text)
 {
 	json_object *params = json_new_object();
@@ -194,5 +115,5 @@ void message_progress(struct buffer *out, json_object *token, int64_t progress, 
 	json_set(params, "progressToken", json_object_get(token));
 	json_set_count(params, "progress", progress);
 	json_set_text(params, "message", text);
-	message_notification(out, "notifications/progress", params);
+	jsonrpc_notification(out, "notifications/progress", params);
 }

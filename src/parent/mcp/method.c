@@ -47,13 +47,13 @@ static json_object *new_introduction(void)
 
 static void refuse(const struct message *request, struct buffer *response, const char *text)
 {
-	message_error(response, request->id, RPC_INVALID_PARAMS, text, NULL);
+	jsonrpc_error(response, request->id, RPC_INVALID_PARAMS, text, NULL);
 }
 
 /* Returns whether the request's revision can be served, and otherwise answers it. */
 static bool check_version(const struct message *request, struct buffer *response)
 {
-	const char *version = message_text(request->meta, MCP_META "protocolVersion");
+	const char *version = jsonrpc_text(request->meta, MCP_META "protocolVersion");
 	json_object *capabilities = json_get(request->meta, MCP_META "clientCapabilities");
 
 	if (!version && json_get(request->meta, MCP_META "protocolVersion")) {
@@ -66,7 +66,7 @@ static bool check_version(const struct message *request, struct buffer *response
 
 		json_set(data, "supported", new_versions());
 		json_set_text(data, "requested", version);
-		message_error(response, request->id, RPC_UNSUPPORTED_VERSION,
+		jsonrpc_error(response, request->id, RPC_UNSUPPORTED_VERSION,
 			      "unsupported protocol version", data);
 	} else {
 		return true;
@@ -117,14 +117,14 @@ void method_acknowledge(const struct message *message, struct buffer *out)
 	json_object *params = new_subscription(message);
 
 	json_set(params, "notifications", json_new_object());
-	message_notification(out, "notifications/subscriptions/acknowledged", params);
+	jsonrpc_notification(out, "notifications/subscriptions/acknowledged", params);
 	buffer_add_char(out, '\n');
 }
 
 static void initialize(struct client *client, const struct message *request,
 		       struct buffer *response)
 {
-	const char *asked = message_text(request->params, "protocolVersion");
+	const char *asked = jsonrpc_text(request->params, "protocolVersion");
 
 	if (!asked) {
 		refuse(request, response, "protocolVersion must be a string");
@@ -134,7 +134,7 @@ static void initialize(struct client *client, const struct message *request,
 	json_object *result = new_introduction();
 
 	client->cli =
-		agent_cli_of_client(message_text(json_get(request->params, "clientInfo"), "name"));
+		agent_cli_of_client(jsonrpc_text(json_get(request->params, "clientInfo"), "name"));
 	json_set_text(result, "protocolVersion",
 		      has_handshake(asked) ? asked : handshake_versions[0]);
 	json_set(result, "serverInfo", message_server_info());
@@ -143,7 +143,7 @@ static void initialize(struct client *client, const struct message *request,
 
 static const struct tool *choose_tool(const struct message *request, struct buffer *response)
 {
-	const struct tool *tool = tool_find(message_text(request->params, "name"));
+	const struct tool *tool = tool_find(jsonrpc_text(request->params, "name"));
 	json_object *arguments = json_get(request->params, "arguments");
 
 	if (tool && (!arguments || json_object_is_type(arguments, json_type_object)))
@@ -157,7 +157,7 @@ const struct tool *method_answer(struct client *client, const struct message *me
 				 struct buffer *response)
 {
 	if (message->kind == MESSAGE_INVALID)
-		message_error(response, message->id, message->code, message->complaint, NULL);
+		jsonrpc_error(response, message->id, message->code, message->complaint, NULL);
 	else if (text_equal(message->method, "initialize"))
 		initialize(client, message, response);
 	else if (!check_version(message, response))
@@ -173,7 +173,7 @@ const struct tool *method_answer(struct client *client, const struct message *me
 	else if (text_equal(message->method, "tools/call"))
 		return choose_tool(message, response);
 	else
-		message_error(response, message->id, RPC_METHOD_NOT_FOUND,
+		jsonrpc_error(response, message->id, RPC_METHOD_NOT_FOUND,
 			      "there is no such method", NULL);
 	return NULL;
 }

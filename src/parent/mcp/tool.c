@@ -105,7 +105,7 @@ json_object *tool_list(void)
 /* A model that reads "job 3.2" may well write it as a number, whose digits json-c keeps. */
 static bool is_word(json_object *value)
 {
-	return message_is_text(value) || json_object_is_type(value, json_type_int) ||
+	return jsonrpc_is_text(value) || json_object_is_type(value, json_type_int) ||
 	       json_object_is_type(value, json_type_double);
 }
 
@@ -114,7 +114,7 @@ static bool fits(enum parameter_type type, json_object *value)
 	switch (type) {
 	case PARAMETER_TEXT:
 	case PARAMETER_ACCESS:
-		return message_is_text(value);
+		return jsonrpc_is_text(value);
 	case PARAMETER_FLAG:
 		return json_object_is_type(value, json_type_boolean);
 	case PARAMETER_NUMBER:
