@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # errand apply: each job goes in whole or not at all, and the person's edits are never lost.
 # shellcheck disable=SC2016 # jobs expand their own variables
+# bats file_tags=slow
 
 load helper
 load notices
@@ -115,6 +116,13 @@ changes_nothing() {
 	assert_prints 'job 1 applied: new' errand apply 1
 }
 
+@test "work on an orphan branch, or outside a sparse checkout, is applied too" {
+	work 'git checkout -q --orphan other; rm sub/inner; echo >sub/new; git add .; git commit -qm root'
+	git sparse-checkout set elsewhere
+	errand apply 1
+	assert_prints $'D  sub/inner\n?? sub/new' git status -suall
+}
+
 @test "--check tests the combined result elsewhere, set up, and a failure applies nothing" {
 	work 'echo 1 >one' --setup 'echo >tool.log'
 	work 'echo 2 >two'
@@ -220,6 +228,20 @@ changes_nothing() {
 	errand wait
 	errand apply 1
 	assert_prints both cat file
+}
+
+@test "--wait goes on until jobs that conflict with each other are all in" {
+	install_stub
+	export SCRIPT='if [[ $run == 1.1 ]]; then echo "job$ERRAND_JOB" >file; else sed -i "/^[<=>]/d" file; fi
+		answer ok'
+	seq 3 | errand run -w --each -a stub --worktree 'Task {}'
+	errand apply --wait --commit 1 2 3
+	assert_prints $'job3\njob2\njob1' git show HEAD:file
+	assert drained
+
+	SCRIPT='[[ $run == 1.1 ]] || fail 400 refused; echo job4 >file; answer ok' \
+		errand run -w -a stub --base HEAD~3 edit
+	changes_nothing 1 'job 4.2 failed.*still has conflicts in file' errand apply --wait 4
 }
 
 @test "twenty jobs are applied with --commit --check, and two conflicts are mended by --resolve" {

@@ -203,13 +203,12 @@ setup() {
 	assert_prints '' errand rm 1
 	assert_prints "$path" errand gc --older-than 0
 	assert_gives .id 4 errand jobs --all --json
-	errand rm --force 4
+	assert_regex "$(errand rm --force 4 2>&1)" 'discarded the work of job 4.* commit [0-9a-f]{12}'
 	assert no_trace
 }
 
-@test "a worktree that outlives its job is counted, named, and removed once it is merged" {
+@test "a worktree that outlives its job is counted, and removed once it is merged" {
 	work 'echo draft >new'
-	path=$(field 1 .worktree.path)
 	commit=$(field 1 .worktree.commit)
 	errand rm 1
 	errand gc --older-than 0

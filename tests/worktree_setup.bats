@@ -57,7 +57,7 @@ setup() {
 	errand run --setup 'echo no compiler >&2; test -e "$GATES/compiler"' -p 'echo worked' -- sh
 	run errand wait
 	assert_failure
-	assert_output --partial 'setup command exited with 1'
+	assert_output --partial 'exited with 1: no compiler'
 	assert_regex "$(errand logs 1 2>&1)" 'no compiler'
 	await no_worktrees
 	touch "$GATES/compiler"
@@ -157,7 +157,9 @@ setup() {
 	errand wait
 	assert_prints "$(field 1 .worktree.path)/sub" errand result 2
 	assert_prints '' errand diff 1
-	errand apply 2 3
+	assert_regex "$(errand apply 2)" 'job 3 has changed its worktree since'
+	assert_prints two cat sub/new
+	errand apply 3
 	assert_prints $'two\nthree' cat sub/new
 	errand run -w -C sub -- true
 	assert_prints "$PWD/sub" errand run -w --in 4 -- pwd

@@ -1,9 +1,17 @@
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "cmd/table.h"
+#include "delivery/wait.h"
 #include "ops/apply.h"
 
 #define BLANKS " \t\r\n"
+
+enum {
+	/* Two jobs that have been mended side by side may then conflict with each other. */
+	RESOLVE_ROUNDS = 3
+};
 
 static int check_not_blank(const struct call *call, const char *option)
 {
@@ -14,14 +22,13 @@ static int check_not_blank(const struct call *call, const char *option)
 	return 0;
 }
 
-static int add_jobs(struct apply *apply, struct call *call)
+static int add_jobs(struct apply *apply, struct caller *caller, const struct list *names)
 {
-	for (size_t i = 0; i < call->operands.count; i++) {
+	for (size_t i = 0; i < names->count; i++) {
 		struct target target;
 		struct job job;
 
-		if (scope_find(&call->caller, call->operands.items[i], PURPOSE_CONTROL, &target,
-			       &job) < 0 ||
+		if (scope_find(caller, names->items[i], PURPOSE_CONTROL, &target, &job) < 0 ||
 		    apply_add(apply, &job, target) < 0)
 			return -1;
 	}
@@ -39,22 +46,102 @@ static int print(const struct apply *apply, enum format format)
 	return stdout_finish(&out);
 }
 
-static int run(struct call *call)
+/* What the rounds of an apply --wait share. Without --wait there is one round. */
+struct rounds {
+	struct call *call;
+	struct list names;	  /* the jobs to apply in the next round */
+	struct target *resolving; /* their turns, which must first be waited for */
+	size_t resolving_count;
+	bool resolve;
+	bool gave_up; /* on some job */
+};
+
+static void plan_next_round(struct rounds *rounds, const struct apply *apply)
 {
+	list_free(&rounds->names);
+	rounds->resolving_count = 0;
+	rounds->gave_up |= apply->check_failure != NULL;
+	for (size_t i = 0; i < apply->count; i++) {
+		const struct apply_item *item = &apply->items[i];
+
+		if (item->new_turn && apply->waits) {
+			list_printf(&rounds->names, JOB_ID, item->job.id);
+			rounds->resolving[rounds->resolving_count++] =
+				(struct target){ item->job.id, item->new_turn, true };
+		} else if (item->result == APPLY_CONFLICT || item->result == APPLY_RESOLVING) {
+			rounds->gave_up = true;
+		}
+	}
+}
+
+static int run_round(struct rounds *rounds)
+{
+	struct call *call = rounds->call;
 	struct apply apply = { .commit = call_has(call, "commit") || call_has(call, "message"),
-			       .resolve = call_has(call, "resolve"),
+			       .resolve = rounds->resolve,
+			       .waits = call_has(call, "wait"),
 			       .message = call_text(call, "message"),
 			       .check = call_text(call, "check"),
 			       .echo_check = true };
 	int status = -1;
 
-	if (check_not_blank(call, "message") == 0 && check_not_blank(call, "check") == 0 &&
-	    add_jobs(&apply, call) == 0)
-		status = apply_run(&apply, &call->caller);
-	if (status >= 0 && print(&apply, call->format) < 0)
-		status = -1;
+	if (add_jobs(&apply, &call->caller, &rounds->names) == 0 &&
+	    apply_run(&apply, &call->caller) >= 0) {
+		free(rounds->resolving);
+		rounds->resolving = xcalloc(apply.count + 1, sizeof(*rounds->resolving));
+		plan_next_round(rounds, &apply);
+		status = print(&apply, call->format);
+	}
 	apply_free(&apply);
 	return status;
+}
+
+static int say_endings(void *context, const struct notice *notices, size_t count)
+{
+	(void)context;
+	for (size_t i = 0; i < count; i++) {
+		struct buffer line = { 0 };
+
+		phrase_ending(&line, VOICE_PLAIN, notices[i].job, notices[i].turn);
+		log_say("%s", line.data);
+		buffer_free(&line);
+	}
+	return 0;
+}
+
+/* An agent whose turn has failed is not given another. */
+static int await_agents(struct rounds *rounds)
+{
+	struct wait wait = { .targets = rounds->resolving,
+			     .count = rounds->resolving_count,
+			     .fresh = true,
+			     .deadline = NEVER,
+			     .interrupt = -1,
+			     .receiver = { .take = say_endings } };
+	int status = wait_run(&wait, &rounds->call->caller);
+
+	rounds->resolve = rounds->resolve && wait.exit_status == 0;
+	return status;
+}
+
+static int run(struct call *call)
+{
+	struct rounds rounds = { .call = call,
+				 .resolve = call_has(call, "resolve") || call_has(call, "wait") };
+	int status = 0;
+
+	if (check_not_blank(call, "message") < 0 || check_not_blank(call, "check") < 0)
+		return -1;
+	list_add_all(&rounds.names, &call->operands);
+	for (int round = 0; status == 0 && rounds.names.count; round++) {
+		rounds.resolve = rounds.resolve && round < RESOLVE_ROUNDS;
+		status = run_round(&rounds);
+		if (status == 0 && rounds.resolving_count)
+			status = await_agents(&rounds);
+	}
+	list_free(&rounds.names);
+	free(rounds.resolving);
+	return status < 0 ? -1 : rounds.gave_up;
 }
 
 static const struct flag flags[] = {
@@ -62,6 +149,7 @@ static const struct flag flags[] = {
 	{ "message", 'm', VALUE_TEXT, "TEXT", "commit with this message" },
 	{ "check", 0, VALUE_TEXT, "CMD", "first test the combined result in another worktree" },
 	{ "resolve", 0, VALUE_NONE, NULL, "give a conflict to the job's agent, as a new turn" },
+	{ "wait", 'w', VALUE_NONE, NULL, "--resolve, wait for those turns, and apply them too" },
 	{ 0 },
 };
 

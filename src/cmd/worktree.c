@@ -13,7 +13,7 @@ static int run(struct call *call)
 				 " is for errand's own use; see errand --help");
 	caller_environment(&environment);
 
-	int status = worktree_set_up(&caller->spool, &caller->inside, &environment);
+	int status = worktree_attempt_setup(&caller->spool, &caller->inside, &environment);
 
 	list_free(&environment);
 	return status;

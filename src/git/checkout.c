@@ -101,23 +101,23 @@ const char *git_checkout_commit(struct git_checkout *checkout, const char *tree,
 	return arena_strndup(&git->arena, git->out.data, git->out.length - 1);
 }
 
-/* Only the index can say that a submodule is to be at another commit. */
-static int stage_submodules(struct git *git, const char *from, const char *to)
+/*
+ * Adds the index entries of changes that the files cannot show: a submodule's new commit, and the
+ * removal of a file that a sparse checkout leaves out.
+ */
+static int find_fileless(struct git *git, const char *from, const char *to, struct buffer *entries)
 {
 	struct git_changes changes;
-	struct buffer entries = { 0 };
 	int status = git_compare(git, from, to, &changes);
 
 	for (size_t i = 0; i < changes.count; i++) {
 		const struct git_change *change = &changes.items[i];
 
 		if (change->old_mode == GIT_MODE_SUBMODULE ||
-		    change->new_mode == GIT_MODE_SUBMODULE)
-			git_add_entry(&entries, change->new_mode, change->new_id, change->path);
+		    change->new_mode == GIT_MODE_SUBMODULE ||
+		    (!change->new_mode && !git_exists(git->directory, change->path)))
+			git_add_entry(entries, change->new_mode, change->new_id, change->path);
 	}
-	if (entries.length)
-		status = git_feed(git, &entries, "update-index", "-z", "--index-info", NULL);
-	buffer_free(&entries);
 	free(changes.items);
 	return status;
 }
@@ -138,20 +138,18 @@ static int move_head(struct git *git, const struct git_state *from, const struct
 }
 
 /* In this order, a crash between two steps leaves work that a second apply only has to commit. */
-int git_checkout_change(struct git_checkout *checkout, const struct git_state *wanted)
+static int change(struct git *git, const struct git_state *present, const struct git_state *wanted,
+		  const struct buffer *fileless)
 {
-	struct git *git = &checkout->git;
-	const struct git_state *present = &checkout->present;
+	int status = 0;
 
-	if (check_at_rest(git) < 0)
-		return -1;
-	if (!text_equal(git_commit_of(git, "HEAD"), present->head))
-		return error_set("HEAD has moved meanwhile, and nothing was changed; apply again");
 	if (git_files_write(git, present->head, present->files, wanted->files) < 0)
 		return -1;
-	if ((text_equal(wanted->head, present->head)
-		     ? stage_submodules(git, present->files, wanted->files)
-		     : move_head(git, present, wanted)) == 0)
+	if (!text_equal(wanted->head, present->head))
+		status = move_head(git, present, wanted);
+	else if (fileless->length)
+		status = git_feed(git, fileless, "update-index", "-z", "--index-info", NULL);
+	if (status == 0)
 		return 0;
 
 	const char *cause = arena_strdup(&git->arena, error_message());
@@ -160,4 +158,23 @@ int git_checkout_change(struct git_checkout *checkout, const struct git_state *w
 		return error_set("%s; the files have been changed: mend the cause, and apply again",
 				 cause);
 	return error_set("%s; nothing was changed", cause);
+}
+
+int git_checkout_change(struct git_checkout *checkout, const struct git_state *wanted)
+{
+	struct git *git = &checkout->git;
+	const struct git_state *present = &checkout->present;
+	struct buffer fileless = { 0 };
+
+	if (check_at_rest(git) < 0)
+		return -1;
+	if (!text_equal(git_commit_of(git, "HEAD"), present->head))
+		return error_set("HEAD has moved meanwhile, and nothing was changed; apply again");
+
+	int status = find_fileless(git, present->files, wanted->files, &fileless);
+
+	if (status == 0)
+		status = change(git, present, wanted, &fileless);
+	buffer_free(&fileless);
+	return status;
 }

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -102,6 +103,9 @@ static void read_untracked(struct git *git, const char *path, struct git_snapsho
 
 	if (path[strlen(path) - 1] == '/')
 		list_add(&snapshot->nested, path);
+	else if (size >= 0 && faccessat(AT_FDCWD, git_join(git, git->directory, path), R_OK,
+					AT_SYMLINK_NOFOLLOW) < 0)
+		list_add(&snapshot->unreadable, path);
 	else if (size >= 0 && (!snapshot->untracked_limit || size <= snapshot->untracked_limit))
 		git_add_record(&edits->to_read, path);
 }
@@ -219,6 +223,7 @@ void git_snapshot_free(struct git_snapshot *snapshot)
 {
 	list_free(&snapshot->ignored);
 	list_free(&snapshot->nested);
+	list_free(&snapshot->unreadable);
 }
 
 int64_t git_count_uncommitted(struct git *git)

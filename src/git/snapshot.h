@@ -18,9 +18,10 @@ struct git_snapshot {
 	const char *tree;
 
 	/* What the commit cannot hold. */
-	struct list ignored; /* files, and directories with a slash after them */
-	struct list nested;  /* untracked directories that are repositories */
-	bool staged_aside;   /* the index has a version that neither HEAD nor the file has */
+	struct list ignored;	/* files, and directories with a slash after them */
+	struct list nested;	/* untracked directories that are repositories */
+	struct list unreadable; /* untracked files */
+	bool staged_aside;	/* the index has a version that neither HEAD nor the file has */
 };
 
 /* `git` must be pinned. Free the snapshot even after a failure. */

@@ -132,6 +132,7 @@ static int inspect_files(struct git_worktree *tree, const char *message, struct 
 		work->branch = snapshot.branch;
 		note_ignored(git, &snapshot.ignored, work);
 		note_irreplaceable(work, &snapshot.nested, "repository of its own");
+		note_irreplaceable(work, &snapshot.unreadable, "unreadable");
 		if (git_exists(git->directory, ".git/HEAD")) {
 			list_add(&work->notes, ".git/ | repository of its own");
 			work->irreplaceable = true;
@@ -159,6 +160,19 @@ static void inspect_refs(struct git_worktree *tree, struct git_work *work)
 	work->branch = branch;
 }
 
+/* The job began a history of its own, and git merges only what has a common ancestor. */
+static void join_to_base(struct git *git, struct git_work *work)
+{
+	const char *files = git_tree_of(git, work->commit), *joined = NULL;
+
+	if (files)
+		joined = git_make_commit(git, files,
+					 (const char *[]){ work->base, work->commit, NULL },
+					 "Join an unrelated history");
+	if (joined)
+		work->commit = joined;
+}
+
 /* Commits that the job merged in, or rebased onto, are not its own. Nor are those that it left. */
 static void find_own_base(struct git_worktree *tree, struct git_work *work)
 {
@@ -177,6 +191,8 @@ static void find_own_base(struct git_worktree *tree, struct git_work *work)
 		common = git_ask(git, "merge-base", work->commit, work->base, NULL);
 	if (common)
 		work->base = common;
+	else if (git->exit_code == 1)
+		join_to_base(git, work);
 }
 
 int git_work_inspect(struct git_worktree *tree, const char *message, struct git_work *work)

@@ -1,6 +1,8 @@
 #include "git/worktree.h"
 
 #include <fcntl.h>
+#include <ftw.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 
@@ -10,6 +12,10 @@
 #include "git/repository.h"
 #include "git/submodule.h"
 #include "git/trust.h"
+
+enum {
+	WALK_DESCRIPTORS = 16
+};
 
 static const char *const ref_names[REF_COUNT] = {
 	[REF_DIRTY] = "dirty",	   [REF_BASE] = "base",	      [REF_LAST] = "last",
@@ -183,9 +189,26 @@ int git_worktree_run_hook(struct git_worktree *tree, const char *commit)
 	return status < 0 ? error_wrap("the post-checkout hook failed") : 1;
 }
 
+static int make_writable(const char *path, const struct stat *status, int type, struct FTW *depth)
+{
+	(void)depth;
+	if (type == FTW_D || type == FTW_DNR)
+		chmod(path, status->st_mode | S_IRWXU);
+	return 0;
+}
+
+/* Some build tools leave directories that are read-only. */
+static int remove_files(const char *path)
+{
+	if (file_remove_tree(AT_FDCWD, path) == 0)
+		return 0;
+	nftw(path, make_writable, WALK_DESCRIPTORS, FTW_PHYS);
+	return file_remove_tree(AT_FDCWD, path);
+}
+
 int git_worktree_remove(struct git_worktree *tree)
 {
-	if (file_remove_tree(AT_FDCWD, tree->spec.path) < 0)
+	if (remove_files(tree->spec.path) < 0)
 		return -1;
 	if (!tree->files.git_dir)
 		return 0;
@@ -268,6 +291,24 @@ int git_worktree_keep_turn(struct git_worktree *tree, job_id id, size_t turn, co
 	if (commit)
 		add_update(&updates, ref_named(tree, name), commit);
 	return commit_updates(tree, &updates);
+}
+
+job_id git_worktree_last_job(struct git_worktree *tree)
+{
+	struct git *git = &tree->repository;
+	struct list names = { 0 };
+	job_id last = 0;
+
+	if (git_run(git, "for-each-ref", "--format=%(refname:lstrip=3)", "--points-at",
+		    git_worktree_ref_name(tree, REF_LAST), ref_named(tree, ""), NULL) == 0)
+		list_split(&names, buffer_text(&git->out), "\n");
+	for (size_t i = 0; i < names.count; i++) {
+		job_id id = strtoll(names.items[i], NULL, 10);
+
+		last = id > last ? id : last;
+	}
+	list_free(&names);
+	return last;
 }
 
 int git_worktree_forget(struct git_worktree *tree, job_id id)

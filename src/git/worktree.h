@@ -59,6 +59,9 @@ int git_worktree_keep_base(struct git *repository, const struct list *paths, con
 /* Sets REF_LAST and the turn's own ref together. */
 int git_worktree_keep_turn(struct git_worktree *tree, job_id id, size_t turn, const char *commit);
 
+/* The latest job whose work REF_LAST is, or 0. */
+job_id git_worktree_last_job(struct git_worktree *tree);
+
 /* Deletes the job's refs, and the rest unless another job has some. An id of 0 is every job. */
 int git_worktree_forget(struct git_worktree *tree, job_id id);
 

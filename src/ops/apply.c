@@ -252,7 +252,15 @@ static void remark_on_base(struct apply *apply, struct apply_item *item,
 	git_merge_free(&merge);
 }
 
-static void remark_on_job(struct apply_item *item)
+static bool has_job(const struct apply *apply, job_id id)
+{
+	for (size_t i = 0; i < apply->count; i++)
+		if (apply->items[i].job.id == id)
+			return true;
+	return false;
+}
+
+static void remark_on_job(const struct apply *apply, struct apply_item *item)
 {
 	const struct outcome *outcome = &job_turn(&item->job, item->target.turn)->outcome;
 
@@ -264,6 +272,11 @@ static void remark_on_job(struct apply_item *item)
 			    ending.data);
 		buffer_free(&ending);
 	}
+	if (item->found.later && !has_job(apply, item->found.later))
+		list_printf(&item->remarks,
+			    "job " JOB_ID
+			    " has changed its worktree since; apply that job for those changes too",
+			    item->found.later);
 	if (item->found.work.irreplaceable ||
 	    (item->result == APPLY_UNCHANGED && item->found.work.notes.count)) {
 		char *notes = list_join(&item->found.work.notes, ", ");
@@ -284,7 +297,7 @@ static int merge_all(struct apply *apply, struct git_state *state)
 			return error_wrap("job " JOB_ID, item->job.id);
 		if (item->result == APPLY_APPLIED || item->result == APPLY_CONFLICT)
 			remark_on_base(apply, item, &before);
-		remark_on_job(item);
+		remark_on_job(apply, item);
 	}
 	return 0;
 }

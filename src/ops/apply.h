@@ -34,6 +34,7 @@ struct apply_item {
 /* Zero it, set the options, add the jobs, run it, report it and free it. */
 struct apply {
 	bool commit, resolve;
+	bool waits; /* the caller will wait for the turns of `resolve`, and apply them itself */
 	const char *message; /* for each commit; NULL for one made from the job */
 	const char *check;   /* a command that runs unconfined, or NULL */
 	bool echo_check;     /* copy its output to stderr as it comes */

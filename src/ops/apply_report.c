@@ -44,7 +44,8 @@ static void add_by_hand(struct buffer *out, enum voice voice, const struct apply
 	buffer_add_text(out, ", and apply again");
 }
 
-static void add_conflict(struct buffer *out, enum voice voice, const struct apply_item *item)
+static void add_conflict(struct buffer *out, enum voice voice, const struct apply *apply,
+			 const struct apply_item *item)
 {
 	job_id id = item->job.id;
 
@@ -52,13 +53,14 @@ static void add_conflict(struct buffer *out, enum voice voice, const struct appl
 					      : "not applied: conflicts in ");
 	add_files(out, voice, &item->files, CONFLICTS_NAMED);
 	if (item->new_turn) {
-		buffer_printf(out, "\n  its agent is resolving them, in turn " JOB_ID ".%zu; ", id,
+		buffer_printf(out, "\n  its agent is resolving them, in turn " JOB_ID ".%zu", id,
 			      item->new_turn);
-		buffer_printf(out,
-			      voice == VOICE_TOOLS ? "`wait` for job " JOB_ID
-						     ", and `apply` it again"
-						   : "errand wait " JOB_ID ", and apply again",
-			      id);
+		if (!apply->waits)
+			buffer_printf(out,
+				      voice == VOICE_TOOLS
+					      ? "; `wait` for job " JOB_ID ", and `apply` it again"
+					      : "; errand wait " JOB_ID ", and apply again",
+				      id);
 	} else if (!item->job.spec.agent && (item->result == APPLY_RESOLVING || item->unresolved)) {
 		add_by_hand(out, voice, item);
 	} else if (item->resolvable) {
@@ -72,7 +74,8 @@ static void add_conflict(struct buffer *out, enum voice voice, const struct appl
 	}
 }
 
-static void add_item(struct buffer *out, enum voice voice, const struct apply_item *item)
+static void add_item(struct buffer *out, enum voice voice, const struct apply *apply,
+		     const struct apply_item *item)
 {
 	const struct job *job = &item->job;
 
@@ -90,7 +93,7 @@ static void add_item(struct buffer *out, enum voice voice, const struct apply_it
 	else if (item->result == APPLY_CHECK_FAILED)
 		buffer_add_text(out, "not applied: the check failed");
 	else
-		add_conflict(out, voice, item);
+		add_conflict(out, voice, apply, item);
 	for (size_t i = 0; i < item->remarks.count; i++) {
 		buffer_add_text(out, "\n  ");
 		text_add_clean(out, item->remarks.items[i], strlen(item->remarks.items[i]), false);
@@ -119,7 +122,7 @@ void apply_report(struct buffer *out, const struct apply *apply, enum voice voic
 	if (apply->recovered)
 		buffer_add_text(out, "an earlier apply had been cut short, and was first undone\n");
 	for (size_t i = 0; i < apply->count; i++)
-		add_item(out, voice, &apply->items[i]);
+		add_item(out, voice, apply, &apply->items[i]);
 	if (!apply->check_failure)
 		return;
 	buffer_printf(out, "%s%s, so the checkout is as it was\n", voice == VOICE_PLAIN ? "" : "\n",

@@ -39,12 +39,14 @@ static const char *work_in_worktree(struct spool *spool, struct git_worktree *tr
 	struct git_work work = { 0 };
 	const char *commit = NULL;
 
+	worktree_lock(spool, from->spec.worktree.path);
 	if (worktree_open(&other, spool, from) == 0 &&
 	    git_work_inspect(&other, "Uncommitted work", &work) == 0) {
 		commit = arena_strdup(&tree->files.arena, work.commit ? work.commit : work.base);
 		if (!commit)
 			error_set("it never started");
 	}
+	worktree_unlock(spool, from->spec.worktree.path);
 	git_work_free(&work);
 	git_worktree_close(&other);
 	return commit;
@@ -102,9 +104,9 @@ static int run_setup(const struct git_worktree *tree)
 
 	char *ending = spawn_describe(status, &(struct buffer){ 0 });
 
-	error_set("the setup command %s; errand logs has its output", ending);
+	error_set("the setup command %s", ending);
 	free(ending);
-	return -1;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
 /* A worktree that is made again goes on from its recorded work, or else from its branch. */
@@ -133,9 +135,10 @@ int worktree_make(struct spool *spool, struct git_worktree *tree, const char *di
 	/* A hook is apt to run the project's scripts, and so is not run on files that a job wrote.
 	 */
 	int hooked = work || spec->from ? 0 : git_worktree_run_hook(tree, start);
+	int status = hooked < 0 ? -1 : spec->setup ? run_setup(tree) : 0;
 
-	if (hooked < 0 || (spec->setup && run_setup(tree) < 0))
-		return -1;
+	if (status != 0)
+		return status;
 	if ((hooked || spec->setup || git_exists(spec->repository, GIT_INCLUDE_FILE)) &&
 	    git_work_begin(tree, !work) < 0)
 		return -1;
@@ -144,7 +147,8 @@ int worktree_make(struct spool *spool, struct git_worktree *tree, const char *di
 	return file_make_directories(directory) < 0 ? -1 : worktree_finish(spool, spec);
 }
 
-int worktree_set_up(struct spool *spool, const struct job *job, const struct list *environment)
+int worktree_attempt_setup(struct spool *spool, const struct job *job,
+			   const struct list *environment)
 {
 	const struct worktree *spec = &job->spec.worktree;
 	struct git_worktree tree;
@@ -159,4 +163,9 @@ int worktree_set_up(struct spool *spool, const struct job *job, const struct lis
 	}
 	worktree_unlock(spool, spec->path);
 	return status;
+}
+
+int worktree_set_up(struct spool *spool, const struct job *job, const struct list *environment)
+{
+	return worktree_attempt_setup(spool, job, environment) == 0 ? 0 : -1;
 }

@@ -7,11 +7,16 @@
 
 /*
  * Makes the worktree, from its last recorded work if it had any, and `directory` within it. The
- * output of --setup goes to this process's. After a failure the worktree is left partial.
+ * output of --setup goes to this process's. Returns 0, -1, or the exit status of a --setup that
+ * failed. After either failure the cause is set, and the worktree is left partial.
  */
 int worktree_make(struct spool *spool, struct git_worktree *tree, const char *directory);
 
-/* The work of a setup attempt: makes the job's worktree, unless another process has. */
+/* Makes the job's worktree, unless it is there. */
 int worktree_set_up(struct spool *spool, const struct job *job, const struct list *environment);
+
+/* worktree_set_up() for a setup attempt. It returns as worktree_make() does. */
+int worktree_attempt_setup(struct spool *spool, const struct job *job,
+			   const struct list *environment);
 
 #endif

@@ -31,7 +31,6 @@ static int find_present(struct found_work *found, struct caller *caller, const s
 			     arena_printf(&found->tree.files.arena, "Work of job " JOB_ID, job->id),
 			     work) < 0)
 		return -1;
-	found->present = true;
 	found->patch = (struct git_patch){ work->base, work->commit, clock_wall(), NULL };
 	if (work->commit && text_equal(work->commit, turn->outcome.work.commit)) {
 		found->patch.base = turn->outcome.work.base;
@@ -40,14 +39,49 @@ static int find_present(struct found_work *found, struct caller *caller, const s
 	return 0;
 }
 
+/* Notes which job has changed the worktree since, if any has. */
+static void find_recorded(struct found_work *found, const struct job *job, struct target target)
+{
+	const struct turn *turn = job_turn(job, target.turn);
+	const struct work *work = &turn->outcome.work;
+	struct git_worktree *tree = &found->tree;
+
+	found->patch = (struct git_patch){ work->base, work->commit, turn->ended_at, NULL };
+	if (target.pinned || !tree->refs[REF_LAST] ||
+	    text_equal(tree->refs[REF_LAST], work->commit))
+		return;
+	found->later = git_worktree_last_job(tree);
+	if (found->later == job->id)
+		found->later = 0;
+}
+
+static int find(struct found_work *found, struct caller *caller, const struct job *job,
+		struct target target)
+{
+	struct list environment = { 0 };
+
+	caller_environment(&environment);
+
+	int status =
+		git_worktree_open(&found->tree, &job->spec.worktree, &environment, caller->umask);
+
+	list_free(&environment);
+	if (status < 0)
+		return -1;
+	if (means_present(found, caller, job, target))
+		return find_present(found, caller, job);
+	find_recorded(found, job, target);
+	return 0;
+}
+
 int worktree_find_work(struct found_work *found, struct caller *caller, const struct job *job,
 		       struct target target)
 {
+	const struct worktree *spec = &job->spec.worktree;
 	const struct turn *turn = job_turn(job, target.turn);
-	struct list environment = { 0 };
 
 	*found = (struct found_work){ 0 };
-	if (!job->spec.worktree.path)
+	if (!spec->path)
 		return error_set(
 			"job " JOB_ID
 			" has no worktree, so its changes are already in %s; use git diff there",
@@ -56,18 +90,17 @@ int worktree_find_work(struct found_work *found, struct caller *caller, const st
 		return error_set("the work of turn " JOB_ID
 				 ".%zu was not recorded; name the job alone",
 				 job->id, target.turn);
-	caller_environment(&environment);
 
-	int status =
-		git_worktree_open(&found->tree, &job->spec.worktree, &environment, caller->umask);
+	/* Its worktree has yet to be made, which may keep the lock for long. */
+	if (!turn_settled(turn) && !worktree_is_whole(&caller->spool, spec))
+		return 0;
 
-	list_free(&environment);
-	if (status == 0 && means_present(found, caller, job, target))
-		status = find_present(found, caller, job);
-	else
-		found->patch =
-			(struct git_patch){ turn->outcome.work.base, turn->outcome.work.commit,
-					    turn->ended_at, NULL };
+	/* Files that were being removed meanwhile would look like the job's deletions. */
+	worktree_lock(&caller->spool, spec->path);
+
+	int status = find(found, caller, job, target);
+
+	worktree_unlock(&caller->spool, spec->path);
 	return status < 0 ? error_wrap("job " JOB_ID, job->id) : 0;
 }
 

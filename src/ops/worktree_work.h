@@ -9,10 +9,8 @@
 struct found_work {
 	struct git_worktree tree;
 	struct git_patch patch; /* its commit is NULL if the job changed nothing */
-
-	/* Whether that is the worktree as it is now, which `work` then describes. */
-	bool present;
-	struct git_work work;
+	struct git_work work;	/* empty unless the patch is of the worktree as it is now */
+	job_id later;		/* a job that has changed the same worktree since, or 0 */
 };
 
 /*

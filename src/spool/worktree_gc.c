@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "git/repository.h"
 #include "git/work.h"
 #include "spool/load.h"
 
@@ -37,6 +38,16 @@ static enum release_result release_if_safe(struct spool *spool, struct git_workt
 	return result;
 }
 
+/* Even work that is discarded gets a commit, which the person can find until git prunes it. */
+static void record_last_state(struct git_worktree *tree)
+{
+	struct git_work work;
+
+	if (git_work_inspect(tree, "Uncommitted work", &work) == 0 && work.commit)
+		git_worktree_set_ref(tree, REF_LAST, work.commit);
+	git_work_free(&work);
+}
+
 static enum release_result release_locked(struct spool *spool, const struct job *job,
 					  enum release which)
 {
@@ -46,6 +57,8 @@ static enum release_result release_locked(struct spool *spool, const struct job 
 	bool whole = worktree_is_whole(spool, spec);
 	enum release_result result;
 
+	if (has_repository && whole && which == RELEASE_ANY)
+		record_last_state(&tree);
 	if (!has_repository && whole && which != RELEASE_ANY)
 		result = WORKTREE_HOLDS_WORK;
 	else if (which == RELEASE_ANY)
@@ -83,7 +96,13 @@ void worktree_forget(struct spool *spool, const struct job *job, enum release wh
 	if (!job->spec.worktree.path || git_worktree_exists(&job->spec.worktree))
 		return;
 	if (worktree_open(&tree, spool, job) == 0 && git_work_inspect(&tree, "", &work) == 0) {
-		if (which != RELEASE_ANY && work.commit && !git_work_has_landed(&tree, &work))
+		bool wanted = work.commit && !git_work_has_landed(&tree, &work);
+
+		if (wanted && which == RELEASE_ANY && job->id)
+			log_say("discarded the work of job " JOB_ID
+				"; until git prunes it, it is commit " GIT_SHORT,
+				job->id, work.commit);
+		if (wanted && which != RELEASE_ANY)
 			log_say("the worktree of job " JOB_ID
 				" is gone, but commit %s keeps its work",
 				job->id, work.commit);
