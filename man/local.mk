@@ -2,6 +2,7 @@ dist_man_MANS += \
 	man/errand-agent.5 \
 	man/errand-config.5 \
 	man/errand-driver.5 \
+	man/errand-editors.7 \
 	man/errand-mcp.7 \
 	man/errand-parents.7 \
 	man/errand-spool.5 \

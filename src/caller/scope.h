@@ -37,5 +37,12 @@ enum spool_status scope_find(struct caller *caller, const char *text, enum purpo
 
 /* Fails unless it is of the form that --name takes. */
 int scope_check_name(const char *name);
+int scope_check_group(const char *name);
+
+/* Replaces each @GROUP among these ids and names by the ids of its jobs. Fails if it has none. */
+int scope_expand(struct caller *caller, struct list *jobs);
+
+/* How many of the caller's unsettled jobs scope_reaches() leaves out as another terminal's. */
+size_t scope_count_elsewhere(struct caller *caller);
 
 #endif

@@ -5,6 +5,9 @@ liberrand_a_SOURCES += \
 	src/cli/log_printer.c src/cli/log_printer.h \
 	src/cli/printer.c src/cli/printer.h \
 	src/cli/printer_line.c src/cli/printer_line.h \
+	src/cli/revision.c src/cli/revision.h \
+	src/cli/run_hints.c src/cli/run_hints.h \
 	src/cli/run_wait.c src/cli/run_wait.h \
 	src/cli/stdin.c src/cli/stdin.h \
-	src/cli/stdout.c src/cli/stdout.h
+	src/cli/stdout.c src/cli/stdout.h \
+	src/cli/terminals.c src/cli/terminals.h

@@ -1,6 +1,7 @@
 
 #include "base/log.h"
 #include "cli/cancelled.h"
+#include "cli/terminals.h"
 #include "cmd/table.h"
 #include "ops/lookup.h"
 
@@ -34,6 +35,8 @@ static int run(struct call *call)
 		status = cancelled_print(call, &cancellation);
 	for (size_t i = 0; i < unknown.count && status == 0; i++)
 		status = cancelled_print_unknown(call, unknown.items[i]);
+	if (all)
+		terminals_say_left_out(call);
 	list_free(&unknown);
 	cancel_free(&cancellation);
 	return status == 0 && refused ? EXIT_REFUSED : status;
@@ -41,6 +44,7 @@ static int run(struct call *call)
 
 static const struct flag flags[] = {
 	{ "all", 'a', VALUE_NONE, NULL, "all of your unsettled jobs" },
+	TERMINALS_FLAG,
 	{ 0 },
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "caller/scope.h"
 #include "cmd/help.h"
 #include "cmd/help_topics.h"
 #include "cmd/table.h"
@@ -44,6 +45,7 @@ static int run_with_caller(struct call *call)
 	int status = caller_open(caller, call_text(call, "owner"));
 
 	caller->all = call_has(call, "all-owners");
+	caller->all_terminals = call_has(call, "all-terminals");
 	if (status == 0 && caller->all && caller->inside.id && !command->lists)
 		status = error_set("inside a job, -A only lists; leave it out");
 
@@ -51,6 +53,8 @@ static int run_with_caller(struct call *call)
 	if (status == 0 && !command->no_recovery && runner_recover(&caller->spool) < 0 &&
 	    !caller->spool.unwritable)
 		log_error();
+	if (status == 0 && command->operand == VALUE_JOB && strstr(command->synopsis, "ID..."))
+		status = scope_expand(caller, &call->operands);
 	if (status == 0)
 		status = command->run(call);
 	caller_close(caller);

@@ -8,12 +8,18 @@
 #include "ops/prepare.h"
 #include "spool/limits.h"
 #include "view/table.h"
+#include "agent/driver/driver.h"
 
 #define DEFAULT "default"
 
 enum {
 	MOST_SLOTS = 1000000
 };
+
+static bool is_shown_unset(const char *name)
+{
+return !text_after(name, LIMIT_GROUP) && !text_after(name, LIMIT_DRIVER);
+}
 
 /* Those that have been given a value, and those that running jobs come under. */
 static void add_known(struct list *names, const struct occupancy *occupancy)
@@ -27,7 +33,8 @@ static void add_known(struct list *names, const struct occupancy *occupancy)
 		list_add_once(names, limits->set[i].name);
 	for (size_t i = 0; i < occupancy->count; i++)
 		for (size_t j = 0; j < occupancy->running[i].limits.count; j++)
-			list_add_once(names, occupancy->running[i].limits.items[j]);
+			if (is_shown_unset(occupancy->running[i].limits.items[j]))
+list_add_once(names, occupancy->running[i].limits.items[j]);
 }
 
 static int show(struct call *call, const char *only)
@@ -74,12 +81,23 @@ static int show(struct call *call, const char *only)
 	return stdout_finish(&out);
 }
 
+static int check_driver(const char *name)
+{
+struct driver *driver = driver_load(name);
+int status = driver ? 0 : -1;
+
+driver_free(driver);
+return status;
+}
+
 static int check_name(const char *name)
 {
 	const char *rest = text_after(name, LIMIT_PROVIDER);
 
 	if (!rest)
-		rest = text_after(name, LIMIT_MODEL);
+rest = text_after(name, LIMIT_MODEL);
+if (text_after(name, LIMIT_DRIVER))
+return check_driver(text_after(name, LIMIT_DRIVER));
 	return (rest && *rest) || strcmp(name, LIMIT_GLOBAL) == 0 ? 0 : request_check_pool(name);
 }
 
@@ -117,7 +135,7 @@ static int run(struct call *call)
 
 const struct command limit_command = {
 	.name = "limit",
-	.synopsis = "[OPTION...] [POOL|provider:P|model:P/M] [N|default]",
+	.synopsis = "[OPTION...] [POOL|driver:CLI|provider:P|model:P/M] [N|default]",
 	.summary = "Show or set how many jobs may run at once; 0 is no limit",
 	.most = 2,
 	.operand = VALUE_POOL,

@@ -26,6 +26,7 @@ liberrand_a_SOURCES += \
 	src/cmd/progress.c \
 	src/cmd/redeliver.c \
 	src/cmd/result.c \
+	src/cmd/retry.c \
 	src/cmd/run.c \
 	src/cmd/setup.c \
 	src/cmd/show.c \

@@ -17,6 +17,8 @@ const struct command *const commands[] = {
 	&steer_command,
 	&interrupt_command,
 	&resume_command,
+	&retry_command,
+	&attach_command,
 	&progress_command,
 	&redeliver_command,
 	&history_command,

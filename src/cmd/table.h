@@ -9,6 +9,7 @@
 extern const struct command *const commands[];
 
 extern const struct command agents_command;
+extern const struct command attach_command;
 extern const struct command cancel_command;
 extern const struct command complete_command;
 extern const struct command confine_command;
@@ -32,6 +33,7 @@ extern const struct command progress_command;
 extern const struct command redeliver_command;
 extern const struct command result_command;
 extern const struct command resume_command;
+extern const struct command retry_command;
 extern const struct command rm_command;
 extern const struct command run_command;
 extern const struct command setup_command;

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/printer.h"
+#include "cli/terminals.h"
 #include "cmd/table.h"
 
 static int run(struct call *call)
@@ -20,6 +21,8 @@ static int run(struct call *call)
 	for (size_t i = 0; i < count && status == 0; i++)
 		status = scope_find(&call->caller, call->operands.items[i], PURPOSE_CONTROL,
 				    &targets[i], NULL);
+	if (count == 0)
+		terminals_say_left_out(call);
 	if (status == 0)
 		status = printer_wait(&printer, &wait);
 	free(targets);
@@ -29,6 +32,7 @@ static int run(struct call *call)
 static const struct flag flags[] = {
 	{ "any", 0, VALUE_NONE, NULL, "only the first to settle" },
 	{ "timeout", 0, VALUE_DURATION, "D", "give up after this long, leaving the jobs alone" },
+	TERMINALS_FLAG,
 	{ 0 },
 };
 

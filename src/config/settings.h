@@ -60,6 +60,7 @@ struct settings {
 		char *driver;	    /* NULL */
 		enum access access; /* edit */
 		int64_t retries;    /* 2 */
+msec wait_for_reset; /* 0 */
 	} agent;
 	struct {
 		struct stall agent;	/* 3m,8m,15m */

@@ -16,7 +16,8 @@ const char *const reason_names[REASON_COUNT] = {
 [REASON_SETUP] = "setup",	  [REASON_DEPENDENCY] = "dependency",
 	[REASON_EXPIRED] = "expired",	  [REASON_CANCEL] = "cancel",
 	[REASON_INTERRUPT] = "interrupt", [REASON_OWNER] = "owner",
-	[REASON_SHUTDOWN] = "shutdown",	  [REASON_LAUNCH] = "launch",
+	[REASON_SHUTDOWN] = "shutdown",
+[REASON_HALT] = "halt",	  [REASON_LAUNCH] = "launch",
 	[REASON_PROMPT] = "prompt",	  [REASON_LOST] = "lost",
 };
 
@@ -33,6 +34,7 @@ const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_FIRST] = "first", [CAUSE_RETRY] = "retry",   [CAUSE_FALLBACK] = "fallback",
 	[CAUSE_STEER] = "steer", [CAUSE_SCHEMA] = "schema",
 [CAUSE_CHECK] = "check",
+[CAUSE_RESET] = "reset",
 };
 
 const char *const attempt_kind_names[ATTEMPT_KIND_COUNT] = {
@@ -81,6 +83,7 @@ enum job_state reason_state(enum job_reason reason)
 	case REASON_INTERRUPT:
 	case REASON_OWNER:
 	case REASON_SHUTDOWN:
+case REASON_HALT:
 		return STATE_CANCELLED;
 	case REASON_LAUNCH:
 	case REASON_PROMPT:
@@ -104,4 +107,9 @@ enum job_reason fault_reason(enum fault fault)
 	default:
 		return REASON_AGENT;
 	}
+}
+
+bool fault_is_limit(enum fault fault)
+{
+return fault == FAULT_RATE_LIMIT || fault == FAULT_QUOTA;
 }

@@ -2,6 +2,8 @@
 #ifndef JOB_ENUMS_H
 #define JOB_ENUMS_H
 
+#include <stdbool.h>
+
 enum job_state {
 	STATE_NONE,
 	STATE_QUEUED,
@@ -34,6 +36,7 @@ REASON_SETUP,
 	REASON_INTERRUPT,
 	REASON_OWNER,
 	REASON_SHUTDOWN,
+REASON_HALT,
 
 	REASON_LAUNCH,
 	REASON_PROMPT,
@@ -66,6 +69,7 @@ enum cause {
 	CAUSE_STEER,
 	CAUSE_SCHEMA,
 CAUSE_CHECK, /* the check failed */
+CAUSE_RESET, /* it waited for a usage limit to end */
 	CAUSE_COUNT
 };
 
@@ -130,6 +134,9 @@ extern const char *const handover_names[HANDOVER_COUNT];
 
 /* Each reason belongs to one state; no reason is STATE_COMPLETED. */
 enum job_state reason_state(enum job_reason reason);
+
+/* A rate limit or a spent quota, which time may mend. */
+bool fault_is_limit(enum fault fault);
 
 /* REASON_PROMPT for a refusal, REASON_BUDGET for the budget, else REASON_AGENT. */
 enum job_reason fault_reason(enum fault fault);

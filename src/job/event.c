@@ -50,8 +50,27 @@ static struct delivery *delivery_of(const struct job *job, const struct event *e
 static void describe(struct job *job, const struct event *event)
 {
 	job->spec = event->spec;
-	job->created_at = event->at;
+	job->first_driver = event->spec.driver;
+job->created_at = event->at;
 	job->baseline = USAGE_UNKNOWN;
+}
+
+static void revise(struct job *job, const struct revision *revision)
+{
+struct job_spec *spec = &job->spec;
+
+if (revision->models.count) {
+spec->models = revision->models;
+job->plan.model = 0;
+}
+if (revision->access)
+spec->access = revision->access;
+if (revision->login)
+spec->login = revision->login;
+if (revision->group_cost)
+spec->group.max_cost = revision->group_cost;
+if (revision->group_tokens)
+spec->group.max_tokens = revision->group_tokens;
 }
 
 static void begin_turn(struct job *job, const struct event *event)
@@ -65,7 +84,8 @@ static void begin_turn(struct job *job, const struct event *event)
 	};
 	job->stop = (struct stop){ 0 };
 	/* A model that was fallen back from is not gone back to while the session is another's. */
-	job->plan = (struct plan){ .model = job->conversing ? job->plan.model : 0 };
+	job->plan = (struct plan){ .model = job->conversing ? job->plan.model : 0, .fallback = job->plan.fallback };
+revise(job, &event->mail.revision);
 	job->erased = false;
 }
 
@@ -94,7 +114,8 @@ static void begin_attempt(struct job *job, const struct event *event)
 		.number = (int64_t)turn->attempt_count,
 		.kind = event->start.kind,
 		.cause = work ? job->plan.cause : CAUSE_FIRST,
-		.model = work ? job_planned_model(job) : NULL,
+		.driver = work ? job->spec.driver : NULL,
+.model = work ? job_planned_model(job) : NULL,
 		.session = work && job->conversing ? job->session : NULL,
 		.pid = event->start.pid,
 		.keeper_pid = event->start.keeper_pid,
@@ -153,6 +174,18 @@ static void end_attempt(struct job *job, const struct event *event)
 	job->stale = false;
 }
 
+/* The session, the models and the arguments all belong to the CLI that is given up. */
+static void change_driver(struct job *job, int64_t fallback)
+{
+if (fallback < 1 || (size_t)fallback > job->spec.fallbacks.count)
+return;
+job->spec.driver = job->spec.fallbacks.items[fallback - 1];
+job->spec.models = job->spec.extra_args = (struct list_view){ 0 };
+job->session = NULL;
+job->conversing = false;
+job->baseline = USAGE_UNKNOWN;
+}
+
 static void requeue(struct job *job, const struct event *event)
 {
 	const struct attempt *attempt = running_attempt(job);
@@ -163,7 +196,9 @@ static void requeue(struct job *job, const struct event *event)
 		job->conversing = attempt->resumed;
 	}
 	job->messages += ending_adds_message(job, event);
-	job->plan = event->ending.plan;
+	if (event->ending.plan.fallback != job->plan.fallback)
+change_driver(job, event->ending.plan.fallback);
+job->plan = event->ending.plan;
 	job->stop = (struct stop){ 0 };
 	job_last_turn(job)->outcome.state = STATE_QUEUED;
 }

@@ -34,7 +34,11 @@ struct ending {
 	int64_t stdout_size, stderr_size;
 	struct usage baseline;
 
-	const char *fingerprint; /* of its files now, or NULL; for policy_conclude() alone */
+
+/* For policy_conclude(), and not recorded. */
+msec at;
+const char *fingerprint; /* of its files now, or NULL */
+
 	struct plan plan;	 /* EVENT_REQUEUED */
 	bool again; /* its messages are put back, and a session that it began is dropped */
 
@@ -49,7 +53,8 @@ struct event {
 		struct job_spec spec;
 		struct {
 			bool message; /* one more is in the mailbox; implied by EVENT_MESSAGE */
-		} mail;
+		struct revision revision; /* EVENT_QUEUED */
+} mail;
 		struct {
 			enum attempt_kind kind;
 			int64_t pid, keeper_pid;

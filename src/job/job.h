@@ -34,7 +34,18 @@ struct worktree {
 	int64_t from_turn;
 };
 
-/* What was asked for. It never changes. Absent text is NULL, and a limit of 0 is none. */
+/* The jobs of one owner that share a name, and limits. */
+struct group {
+	const char *name; /* NULL if the job is in none */
+	int64_t slots;
+	bool halt; /* a failure cancels those that are queued */
+	int64_t max_cost, max_tokens;
+};
+
+/*
+ * What was asked for. Absent text is NULL, and a limit of 0 is none. Only a struct revision and a
+ * fallback to another agent change it.
+ */
 struct job_spec {
 	bool quiescent; /* not work, but a team's notice: it is born settled, and never listed */
 
@@ -51,6 +62,7 @@ struct job_spec {
 
 	const char *name, *key, *label, *intent, *category;
 	const char *summary;	  /* the start of its first prompt */
+	const char *item;	  /* the start of its line of --each */
 	struct list_view context; /* KEY=VALUE */
 
 	const char *agent;
@@ -75,6 +87,12 @@ struct job_spec {
 	int64_t max_cost, max_tool_calls, max_output, loop;
 
 	const char *pool;
+	struct group group;
+	int64_t priority;
+
+	struct list_view fallbacks; /* drivers to go on with, in order */
+	msec wait_for_reset;
+	const char *login; /* a hash that is equal for jobs which use the same account */
 	/* The jobs that it comes after, and which turn of each: 0, or no item, is the last. */
 	struct ids after, after_turns;
 	int64_t input_count; /* it is given the results of this many of them, from the first */
@@ -84,6 +102,14 @@ struct job_spec {
 
 	const char *notify;
 	const char *pane; /* the tmux pane beside which to show it */
+};
+
+/* What a new turn changes in the spec. What is zero stays as it was. */
+struct revision {
+	struct list_view models;
+	enum access access;
+	const char *login;
+	int64_t group_cost, group_tokens;
 };
 
 /* What a job has changed in its worktree. */
@@ -115,6 +141,7 @@ struct outcome {
 	struct list_view withheld; /* what its access kept from it, each with the remedy */
 	const char *diffstat;	   /* of its worktree */
 	struct work work;
+	msec resets_at; /* when the usage limit that it met ends, or 0 */
 	struct check check;
 };
 
@@ -130,7 +157,7 @@ struct attempt {
 	int64_t turn, number; /* each from 1 */
 	enum attempt_kind kind;
 	enum cause cause;
-	const char *model, *session;
+	const char *driver, *model, *session;
 	int64_t pid, keeper_pid;
 	const char *stamp; /* tells that pid from a later process with the same one */
 	const char *token;
@@ -175,9 +202,15 @@ struct stop {
 struct plan {
 	enum attempt_kind kind; /* work or a check; a setup comes before either when needed */
 	enum cause cause;
-	int64_t model;		 /* an index into the spec's models */
-	int64_t retries;	 /* spent on that model */
-	int64_t corrections;	 /* times that the agent was told its answer broke the schema */
+	int64_t model;	     /* an index into the spec's models */
+	int64_t retries;     /* spent on that model */
+	int64_t corrections; /* times that the agent was told its answer broke the schema */
+	int64_t fallback;    /* how many of the spec's fallbacks it has moved on by */
+
+	/* While it waits for a usage limit to end; on the wall clock. */
+	msec limited_since, wake_at;
+	int64_t probes; /* the tries that it has made with no reset time to go by */
+
 	const char *fingerprint; /* of its files after the last failed check, or NULL */
 	msec delay;		 /* its backoff, from the end of the last attempt */
 };
@@ -195,8 +228,9 @@ struct job {
 	/* Prompts and steers alike are messages, numbered from 1 and taken in order. */
 	int64_t messages, taken;
 	const char *session;
-	bool conversing;       /* that session holds a message, and so can be resumed */
-	struct usage baseline; /* what a CLI that counts across resumes last reported */
+	bool conversing;	  /* that session holds a message, and so can be resumed */
+	const char *first_driver; /* the one that it was submitted with */
+	struct usage baseline;	  /* what a CLI that counts across resumes last reported */
 	struct plan plan;
 	struct stop stop; /* stays after the turn settles, until the next begins */
 	bool stale;

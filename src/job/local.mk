@@ -8,4 +8,5 @@ liberrand_a_SOURCES += \
 	src/job/policy.c src/job/policy.h \
 	src/job/slots.c src/job/slots.h \
 	src/job/usage.c src/job/usage.h \
+	src/job/usage_limit.c src/job/usage_limit.h \
 	src/job/watchdog.c src/job/watchdog.h

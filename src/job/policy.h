@@ -4,6 +4,8 @@
 
 #include "job/event.h"
 
+#define POLICY_BUDGET_SPENT "its group's budget is spent"
+
 /* The wait after `failures` of them in a row: doubling, capped, and up to a quarter shorter. */
 msec policy_backoff(const struct backoff *backoff, int64_t failures, uint32_t chance);
 

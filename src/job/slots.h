@@ -10,6 +10,8 @@
 #define LIMIT_GLOBAL "global"
 #define LIMIT_PROVIDER "provider:"
 #define LIMIT_MODEL "model:"
+#define LIMIT_DRIVER "driver:"
+#define LIMIT_GROUP "group:" /* its size is the job's own -j */
 
 /* Those set with `errand limit`, over those of the settings. */
 struct limits {
@@ -24,6 +26,8 @@ struct slot_user {
 	job_id id;
 	struct list limits; /* the names of those that it comes under */
 	struct ids lineage;
+int64_t group_slots, priority;
+uint64_t account; /* see job/usage_limit.h */
 	bool lending; /* it is blocked in `errand wait` */
 	bool stuck;   /* and a descendant is waiting for a slot */
 };

@@ -16,6 +16,9 @@
 #include "os/spawn.h"
 #include "spool/files.h"
 #include "spool/role.h"
+#include "spool/group.h"
+#include "job/policy.h"
+#include "job/dependency.h"
 
 /* The job's ends of its three pipes, and how to start it. */
 struct start {
@@ -196,10 +199,28 @@ static int keep(struct record *record, int signals)
 	return status;
 }
 
+/* If the job's group has halted or spent its budget, this settles the job and closes its record. */
+static bool group_allows(struct record *record, int *status)
+{
+const struct job *job = &record->job;
+bool halted = dependency_applies(job) && group_has_halted(record->spool, job);
+
+if (!halted && (job->plan.kind != ATTEMPT_WORK || !budget_is_spent(record->spool, job)))
+return true;
+
+struct event event = { .type = EVENT_SETTLED, .ending = ending_for(halted ? REASON_HALT : REASON_BUDGET) };
+
+event.ending.outcome.error = halted ? GROUP_HALTED : POLICY_BUDGET_SPENT;
+*status = record_append(record, event);
+record_close(record, NULL);
+return false;
+}
+
 static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 {
 	struct record record;
-	struct job job;
+struct job job;
+int status = 0;
 
 	/*
 	 * If the runner still lives once the lock is held, its successor will find the lock and
@@ -214,10 +235,11 @@ static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 
 		return opened == SPOOL_MISSING ? 0 : -1;
 	if (job_state(&record.job) == STATE_QUEUED)
-		return keep(&record, signals);
+return group_allows(&record, &status) ? keep(&record, signals) : status;
 	record_close(&record, &job);
 
-	int status = job_state(&job) == STATE_RUNNING ? recover_job(spool, &job, runner) : 0;
+	if (job_state(&job) == STATE_RUNNING)
+status = recover_job(spool, &job, runner);
 
 	job_free(&job);
 	return status;

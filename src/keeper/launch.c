@@ -18,15 +18,27 @@
 #include "spool/files.h"
 #include "spool/owner.h"
 
+static struct driver *load_driver(const struct spool *spool, const struct job *job, const char *name)
+{
+struct buffer text = { 0 };
+struct driver *driver = NULL;
+
+if (!text_equal(name, job->first_driver))
+return driver_load(name);
+if (files_read(spool, files_of_job(job->id, FILE_DRIVER), &text) == 0)
+		driver = driver_restore(name, text.length ? text.data : NULL);
+buffer_free(&text);
+return driver;
+}
+
 struct driver *launch_driver(const struct spool *spool, const struct job *job)
 {
-	struct buffer text = { 0 };
-	struct driver *driver = NULL;
+return load_driver(spool, job, job->spec.driver);
+}
 
-	if (files_read(spool, files_of_job(job->id, FILE_DRIVER), &text) == 0)
-		driver = driver_restore(job->spec.driver, text.length ? text.data : NULL);
-	buffer_free(&text);
-	return driver;
+struct driver *launch_attempt_driver(const struct spool *spool, const struct job *job, const struct attempt *attempt)
+{
+return load_driver(spool, job, attempt->driver ? attempt->driver : job->spec.driver);
 }
 
 /* Returns the path of a file in `scratch`, once its directory is there; or NULL. */

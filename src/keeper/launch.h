@@ -30,7 +30,8 @@ struct driver_request launch_request(const struct job_spec *spec);
 void launch_list_withheld(struct launch *launch, const struct job_spec *spec,
 			  const struct stream_state *state, struct list *phrases);
 
-/* The job's driver as it was at submit. */
+/* The driver that the job has now, and the one that ran an attempt before any fallback. */
 struct driver *launch_driver(const struct spool *spool, const struct job *job);
+struct driver *launch_attempt_driver(const struct spool *spool, const struct job *job, const struct attempt *attempt);
 
 #endif

@@ -1,9 +1,11 @@
 liberrand_a_SOURCES += \
+	src/keeper/budget.c src/keeper/budget.h \
 	src/keeper/check.c src/keeper/check.h \
 	src/keeper/confine.c src/keeper/confine.h \
 	src/keeper/confine_agent.c src/keeper/confine_agent.h \
 	src/keeper/confine_find.c src/keeper/confine_find.h \
 	src/keeper/confine_paths.c src/keeper/confine_paths.h \
+	src/keeper/handoff.c src/keeper/handoff.h \
 	src/keeper/input.c src/keeper/input.h \
 	src/keeper/keeper.c src/keeper/keeper.h \
 	src/keeper/launch.c src/keeper/launch.h \

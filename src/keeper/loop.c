@@ -295,6 +295,7 @@ static void run_until_dead(struct loop *loop)
 
 		if (signals_take(SIGCHLD) && !reap(loop))
 			return;
+		budget_charge(&loop->budget, loop->spool, &loop->job, &loop->monitor);
 
 		msec deadline = store_backlog(loop, now);
 
@@ -368,6 +369,7 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 	if (loop->sweep.survivors)
 		log_say("%zu of its processes outlived KILL", loop->sweep.survivors);
 	read_the_rest(loop);
+	budget_charge(&loop->budget, loop->spool, &loop->job, monitor);
 	if (loop->input.failed)
 		monitor_request_stop(monitor, REASON_DEPENDENCY,
 				     "its --input could not be read to the end");
@@ -375,6 +377,10 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 
 	verdict_judge(verdict, monitor, loop->status, &loop->stderr_tail);
 	judge_launcher(loop, verdict);
+	launch_list_withheld(&loop->launch, &loop->job.spec,
+			     monitor->stream ? stream_state(monitor->stream) : NULL,
+			     &verdict->withheld);
+	verdict->ending.outcome.withheld = list_view(&verdict->withheld);
 	verdict->ending.stdout_size = loop->out.size;
 	verdict->ending.stderr_size = loop->err.size;
 	verdict->wrote_files = loop->out.size || loop->err.size;

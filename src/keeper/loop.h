@@ -11,6 +11,7 @@
 #include "keeper/verdict.h"
 #include "os/sweep.h"
 #include "spool/lock_watch.h"
+#include "keeper/budget.h"
 
 /* Tells a keeper that its job's record, reports or locks have changed. */
 #define LOOP_POKE SIGUSR1
@@ -29,6 +30,7 @@ struct loop {
 	struct buffer stderr_tail;
 	struct launcher launcher;
 	struct monitor monitor;
+struct budget budget;
 
 	/* What the record has been told, and when to try again if it could not be. */
 	char *session;

@@ -30,6 +30,7 @@ static void judge_stream(struct verdict *verdict, struct stream *stream, bool ex
 	const struct stream_state *state = stream_state(stream);
 
 	outcome->cut = state->cut;
+	outcome->resets_at = fault_is_limit(outcome->fault) ? state->resets_at : 0;
 	outcome->denied = list_view(&state->denied);
 	verdict->ending.baseline = state->baseline;
 	verdict->model = state->model;
@@ -181,6 +182,8 @@ static int conclude(struct verdict *verdict, struct record *record)
 	if (write_answers(verdict, record) < 0 && !job_cancelled(job))
 		return -1;
 
+	verdict->ending.at = clock_wall();
+
 	struct event event =
 		policy_conclude(job, verdict->ending, verdict->final,
 				&record->spool->settings->watchdog.backoff, arc4random());
@@ -253,5 +256,6 @@ void verdict_free(struct verdict *verdict)
 {
 	buffer_free(&verdict->answer);
 	buffer_free(&verdict->data);
+	list_free(&verdict->withheld);
 	arena_free(&verdict->arena);
 }

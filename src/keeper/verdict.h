@@ -16,6 +16,7 @@ struct verdict {
 
 	struct buffer answer; /* an agent's */
 	struct buffer data;   /* the JSON in the answer */
+	struct list withheld;
 	bool wrote_files;
 	bool settled; /* set once it is recorded: the turn is over */
 	struct arena arena;

@@ -2,9 +2,14 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "base/textfile.h"
 #include "base/units.h"
 #include "ops/prepare.h"
+
+enum {
+	ITEM_LIMIT = 200
+};
 
 #define MARK "{}"
 
@@ -85,6 +90,7 @@ void each_fill(struct each *each, const struct draft *pattern, const char *line)
 	else if (!placed)
 		list_add(&each->argv, line);
 	spec->argv = list_view(&each->argv);
+	spec->item = arena_strndup(&each->arena, line, text_cut(line, strlen(line), ITEM_LIMIT));
 	spec->label = fill_text(each, spec->label, line, false);
 	spec->key = fill_text(each, spec->key, line, true);
 	if (spec->agent)

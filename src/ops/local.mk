@@ -6,6 +6,7 @@ liberrand_a_SOURCES += \
 	src/ops/apply_report.c \
 	src/ops/apply_resolve.c src/ops/apply_resolve.h \
 	src/ops/attach.c src/ops/attach.h \
+	src/ops/batch.c src/ops/batch.h \
 	src/ops/cancel.c src/ops/cancel.h \
 	src/ops/changes.c src/ops/changes.h \
 	src/ops/changes_cache.c src/ops/changes_cache.h \
@@ -18,6 +19,7 @@ liberrand_a_SOURCES += \
 	src/ops/owners.c src/ops/owners.h \
 	src/ops/prepare.c src/ops/prepare.h \
 	src/ops/request.c src/ops/request.h \
+	src/ops/retry.c src/ops/retry.h \
 	src/ops/run_options.c src/ops/run_options.h \
 	src/ops/spool_watch.c src/ops/spool_watch.h \
 	src/ops/steer.c src/ops/steer.h \

@@ -4,6 +4,7 @@
 
 #include "job/slots.h"
 #include "spool/spool.h"
+#include "job/usage_limit.h"
 
 /* The limits, and the jobs that take up their slots. Zeroed, it is read when first needed. */
 struct occupancy {
@@ -11,6 +12,9 @@ struct occupancy {
 	struct limits limits;
 	struct slot_user *running;
 	size_t count;
+
+bool usage_limits_read;
+struct usage_limits usage_limits;
 };
 
 void occupancy_read(struct occupancy *occupancy, struct spool *spool);

@@ -13,6 +13,7 @@
 #include "keeper/slurm.h"
 #include "ops/widening.h"
 #include "spool/files.h"
+#include "ops/batch.h"
 
 #define BLANKS " \t\r\n"
 
@@ -94,7 +95,7 @@ static int check_work(const struct job_spec *spec, const struct buffer *prompt,
 /* An option that could have no effect is refused, so that none is dropped in silence. */
 static int check_options(const struct request *request, const struct job_spec *spec)
 {
-	static const enum run_option_id for_agents[] = { RUN_EFFORT, RUN_ARG, RUN_ROUNDS };
+	static const enum run_option_id for_agents[] = { RUN_EFFORT, RUN_ARG, RUN_ROUNDS, RUN_FALLBACK };
 
 	for (size_t i = 0; i < COUNT_OF(for_agents) && !spec->agent; i++)
 		if (request->given[for_agents[i]])
@@ -158,15 +159,21 @@ static int set_directory(struct prepared_request *prepared, const struct request
 static int add_dependencies(struct prepared_request *prepared, enum run_option_id option,
 			    struct list_view names, struct caller *caller)
 {
-	for (size_t i = 0; i < names.count; i++) {
-		struct target target;
+struct list jobs = { 0 };
 
-		if (scope_find(caller, names.items[i], PURPOSE_CONTROL, &target, NULL) < 0)
-			return error_wrap("--%s", run_options[option].flag.name);
-		ids_add(&prepared->after, target.id);
-		ids_add(&prepared->after_turns, target.pinned ? (int64_t)target.turn : 0);
-	}
-	return 0;
+list_add_view(&jobs, names);
+
+int status = option == RUN_IN ? 0 : scope_expand(caller, &jobs);
+
+for (size_t i = 0; i < jobs.count && status == 0; i++) {
+struct target target;
+
+status = scope_find(caller, jobs.items[i], PURPOSE_CONTROL, &target, NULL);
+ids_add(&prepared->after, target.id);
+ids_add(&prepared->after_turns, target.pinned ? (int64_t)target.turn : 0);
+}
+list_free(&jobs);
+return status < 0 ? error_wrap("--%s", run_options[option].flag.name) : 0;
 }
 
 static int set_dependencies(struct prepared_request *prepared, const struct request *request,
@@ -262,7 +269,7 @@ int request_prepare(struct prepared_request *prepared, const struct request *req
 		return -1;
 	set_defaults(&draft->spec, request, &caller->settings);
 	caller_environment(&prepared->environment);
-	if (check_confinable(&draft->spec, &prepared->environment) < 0)
+	if (check_confinable(&draft->spec, &prepared->environment) < 0 || batch_prepare(prepared, request, caller) < 0)
 		return -1;
 	draft->environment = &prepared->environment;
 	draft->system = prepared->resolved.system;

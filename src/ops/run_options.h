@@ -11,79 +11,95 @@
 #include "config/flag.h"
 
 enum run_option_id {
-RUN_AGENT,
-RUN_PROMPT,
-RUN_MODEL,
-RUN_EFFORT,
-RUN_DIRECTORY,
-RUN_SCHEMA,
-RUN_DRIVER,
-RUN_EACH,
-RUN_NULL,
-RUN_VIA,
-RUN_CHECK,
-RUN_ROUNDS,
-RUN_WORKTREE,
-RUN_BASE,
-RUN_DIRTY,
-RUN_SETUP,
-RUN_AFTER,
-RUN_INPUT,
-RUN_IN,
-RUN_ALWAYS,
-RUN_ACCESS,
-RUN_NETWORK,
-RUN_ADD_DIR,
-RUN_ARG,
-RUN_RETRIES,
-RUN_TIMEOUT,
-RUN_QUEUE_TIMEOUT,
-RUN_STALL,
-RUN_MAX_COST,
-RUN_MAX_TOOL_CALLS,
-RUN_MAX_OUTPUT,
-RUN_POOL,
-RUN_NAME,
-RUN_KEY,
-RUN_LABEL,
-RUN_INTENT,
-RUN_CATEGORY,
-RUN_CONTEXT,
-RUN_NOTIFY,
-RUN_TMUX,
-RUN_OPTION_COUNT
+	RUN_AGENT,
+	RUN_PROMPT,
+	RUN_MODEL,
+	RUN_EFFORT,
+	RUN_DIRECTORY,
+	RUN_SCHEMA,
+	RUN_DRIVER,
+	RUN_EACH,
+	RUN_NULL,
+	RUN_VIA,
+	RUN_CHECK,
+	RUN_ROUNDS,
+	RUN_WORKTREE,
+	RUN_BASE,
+	RUN_DIRTY,
+	RUN_SETUP,
+	RUN_AFTER,
+	RUN_INPUT,
+	RUN_IN,
+	RUN_ALWAYS,
+	RUN_GROUP,
+	RUN_JOBS,
+	RUN_HALT,
+	RUN_BUDGET,
+	RUN_BUDGET_TOKENS,
+	RUN_PRIORITY,
+	RUN_WAIT_FOR_RESET,
+	RUN_FALLBACK,
+	RUN_ACCESS,
+	RUN_NETWORK,
+	RUN_ADD_DIR,
+	RUN_ARG,
+	RUN_RETRIES,
+	RUN_TIMEOUT,
+	RUN_QUEUE_TIMEOUT,
+	RUN_STALL,
+	RUN_MAX_COST,
+	RUN_MAX_TOOL_CALLS,
+	RUN_MAX_OUTPUT,
+	RUN_POOL,
+	RUN_NAME,
+	RUN_KEY,
+	RUN_LABEL,
+	RUN_INTENT,
+	RUN_CATEGORY,
+	RUN_CONTEXT,
+	RUN_NOTIFY,
+	RUN_TMUX,
+	RUN_OPTION_COUNT
 };
 
 /* The type of the member of struct request that takes the value. */
 enum run_store {
-STORE_SWITCH, /* bool */
-STORE_TEXT, /* const char * */
-STORE_NUMBER, /* int64_t */
-STORE_LIST, /* struct list_view: each use of the option adds an item */
-STORE_COMMA_LIST, /* struct list_view: each use adds the items between its commas */
-STORE_ACCESS,
-STORE_STALL,
-STORE_SCHEMA
+	STORE_SWITCH,	  /* bool */
+	STORE_TEXT,	  /* const char * */
+	STORE_NUMBER,	  /* int64_t */
+	STORE_LIST,	  /* struct list_view: each use of the option adds an item */
+	STORE_COMMA_LIST, /* struct list_view: each use adds the items between its commas */
+	STORE_ACCESS,
+	STORE_STALL,
+	STORE_SCHEMA
 };
 
 /* The headings of --help. */
-enum run_group {
-RUN_GROUP_WORK, RUN_GROUP_CHANGES, RUN_GROUP_STEPS, RUN_GROUP_ACCESS, RUN_GROUP_LIMITS, RUN_GROUP_LABELS, RUN_GROUP_COUNT
+enum run_topic {
+	RUN_TOPIC_WORK,
+	RUN_TOPIC_CHANGES,
+	RUN_TOPIC_STEPS,
+	RUN_TOPIC_BATCHES,
+	RUN_TOPIC_ACCESS,
+	RUN_TOPIC_LIMITS,
+	RUN_TOPIC_LABELS,
+	RUN_TOPIC_COUNT
 };
 
 struct run_option {
-struct flag flag;
-enum run_group group;
-enum run_store store;
-size_t offset; /* in struct request */
-const char *preset; /* the default, in words for --help; or NULL */
+	struct flag flag;
+	enum run_topic topic;
+	enum run_store store;
+	size_t offset;	    /* in struct request */
+	const char *preset; /* the default, in words for --help; or NULL */
 
-/* What the MCP tool says of it. NULL keeps it out of the tool, as any that widens access is. */
-const char *tool_help;
+	/* What the MCP tool says of it. NULL keeps it out of the tool, as any that widens access
+	 * is. */
+	const char *tool_help;
 };
 
 extern const struct run_option run_options[RUN_OPTION_COUNT];
-extern const char *const run_group_headings[RUN_GROUP_COUNT];
+extern const char *const run_topic_headings[RUN_TOPIC_COUNT];
 
 /* The option that this flag belongs to, or RUN_OPTION_COUNT if it is not one of the table's. */
 enum run_option_id run_option_of(const struct flag *flag);

@@ -1,6 +1,7 @@
 #include "ops/steer.h"
 
 #include <string.h>
+#include <stdlib.h>
 
 #include "base/units.h"
 #include "ops/owners.h"
@@ -8,6 +9,7 @@
 #include "spool/lineage.h"
 #include "spool/role.h"
 #include "spool/runner_start.h"
+#include "ops/batch.h"
 
 #define GO_ON "Go on from where you were."
 
@@ -28,7 +30,7 @@ static int check(const struct steering *steering, const struct job *job)
 			"job " JOB_ID
 			" is a command with no prompt, and takes no message; start such jobs with -p",
 			job->id);
-	if (job->stop.reason != REASON_NONE && !job->stop.resume)
+	if (job->stop.reason != REASON_NONE && !job->stop.resume && !(job_settled(job) && job_state(job) == STATE_FAILED))
 		return error_set("job " JOB_ID
 				 " was cancelled; start a new turn with errand resume",
 				 job->id);
@@ -62,6 +64,43 @@ static int add_default_message(struct record *record)
 	return status;
 }
 
+/* The saved key is the likely cause of these faults, and the caller may have a better one. */
+static bool wants_environment(const struct steering *steering, const struct job *job)
+{
+enum fault fault = job_last_turn(job)->outcome.fault;
+
+return steering->new_environment || job->erased || fault == FAULT_KEY || fault == FAULT_QUOTA;
+}
+
+static int merge_environment(struct list *environment, struct record *record)
+{
+struct list own = { 0 };
+int status = record_environment(record, environment);
+
+caller_environment(&own);
+for (size_t i = 0; i < own.count; i++) {
+char *value = own.items[i], *name = strsep(&value, "=");
+
+/* The job goes on in its own directory, wherever the caller is. */
+if (value && (strcmp(name, "PWD") != 0 || record->job.erased))
+list_setenv(environment, name, value);
+}
+list_free(&own);
+return status;
+}
+
+static int check_revision(const struct revision *revision, const struct caller *caller, const struct job *job)
+{
+enum access own = caller_access(caller);
+enum access access = revision->access ? revision->access : job->spec.access;
+
+if (own != ACCESS_UNSET && (revision->access || !caller->inside.id) && (access > own || (!job->spec.agent && own != ACCESS_FULL)))
+return error_set("job " JOB_ID " would run with more than the %s access that you have; ask for that or less", job->id, access_names[own]);
+if ((revision->group_cost && !job->spec.group.max_cost) || (revision->group_tokens && !job->spec.group.max_tokens))
+return job->spec.driver ? error_set("job " JOB_ID " has no such budget to raise; leave the option out", job->id) : 0;
+return 0;
+}
+
 static int begin_turn(struct steering *steering, struct caller *caller, struct record *record)
 {
 	struct job *job = &record->job;
@@ -71,7 +110,11 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 		return error_set("job " JOB_ID " is open in errand attach; quit that first",
 				 job->id);
 
-	struct event event = { .type = EVENT_QUEUED };
+	if (check_revision(&steering->revision, caller, job) < 0)
+return -1;
+
+struct event event = { .type = EVENT_QUEUED, .mail.revision = steering->revision };
+bool renews = wants_environment(steering, job);
 	struct list environment = { 0 };
 	int status = owners_revive(caller, lineage_recipient(record->spool, job));
 
@@ -80,10 +123,15 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 		status = steering->text
 				 ? add_message(record, steering->text->data, steering->text->length)
 				 : add_default_message(record);
-	if (job->erased)
-		caller_environment(&environment);
-	if (status == 0)
-		status = record_append_with(record, event, job->erased ? &environment : NULL);
+	if (status == 0 && renews)
+status = merge_environment(&environment, record);
+
+struct short_text login = batch_login(&environment);
+
+if (renews && job->spec.login)
+event.mail.revision.login = login.text;
+if (status == 0)
+status = record_append_with(record, event, renews ? &environment : NULL);
 	list_free(&environment);
 	return status;
 }

@@ -10,7 +10,11 @@ struct steering {
 	bool resume;		   /* it must start a new turn, and may on any settled job */
 	bool hold;		   /* hold back its push, since a wait follows */
 
-	/* Set. */
+	/* For a new turn. */
+struct revision revision;
+bool new_environment; /* lay the caller's variables over the saved ones */
+
+/* Set. */
 	size_t turn;
 	bool new_turn;
 };

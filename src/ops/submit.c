@@ -9,6 +9,7 @@
 #include "ops/worktree.h"
 #include "spool/record.h"
 #include "spool/runner_start.h"
+#include "ops/batch.h"
 
 struct submitting {
 	struct submission *submission;
@@ -60,7 +61,8 @@ static int commit(struct submitting *submitting)
 					      submitting->prepared_count,
 				     .draft = draft_at,
 				     .context = submitting,
-				     .hold = submission->hold };
+				     .hold = submission->hold,
+.own_group = batch_makes_group(submission->request) };
 
 	if (creation.count == 0)
 		return 0;

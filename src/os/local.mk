@@ -6,4 +6,5 @@ liberrand_a_SOURCES += \
 	src/os/sandbox.c src/os/sandbox.h \
 	src/os/signals.c src/os/signals.h \
 	src/os/spawn.c src/os/spawn.h \
-	src/os/sweep.c src/os/sweep.h
+	src/os/sweep.c src/os/sweep.h \
+	src/os/wall_timer.c src/os/wall_timer.h

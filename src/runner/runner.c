@@ -17,6 +17,7 @@
 #include "runner/team.h"
 #include "spool/gc.h"
 #include "spool/runner_start.h"
+#include "os/wall_timer.h"
 
 enum {
 	LINGER = SECOND, /* so that jobs submitted one by one find it warm */
@@ -35,6 +36,8 @@ struct runner {
 	struct push_queue pushes;
 	struct listener listener;
 	int signals;
+int reset_timer; /* rings at `reset_at`, when the next usage limit ends */
+msec reset_at;
 	pid_t sentinel, collector;
 	msec idle_since, collected_at;
 	struct pollfd *fds;
@@ -82,6 +85,16 @@ static void reap(struct runner *runner)
 	}
 }
 
+/* It is set before any job is started, so that a limit cannot end unseen between the two. */
+static void set_reset_timer(struct runner *runner)
+{
+msec at = usage_limits_next(&runner->scheduler.usage_limits, clock_wall());
+
+if (at != runner->reset_at)
+wall_timer_set(runner->reset_timer, at);
+runner->reset_at = at;
+}
+
 /* Does all that is due, and returns when more will be. */
 static msec work(struct runner *runner)
 {
@@ -98,7 +111,8 @@ static msec work(struct runner *runner)
 
 	for (job_id id; (id = job_table_take_due(table, now));)
 		review_job(&runner->scheduler, id);
-	now = clock_steady();
+set_reset_timer(runner);
+now = clock_steady();
 
 	/* With news unread, a limit could be lower than is known. */
 	if (next == NEVER)
@@ -216,7 +230,8 @@ static void sleep_until(struct runner *runner, msec deadline)
 		poll_lock_watch(runner, &runner->table.owners[i]->lead, &deadline);
 		poll_lock_watch(runner, &runner->table.owners[i]->other_pusher, &deadline);
 	}
-	clock_poll(runner->fds, runner->fd_count, deadline);
+	poll_for(runner, runner->reset_timer);
+clock_poll(runner->fds, runner->fd_count, deadline);
 	if (runner->fds[0].revents)
 		signals_drain();
 	if (runner->fds[1].revents)
@@ -249,7 +264,8 @@ static int get_ready(struct runner *runner)
 	runner->scheduler.limits.settings = &runner->settings;
 	runner->listener =
 		(struct listener){ .scheduler = &runner->scheduler, .pushes = &runner->pushes };
-	if (runner->signals < 0 || listener_open(&runner->listener) < 0)
+	runner->reset_timer = wall_timer_open();
+if (runner->signals < 0 || runner->reset_timer < 0 || listener_open(&runner->listener) < 0)
 		return -1;
 	enum runner_exit last_exit = runner_clear_exit(spool);
 

@@ -1,10 +1,11 @@
-/* Starts keepers, oldest job first, as the limits have room; and keeps track of those that live. */
+/* Starts keepers as the limits have room, by priority and then age, and keeps track of them. */
 #ifndef RUNNER_SCHEDULER_H
 #define RUNNER_SCHEDULER_H
 
 #include "job/slots.h"
 #include "runner/job_table.h"
 #include "runner/keeper_pool.h"
+#include "job/usage_limit.h"
 
 /*
  * Ready jobs that come under the same limits. If the first cannot start then none can, so a long
@@ -24,6 +25,7 @@ struct keeper_process {
 struct scheduler {
 	struct job_table *table;
 	struct limits limits;
+struct usage_limits usage_limits;
 	struct ready_queue **queues;
 	size_t queue_count;
 

@@ -18,6 +18,7 @@
 #include "spool/lock.h"
 #include "spool/owner.h"
 #include "spool/record.h"
+#include "spool/group.h"
 
 static void unmake(struct spool *spool, job_id id)
 {
@@ -172,9 +173,25 @@ static int reuse(struct creation *creation, struct spool *spool, const struct dr
 	return 1;
 }
 
+/* `id` is the one that the job will get, unless its key stands for an earlier job. */
+static const struct draft *draft_at(struct creation *creation, size_t index, job_id id)
+{
+creation->current = *creation->draft(creation->context, index);
+if (index == 0)
+creation->group_name = text_printf(JOB_ID, id);
+if (creation->own_group)
+creation->current.spec.group.name = creation->group_name.text;
+return &creation->current;
+}
+
+static int join_group(struct spool *spool, const struct job_spec *spec, job_id first, job_id last)
+{
+return spec->group.name ? group_add_members(spool, spec->owner, spec->group.name, first, last) : 0;
+}
+
 static int commit_one(struct creation *creation, struct spool *spool, struct counter *counter)
 {
-	const struct draft *draft = creation->draft(creation->context, 0);
+	const struct draft *draft = draft_at(creation, 0, counter->next);
 	const struct job_spec *spec = &draft->spec;
 	int known = reuse(creation, spool, draft);
 
@@ -182,7 +199,7 @@ static int commit_one(struct creation *creation, struct spool *spool, struct cou
 		return known < 0 ? -1 : 0;
 
 	job_id id = counter->next++;
-	int fd = begin(spool, id, draft, creation->hold, true);
+	int fd = join_group(spool, spec, id, id) < 0 ? -1 : begin(spool, id, draft, creation->hold, true);
 	int status = fd < 0 ? -1 : counter_write(counter, spool, false);
 
 	counter_unlock(counter);
@@ -207,7 +224,7 @@ static int write_batch(struct creation *creation, struct spool *spool, job_id *i
 		       const char **owner)
 {
 	for (size_t i = 0; i < creation->count; i++) {
-		const struct draft *draft = creation->draft(creation->context, i);
+		const struct draft *draft = draft_at(creation, i, *id);
 		int known = reuse(creation, spool, draft);
 
 		*owner = draft->spec.owner;
@@ -243,7 +260,9 @@ static int commit_batch(struct creation *creation, struct spool *spool, struct c
 	if (status == 0)
 		status = write_batch(creation, spool, &end, &owner);
 	if (status == 0 && end > first)
-		status = journal_announce(spool, (struct journal_entry){ .kind = JOURNAL_BATCH,
+status = join_group(spool, &creation->current.spec, first, end - 1);
+if (status == 0 && end > first)
+status = journal_announce(spool, (struct journal_entry){ .kind = JOURNAL_BATCH,
 									 .id = first,
 									 .last = end - 1 });
 	if (status == 0)

@@ -4,6 +4,7 @@
 
 #include "job/job.h"
 #include "spool/spool.h"
+#include "base/text.h"
 
 /* A job that has no id yet. Absent text is NULL. */
 struct draft {
@@ -21,9 +22,14 @@ struct creation {
 	void *context;
 
 	bool hold; /* take LOCK_HOLD on each before it can settle */
+bool own_group; /* the jobs make a group, which is named by the first of their ids */
 
 	struct ids ids; /* set, in the drafts' order */
 	size_t known;	/* how many of those are earlier jobs with the same owner and key */
+
+/* For create_jobs() itself. */
+struct draft current;
+struct short_text group_name;
 };
 
 int create_jobs(struct creation *creation, struct spool *spool);

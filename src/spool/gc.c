@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "spool/create.h"
 #include "spool/files.h"
+#include "spool/group.h"
 #include "spool/history.h"
 #include "spool/load.h"
 #include "spool/lock.h"
@@ -159,6 +160,7 @@ int gc_job(struct gc *gc, struct spool *spool, job_id id)
 		index_put(&gc->owners, lock_key(owner_slug(record.job.spec.owner).text), 0, gc);
 	record_close(&record, &job);
 	if (status == 0 && result == GC_REMOVED) {
+		group_forget_if_empty(spool, &job);
 		gc->removed++;
 		worktree_forget(spool, &job, release_rule(gc));
 	}

@@ -78,8 +78,12 @@ for (size_t i = 0; i < ids->count; i++)
 		if (*number > 0 || (*number == 0 && field->kind == FIELD_MAYBE))
 			write_number(out, field->key, *number);
 		break;
-	case FIELD_FLAG:
-		if (*(const bool *)member)
+	case FIELD_SIGNED:
+if (*number)
+write_number(out, field->key, *number);
+break;
+case FIELD_FLAG:
+if (*(const bool *)member)
 			write_text(out, field->key, "yes");
 		break;
 	case FIELD_WORD:
@@ -126,6 +130,14 @@ static bool read_number(const char *text, int64_t *number)
 	for (*number = 0; *text >= '0' && *text <= '9' && *number <= LARGEST; text++)
 		*number = *number * 10 + (*text - '0');
 	return text > start && !*text && *number <= LARGEST;
+}
+
+static bool read_signed(const char *text, int64_t *number)
+{
+bool read = read_number(text + (*text == '-'), number);
+
+*number = *text == '-' ? -*number : *number;
+return read;
 }
 
 /* strsep() for one separator, which is several times quicker. */
@@ -212,8 +224,10 @@ ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));
 	case FIELD_NUMBER:
 	case FIELD_MAYBE:
 		return read_number(value, member);
-	case FIELD_FLAG:
-		return *(bool *)member = strcmp(value, "yes") == 0;
+	case FIELD_SIGNED:
+return read_signed(value, member);
+case FIELD_FLAG:
+return *(bool *)member = strcmp(value, "yes") == 0;
 	case FIELD_WORD:
 		word = text_find(field->words, field->word_count, value);
 		*(unsigned *)member = word > 0 ? (unsigned)word : 0;

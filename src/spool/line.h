@@ -15,6 +15,7 @@ enum field_kind {
 	FIELD_IDS,    /* struct ids */
 FIELD_NUMBERS, /* struct ids, whose items may be 0 */
 	FIELD_NUMBER, /* int64_t, left out if 0 */
+FIELD_SIGNED, /* int64_t, which may be negative; left out if 0 */
 	FIELD_MAYBE,  /* int64_t, left out if UNKNOWN */
 	FIELD_FLAG,   /* bool */
 	FIELD_WORD    /* an enum, by its name; left out if 0 */

@@ -4,6 +4,7 @@ liberrand_a_SOURCES += \
 	src/spool/files.c src/spool/files.h \
 	src/spool/format.c src/spool/format.h \
 	src/spool/gc.c src/spool/gc.h \
+	src/spool/group.c src/spool/group.h \
 	src/spool/history.c src/spool/history.h \
 	src/spool/journal.c src/spool/journal.h \
 	src/spool/limits.c src/spool/limits.h \

@@ -74,6 +74,7 @@ static json_object *new_attempt(const struct job *job, const struct attempt *att
 	json_set_count(object, "attempt", job_shown_number(job, attempt));
 	json_set_text(object, "kind", attempt_kind_names[attempt->kind]);
 	json_set_text(object, "cause", cause_names[attempt->cause]);
+	json_set_text(object, "driver", attempt->driver);
 	json_set_text(object, "model", attempt->model);
 	json_set_text(object, "session_id", attempt->session);
 	set_outcome(object, attempt->ended_at ? &attempt->outcome : &running);
@@ -164,6 +165,7 @@ static void set_names(json_object *object, const struct job *job)
 	json_set_text(object, "key", spec->key);
 	set_owned_text(object, "title", spec->quiescent ? NULL : job_title(job));
 	json_set_text(object, "label", spec->label);
+	json_set_text(object, "item", spec->item);
 	json_set_text(object, "intent", spec->intent);
 	json_set_text(object, "category", spec->category);
 }
@@ -182,6 +184,8 @@ static void set_request(json_object *object, const struct job_spec *spec)
 	json_set_bool(object, "network", spec->network);
 	json_set_list(object, "add_dirs", spec->add_dirs);
 	json_set_text(object, "pool", spec->pool);
+	json_set_text(object, "group", spec->group.name);
+	json_set(object, "priority", memory_check(json_object_new_int64(spec->priority)));
 	json_set_text(object, "via", spec->via);
 	json_set(object, "context", new_context(&spec->context));
 }
@@ -202,6 +206,15 @@ static void set_present(json_object *object, const struct job *job, size_t turn)
 		       turn == job->turn_count ? job->messages - job->taken : record->unread_count);
 }
 
+/* That of the limit which ended the turn, or which it is now waiting for. */
+static msec resets_at(const struct job *job, const struct turn *turn)
+{
+	const struct attempt *last = job_last_attempt(job, turn);
+
+	return turn->outcome.state == STATE_QUEUED && last ? last->outcome.resets_at
+							   : turn->outcome.resets_at;
+}
+
 json_object *view_json_job(const struct job *job, size_t turn)
 {
 	const struct turn *record = job_turn(job, turn);
@@ -210,6 +223,7 @@ json_object *view_json_job(const struct job *job, size_t turn)
 
 	json_set_id(object, "id", job->spec.quiescent ? 0 : job->id);
 	set_outcome(object, &record->outcome);
+	json_set_time(object, "resets_at", resets_at(job, record));
 	json_set_bool(object, "cut", record->outcome.cut);
 	json_set_list(object, "denied", record->outcome.denied);
 	json_set_list(object, "withheld", record->outcome.withheld);
@@ -262,6 +276,10 @@ json_object *view_json_notice(const struct notice *notice)
 				     : json_new_bytes(notice->result.data, notice->result.length));
 	json_set_bool(object, "truncated", truncated);
 	json_set_text(object, "result_path", truncated ? notice->result_path : NULL);
+	json_set(object, "stderr_tail",
+		 notice->stderr_tail.length
+			 ? json_new_bytes(notice->stderr_tail.data, notice->stderr_tail.length)
+			 : NULL);
 	json_set(object, "structured", new_structured(notice, outcome));
 	json_set_list(object, "unread_messages", list_view(&notice->unread));
 	json_set_count(object, "remaining", notice->remaining);

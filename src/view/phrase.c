@@ -3,9 +3,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/text.h"
 #include "base/units.h"
+#include "job/policy.h"
 #include "view/facts.h"
 
 void phrase_comma(struct buffer *out, size_t start)
@@ -100,6 +102,23 @@ static void add_signal(struct buffer *out, int64_t number)
 		buffer_printf(out, "%" PRId64, number);
 }
 
+struct short_text phrase_local_time(msec when, msec now)
+{
+	time_t then = when / SECOND, present = now / SECOND;
+	struct tm local = { 0 }, today = { 0 };
+	struct short_text text = { "" };
+
+	tzset();
+	localtime_r(&then, &local);
+	localtime_r(&present, &today);
+	strftime(text.text, sizeof(text.text),
+		 local.tm_yday == today.tm_yday && local.tm_year == today.tm_year
+			 ? "%H:%M %Z"
+			 : "%a %d %b %H:%M %Z",
+		 &local);
+	return text;
+}
+
 void phrase_state(struct buffer *out, enum job_state state, enum job_reason reason)
 {
 	phrase_outcome(out, &(struct outcome){ .state = state, .reason = reason });
@@ -178,6 +197,10 @@ void phrase_ending(struct buffer *out, enum voice voice, const struct job *job, 
 	if (job->spec.name) {
 		buffer_add_text(out, " (");
 		phrase_quote(out, voice, job->spec.name);
+		buffer_add_char(out, ')');
+	} else if (job->spec.item && record->outcome.reason != REASON_NONE) {
+		buffer_add_text(out, " (for ");
+		phrase_quote(out, voice, job->spec.item);
 		buffer_add_char(out, ')');
 	}
 	buffer_add_char(out, ' ');
@@ -261,12 +284,14 @@ void phrase_push_trouble(struct buffer *out, enum voice voice, const struct deli
 }
 
 static char *denied_remark(enum voice voice, const struct job_spec *spec,
-			   const struct list_view *denied)
+			   const struct outcome *outcome)
 {
 	struct buffer out = { 0 };
 
 	buffer_add_text(&out, "denied ");
-	phrase_quote_list(&out, voice, denied);
+	phrase_quote_list(&out, voice, &outcome->denied);
+	if (outcome->withheld.count) /* which says what would grant it */
+		return buffer_take(&out);
 	if (spec->access == ACCESS_FULL)
 		buffer_add_text(&out,
 				" (even with full access: see the agent's own tool settings)");
@@ -344,6 +369,40 @@ static char *withheld_remark(const char *phrase)
 	return buffer_take(&out);
 }
 
+static char *limit_remark(enum voice voice, const struct job *job, const struct turn *turn)
+{
+	const char *option = voice == VOICE_TOOLS ? "`wait_for_reset`" : "--wait-for-reset";
+	struct buffer out = { 0 };
+
+	if (turn->outcome.resets_at)
+		buffer_printf(&out, "the limit ends at %s; ",
+			      phrase_local_time(turn->outcome.resets_at, turn->ended_at).text);
+	if (job->spec.wait_for_reset)
+		buffer_printf(&out, "%s %s was too short; ", option,
+			      units_duration(job->spec.wait_for_reset).text);
+	else
+		buffer_printf(&out, "%s waits for such a limit; ", option);
+	buffer_printf(&out,
+		      voice == VOICE_TOOLS ? "to go on later, `retry` job " JOB_ID
+					   : "to go on later: `errand retry " JOB_ID "`",
+		      job->id);
+	return buffer_take(&out);
+}
+
+static void add_batch_remarks(struct list *remarks, enum voice voice, const struct job *job,
+			      const struct turn *turn)
+{
+	const struct attempt *work = job_last_work(job, turn);
+
+	if (work && work->driver && !text_equal(work->driver, job->first_driver))
+		list_printf(remarks, "it fell back to %s", work->driver);
+	if (job->spec.agent && fault_is_limit(turn->outcome.fault))
+		list_add_owned(remarks, limit_remark(voice, job, turn));
+	if (text_equal(turn->outcome.error, POLICY_BUDGET_SPENT) && voice != VOICE_TOOLS)
+		list_printf(remarks, "to go on: `errand retry --budget%s MORE @%s`",
+			    job->spec.group.max_cost ? "" : "-tokens", job->spec.group.name);
+}
+
 void phrase_remarks(struct list *remarks, enum voice voice, const struct job *job, size_t turn)
 {
 	const struct turn *record = job_turn(job, turn);
@@ -352,9 +411,10 @@ void phrase_remarks(struct list *remarks, enum voice voice, const struct job *jo
 	if (outcome->cut)
 		list_add(remarks, "the reply was cut at the model's output limit");
 	if (outcome->denied.count > 0)
-		list_add_owned(remarks, denied_remark(voice, &job->spec, &outcome->denied));
+		list_add_owned(remarks, denied_remark(voice, &job->spec, outcome));
 	for (size_t i = 0; i < outcome->withheld.count; i++)
 		list_add_owned(remarks, withheld_remark(outcome->withheld.items[i]));
+	add_batch_remarks(remarks, voice, job, record);
 	if (record->unread_count > 0)
 		list_printf(remarks, "%" PRId64 " message%s unread", record->unread_count,
 			    PLURAL(record->unread_count));

@@ -4,6 +4,7 @@
 
 #include "job/job.h"
 #include "view/style.h"
+#include "base/text.h"
 
 #define PHRASE_QUIESCENT "The team is quiet: all its jobs have settled and no message is unread."
 #define PLURAL(count) ((count) == 1 ? "" : "s")
@@ -31,6 +32,7 @@ size_t phrase_backticks(const char *text);
 void phrase_id(struct buffer *out, job_id id, size_t turn);    /* 3, 3.2 */
 void phrase_relative(struct buffer *out, msec when, msec now); /* 5m ago, in 4s */
 
+struct short_text phrase_local_time(msec when, msec now); /* 22:34 CET, Sat 26 Dec 03:00 CET */
 void phrase_state(struct buffer *out, enum job_state state, enum job_reason reason);
 void phrase_outcome(struct buffer *out, const struct outcome *outcome); /* failed (exit 2) */
 enum colour phrase_state_colour(enum job_state state);

@@ -19,15 +19,18 @@ TEST(view_json_unknown_is_null)
 	CHECK_TEXT(
 		printed(view_json_job(&job, 1)),
 		"{\"id\":\"3\",\"state\":\"queued\",\"reason\":null,\"error\":null,\"fault\":null,"
-		"\"exit_code\":null,\"signal\":null,\"cut\":false,\"denied\":[],\"owner\":null,"
+		"\"exit_code\":null,\"signal\":null,\"resets_at\":null,\"cut\":false,"
+"\"denied\":[],\"withheld\":[],\"owner\":null,"
 		"\"parent\":null,\"name\":null,\"key\":null,\"title\":\"echo it's hi\","
-		"\"label\":null,\"intent\":null,\"category\":null,\"agent\":null,"
+		"\"label\":null,\"item\":null,\"intent\":null,\"category\":null,\"agent\":null,"
 		"\"argv\":[\"echo\",\"it's hi\"],\"directory\":\"/src\",\"driver\":null,"
-		"\"access\":null,\"pool\":null,\"via\":null,\"context\":{},\"model\":null,"
+		"\"access\":null,\"effort\":null,\"network\":false,\"add_dirs\":[],"
+"\"pool\":null,\"group\":null,\"priority\":0,"
+"\"via\":null,\"context\":{},\"model\":null,"
 		"\"session_id\":null,\"turn\":1,\"attempts\":[],\"pid\":null,\"keeper_pid\":null,"
 		"\"stale\":false,\"keeperless\":false,\"waits_for\":null,\"waiting_messages\":0,"
 		"\"created_at\":\"2023-11-14T22:13:20.000Z\",\"started_at\":null,\"ended_at\":null,"
-		"\"worktree\":null,\"progress\":{\"last_at\":null,\"tool_calls\":null,"
+		"\"worktree\":null,\"check\":null,\"progress\":{\"last_at\":null,\"tool_calls\":null,"
 		"\"requests\":null,\"tokens\":null,\"cost\":null,\"context_tokens\":null,"
 		"\"context_window\":null,\"stage\":null,\"percent\":null},\"delivery\":{"
 		"\"state\":\"none\",\"tries\":0,\"last_error\":null,\"next_try_at\":null}}\n");

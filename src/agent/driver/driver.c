@@ -193,6 +193,9 @@ static void derive_traits(struct driver *driver)
 		list_add(&traits->version_argv, "--version");
 	traits->reports_tools = rule_has_verb(driver->events, "tool_start") ||
 				rule_has_verb(driver->events, "tool_end");
+	traits->reports_tokens = rule_has_verb(driver->events, "output_tokens") ||
+				 rule_has_verb(driver->events, "turn_tokens") ||
+				 rule_has_verb(driver->events, "session_tokens");
 	traits->reports_cost = rule_has_verb(driver->events, "cost") ||
 			       rule_has_verb(driver->events, "turn_cost") ||
 			       rule_has_verb(driver->events, "session_cost");

@@ -43,7 +43,7 @@ struct driver_traits {
 	bool silent;		  /* it prints nothing while the model thinks */
 	bool abrupt;		  /* it must be stopped with KILL, or its session suffers */
 	bool has_sandbox;	  /* it confines its commands by itself */
-	bool reports_cost, reports_tools;
+	bool reports_cost, reports_tokens, reports_tools;
 	const struct yaml *find; /* the first member of its `find`, or NULL */
 };
 

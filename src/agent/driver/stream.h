@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "agent/driver/driver.h"
+#include "base/clock.h"
 #include "base/list.h"
 #include "job/enums.h"
 #include "job/usage.h"
@@ -51,6 +52,7 @@ struct stream_state {
 	size_t open_tools;
 	struct buffer answer;	/* the final reply, or else the latest text that there is of one */
 	const char *structured; /* JSON text that the CLI gave apart from the reply, or NULL */
+	msec resets_at;		/* when the usage limit that it met ends, on the wall clock; or 0 */
 	bool cut;		/* the reply stopped at the output limit */
 	struct list denied;	/* names of the tools that were refused, each once */
 

@@ -1,0 +1,13 @@
+/* The options by which `resume` and `retry` change a job for its new turn. */
+#ifndef CLI_REVISION_H
+#define CLI_REVISION_H
+
+#include "cli/call.h"
+#include "ops/steer.h"
+
+extern const struct flag revision_flags[];
+
+/* Sets the steering's revision and environment. `models` then owns the list of those. */
+int revision_read(struct steering *steering, struct list *models, const struct call *call);
+
+#endif

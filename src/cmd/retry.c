@@ -1,0 +1,68 @@
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/printer.h"
+#include "cli/revision.h"
+#include "cli/run_wait.h"
+#include "cmd/table.h"
+#include "ops/retry.h"
+
+static int print_job(struct call *call, job_id id)
+{
+	return call->format == FORMAT_JSON ? printer_job(call, id)
+					   : stdout_text(text_printf(JOB_ID "\n", id).text);
+}
+
+/* A job that is refused does not keep the others from starting. */
+static int start_all(struct call *call, struct steering *steering, const struct ids *ids)
+{
+	struct target *targets = xcalloc(ids->count, sizeof(*targets));
+	int signals = steering->hold ? run_wait_begin() : 0, status = signals < 0 ? -1 : 0;
+	size_t started = 0;
+
+	for (size_t i = 0; i < ids->count && status == 0; i++) {
+		steering->id = ids->items[i];
+		if (steer_send(steering, &call->caller) < 0) {
+			log_error();
+			continue;
+		}
+		targets[started++] = (struct target){ steering->id, steering->turn, true };
+		if (!steering->hold)
+			status = print_job(call, steering->id);
+	}
+	if (status == 0 && steering->hold && started)
+		status = run_wait_finish(call, targets, started, true, signals);
+	free(targets);
+	return status == 0 && started < ids->count ? EXIT_REFUSED : status;
+}
+
+static int run(struct call *call)
+{
+	struct steering steering = { .resume = true, .hold = run_wait_wanted(call) };
+	struct list models = { 0 };
+	struct ids ids = { 0 };
+	int status = revision_read(&steering, &models, call);
+
+	if (status == 0)
+		status = retry_select(&ids, &call->caller, &call->operands);
+	if (status == 0 && ids.count)
+		status = start_all(call, &steering, &ids);
+	else if (status == 0)
+		log_say("none of those has failed, so nothing was started; errand resume gives a completed job another turn");
+	ids_free(&ids);
+	list_free(&models);
+	return status;
+}
+
+const struct command retry_command = {
+	.name = "retry",
+	.synopsis = "[OPTION...] ID...",
+	.summary = "Start again the jobs that did not complete, and those that needed them",
+	.flags = revision_flags,
+	.least = 1,
+	.most = OPERANDS_ANY,
+	.operand = VALUE_JOB,
+	.scoped = true,
+	.run = run,
+};

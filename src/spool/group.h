@@ -1,0 +1,36 @@
+/* What is kept for each of an owner's groups: which jobs are in it, and its running totals. */
+#ifndef SPOOL_GROUP_H
+#define SPOOL_GROUP_H
+
+#include "job/job.h"
+#include "spool/spool.h"
+
+#define GROUP_HALTED "another job of its group failed"
+
+struct group_totals {
+int64_t cost, tokens; /* spent by all of its jobs, even those that have since been removed */
+msec failed_at; /* the latest failure of a job with --halt, or 0 */
+};
+
+/* Called before the jobs are committed, so the list may have too many ids but never too few. */
+int group_add_members(struct spool *spool, const char *owner, const char *name, job_id first, job_id last);
+
+/* Adds the ids of the group's jobs, sorted. */
+int group_list(struct spool *spool, const char *owner, const char *name, struct ids *ids);
+
+/* Loads the group's latest job. Returns false if it has none. */
+bool group_load_latest(struct spool *spool, const char *owner, const char *name, struct job *job);
+
+/* Once this job has been removed: forgets its group, if that was the last of it. */
+void group_forget_if_empty(struct spool *spool, const struct job *job);
+
+/* Adds to the totals of the job's group, and makes *change the new totals. They are not synced. */
+int group_update(const struct spool *spool, const struct job *job, struct group_totals *change);
+
+bool group_is_spent(const struct group *group, const struct group_totals *totals);
+
+/* Whether this job's ending halts its group; and whether one has since this job was queued. */
+bool group_is_halted_by(const struct job *job);
+bool group_has_halted(const struct spool *spool, const struct job *job);
+
+#endif

@@ -1,0 +1,205 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154 # jobs expand their own variables; run sets $stderr
+# Many jobs as one: groups and their limits, priorities, and retry.
+
+load stub
+load screen
+
+states() {
+	errand jobs --json "$@" | jq -r '.reason // .state' | paste -sd ' '
+}
+
+states_are() {
+	[[ $(states "${@:2}") == "$1" ]]
+}
+
+@test "@NAME stands for the owner's jobs of that group, wherever ids go" {
+	seq 2 | errand run --each --group g -- echo
+	errand run -- echo other
+	errand run --owner them --group g -- echo theirs
+	errand run --group g -- echo 5
+	run -0 --separate-stderr errand wait @g
+	assert_output $'1\n2\n5'
+	assert_job 5 '.group == "g"'
+	run -0 --separate-stderr errand run -w --input @g -- wc -l
+	assert_output 3
+	assert_json_lines "$(errand jobs -A --json @g)" 'map(.id) == ["1", "2", "4", "5"]'
+	refused '@g is 3 jobs' errand show @g
+	errand rm 1 2
+	assert_equal "$(errand result @g)" 5
+	errand rm @g
+	refused 'no group @g; ' errand wait @g
+	assert [ ! -e "$ERRAND_SPOOL/owners/+/group.g" ]
+}
+
+@test "a group's name is a name" {
+	refused 'not a name' errand run --group ../x -- true
+	refused 'write --group g' errand run --group @g -- true
+	refused 'no group @7' errand run --group 7 -- true
+	refused 'no group @\.\./x' errand wait @../x
+}
+
+@test "-j makes a group of its own, named by its first id, and holds for jobs that join" {
+	errand run -w -- true
+	seq 3 | errand run --each -j 2 -- gate go true
+	errand run --group 2 -- gate go true
+	await at_gate go 2
+	errand run -w -- true
+	assert_equal "$(states @2)" 'running running queued queued'
+	assert_job 5 '.group == "2" and .waits_for == "@2 (limit 2)"'
+	open_gate go
+	errand wait @2
+}
+
+@test "--halt cancels the queued jobs at the first failure, and lets the running ones end" {
+	errand run --group g -j 2 --halt -- gate bad false
+	errand run --group g -- gate good true
+	seq 2 | errand run --each --group g -- touch 'ran{}'
+	errand run --group g --after 2 -- touch ran
+	await at_gate good
+	open_gate bad
+	await states_are 'exit running halt halt halt' @g
+	open_gate good
+	run -1 errand wait @g
+	assert_equal "$(states @g) $(echo ran*)" 'exit completed halt halt halt ran*'
+	assert_job 3 '.state == "cancelled"'
+
+	errand retry -w 3 4 5
+	assert_equal "$(echo ran*)" 'ran ran1 ran2'
+}
+
+@test "a halt survives the runner, even if the failure has been delivered" {
+	errand run --group g --halt -- gate bad false
+	await at_gate bad
+	errand pause
+	errand run --group g -- touch ran
+	kill -STOP "$(runner_pid)"
+	open_gate bad
+	run -1 errand wait 1
+	await kill_runner
+	errand unpause
+	run -1 errand wait 2
+	assert_ending 2 cancelled halt
+}
+
+@test "once a budget is spent the rest fail, and the answer that spent it completes" {
+	seq 4 | SCRIPT='spend 100 0.4; answer a' errand run --each -a stub -j 1 --budget 1 'item {}'
+	run -1 --separate-stderr errand wait @1
+	assert_equal "$(states @1)" 'completed completed completed budget'
+	assert_job 4 '.attempts == [] and .state == "failed"'
+	assert_regex "$stderr" 'errand retry --budget MORE @1'
+
+	run -1 errand retry -w @1
+	errand retry -w --budget 2 @1
+}
+
+@test "a budget stops the agents that are running before they ask again" {
+	agent 'spend 600; call wait; gate never; spend 5000' --group g --budget-tokens 1000
+	await at_gate never
+	agent 'spend 600; tool ls; gate never; spend 5000' --group g
+	notices 'map(.reason) == ["budget", "budget"] and (map(.progress.tokens) | add) == 1200 and
+		all(.error == "its group\u0027s budget is spent")'
+	run -0 errand run -w --group g -- true
+}
+
+@test "a budget that cannot be measured is refused" {
+	refused 'does not report what it spends; ' errand run --budget 1 -- true
+	codex_runs cat
+	refused 'codex does not report its cost.*--budget-tokens' errand run -a codex --budget 1 hi
+	refused 'fallback: codex does not report its cost' agent 'answer a' --budget 1 --fallback codex
+}
+
+@test "higher priority starts first, and equal ones oldest first" {
+	errand limit 1
+	errand pause
+	local priority
+	for priority in 0 -5 3 0 10 3; do
+		errand run --priority "$priority" -- sh -c 'echo "$ERRAND_JOB" >>order'
+	done
+	errand unpause
+	errand wait
+	assert_equal "$(paste -sd ' ' order)" '5 3 6 1 4 2'
+	assert_job 2 '.priority == -5'
+	refused 'not a whole number' errand run --priority high -- true
+}
+
+@test "limit driver: holds for all the jobs of one CLI" {
+	errand limit driver:stub 1
+	agent 'gate go; answer a' -m one
+	agent 'gate go; answer a' -m two
+	agent 'gate go; answer a' -a stub-silent
+	await at_gate go 2
+	assert_job 2 '.waits_for == "driver:stub (limit 1)"'
+	refused 'stbu' errand limit driver:stbu 1
+	setting 'driver stub-live' limit 3
+	assert_equal "$(errand limit driver:stub-live)" 3
+}
+
+@test "retry starts what failed and what needed it, in order, and nothing else" {
+	errand run --group g -- sh -c 'test -e mended && gate go echo 1 >>order'
+	errand run --group g -- sh -c 'echo 2 >>once'
+	errand run --after 1 -- sh -c 'echo 3 >>order'
+	errand run --after 3,2 -- sh -c 'echo 4 >>order'
+	errand run -- false
+	run -1 errand wait
+	touch mended
+	run -0 errand retry @g
+	assert_output $'1\n3\n4'
+	open_gate go
+	errand wait
+	assert_equal "$(cat order once | paste -sd ' ')" '1 3 4 2'
+	run -0 errand retry @g
+	assert_output --partial 'nothing was started'
+}
+
+@test "resume and retry take another model, access and environment, which then stay" {
+	SAID=old KEPT=yes agent 'answer "$model $access $SAID $KEPT"' -m one --access read
+	errand wait
+	assert_equal "$(SAID=new errand resume -w 1 again)" 'one read old yes'
+	assert_equal "$(SAID=new errand resume -w -m two --access edit --env 1)" 'two edit new yes'
+	assert_equal "$(errand resume -w 1 again)" 'two edit new yes'
+}
+
+@test "after a bad key, a new turn has the caller's key" {
+	KEY=bad agent '[[ $KEY == good ]] || fail 401 "invalid api key"; answer in'
+	notice '.fault == "key"'
+	run -0 --separate-stderr env KEY=good errand retry -w 1
+	assert_output in
+}
+
+@test "a job cannot resume its child with more access than it has" {
+	agent 'errand run -w -a stub inner; errand resume --access full 2 2>refusal; answer a' \
+		--access edit --name outer
+	errand wait outer
+	grep -q 'more than the edit access' refusal
+}
+
+@test "wait and cancel --all say what they left to other terminals" {
+	setsid -w errand run -- gate go true
+	run -0 errand wait
+	assert_output --partial 'left out 1 unsettled job from other terminals; add --all-terminals'
+	run -124 errand wait --all-terminals --timeout 1ms
+	run -0 errand cancel --all
+	assert_output --partial 'left out 1'
+	errand cancel --all --all-terminals
+	assert_ending 1 cancelled cancel
+}
+
+@test "what was probably not meant literally gets a word on stderr" {
+	run -0 --separate-stderr errand run --each -- echo {} '{.}.mp3' <<<a.wav
+	assert_regex "$stderr" 'only \{\} is replaced, so \{\.\} stays'
+	run -0 --separate-stderr errand run -a stub fix -- --effort high
+	assert_regex "$stderr" '--effort came after --.*--arg'
+	run -0 --separate-stderr errand run -- cat <(echo hi)
+	assert_regex "$stderr" 'cannot read /dev/fd/.*save it in a file'
+	errand wait 1
+	run -0 --separate-stderr errand resume 1 2 3
+	assert_regex "$stderr" 'errand retry'
+	run -0 --separate-stderr errand run -- echo '{.}' /dev/fd/1 --effort
+	assert_equal "$stderr" ''
+}
+
+@test "a failure in a batch names its item" {
+	run -1 errand run --each -w -- test {} != seven <<<$'six\nseven\neight'
+	assert_output --regexp 'job 2 \(for .?seven.?\) failed'
+}
