@@ -151,6 +151,16 @@ assert_bytes_at_most() {
 	refused 'from 1s to 1d' errand mcp --max-wait 0
 }
 
+@test "jobs lists only the states or the ids that are asked for" {
+	seq 3 | errand run --each -w -- test {} != 2 || true
+	serve
+	call jobs '{"state":"failed"}'
+	assert_equal "$(grep -o '^- job [0-9]' <<<"$output")" '- job 2'
+	call jobs '{"ids":[3],"state":""}'
+	assert_equal "$(grep -o '^- job [0-9]' <<<"$output")" '- job 3'
+	call_refused "failed" jobs '{"state":"faild"}'
+}
+
 @test "logs shows the end of a running job's output, and any other part on request" {
 	errand run -- sh -c 'seq 5000; echo trouble >&2; gate never'
 	await at_gate never

@@ -66,23 +66,49 @@ static int add_job_data(void *context, struct job *job)
 	return 0;
 }
 
+static int read_filter(struct listing_filter *filter, struct invocation *invocation)
+{
+	const char *state = tool_text(invocation->arguments, "state");
+	struct list states = { 0 }, jobs = { 0 };
+
+	list_split(&states, state ? state : "", ",");
+	tool_texts(invocation->arguments, "ids", &jobs);
+
+	int status = state ? listing_filter_states(filter, &states) : 0;
+
+	if (status == 0)
+		status = listing_filter_jobs(filter, &invocation->caller, &jobs);
+	list_free(&states);
+	list_free(&jobs);
+	return status;
+}
+
 static int list_jobs(struct invocation *invocation)
 {
+	struct listing_filter filter = { 0 };
 	struct listing listing = {
 		.extent = tool_flag(invocation->arguments, "all") ? EXTENT_ALL : EXTENT_RECENT,
+		.filter = &filter,
 		.visit = add_job_data,
 	};
+	struct report report = { .room = invocation->limits.room, .tools = true };
+	int status = read_filter(&filter, invocation);
 
-	if (invocation->data) {
+	if (status == 0 && invocation->data) {
 		listing.context = json_set(invocation->data, "jobs", json_new_array());
-		if (listing_run(&listing, &invocation->caller) < 0)
-			return -1;
+		status = listing_run(&listing, &invocation->caller);
 	}
-	return invocation_report(invocation, (struct report){ 0 }, listing.extent);
+	if (status == 0)
+		status = report_write_listing(&invocation->text, &invocation->caller, report,
+					      listing);
+	listing_filter_free(&filter);
+	return status;
 }
 
 static const struct parameter jobs_parameters[] = {
 	{ "all", PARAMETER_FLAG, false, "Every job of yours on record, not just the latest." },
+	{ "state", PARAMETER_TEXT, false, "Only jobs in these states, such as failed,running." },
+	{ "ids", PARAMETER_JOBS, false, "Only these jobs." },
 	{ 0 },
 };
 
