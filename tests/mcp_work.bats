@@ -101,3 +101,18 @@ edit() {
 	run ! errand wait --format markdown
 	assert_line 42
 }
+
+@test "plan, implement, review and apply need nothing but the tools" {
+	make_repository
+	serve
+	call run '{"agent":"codex","name":"plan","prompt":"echo \"# add two\"","background":true}'
+	call run '{"agent":"codex","name":"build","input":["plan"],"worktree":true,
+		"prompt":"echo two >>file; exit","background":true}'
+	call run '{"agent":"codex","in":"build","access":"read","prompt":"grep -c two file","background":true}'
+	call wait '{}'
+	assert_equal "$(grep -c '^- job . .*completed' <<<"$output")" 3
+	assert_output --regexp $'### job 3.*```\n1\n```'
+	call apply '{"ids":["build"],"commit":true}'
+	assert_success
+	assert_equal "$(git show HEAD:file)" $'one\ntwo'
+}
