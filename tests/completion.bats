@@ -78,6 +78,15 @@ try_shell() {
 	assert_equal "$(errand complete -- show 1)" $'words\n1\tcompleted: true'
 }
 
+@test "groups complete where several jobs may go, and drivers after limit" {
+	errand run -w --group night -- true
+	offers 'words 1 @night' retry ''
+	offers 'words 1,@night' run --after 1,@
+	offers 'words 1' show ''
+	offers 'words driver:claude' limit driver:cl
+	offers words run --pool driver:
+}
+
 @test "completing makes no spool, starts no runner and never complains" {
 	offers words wait ''
 	[[ ! -e $ERRAND_SPOOL ]]

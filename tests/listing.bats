@@ -148,6 +148,19 @@ start_batch() {
 	assert_equal "$(errand complete -- jobs --state running,f | cut -f 1 | xargs)" 'words running,failed'
 }
 
+@test "@GROUP lists its jobs, and an item that the title lacks is added to it" {
+	errand run -w -- false || true
+	printf '%s\n' alpha beta | SCRIPT='[[ $message == *alpha ]] && answer done' \
+		errand run --each --group night --retries 0 -a stub $'Proofread this file:\n{}'
+	await_settled 2
+	await_settled 3
+	assert_equal "$(listed @night)" '2 3'
+	assert_equal "$(listed --state failed @night)" 3
+	refused 'day' errand jobs @day
+	on_screen 160 @night
+	assert_line --regexp '^ 2  completed  @night  stub .*  Proofread this file: \(alpha\)$'
+}
+
 @test "a state or a job that does not exist is refused" {
 	errand run --owner other -w -- true
 	errand run -w -- true

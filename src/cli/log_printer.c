@@ -121,21 +121,32 @@ static int print_step(struct printing *printing, const struct job *job,
 	return status;
 }
 
-static int transcribe(struct printing *printing, const struct job *job, const char *bytes,
-		      size_t length)
+static void end_transcript(struct printing *printing)
 {
-	if (!printing->driver &&
-	    !(printing->driver = launch_driver(&printing->call->caller.spool, job)))
-		return -1;
-	if (!printing->transcript)
+	if (printing->transcript)
+		transcript_finish(printing->transcript);
+	driver_free(printing->driver);
+	printing->transcript = NULL;
+	printing->driver = NULL;
+}
+
+/* Each attempt is read with its own driver, since --fallback can change it. */
+static int transcribe(struct printing *printing, const struct job *job,
+		      const struct attempt *attempt, const char *bytes, size_t length)
+{
+	if (length == 0) {
+		end_transcript(printing);
+		return 0;
+	}
+	if (!printing->transcript) {
+		printing->driver =
+			launch_attempt_driver(&printing->call->caller.spool, job, attempt);
+		if (!printing->driver)
+			return -1;
 		printing->transcript =
 			transcript_new(printing->driver, &printing->style, &printing->text);
-	if (length) {
-		transcript_feed(printing->transcript, bytes, length);
-	} else {
-		transcript_finish(printing->transcript);
-		printing->transcript = NULL;
 	}
+	transcript_feed(printing->transcript, bytes, length);
 	return 0;
 }
 
@@ -161,7 +172,7 @@ static int take(void *context, const struct job *job, const struct attempt *atte
 		return 0;
 	}
 	if (file == FILE_STDOUT && job->spec.driver && !printing->printer->raw) {
-		if (transcribe(printing, job, bytes, length) < 0)
+		if (transcribe(printing, job, attempt, bytes, length) < 0)
 			return -1;
 	} else if (json) {
 		buffer_add(&printing->text, bytes, length);
@@ -184,10 +195,7 @@ int log_printer_run(const struct log_printer *printer, struct call *call)
 
 	int status = follow_run(&follow, &call->caller);
 
-	if (printing.transcript)
-		transcript_finish(printing.transcript);
-	if (printing.driver)
-		driver_free(printing.driver);
+	end_transcript(&printing);
 	buffer_free(&printing.text);
 	return status;
 }

@@ -145,12 +145,20 @@ static bool ends_mid_line(const struct notice *notice)
 	       result->data[result->length - 1] != '\n';
 }
 
+/* In a batch, the exit status alone would not say which item failed. */
+static bool is_failed_item(const struct notice *notice)
+{
+	return notice->job->spec.item &&
+	       job_turn(notice->job, notice->turn)->outcome.state != STATE_COMPLETED;
+}
+
 /* On a terminal a heading says how the job ended, so an ordinary ending needs no status line. */
 static int print_plain(struct printer *printer, const struct notice *notice)
 {
 	bool terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
 	bool headed = terminal && !printer->terse && !notice->job->spec.quiescent;
-	bool silent = (printer->terse || headed) && is_ordinary(notice);
+	bool silent =
+		(headed || (printer->terse && !is_failed_item(notice))) && is_ordinary(notice);
 	struct buffer text = { 0 };
 
 	if ((headed && print_heading(printer, notice) < 0) || print_result(printer, notice) < 0)

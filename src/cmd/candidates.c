@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/call.h"
+#include "cmd/table.h"
 #include "keeper/slurm.h"
 #include "ops/agent_resolve.h"
 #include "ops/listing.h"
@@ -81,6 +82,8 @@ static int add_job(void *context, struct job *job)
 
 	candidates_add(search->candidates, text_printf(JOB_ID, job->id).text, note);
 	add_name(search, job->spec.name);
+	if (job->spec.group.name && search->candidates->takes_many)
+		add_name(search, text_printf("@%s", job->spec.group.name).text);
 	free(note);
 	free(title);
 	return 0;
@@ -105,6 +108,16 @@ static void add_limit_pools(struct search *search, const struct named_limit *lim
 	for (size_t i = 0; i < count; i++)
 		if (!strchr(limits[i].name, ':') && strcmp(limits[i].name, LIMIT_GLOBAL) != 0)
 			add_name(search, limits[i].name);
+}
+
+static void add_driver_limits(struct search *search)
+{
+	struct list drivers = { 0 };
+
+	driver_names(&drivers);
+	for (size_t i = 0; i < drivers.count; i++)
+		list_printf(&search->names, LIMIT_DRIVER "%s", drivers.items[i]);
+	list_free(&drivers);
 }
 
 static void search_settings(struct search *search, enum value value)
@@ -161,6 +174,12 @@ void candidates_add_known(struct candidates *candidates, struct call *call, enum
 		add_name(&search, state_names[state]);
 	if (value == VALUE_DRIVER)
 		driver_names(&search.names);
+
+	/* They would drown the pools, so they are offered only once their first letters are typed.
+	 */
+	if (value == VALUE_POOL && call->command == &limit_command &&
+	    text_after(candidates->word, "dr"))
+		add_driver_limits(&search);
 	if (value == VALUE_POOL || value == VALUE_LAUNCHER)
 		search_settings(&search, value);
 	if (value == VALUE_POOL || value == VALUE_JOB || value == VALUE_OWNER)

@@ -7,6 +7,7 @@
 struct candidates {
 	const char *word;
 	size_t prefix_length; /* length of the word's fixed prefix, such as "--agent=" or "1," */
+	bool takes_many;      /* several jobs may go here, and so may a @GROUP */
 	struct buffer out;
 };
 

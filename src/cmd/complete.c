@@ -68,7 +68,8 @@ static void offer_value(struct candidates *candidates, struct call *call, const 
 {
 	const char *comma = strrchr(candidates->word, ',');
 
-	if (comma && strstr(flag->placeholder, "[,"))
+	candidates->takes_many = strstr(flag->placeholder, "[,");
+	if (comma && candidates->takes_many)
 		candidates->prefix_length = (size_t)(comma + 1 - candidates->word);
 	offer(candidates, call, flag->value, flag->placeholder);
 }
@@ -76,7 +77,10 @@ static void offer_value(struct candidates *candidates, struct call *call, const 
 static void offer_operand(struct candidates *candidates, struct call *call)
 {
 	const struct command *command = call->command;
-	bool known = call->operands.count == 0 || strstr(command->synopsis, "ID...");
+
+	candidates->takes_many = strstr(command->synopsis, "ID...");
+
+	bool known = call->operands.count == 0 || candidates->takes_many;
 
 	if (command->operand == VALUE_PROGRAM && !call_has_run_option(call, RUN_AGENT))
 		buffer_printf(&candidates->out, "program %zu\n", call->operands.count + 1);

@@ -105,7 +105,7 @@ int help_overview(void)
 /* The options of one command, sorted under their headings. */
 struct options {
 	const struct command *command;
-	struct buffer groups[RUN_TOPIC_COUNT], own, common;
+	struct buffer of_run[RUN_TOPIC_COUNT], own, common;
 };
 
 static bool is_own(const struct command *command, const struct flag *flag)
@@ -131,7 +131,7 @@ static void add_flag(void *context, const struct flag *flag)
 		buffer_printf(&term, " %s", flag->placeholder);
 	buffer_add_text(&text, flag->help);
 	if (id < RUN_OPTION_COUNT) {
-		out = &options->groups[run_options[id].topic];
+		out = &options->of_run[run_options[id].topic];
 		if (run_options[id].preset)
 			buffer_printf(&text, " (default: %s)", run_options[id].preset);
 	}
@@ -141,7 +141,7 @@ static void add_flag(void *context, const struct flag *flag)
 }
 
 /* Frees the entries. */
-static void add_group(struct buffer *out, const char *heading, struct buffer *entries)
+static void add_options(struct buffer *out, const char *heading, struct buffer *entries)
 {
 	if (entries->length)
 		buffer_printf(out, "\n%s:\n%s", heading, entries->data);
@@ -173,9 +173,9 @@ int help_command(const struct command *command)
 	if (topic)
 		add_examples(&out, topic->examples);
 	call_each_flag(command, add_flag, &options);
-	add_group(&out, "Options", &options.own);
-	for (enum run_topic group = 0; group < RUN_TOPIC_COUNT; group++)
-		add_group(&out, run_topic_headings[group], &options.groups[group]);
-	add_group(&out, "Common options", &options.common);
+	add_options(&out, "Options", &options.own);
+	for (enum run_topic i = 0; i < RUN_TOPIC_COUNT; i++)
+		add_options(&out, run_topic_headings[i], &options.of_run[i]);
+	add_options(&out, "Common options", &options.common);
 	return stdout_finish(&out);
 }

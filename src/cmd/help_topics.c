@@ -19,13 +19,13 @@ const struct help_topic help_topics[] = {
 	  "errand run -- make test\n"
 	  "errand run -w -a claude --access read 'why is the login test flaky?'\n"
 	  "errand run -a claude,codex --worktree --check 'make test' 'fix the login'\n"
-	  "ls *.md | errand run --each -a codex 'proofread {}'" },
-	{ "wait", SECTION_START, "errand wait\nerrand wait --any --timeout 10m 3 4" },
+	  "ls *.md | errand run --each --group night -j 4 -a codex 'proofread {}'" },
+	{ "wait", SECTION_START, "errand wait @night\nerrand wait --any --timeout 10m 3 4" },
 	{ "result", SECTION_START, "errand result 3 >answer.md" },
 	{ "inbox", SECTION_START, "errand inbox --peek" },
 	{ "agents", SECTION_START, "errand agents -C ~/src/shop" },
 
-	{ "jobs", SECTION_LOOK, "errand jobs --state failed,interrupted\nerrand jobs 3 4" },
+	{ "jobs", SECTION_LOOK, "errand jobs --state queued,running\nerrand jobs --state failed @night" },
 	{ "top", SECTION_LOOK, "errand top" },
 	{ "logs", SECTION_LOOK, "errand logs -f 3" },
 	{ "show", SECTION_LOOK, "errand show 3\nerrand show --json 3 | jq .progress" },
@@ -34,7 +34,7 @@ const struct help_topic help_topics[] = {
 	{ "steer", SECTION_DIRECT, "errand steer 3 'leave the tests alone'" },
 	{ "answer", SECTION_DIRECT, "errand answer 3 allow" },
 	{ "resume", SECTION_DIRECT, "errand resume -w 3 'now add a test for it'" },
-	{ "retry", SECTION_DIRECT, "errand retry 3 4" },
+	{ "retry", SECTION_DIRECT, "errand retry @night\nerrand retry -m opus 3 4" },
 	{ "attach", SECTION_DIRECT, "errand attach 3" },
 	{ "interrupt", SECTION_DIRECT, "errand steer 3 'use SQLite' && errand interrupt --resume 3" },
 	{ "cancel", SECTION_DIRECT, "errand cancel 3 4\nerrand cancel --all" },
@@ -44,7 +44,7 @@ const struct help_topic help_topics[] = {
 
 	{ "status", SECTION_UPKEEP, "errand status" },
 	{ "doctor", SECTION_UPKEEP, "errand doctor" },
-	{ "limit", SECTION_UPKEEP, "errand limit 8\nerrand limit gpu 1" },
+	{ "limit", SECTION_UPKEEP, "errand limit 8\nerrand limit driver:claude 2" },
 	{ "pause", SECTION_UPKEEP, "errand pause" },
 	{ "unpause", SECTION_UPKEEP, "errand unpause" },
 	{ "rm", SECTION_UPKEEP, "errand rm 3 4" },

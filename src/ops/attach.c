@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "keeper/confine_find.h"
 #include "keeper/launch.h"
 #include "keeper/worktree.h"
 #include "ops/worktree_setup.h"
@@ -116,6 +117,9 @@ static int make_command(struct attachment *attachment, const struct spool *spool
 	char *system_file = files_absolute(spool, files_of_job(job->id, FILE_SYSTEM));
 	struct driver_session session = {
 		.id = job->session,
+		.access = job->spec.access,
+		.found = confine_find(driver_traits(driver)->find, &job->spec,
+				      &attachment->environment),
 		.model = job_planned_model(job),
 		.directory = job->spec.directory,
 		.system_file = access(system_file, F_OK) == 0 ? system_file : NULL,
@@ -126,6 +130,7 @@ static int make_command(struct attachment *attachment, const struct spool *spool
 	list_add_all(&attachment->argv, &command.argv);
 	set_variables(&attachment->environment, &command.environment, NULL);
 	driver_command_free(&command);
+	json_object_put(session.found);
 	driver_free(driver);
 	free(system_file);
 	return status;

@@ -1,5 +1,7 @@
 #include "view/table_jobs.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "base/units.h"
 #include "view/facts.h"
@@ -14,6 +16,7 @@ static const struct column columns[] = {
 	{ .heading = "ID", .right = true },
 	{ .heading = "OWNER", .elastic = true, .optional = true },
 	{ .heading = "STATE" },
+	{ .heading = "GROUP", .elastic = true, .optional = true, .spare = true },
 	{ .heading = "AGENT", .elastic = true, .optional = true },
 	{ .heading = "MODEL", .elastic = true, .optional = true, .spare = true },
 	{ .heading = "CHECK", .optional = true },
@@ -39,6 +42,10 @@ void table_jobs_title(struct buffer *cell, const struct job *job)
 		buffer_printf(cell, "%s%s", i ? " " : "", spec->argv.items[i]);
 	if (cell->length - start > TITLE_LIMIT)
 		buffer_truncate(cell, text_cut(cell->data, cell->length, start + TITLE_LIMIT));
+
+	/* A prompt's summary is its first line, and the {} of --each may have been further on. */
+	if (spec->item && !strstr(buffer_text(cell) + start, spec->item))
+		buffer_printf(cell, " (%s)", spec->item);
 }
 
 static void add_item(struct buffer *cell, size_t start, const char *text)
@@ -195,6 +202,9 @@ void table_jobs_add(struct table *table, const struct job *job, const struct sty
 	table_move(table, COLOUR_NONE, &cell);
 	table_add(table, COLOUR_NONE, with_owner ? job->owner : NULL);
 	table_add(table, phrase_standing_colour(job), state_names[outcome->state]);
+	if (job->spec.group.name)
+		buffer_printf(&cell, "@%s", job->spec.group.name);
+	table_move(table, COLOUR_DIM, &cell);
 	table_add(table, COLOUR_NONE, job->spec.agent);
 	table_add(table, COLOUR_DIM, job_planned_model(job));
 	add_check(table, &outcome->check);

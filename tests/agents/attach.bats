@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# attach, with each CLI's real screen. The mock answers "pong N" to the Nth prompt of a session, so
-# the count shows that the job, the person and the next turn all had one conversation.
+# attach, with each CLI's real screen. The marks in the model's last request show that the job, the
+# person and the next turn all had one conversation.
 
 : "${BATS_TEST_TIMEOUT:=240}" "${AWAIT_SECONDS:=90}"
 # shellcheck disable=SC2016 # quoted scripts
@@ -43,6 +43,11 @@ enter() {
 	await shows_or_enter "$2" || fail "$(captured)"
 }
 
+# The requests that offer no tool only ask for a title or such.
+last_marks() {
+	jq -rs 'map(select(.tools != []))[-1].marks | unique[]' "$MOCK_LOG"
+}
+
 # Some CLIs want Ctrl-D twice.
 has_quit() {
 	[[ -s status ]] || { press C-d && false; }
@@ -51,34 +56,51 @@ has_quit() {
 # converses CLI READY: its screen matches READY once it takes input.
 converses() {
 	needs "$1"
-	assert_equal "$(errand run -w -a helper --driver "$1" 'MOCK:plain first')" 'pong 1'
+	assert_equal "$(errand run -w -a helper --driver "$1" 'MOCK:plain MARK:first')" 'pong 1'
 	answer_first_questions "$1"
 
 	open_screen 'cd elsewhere && errand attach 1; echo $? >../status'
 	await_screen 'pong 1'
 	await_screen "$2"
-	enter 'MOCK:plain second' 'pong 2'
-	instructed=$(jq -s 'map(select(.tools != []))[-1].marks | any(. == "careful")' "$MOCK_LOG")
+	enter 'MOCK:plain MARK:typed' 'pong 2'
+	instructed=$(last_marks | grep -c careful || true)
 	refused 'open in errand attach' errand resume 1 'MOCK:plain too early'
 
 	await has_quit || fail "$(captured)"
 	assert_equal "$(<status)" 0
-	assert_equal "$(errand resume -w 1 'MOCK:plain third')" 'pong 3'
+	errand resume -w 1 'MOCK:plain MARK:third'
+	assert_equal "$(last_marks | grep -v careful | xargs)" 'first third typed'
 }
 
 @test "claude" {
 	converses claude 'shift\+tab|for shortcuts'
-	assert_equal "$instructed" true
+	assert_equal "$instructed" 1
 }
 
 @test "codex" {
 	converses codex 'mock-model'
-	assert_equal "$instructed" true
+	assert_equal "$instructed" 1
+}
+
+@test "codex keeps to a permission profile of the person's" {
+	needs codex
+	echo MARK:secret >secret
+	echo MARK:public >public
+	sed -i '1i default_permissions = "mine"' ~/.codex/config.toml
+	printf '[permissions.mine]\nextends = ":workspace"\nfilesystem = { "%s" = "deny" }\n' "$PWD/secret" \
+		>>~/.codex/config.toml
+	errand run -w -a codex MOCK:plain
+	answer_first_questions codex
+	open_screen 'errand attach 1'
+	await_screen 'pong 1'
+	await_screen mock-model
+	enter 'MOCK:sh <<cat secret public>>' 'tool finished'
+	assert_equal "$(last_marks)" public
 }
 
 @test "gemini" {
 	converses gemini 'Type your message'
-	assert_equal "$instructed" true
+	assert_equal "$instructed" 1
 }
 
 @test "opencode, which goes on as its own default agent" {
@@ -87,10 +109,10 @@ converses() {
 
 @test "pi" {
 	converses pi 'mock-model'
-	assert_equal "$instructed" true
+	assert_equal "$instructed" 1
 }
 
 @test "omp" {
 	converses omp 'mock-model'
-	assert_equal "$instructed" true
+	assert_equal "$instructed" 1
 }

@@ -168,8 +168,20 @@ faults:
   - when: {error: "*Missing environment variable*"}
     fault: key
 
+# It restores a session's permission profile by name, and fails if that is "errand", which exists
+# only during an attempt. It also restores the approval policy, which for a job is "never".
 attach:
-  - args: [resume]
+  - args: [resume, --ask-for-approval=on-request]
+  - unless: {found.config.*.data.default_permissions: "*"}
+    rules:
+      - when: {access: read}
+        args: [-c, 'default_permissions=":read-only"']
+      - unless: {access: read}
+        args: [-c, 'default_permissions=":workspace"']
+  - each: found.config.*
+    rules:
+      - when: data.default_permissions
+        args: [-c, "default_permissions=${data.default_permissions|json}"]
   - when: model
     args: [--model=$model]
   - args: [--, $session]

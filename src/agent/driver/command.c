@@ -259,7 +259,8 @@ static const struct verb attach_verbs[] = {
 	{ "env", act_env, OPERAND_MAP, { 0 } },
 };
 
-static const char *const attach_variables[] = { "session", "model", "directory", "system_file" };
+static const char *const attach_variables[] = { "session", "model", "directory", "system_file",
+						"access",  "found", "data" };
 
 const struct grammar attach_grammar = { attach_verbs,
 					COUNT_OF(attach_verbs),
@@ -279,6 +280,8 @@ int driver_attach(const struct driver *driver, const struct driver_session *sess
 	json_set_text(subject, "session", session->id);
 	json_set_text(subject, "model", session->model);
 	json_set_text(subject, "directory", session->directory);
+	json_set_text(subject, "access", access_names[session->access]);
+	json_set(subject, "found", json_object_get(session->found));
 	json_set_text(subject, "system_file", session->system_file);
 	list_add(&command->argv, driver->traits.program);
 	rule_run(driver->attach, subject, &(struct build){ .command = command });

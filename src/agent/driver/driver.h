@@ -92,6 +92,8 @@ void driver_command_free(struct driver_command *command);
 /* A session to open for a person. Absent text is NULL. */
 struct driver_session {
 	const char *id, *model, *directory;
+	enum access access;
+	json_object *found;	 /* as in struct driver_request */
 	const char *system_file; /* the path of a file with text to add to the system prompt */
 };
 
