@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "cmd/table.h"
 #include "ops/agent_resolve.h"
+#include "os/paths.h"
+#include "os/sandbox.h"
 #include "os/spawn.h"
 #include "parent/setup/registration.h"
 #include "spool/load.h"
@@ -212,33 +214,6 @@ static void check_agent(void *checkup, const struct definition *agent)
 	list_free(&drivers);
 }
 
-static bool is_program(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-/* Allocated, or NULL. */
-static char *locate(const char *program)
-{
-	struct list directories = { 0 };
-	const char *search = getenv("PATH");
-	char *found = NULL;
-
-	if (strchr(program, '/'))
-		return is_program(program) ? xstrdup(program) : NULL;
-	list_split(&directories, search ? search : "", ":");
-	for (size_t i = 0; i < directories.count && !found; i++) {
-		char *path = xasprintf("%s/%s", directories.items[i], program);
-
-		found = locate(path);
-		free(path);
-	}
-	list_free(&directories);
-	return found;
-}
-
 /* The first dotted number, with any suffix such as -rc1. Allocated, or NULL. */
 static char *find_version(const char *text)
 {
@@ -284,7 +259,7 @@ static void check_cli(struct checkup *checkup, const char *name, msec timeout)
 		return;
 
 	const struct driver_traits *traits = driver_traits(driver);
-	char *path = locate(traits->program);
+	char *path = paths_find_program(traits->program, getenv("PATH"), NULL);
 	struct finding finding = { .check = "cli",
 				   .health = path ? HEALTH_OK : HEALTH_ABSENT,
 				   .name = name,
@@ -297,6 +272,29 @@ static void check_cli(struct checkup *checkup, const char *name, msec timeout)
 		tell(checkup, finding, "%s is not on PATH", traits->program);
 	free(path);
 	driver_free(driver);
+}
+
+static void check_sandbox(struct checkup *checkup)
+{
+	struct sandbox sandbox = { .bubblewrap =
+					   paths_find_program("bwrap", getenv("PATH"), NULL) };
+	struct finding finding = { .check = "sandbox",
+				   .path = sandbox.bubblewrap,
+				   .health = HEALTH_WARNING };
+
+	/* Any directory with no mount under it shows whether overlays work. */
+	list_add(&sandbox.paths[SANDBOX_CACHE], "/usr/bin");
+	if (sandbox_probe(&sandbox) < 0) {
+		tell(checkup, finding, "below full access, only codex has a shell: %s",
+		     error_message());
+	} else {
+		finding.health = HEALTH_OK;
+		tell(checkup, finding, "%s%s", sandbox.bubblewrap,
+		     sandbox.paths[SANDBOX_CACHE].count
+			     ? ""
+			     : "; caches are read-only, for want of bubblewrap 0.11 and overlays");
+	}
+	sandbox_free(&sandbox);
 }
 
 static void check_agents(struct checkup *checkup, msec timeout)
@@ -349,6 +347,7 @@ static int run(struct call *call)
 	check_spool(&checkup, &settings, read);
 	settings_free(&settings);
 	umask(mask);
+	check_sandbox(&checkup);
 	check_agents(&checkup, call_number(call, "timeout", VERSION_TIME));
 	for (const struct agent_cli *const *cli = agent_clis; *cli; cli++)
 		check_setup(&checkup, (*cli)->name);

@@ -36,6 +36,8 @@ function refuseTool(omp: ExtensionAPI, name: string): string | undefined {
 }
 
 function refusePath(tool: string, given: unknown): string | undefined {
+	// A write to xd://TOOL calls that tool, and the call is then judged by itself.
+	if (tool === "write" && typeof given === "string" && /^xd:\/\/\w+$/.test(given)) return undefined;
 	if (["edit", "write"].includes(tool)) {
 		// omp gives these spellings a meaning of its own.
 		if (typeof given !== "string" || /^$|^[@~["'\s]|:/.test(given) || ODD_SPACE.test(given))

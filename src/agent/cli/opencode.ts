@@ -73,19 +73,27 @@ function refuse(tool: string, args: Record<string, unknown>): string | undefined
 
 /**
  * `opencode -c` continues the session that was updated last. So whenever a job's session has
- * become that one, the person's latest is updated too, with the title that it already has.
+ * become that one, the person's latest is updated too, with the metadata that it already has.
  */
 async function keepPersonsSessionLatest(client: PluginInput["client"]): Promise<void> {
 	const listed = ((await client.session.list()).data ?? []) as Session[];
 	const sessions = listed.filter((session) => !session.parentID);
 	const own = sessions.find((session) => session.agent && session.agent !== AGENT);
 
-	if (own && sessions[0]?.agent === AGENT)
-		await client.session.update({ path: { id: own.id }, body: { title: own.title } });
+	if (own && sessions[0]?.agent === AGENT) {
+		const body = { title: own.title, metadata: own.metadata ?? {} };
+
+		await client.session.update({ path: { id: own.id }, body });
+	}
 }
 
 async function server({ client }: PluginInput): Promise<Hooks> {
-	let touching = Promise.resolve();
+	let touched = Promise.resolve();
+
+	function touch(): Promise<void> {
+		touched = touched.then(() => keepPersonsSessionLatest(client)).catch(() => {});
+		return touched;
+	}
 
 	return {
 		config: async (config) => configure(config as Config),
@@ -95,10 +103,9 @@ async function server({ client }: PluginInput): Promise<Hooks> {
 			if (reason) throw new Error(reason);
 		},
 		event: async ({ event }) => {
-			if (event.type === "session.updated" && (event.properties.info as Session).agent === AGENT)
-				touching = touching.then(() => keepPersonsSessionLatest(client)).catch(() => {});
+			if (event.type === "session.updated" || event.type === "session.status") await touch();
 		},
-		dispose: () => touching,
+		dispose: touch,
 	};
 }
 
