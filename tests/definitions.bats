@@ -101,6 +101,18 @@ h2 copilot notes copilot o1 omp o2 omp p1 pi p2 pi tracer codex"
 		'map(select(.name == "a").lacks) == [["Bash(make test:*)", "mcp__Docs__find", "effort high", "own"]]'
 }
 
+@test "an MCP server that claude does not have is named" {
+	define .claude/agents/a.md 'tools: mcp__own__x, mcp__my_docs, mcp__local__x, mcp__owner__x'
+	define .claude/agents/b.md 'mcpServers: [own, gone]'
+	setting agent access full
+	jq -n --arg here "$PWD" '{mcpServers: {own: {}}, projects: {($here): {mcpServers: {local: {}}}}}' \
+		>"$HOME/.claude.json"
+	echo '{"mcpServers": {"my.docs": {}}}' >.mcp.json
+	assert_json_lines "$(errand agents --json)" 'map(select(.name == ("a", "b")).notes[]) == [
+		"a will not get mcp__owner__x; claude has no such MCP server: see claude mcp add",
+		"b will not get mcp__gone; claude has no such MCP server: see claude mcp add"]'
+}
+
 @test "a definition that gets all that it asks for runs in silence, and falls back through its models" {
 	define .errand/agents/a.md 'driver: stub' 'tools: Read' 'model: [large, small]' 'color: red'
 	run -0 --separate-stderr agent '[[ $model == small ]] || fail 404 "model not found"; answer $model' -a a

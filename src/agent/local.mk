@@ -6,13 +6,13 @@ liberrand_a_SOURCES += \
 	src/agent/cli/omp.c \
 	src/agent/cli/opencode.c \
 	src/agent/cli/pi.c \
+	src/agent/definition/claude_files.c src/agent/definition/claude_files.h \
 	src/agent/definition/codex_file.c src/agent/definition/codex_file.h \
 	src/agent/definition/definition.c src/agent/definition/definition.h \
 	src/agent/definition/definitions.c \
 	src/agent/definition/frontmatter.c src/agent/definition/frontmatter.h \
 	src/agent/definition/grant.c src/agent/definition/grant.h \
 	src/agent/definition/keys.c src/agent/definition/keys.h \
-	src/agent/definition/plugins.c src/agent/definition/plugins.h \
 	src/agent/definition/tool_names.c src/agent/definition/tool_names.h \
 	src/agent/definition/toolset.c src/agent/definition/toolset.h \
 	src/agent/driver/command.c \

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "agent/cli/agent_cli.h"
-#include "agent/definition/plugins.h"
+#include "agent/definition/claude_files.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/memory.h"
@@ -324,7 +324,7 @@ void definitions_load(struct definitions *definitions, const char *directory)
 	add_pass(&search, true);
 	add_pass(&search, false);
 	if (claude)
-		plugins_each(claude, &search.projects, add_plugin, definitions);
+		claude_each_plugin(claude, &search.projects, add_plugin, definitions);
 	sort(definitions);
 	list_free(&search.projects);
 	list_free(&search.folders);

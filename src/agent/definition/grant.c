@@ -6,13 +6,10 @@
 #include <strings.h>
 
 #include "agent/cli/agent_cli.h"
+#include "agent/definition/claude_files.h"
 #include "agent/definition/tool_names.h"
 #include "base/error.h"
 #include "base/text.h"
-
-enum {
-	NAMES_SHOWN = 12 /* in one note */
-};
 
 /* How the names of models look, and the CLIs that take each kind. The first row that fits counts.
  */
@@ -116,10 +113,8 @@ static void note(struct shortfall *shortfall, const struct definition *definitio
 		return;
 	respell(definition, names);
 	buffer_printf(&line, "%s will not get %s", definition->name, what);
-	for (size_t i = 0; i < names->count && i < NAMES_SHOWN; i++)
+	for (size_t i = 0; i < names->count; i++)
 		buffer_printf(&line, "%s%s", i ? ", " : "", names->items[i]);
-	if (names->count > NAMES_SHOWN)
-		buffer_printf(&line, " and %zu more", names->count - NAMES_SHOWN);
 	buffer_printf(&line, "; %s", why);
 	list_add_owned(&shortfall->notes, text_clean(buffer_text(&line)));
 	list_add_all(&shortfall->names, names);
@@ -207,6 +202,25 @@ static bool is_refused(const struct driver *driver, const struct driver_request 
 	return status < 0;
 }
 
+/* Takes out of `tools`, and notes, those of MCP servers that claude does not have. */
+static void note_absent_servers(struct shortfall *shortfall, const struct definition *definition,
+				const char *directory, struct list *tools)
+{
+	struct list kept = { 0 }, absent = { 0 };
+
+	for (size_t i = 0; i < tools->count; i++) {
+		const char *tool = tools->items[i];
+		bool there =
+			!text_after(tool, TOOL_MCP_PREFIX) || claude_has_server(directory, tool);
+
+		list_add(there ? &kept : &absent, tool);
+	}
+	note(shortfall, definition, "", &absent,
+	     "claude has no such MCP server: see claude mcp add");
+	list_free(tools);
+	*tools = kept;
+}
+
 static void note_tools(struct shortfall *shortfall, const struct definition *definition,
 		       const struct driver *driver, const struct driver_request *request)
 {
@@ -217,6 +231,13 @@ static void note_tools(struct shortfall *shortfall, const struct definition *def
 	grant_tools(definition, &missing);
 	move_if(&missing, &some, covers_any, &definition->denied_tools);
 	list_free(&some);
+	if (text_equal(cli, claude_cli.name)) {
+		note_absent_servers(shortfall, definition, request->directory, &missing);
+		for (size_t i = 0; i < definition->servers.count && !definition->narrowed; i++)
+			list_printf(&some, TOOL_MCP_PREFIX "%s", definition->servers.items[i]);
+		note_absent_servers(shortfall, definition, request->directory, &some);
+		list_free(&some);
+	}
 	note_access(shortfall, definition, driver, request, &missing);
 	move_if(&missing, &some, is_partial, NULL);
 	note(shortfall, definition, "", &some,

@@ -1,14 +1,17 @@
-#include "agent/definition/plugins.h"
+#include "agent/definition/claude_files.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/cli/agent_cli.h"
+#include "agent/definition/tool_names.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/textfile.h"
 
 enum {
-	FILE_LIMIT = 4 * 1024 * 1024
+	FILE_LIMIT = 64 * 1024 * 1024
 };
 
 static json_object *read_json(const char *directory, const char *file)
@@ -97,8 +100,9 @@ static void visit_plugin(const char *id, const char *root,
 	json_object_put(manifest);
 }
 
-void plugins_each(const char *home, const struct list *projects,
-		  void (*visit)(void *context, const char *plugin, const char *path), void *context)
+void claude_each_plugin(const char *home, const struct list *projects,
+			void (*visit)(void *context, const char *plugin, const char *path),
+			void *context)
 {
 	json_object *registry = read_json(home, "plugins/installed_plugins.json");
 	json_object *plugins = json_get(registry, "plugins");
@@ -117,4 +121,52 @@ void plugins_each(const char *home, const struct list *projects,
 		json_object_put(settings);
 	}
 	json_object_put(registry);
+}
+
+/* In a tool's name, claude writes _ for each odd character of the server's name. */
+static bool is_of_server(const char *name, const char *server)
+{
+	for (; *server; server++, name++)
+		if (*name != *server && (*name != '_' || isalnum((unsigned char)*server)))
+			return false;
+	return !*name || text_after(name, "__");
+}
+
+static bool lists_server(json_object *settings, const char *name)
+{
+	json_object *servers = json_get(settings, claude_cli.server.key);
+	struct json_object_iter server;
+
+	if (!json_object_is_type(servers, json_type_object))
+		return false;
+	json_object_object_foreachC(servers, server)
+	{
+		if (is_of_server(name, server.key))
+			return true;
+	}
+	return false;
+}
+
+bool claude_has_server(const char *directory, const char *tool)
+{
+	const char *moved = getenv(claude_cli.home.variable);
+	const char *home = moved && *moved ? moved : getenv("HOME");
+	const char *name = tool + strlen(TOOL_MCP_PREFIX);
+	json_object *own = home ? read_json(home, claude_cli.server.file) : NULL;
+	bool found = text_after(name, "plugin_") || text_after(name, "claude_ai_") ||
+		     lists_server(own, name);
+	char *path = xstrdup(directory);
+
+	for (char *slash = path; slash && !found;) {
+		json_object *shared = read_json(path, ".mcp.json");
+
+		found = lists_server(shared, name) ||
+			lists_server(json_get(json_get(own, "projects"), path), name);
+		json_object_put(shared);
+		if ((slash = strrchr(path, '/')))
+			*slash = '\0';
+	}
+	free(path);
+	json_object_put(own);
+	return found;
 }
