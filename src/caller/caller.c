@@ -114,15 +114,16 @@ bool caller_shares_terminal(struct caller *caller, const struct job *job)
 
 enum access caller_access(const struct caller *caller)
 {
-struct owner owner;
+	struct owner owner;
 
-if (!caller->owner)
-return caller->inside.spec.access;
+	if (!caller->owner)
+		return caller->inside.spec.access;
 
-bool read_only = owner_load(&owner, &caller->spool, caller->owner) == SPOOL_OK && owner.read_only;
+	bool read_only =
+		owner_load(&owner, &caller->spool, caller->owner) == SPOOL_OK && owner.read_only;
 
-owner_free(&owner);
-return read_only ? ACCESS_READ : caller->inside.spec.access;
+	owner_free(&owner);
+	return read_only ? ACCESS_READ : caller->inside.spec.access;
 }
 
 int caller_check_may_execute(const struct caller *caller, const char *what)
@@ -130,9 +131,11 @@ int caller_check_may_execute(const struct caller *caller, const char *what)
 	const struct job_spec *spec = &caller->inside.spec;
 
 	if (!caller->inside.id && caller_access(caller) == ACCESS_READ)
-return error_set("this conversation can only read or plan now, and %s needs more; start an agent instead", what);
-if (!spec->agent || spec->access == ACCESS_FULL)
-return 0;
+		return error_set(
+			"this conversation can only read or plan now, and %s needs more; start an agent instead",
+			what);
+	if (!spec->agent || spec->access == ACCESS_FULL)
+		return 0;
 	return error_set("job " JOB_ID " has %s access, and %s needs full; start an agent instead",
 			 caller->inside.id, access_names[spec->access], what);
 }

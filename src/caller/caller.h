@@ -17,11 +17,11 @@ struct caller {
 	struct settings settings;
 	struct spool spool;
 
-	const char *owner; /* NULL is nobody */
-	bool all;	   /* the scope is lifted */
-bool all_terminals; /* nobody reaches its jobs from every terminal */
-	struct job inside; /* the job that the caller runs in; its id is 0 if there is none */
-	mode_t umask;	   /* the caller's; the process's own is made 077 */
+	const char *owner;  /* NULL is nobody */
+	bool all;	    /* the scope is lifted */
+	bool all_terminals; /* nobody reaches its jobs from every terminal */
+	struct job inside;  /* the job that the caller runs in; its id is 0 if there is none */
+	mode_t umask;	    /* the caller's; the process's own is made 077 */
 
 	const char *terminal;
 	struct arena arena;

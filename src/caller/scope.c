@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "spool/group.h"
 #include "spool/lineage.h"
 #include "spool/load.h"
 #include "spool/owner.h"
-#include "spool/group.h"
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
@@ -29,7 +29,8 @@ bool scope_reaches(struct caller *caller, const struct job *job)
 {
 	if (caller->all)
 		return true;
-	return scope_owns(caller, job) && (caller->owner || caller->all_terminals || caller_shares_terminal(caller, job));
+	return scope_owns(caller, job) &&
+	       (caller->owner || caller->all_terminals || caller_shares_terminal(caller, job));
 }
 
 int scope_check_name(const char *name)
@@ -44,9 +45,9 @@ int scope_check_name(const char *name)
 
 int scope_check_group(const char *name)
 {
-if (name[0] == '@')
-return error_set("write --group %s; the @ is for where ids go", name + 1);
-return id_parse(name) ? 0 : scope_check_name(name);
+	if (name[0] == '@')
+		return error_set("write --group %s; the @ is for where ids go", name + 1);
+	return id_parse(name) ? 0 : scope_check_name(name);
 }
 
 static bool is_team_member(struct caller *caller)
@@ -126,42 +127,46 @@ static job_id find_name(struct caller *caller, const char *name, enum purpose pu
 }
 
 struct group_search {
-const char *name;
-struct ids *ids;
+	const char *name;
+	struct ids *ids;
 };
 
 static int match_group(void *context, struct job *job)
 {
-struct group_search *search = context;
+	struct group_search *search = context;
 
-if (text_equal(job->spec.group.name, search->name))
-ids_add(search->ids, job->id);
-return 0;
+	if (text_equal(job->spec.group.name, search->name))
+		ids_add(search->ids, job->id);
+	return 0;
 }
 
 static int find_group(struct caller *caller, const char *name, struct ids *ids)
 {
-int status = 0;
+	int status = 0;
 
-if (caller->all)
-status = load_each(&caller->spool, DIR_LIVE, DIR_DONE, match_group, &(struct group_search){ name, ids });
-else if (scope_check_group(name) == 0)
-status = group_list(&caller->spool, caller->owner, name, ids);
-if (status == 0 && ids->count == 0)
-return error_set("there is no group @%s; errand run --group NAME makes one, and errand jobs --all lists your jobs", name);
-return status;
+	if (caller->all)
+		status = load_each(&caller->spool, DIR_LIVE, DIR_DONE, match_group,
+				   &(struct group_search){ name, ids });
+	else if (scope_check_group(name) == 0)
+		status = group_list(&caller->spool, caller->owner, name, ids);
+	if (status == 0 && ids->count == 0)
+		return error_set(
+			"there is no group @%s; errand run --group NAME makes one, and errand jobs --all lists your jobs",
+			name);
+	return status;
 }
 
 /* Returns the id of the group's one job, or -1. */
 static job_id only_member(struct caller *caller, const char *name)
 {
-struct ids ids = { 0 };
-job_id id = find_group(caller, name, &ids) < 0 ? -1 : ids.items[0];
+	struct ids ids = { 0 };
+	job_id id = find_group(caller, name, &ids) < 0 ? -1 : ids.items[0];
 
-if (ids.count > 1)
-id = error_set("@%s is %zu jobs, and this takes one; choose from errand jobs @%s", name, ids.count, name);
-ids_free(&ids);
-return id;
+	if (ids.count > 1)
+		id = error_set("@%s is %zu jobs, and this takes one; choose from errand jobs @%s",
+			       name, ids.count, name);
+	ids_free(&ids);
+	return id;
 }
 
 static enum spool_status not_found(const struct caller *caller, const char *text)
@@ -211,12 +216,12 @@ enum spool_status scope_find(struct caller *caller, const char *text, enum purpo
 	*target =
 		(struct target){ id_parse(head), dot ? (size_t)id_parse(dot + 1) : 0, dot != NULL };
 	if (head[0] == '@' && (target->id = only_member(caller, head + 1)) < 0) {
-free(head);
-if (job)
-*job = found;
-return SPOOL_FAILED;
-}
-if (!target->id && scope_check_name(head) == 0)
+		free(head);
+		if (job)
+			*job = found;
+		return SPOOL_FAILED;
+	}
+	if (!target->id && scope_check_name(head) == 0)
 		target->id = find_name(caller, head, purpose);
 	if (dot && !target->turn)
 		target->id = 0;
@@ -233,43 +238,44 @@ if (!target->id && scope_check_name(head) == 0)
 
 int scope_expand(struct caller *caller, struct list *jobs)
 {
-struct list given = *jobs;
-int status = 0;
+	struct list given = *jobs;
+	int status = 0;
 
-*jobs = (struct list){ 0 };
-for (size_t i = 0; i < given.count && status == 0; i++) {
-struct ids ids = { 0 };
+	*jobs = (struct list){ 0 };
+	for (size_t i = 0; i < given.count && status == 0; i++) {
+		struct ids ids = { 0 };
 
-if (given.items[i][0] == '@')
-status = find_group(caller, given.items[i] + 1, &ids);
-else
-list_add(jobs, given.items[i]);
-for (size_t j = 0; j < ids.count; j++)
-list_printf(jobs, JOB_ID, ids.items[j]);
-ids_free(&ids);
-}
-list_free(&given);
-return status;
+		if (given.items[i][0] == '@')
+			status = find_group(caller, given.items[i] + 1, &ids);
+		else
+			list_add(jobs, given.items[i]);
+		for (size_t j = 0; j < ids.count; j++)
+			list_printf(jobs, JOB_ID, ids.items[j]);
+		ids_free(&ids);
+	}
+	list_free(&given);
+	return status;
 }
 
 struct elsewhere {
-struct caller *caller;
-size_t count;
+	struct caller *caller;
+	size_t count;
 };
 
 static int count_elsewhere(void *context, struct job *job)
 {
-struct elsewhere *elsewhere = context;
+	struct elsewhere *elsewhere = context;
 
-elsewhere->count += !job_settled(job) && scope_owns(elsewhere->caller, job) && !scope_reaches(elsewhere->caller, job);
-return 0;
+	elsewhere->count += !job_settled(job) && scope_owns(elsewhere->caller, job) &&
+			    !scope_reaches(elsewhere->caller, job);
+	return 0;
 }
 
 size_t scope_count_elsewhere(struct caller *caller)
 {
-struct elsewhere elsewhere = { caller, 0 };
+	struct elsewhere elsewhere = { caller, 0 };
 
-if (!caller->owner && !caller->all && !caller->all_terminals)
-load_each(&caller->spool, DIR_LIVE, DIR_LIVE, count_elsewhere, &elsewhere);
-return elsewhere.count;
+	if (!caller->owner && !caller->all && !caller->all_terminals)
+		load_each(&caller->spool, DIR_LIVE, DIR_LIVE, count_elsewhere, &elsewhere);
+	return elsewhere.count;
 }

@@ -25,8 +25,8 @@ void call_each_flag(const struct command *command,
 		    void (*visit)(void *context, const struct flag *flag), void *context)
 {
 	for (size_t i = 0; command->run_options && i < RUN_OPTION_COUNT; i++)
-visit(context, &run_options[i].flag);
-for (const struct flag *flag = command->flags; flag && flag->name; flag++)
+		visit(context, &run_options[i].flag);
+	for (const struct flag *flag = command->flags; flag && flag->name; flag++)
 		visit(context, flag);
 	if (command->scoped)
 		visit(context, &scope_flag);
@@ -176,8 +176,8 @@ int call_parse(struct call *call, char **arguments)
 			list_add(&call->operands, word);
 
 			/* What follows a program is its own. What follows a prompt is not. */
-			options = options &&
-				  (!call->command->runs_program || call_has_run_option(call, RUN_AGENT));
+			options = options && (!call->command->runs_program ||
+					      call_has_run_option(call, RUN_AGENT));
 		} else if (strcmp(word, "--") == 0) {
 			options = false;
 		} else if ((word[1] == '-' ? parse_long(call, word, &arguments)
@@ -211,7 +211,7 @@ bool call_has(const struct call *call, const char *name)
 
 bool call_has_run_option(const struct call *call, enum run_option_id id)
 {
-return call_has(call, run_options[id].flag.name);
+	return call_has(call, run_options[id].flag.name);
 }
 
 const char *call_text(const struct call *call, const char *name)

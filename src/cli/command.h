@@ -40,7 +40,7 @@ struct command {
 	const char *synopsis; /* what follows the name; lines are other forms */
 	const char *summary;
 	const struct flag *flags; /* beside the common ones; may be NULL */
-bool run_options; /* it also takes those of ops/run_options.h */
+	bool run_options;	  /* it also takes those of ops/run_options.h */
 
 	size_t least, most; /* operands */
 	enum value operand;

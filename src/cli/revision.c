@@ -3,25 +3,26 @@
 #include "cli/run_wait.h"
 
 const struct flag revision_flags[] = {
-RUN_WAIT_FLAGS,
-{ "model", 'm', VALUE_TEXT, "A[,B...]", "go on with this model, then fallbacks" },
-{ "access", 0, VALUE_CHOICE, "read|edit|full", "go on with this access" },
-{ "env", 0, VALUE_NONE, NULL, "lay your variables over the ones that it was saved with" },
-{ "budget", 0, VALUE_COST, "DOLLARS", "raise its group's budget to this" },
-{ "budget-tokens", 0, VALUE_COUNT, "N", "raise its group's budget of tokens to this" },
-{ 0 },
+	RUN_WAIT_FLAGS,
+	{ "model", 'm', VALUE_TEXT, "A[,B...]", "go on with this model, then fallbacks" },
+	{ "access", 0, VALUE_CHOICE, "read|edit|full", "go on with this access" },
+	{ "env", 0, VALUE_NONE, NULL, "lay your variables over the ones that it was saved with" },
+	{ "budget", 0, VALUE_COST, "DOLLARS", "raise its group's budget to this" },
+	{ "budget-tokens", 0, VALUE_COUNT, "N", "raise its group's budget of tokens to this" },
+	{ 0 },
 };
 
 int revision_read(struct steering *steering, struct list *models, const struct call *call)
 {
-struct revision *revision = &steering->revision;
+	struct revision *revision = &steering->revision;
 
-call_list(call, "model", ",", models);
-if (call_has(call, "model") && !models->count)
-return call_misuse(call, "--model is empty");
-revision->models = list_view(models);
-revision->group_cost = call_number(call, "budget", 0);
-revision->group_tokens = call_number(call, "budget-tokens", 0);
-steering->new_environment = call_has(call, "env");
-return call_has(call, "access") ? access_parse(call_text(call, "access"), &revision->access) : 0;
+	call_list(call, "model", ",", models);
+	if (call_has(call, "model") && !models->count)
+		return call_misuse(call, "--model is empty");
+	revision->models = list_view(models);
+	revision->group_cost = call_number(call, "budget", 0);
+	revision->group_tokens = call_number(call, "budget-tokens", 0);
+	steering->new_environment = call_has(call, "env");
+	return call_has(call, "access") ? access_parse(call_text(call, "access"), &revision->access)
+					: 0;
 }

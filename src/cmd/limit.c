@@ -1,6 +1,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/driver/driver.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cmd/table.h"
@@ -8,7 +9,6 @@
 #include "ops/prepare.h"
 #include "spool/limits.h"
 #include "view/table.h"
-#include "agent/driver/driver.h"
 
 #define DEFAULT "default"
 
@@ -18,7 +18,7 @@ enum {
 
 static bool is_shown_unset(const char *name)
 {
-return !text_after(name, LIMIT_GROUP) && !text_after(name, LIMIT_DRIVER);
+	return !text_after(name, LIMIT_GROUP) && !text_after(name, LIMIT_DRIVER);
 }
 
 /* Those that have been given a value, and those that running jobs come under. */
@@ -34,7 +34,7 @@ static void add_known(struct list *names, const struct occupancy *occupancy)
 	for (size_t i = 0; i < occupancy->count; i++)
 		for (size_t j = 0; j < occupancy->running[i].limits.count; j++)
 			if (is_shown_unset(occupancy->running[i].limits.items[j]))
-list_add_once(names, occupancy->running[i].limits.items[j]);
+				list_add_once(names, occupancy->running[i].limits.items[j]);
 }
 
 static int show(struct call *call, const char *only)
@@ -83,11 +83,11 @@ static int show(struct call *call, const char *only)
 
 static int check_driver(const char *name)
 {
-struct driver *driver = driver_load(name);
-int status = driver ? 0 : -1;
+	struct driver *driver = driver_load(name);
+	int status = driver ? 0 : -1;
 
-driver_free(driver);
-return status;
+	driver_free(driver);
+	return status;
 }
 
 static int check_name(const char *name)
@@ -95,9 +95,9 @@ static int check_name(const char *name)
 	const char *rest = text_after(name, LIMIT_PROVIDER);
 
 	if (!rest)
-rest = text_after(name, LIMIT_MODEL);
-if (text_after(name, LIMIT_DRIVER))
-return check_driver(text_after(name, LIMIT_DRIVER));
+		rest = text_after(name, LIMIT_MODEL);
+	if (text_after(name, LIMIT_DRIVER))
+		return check_driver(text_after(name, LIMIT_DRIVER));
 	return (rest && *rest) || strcmp(name, LIMIT_GLOBAL) == 0 ? 0 : request_check_pool(name);
 }
 

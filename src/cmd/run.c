@@ -6,12 +6,12 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/printer.h"
+#include "cli/run_hints.h"
 #include "cli/run_wait.h"
 #include "cli/stdin.h"
 #include "cmd/table.h"
 #include "ops/each.h"
 #include "ops/submit.h"
-#include "cli/run_hints.h"
 
 /* A request, and the input that it points to. */
 struct submission_input {
@@ -129,8 +129,8 @@ static int submit(const struct submission_input *input, struct call *call)
 
 	for (size_t i = 0; status == 0 && i < submission.notes.count; i++)
 		log_say("%s", submission.notes.items[i]);
-if (status == 0)
-run_hints_say(call, request);
+	if (status == 0)
+		run_hints_say(call, request);
 	if (status == 0)
 		status = submission.hold ? wait_for_jobs(call, &submission, signals)
 					 : print_ids(call, &submission.ids);

@@ -4,10 +4,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/printer.h"
+#include "cli/revision.h"
 #include "cli/run_wait.h"
 #include "cli/stdin.h"
 #include "cmd/table.h"
-#include "cli/revision.h"
 
 static int report(struct call *call, const struct steering *steering)
 {
@@ -24,17 +24,18 @@ static int report(struct call *call, const struct steering *steering)
 /* `resume 62 63 64` is more likely meant for three jobs than as a message. */
 static void warn_of_ids(const struct list *operands)
 {
-for (size_t i = 1; i < operands->count; i++)
-if (!id_parse(operands->items[i]))
-return;
-if (operands->count > 1)
-log_say("what follows %s was sent to it as a message; to start several jobs again, use errand retry", operands->items[0]);
+	for (size_t i = 1; i < operands->count; i++)
+		if (!id_parse(operands->items[i]))
+			return;
+	if (operands->count > 1)
+		log_say("what follows %s was sent to it as a message; to start several jobs again, use errand retry",
+			operands->items[0]);
 }
 
 static int run(struct call *call)
 {
-struct buffer text = { 0 };
-struct list models = { 0 };
+	struct buffer text = { 0 };
+	struct list models = { 0 };
 	struct target target;
 	struct steering steering = { .resume = call->command == &resume_command,
 				     .text = call->operands.count > 1 ? &text : NULL,
@@ -44,17 +45,17 @@ struct list models = { 0 };
 
 	if (scope_find(&call->caller, call->operands.items[0], purpose, &target, NULL) == 0 &&
 	    revision_read(&steering, &models, call) == 0 &&
-stdin_message(&text, list_view(&call->operands), 1) == 0 &&
+	    stdin_message(&text, list_view(&call->operands), 1) == 0 &&
 	    (!steering.hold || (signals = run_wait_begin()) >= 0)) {
 		steering.id = target.id;
 		status = steer_send(&steering, &call->caller);
 	}
 	buffer_free(&text);
-list_free(&models);
-if (status < 0)
-return -1;
-if (steering.resume)
-warn_of_ids(&call->operands);
+	list_free(&models);
+	if (status < 0)
+		return -1;
+	if (steering.resume)
+		warn_of_ids(&call->operands);
 	if (!steering.hold)
 		return report(call, &steering);
 	return run_wait_finish(call, &(struct target){ steering.id, steering.turn, true }, 1, true,
@@ -82,7 +83,7 @@ const struct command resume_command = {
 	.name = "resume",
 	.synopsis = "[OPTION...] ID [TEXT] [-]",
 	.summary = "Start a new turn of a settled job",
-.flags = revision_flags,
+	.flags = revision_flags,
 	.least = 1,
 	.most = OPERANDS_ANY,
 	.operand = VALUE_JOB,

@@ -19,12 +19,13 @@ static int parse_choice(const struct flag *flag, const char *text, int64_t *numb
 
 static int parse_integer(const char *text, int64_t *number)
 {
-bool negative = text[0] == '-';
+	bool negative = text[0] == '-';
 
-if (units_parse_count(text + negative, COUNT_LIMIT, number) < 0)
-return error_set("'%s' is not a whole number within a billion of 0; write 10 or -5", text);
-*number = negative ? -*number : *number;
-return 0;
+	if (units_parse_count(text + negative, COUNT_LIMIT, number) < 0)
+		return error_set("'%s' is not a whole number within a billion of 0; write 10 or -5",
+				 text);
+	*number = negative ? -*number : *number;
+	return 0;
 }
 
 int flag_parse(const struct flag *flag, const char *text, int64_t *number)
@@ -33,8 +34,8 @@ int flag_parse(const struct flag *flag, const char *text, int64_t *number)
 	case VALUE_COUNT:
 		return units_parse_count(text, COUNT_LIMIT, number);
 	case VALUE_INTEGER:
-return parse_integer(text, number);
-case VALUE_DURATION:
+		return parse_integer(text, number);
+	case VALUE_DURATION:
 		return units_parse_duration(text, number);
 	case VALUE_SIZE:
 		return units_parse_size(text, number);
@@ -46,4 +47,3 @@ case VALUE_DURATION:
 		return 0;
 	}
 }
-

@@ -9,7 +9,7 @@ enum value {
 	VALUE_NONE,
 	VALUE_TEXT,
 	VALUE_COUNT,
-VALUE_INTEGER, /* a count, or its negative */
+	VALUE_INTEGER, /* a count, or its negative */
 	VALUE_DURATION,
 	VALUE_SIZE,
 	VALUE_COST,

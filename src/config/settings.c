@@ -60,7 +60,7 @@ static const struct row {
 	{ "agent", "access", TYPE_ACCESS, "edit", AT(agent.access) },
 	{ "agent", "retries", TYPE_COUNT, "2", AT(agent.retries) },
 	{ "agent", "wait_for_reset", TYPE_DURATION, "0", AT(agent.wait_for_reset) },
-{ "watchdog", "agent", TYPE_STALL, "3m,8m,15m", AT(watchdog.agent) },
+	{ "watchdog", "agent", TYPE_STALL, "3m,8m,15m", AT(watchdog.agent) },
 	{ "watchdog", "quiet", TYPE_STALL, "10m,20m,30m", AT(watchdog.quiet) },
 	{ "watchdog", "command", TYPE_STALL, "off", AT(watchdog.command) },
 	{ "watchdog", "session", TYPE_STALL, "10m,20m,30m", AT(watchdog.session) },
@@ -76,7 +76,7 @@ static const struct row {
 	{ .section = "provider", .key = "limit", .type = TYPE_SLOTS },
 	{ .section = "model", .key = "limit", .type = TYPE_SLOTS },
 	{ .section = "driver", .key = "limit", .type = TYPE_SLOTS },
-{ .section = "launcher", .key = "command", .type = TYPE_COMMAND },
+	{ .section = "launcher", .key = "command", .type = TYPE_COMMAND },
 };
 
 struct reading {
@@ -438,10 +438,11 @@ static void show_value(struct buffer *out, enum type type, const void *value)
 
 static void show_limit(struct buffer *out, const struct named_limit *limit)
 {
-const char *colon = strchr(limit->name, ':'); /* a pool's name has none */
+	const char *colon = strchr(limit->name, ':'); /* a pool's name has none */
 
-buffer_printf(out, "[%.*s", colon ? (int)(colon - limit->name) : 4, colon ? limit->name : "pool");
-show_word(out, colon ? colon + 1 : limit->name);
+	buffer_printf(out, "[%.*s", colon ? (int)(colon - limit->name) : 4,
+		      colon ? limit->name : "pool");
+	show_word(out, colon ? colon + 1 : limit->name);
 	buffer_printf(out, "] limit = %" PRId64, limit->slots);
 }
 

@@ -57,10 +57,10 @@ struct settings {
 		struct backoff backoff; /* backoff = 500ms, max_backoff = 30s */
 	} delivery;
 	struct {
-		char *driver;	    /* NULL */
-		enum access access; /* edit */
-		int64_t retries;    /* 2 */
-msec wait_for_reset; /* 0 */
+		char *driver;	     /* NULL */
+		enum access access;  /* edit */
+		int64_t retries;     /* 2 */
+		msec wait_for_reset; /* 0 */
 	} agent;
 	struct {
 		struct stall agent;	/* 3m,8m,15m */
@@ -75,15 +75,15 @@ msec wait_for_reset; /* 0 */
 		enum access access; /* edit */
 	} mcp;
 	struct {
-struct list hide; /* paths; a leading ~/ is the job's home */
-} sandbox;
+		struct list hide; /* paths; a leading ~/ is the job's home */
+	} sandbox;
 
-struct {
-char *setup; /* a shell command, or NULL */
-} worktree;
+	struct {
+		char *setup; /* a shell command, or NULL */
+	} worktree;
 
-struct {
-bool keep_jobs; /* no */
+	struct {
+		bool keep_jobs; /* no */
 	} owner;
 
 	struct named_limit *named_limits;

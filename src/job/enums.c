@@ -11,14 +11,13 @@ const char *const reason_names[REASON_COUNT] = {
 	[REASON_AGENT] = "agent",	  [REASON_TIMEOUT] = "timeout",
 	[REASON_STALLED] = "stalled",	  [REASON_LOOP] = "loop",
 	[REASON_BUDGET] = "budget",	  [REASON_OUTPUT] = "output",
-	[REASON_SCHEMA] = "schema",
-[REASON_CHECK] = "check",
-[REASON_SETUP] = "setup",	  [REASON_DEPENDENCY] = "dependency",
+	[REASON_SCHEMA] = "schema",	  [REASON_CHECK] = "check",
+	[REASON_SETUP] = "setup",	  [REASON_DEPENDENCY] = "dependency",
 	[REASON_EXPIRED] = "expired",	  [REASON_CANCEL] = "cancel",
 	[REASON_INTERRUPT] = "interrupt", [REASON_OWNER] = "owner",
-	[REASON_SHUTDOWN] = "shutdown",
-[REASON_HALT] = "halt",	  [REASON_LAUNCH] = "launch",
-	[REASON_PROMPT] = "prompt",	  [REASON_LOST] = "lost",
+	[REASON_SHUTDOWN] = "shutdown",	  [REASON_HALT] = "halt",
+	[REASON_LAUNCH] = "launch",	  [REASON_PROMPT] = "prompt",
+	[REASON_LOST] = "lost",
 };
 
 const char *const fault_names[FAULT_COUNT] = {
@@ -32,20 +31,19 @@ const char *const fault_names[FAULT_COUNT] = {
 
 const char *const cause_names[CAUSE_COUNT] = {
 	[CAUSE_FIRST] = "first", [CAUSE_RETRY] = "retry",   [CAUSE_FALLBACK] = "fallback",
-	[CAUSE_STEER] = "steer", [CAUSE_SCHEMA] = "schema",
-[CAUSE_CHECK] = "check",
-[CAUSE_RESET] = "reset",
+	[CAUSE_STEER] = "steer", [CAUSE_SCHEMA] = "schema", [CAUSE_CHECK] = "check",
+	[CAUSE_RESET] = "reset",
 };
 
 const char *const attempt_kind_names[ATTEMPT_KIND_COUNT] = {
-[ATTEMPT_WORK] = "work",
-[ATTEMPT_CHECK] = "check",
-[ATTEMPT_SETUP] = "setup",
+	[ATTEMPT_WORK] = "work",
+	[ATTEMPT_CHECK] = "check",
+	[ATTEMPT_SETUP] = "setup",
 };
 
 const char *const check_status_names[CHECK_STATUS_COUNT] = {
-[CHECK_PASSED] = "passed",
-[CHECK_FAILED] = "failed",
+	[CHECK_PASSED] = "passed",
+	[CHECK_FAILED] = "failed",
 };
 
 const char *const structured_names[STRUCTURED_COUNT] = {
@@ -83,7 +81,7 @@ enum job_state reason_state(enum job_reason reason)
 	case REASON_INTERRUPT:
 	case REASON_OWNER:
 	case REASON_SHUTDOWN:
-case REASON_HALT:
+	case REASON_HALT:
 		return STATE_CANCELLED;
 	case REASON_LAUNCH:
 	case REASON_PROMPT:
@@ -111,5 +109,5 @@ enum job_reason fault_reason(enum fault fault)
 
 bool fault_is_limit(enum fault fault)
 {
-return fault == FAULT_RATE_LIMIT || fault == FAULT_QUOTA;
+	return fault == FAULT_RATE_LIMIT || fault == FAULT_QUOTA;
 }

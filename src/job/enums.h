@@ -27,8 +27,8 @@ enum job_reason {
 	REASON_BUDGET,
 	REASON_OUTPUT,
 	REASON_SCHEMA,
-REASON_CHECK,
-REASON_SETUP,
+	REASON_CHECK,
+	REASON_SETUP,
 	REASON_DEPENDENCY,
 	REASON_EXPIRED,
 
@@ -36,7 +36,7 @@ REASON_SETUP,
 	REASON_INTERRUPT,
 	REASON_OWNER,
 	REASON_SHUTDOWN,
-REASON_HALT,
+	REASON_HALT,
 
 	REASON_LAUNCH,
 	REASON_PROMPT,
@@ -68,24 +68,24 @@ enum cause {
 	CAUSE_FALLBACK,
 	CAUSE_STEER,
 	CAUSE_SCHEMA,
-CAUSE_CHECK, /* the check failed */
-CAUSE_RESET, /* it waited for a usage limit to end */
+	CAUSE_CHECK, /* the check failed */
+	CAUSE_RESET, /* it waited for a usage limit to end */
 	CAUSE_COUNT
 };
 
 /* What an attempt runs. */
 enum attempt_kind {
-ATTEMPT_WORK, /* the agent or the command */
-ATTEMPT_CHECK, /* --check */
-ATTEMPT_SETUP, /* the checkout of its worktree, and --setup */
-ATTEMPT_KIND_COUNT
+	ATTEMPT_WORK,  /* the agent or the command */
+	ATTEMPT_CHECK, /* --check */
+	ATTEMPT_SETUP, /* the checkout of its worktree, and --setup */
+	ATTEMPT_KIND_COUNT
 };
 
 enum check_status {
-CHECK_NONE,
-CHECK_PASSED,
-CHECK_FAILED,
-CHECK_STATUS_COUNT
+	CHECK_NONE,
+	CHECK_PASSED,
+	CHECK_FAILED,
+	CHECK_STATUS_COUNT
 };
 
 enum structured {

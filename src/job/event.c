@@ -51,26 +51,26 @@ static void describe(struct job *job, const struct event *event)
 {
 	job->spec = event->spec;
 	job->first_driver = event->spec.driver;
-job->created_at = event->at;
+	job->created_at = event->at;
 	job->baseline = USAGE_UNKNOWN;
 }
 
 static void revise(struct job *job, const struct revision *revision)
 {
-struct job_spec *spec = &job->spec;
+	struct job_spec *spec = &job->spec;
 
-if (revision->models.count) {
-spec->models = revision->models;
-job->plan.model = 0;
-}
-if (revision->access)
-spec->access = revision->access;
-if (revision->login)
-spec->login = revision->login;
-if (revision->group_cost)
-spec->group.max_cost = revision->group_cost;
-if (revision->group_tokens)
-spec->group.max_tokens = revision->group_tokens;
+	if (revision->models.count) {
+		spec->models = revision->models;
+		job->plan.model = 0;
+	}
+	if (revision->access)
+		spec->access = revision->access;
+	if (revision->login)
+		spec->login = revision->login;
+	if (revision->group_cost)
+		spec->group.max_cost = revision->group_cost;
+	if (revision->group_tokens)
+		spec->group.max_tokens = revision->group_tokens;
 }
 
 static void begin_turn(struct job *job, const struct event *event)
@@ -84,8 +84,9 @@ static void begin_turn(struct job *job, const struct event *event)
 	};
 	job->stop = (struct stop){ 0 };
 	/* A model that was fallen back from is not gone back to while the session is another's. */
-	job->plan = (struct plan){ .model = job->conversing ? job->plan.model : 0, .fallback = job->plan.fallback };
-revise(job, &event->mail.revision);
+	job->plan = (struct plan){ .model = job->conversing ? job->plan.model : 0,
+				   .fallback = job->plan.fallback };
+	revise(job, &event->mail.revision);
 	job->erased = false;
 }
 
@@ -115,7 +116,7 @@ static void begin_attempt(struct job *job, const struct event *event)
 		.kind = event->start.kind,
 		.cause = work ? job->plan.cause : CAUSE_FIRST,
 		.driver = work ? job->spec.driver : NULL,
-.model = work ? job_planned_model(job) : NULL,
+		.model = work ? job_planned_model(job) : NULL,
 		.session = work && job->conversing ? job->session : NULL,
 		.pid = event->start.pid,
 		.keeper_pid = event->start.keeper_pid,
@@ -177,13 +178,13 @@ static void end_attempt(struct job *job, const struct event *event)
 /* The session, the models and the arguments all belong to the CLI that is given up. */
 static void change_driver(struct job *job, int64_t fallback)
 {
-if (fallback < 1 || (size_t)fallback > job->spec.fallbacks.count)
-return;
-job->spec.driver = job->spec.fallbacks.items[fallback - 1];
-job->spec.models = job->spec.extra_args = (struct list_view){ 0 };
-job->session = NULL;
-job->conversing = false;
-job->baseline = USAGE_UNKNOWN;
+	if (fallback < 1 || (size_t)fallback > job->spec.fallbacks.count)
+		return;
+	job->spec.driver = job->spec.fallbacks.items[fallback - 1];
+	job->spec.models = job->spec.extra_args = (struct list_view){ 0 };
+	job->session = NULL;
+	job->conversing = false;
+	job->baseline = USAGE_UNKNOWN;
 }
 
 static void requeue(struct job *job, const struct event *event)
@@ -197,8 +198,8 @@ static void requeue(struct job *job, const struct event *event)
 	}
 	job->messages += ending_adds_message(job, event);
 	if (event->ending.plan.fallback != job->plan.fallback)
-change_driver(job, event->ending.plan.fallback);
-job->plan = event->ending.plan;
+		change_driver(job, event->ending.plan.fallback);
+	job->plan = event->ending.plan;
 	job->stop = (struct stop){ 0 };
 	job_last_turn(job)->outcome.state = STATE_QUEUED;
 }

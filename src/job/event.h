@@ -34,13 +34,12 @@ struct ending {
 	int64_t stdout_size, stderr_size;
 	struct usage baseline;
 
+	/* For policy_conclude(), and not recorded. */
+	msec at;
+	const char *fingerprint; /* of its files now, or NULL */
 
-/* For policy_conclude(), and not recorded. */
-msec at;
-const char *fingerprint; /* of its files now, or NULL */
-
-	struct plan plan;	 /* EVENT_REQUEUED */
-	bool again; /* its messages are put back, and a session that it began is dropped */
+	struct plan plan; /* EVENT_REQUEUED */
+	bool again;	  /* its messages are put back, and a session that it began is dropped */
 
 	bool suppress_notice; /* EVENT_SETTLED: the notice is suppressed, since `by` knows */
 	const char *by;
@@ -53,8 +52,8 @@ struct event {
 		struct job_spec spec;
 		struct {
 			bool message; /* one more is in the mailbox; implied by EVENT_MESSAGE */
-		struct revision revision; /* EVENT_QUEUED */
-} mail;
+			struct revision revision; /* EVENT_QUEUED */
+		} mail;
 		struct {
 			enum attempt_kind kind;
 			int64_t pid, keeper_pid;

@@ -29,38 +29,39 @@ struct attempt *job_last_attempt(const struct job *job, const struct turn *turn)
 
 struct attempt *job_last_work(const struct job *job, const struct turn *turn)
 {
-for (size_t i = turn->first_attempt + turn->attempt_count; i-- > turn->first_attempt;)
-if (job->attempts[i].kind == ATTEMPT_WORK)
-return &job->attempts[i];
-return NULL;
+	for (size_t i = turn->first_attempt + turn->attempt_count; i-- > turn->first_attempt;)
+		if (job->attempts[i].kind == ATTEMPT_WORK)
+			return &job->attempts[i];
+	return NULL;
 }
 
 static bool is_shown(const struct job *job, const struct attempt *attempt)
 {
-return attempt->kind != ATTEMPT_SETUP || job->spec.worktree.setup || attempt->outcome.reason != REASON_NONE;
+	return attempt->kind != ATTEMPT_SETUP || job->spec.worktree.setup ||
+	       attempt->outcome.reason != REASON_NONE;
 }
 
 int64_t job_shown_number(const struct job *job, const struct attempt *attempt)
 {
-int64_t number = 0;
+	int64_t number = 0;
 
-for (int64_t back = 0; back < attempt->number; back++)
-number += is_shown(job, attempt - back);
-return is_shown(job, attempt) ? number : 0;
+	for (int64_t back = 0; back < attempt->number; back++)
+		number += is_shown(job, attempt - back);
+	return is_shown(job, attempt) ? number : 0;
 }
 
 int64_t job_shown_attempts(const struct job *job, const struct turn *turn)
 {
-int64_t count = 0;
+	int64_t count = 0;
 
-for (size_t i = 0; i < turn->attempt_count; i++)
-count += is_shown(job, &job->attempts[turn->first_attempt + i]);
-return count;
+	for (size_t i = 0; i < turn->attempt_count; i++)
+		count += is_shown(job, &job->attempts[turn->first_attempt + i]);
+	return count;
 }
 
 size_t job_after_turn(const struct job_spec *spec, size_t position)
 {
-return position < spec->after_turns.count ? (size_t)spec->after_turns.items[position] : 0;
+	return position < spec->after_turns.count ? (size_t)spec->after_turns.items[position] : 0;
 }
 
 enum job_state job_state(const struct job *job)

@@ -58,6 +58,7 @@ struct job_spec {
 	const char *directory;
 	const char *submitted_in; /* if that is another directory */
 	int64_t umask;
+	const char *limits; /* the submitter's priority, CPUs and resource limits */
 	struct worktree worktree;
 
 	const char *name, *key, *label, *intent, *category;
@@ -76,6 +77,7 @@ struct job_spec {
 	struct list_view add_dirs;   /* real paths */
 	bool steerable;		     /* it takes messages */
 	bool schema;
+	bool ask; /* its questions go to its owner, and are not just denied */
 
 	struct list_view models;
 	const char *check; /* a shell command that must pass */

@@ -4,7 +4,7 @@
 
 enum {
 	MOST_CORRECTIONS = 2,
-PROBE_FACTOR = 15 /* the longest wait between probes of a limit, in longest backoffs */
+	PROBE_FACTOR = 15 /* the longest wait between probes of a limit, in longest backoffs */
 };
 
 enum remedy {
@@ -30,12 +30,12 @@ static bool has_next_model(const struct job *job)
 
 static bool has_next_agent(const struct job *job)
 {
-return (size_t)job->plan.fallback < job->spec.fallbacks.count;
+	return (size_t)job->plan.fallback < job->spec.fallbacks.count;
 }
 
 bool policy_can_retry(const struct job *job)
 {
-return job->plan.retries < job->spec.retries || has_next_model(job) || has_next_agent(job);
+	return job->plan.retries < job->spec.retries || has_next_model(job) || has_next_agent(job);
 }
 
 static enum remedy remedy_for(const struct job *job, const struct outcome *outcome)
@@ -65,37 +65,42 @@ static enum remedy remedy_for(const struct job *job, const struct outcome *outco
 }
 
 /* Retrying is no use before a limit has ended, and is what --wait-for-reset does in its own way. */
-static bool skips_retries(const struct job *job, const struct ending *ending, const struct backoff *backoff)
+static bool skips_retries(const struct job *job, const struct ending *ending,
+			  const struct backoff *backoff)
 {
-bool may_move_on = has_next_model(job) || has_next_agent(job);
+	bool may_move_on = has_next_model(job) || has_next_agent(job);
 
-return fault_is_limit(ending->outcome.fault) && (ending->outcome.resets_at > ending->at + backoff->longest || (job->spec.wait_for_reset && !may_move_on));
+	return fault_is_limit(ending->outcome.fault) &&
+	       (ending->outcome.resets_at > ending->at + backoff->longest ||
+		(job->spec.wait_for_reset && !may_move_on));
 }
 
-static bool plan_wait(const struct job *job, struct ending *ending, const struct backoff *backoff, uint32_t chance)
+static bool plan_wait(const struct job *job, struct ending *ending, const struct backoff *backoff,
+		      uint32_t chance)
 {
-const struct backoff probing = { backoff->first, PROBE_FACTOR * backoff->longest };
-struct plan *plan = &ending->plan;
-msec resets_at = ending->outcome.resets_at;
+	const struct backoff probing = { backoff->first, PROBE_FACTOR * backoff->longest };
+	struct plan *plan = &ending->plan;
+	msec resets_at = ending->outcome.resets_at;
 
-/* A job that has got somewhere since it last waited has met another limit. */
-if (!plan->limited_since || ending->progress.usage.tool_calls > 0) {
-plan->limited_since = ending->at;
-plan->probes = 0;
-}
+	/* A job that has got somewhere since it last waited has met another limit. */
+	if (!plan->limited_since || ending->progress.usage.tool_calls > 0) {
+		plan->limited_since = ending->at;
+		plan->probes = 0;
+	}
 
-msec latest = plan->limited_since + job->spec.wait_for_reset;
+	msec latest = plan->limited_since + job->spec.wait_for_reset;
 
-if (!fault_is_limit(ending->outcome.fault) || ending->at >= latest || resets_at > latest)
-return false;
-plan->cause = CAUSE_RESET;
-if (resets_at > ending->at) {
-plan->probes = 0;
-plan->wake_at = resets_at;
-} else {
-plan->wake_at = clock_earlier(latest, ending->at + policy_backoff(&probing, ++plan->probes, chance));
-}
-return true;
+	if (!fault_is_limit(ending->outcome.fault) || ending->at >= latest || resets_at > latest)
+		return false;
+	plan->cause = CAUSE_RESET;
+	if (resets_at > ending->at) {
+		plan->probes = 0;
+		plan->wake_at = resets_at;
+	} else {
+		plan->wake_at = clock_earlier(
+			latest, ending->at + policy_backoff(&probing, ++plan->probes, chance));
+	}
+	return true;
 }
 
 static bool plan_retry(const struct job *job, struct ending *ending, const struct backoff *backoff,
@@ -104,17 +109,18 @@ static bool plan_retry(const struct job *job, struct ending *ending, const struc
 	enum remedy remedy = remedy_for(job, &ending->outcome);
 	struct plan *plan = &ending->plan;
 
-	if (remedy == REMEDY_RETRY && plan->retries < job->spec.retries && !skips_retries(job, ending, backoff)) {
-plan->cause = CAUSE_RETRY;
+	if (remedy == REMEDY_RETRY && plan->retries < job->spec.retries &&
+	    !skips_retries(job, ending, backoff)) {
+		plan->cause = CAUSE_RETRY;
 		plan->delay = policy_backoff(backoff, ++plan->retries, chance);
 	} else if (remedy != REMEDY_NONE && has_next_model(job)) {
 		plan->cause = CAUSE_FALLBACK;
 		plan->model++;
 		plan->retries = 0;
-} else if (remedy != REMEDY_NONE && has_next_agent(job)) {
-*plan = (struct plan){ .cause = CAUSE_FALLBACK, .fallback = plan->fallback + 1 };
-} else if (!plan_wait(job, ending, backoff, chance)) {
-return false;
+	} else if (remedy != REMEDY_NONE && has_next_agent(job)) {
+		*plan = (struct plan){ .cause = CAUSE_FALLBACK, .fallback = plan->fallback + 1 };
+	} else if (!plan_wait(job, ending, backoff, chance)) {
+		return false;
 	}
 
 	/* A command has no memory, and a session in which nothing happened may be unsaved. */
@@ -205,7 +211,9 @@ struct event policy_conclude(const struct job *job, struct ending ending, bool f
 						   .withheld = ending.outcome.withheld,
 						   .diffstat = ending.outcome.diffstat,
 						   .work = ending.outcome.work,
-.error = stop->reason == REASON_BUDGET ? POLICY_BUDGET_SPENT : NULL };
+						   .error = stop->reason == REASON_BUDGET
+								    ? POLICY_BUDGET_SPENT
+								    : NULL };
 		ending.plan.kind = ATTEMPT_WORK;
 		ending.plan.cause = CAUSE_STEER;
 		ending.suppress_notice = stop->suppress_notice;
@@ -237,7 +245,7 @@ bool policy_stop(const struct job *job, struct stop stop, struct event *event)
 	*event = (struct event){ .type = EVENT_SETTLED, .ending = ending_for(stop.reason) };
 	event->ending.suppress_notice = stop.suppress_notice;
 	event->ending.by = stop.by;
-event->ending.outcome.error = stop.reason == REASON_BUDGET ? POLICY_BUDGET_SPENT : NULL;
+	event->ending.outcome.error = stop.reason == REASON_BUDGET ? POLICY_BUDGET_SPENT : NULL;
 	return !stop.resume;
 }
 

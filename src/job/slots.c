@@ -7,27 +7,34 @@
 
 struct slot_user slot_user_of(const struct job *job)
 {
-	struct slot_user user = { .id = job->id, .group_slots = job->spec.group.slots, .priority = job->spec.priority, .account = usage_limit_account(job) };
+	struct slot_user user = { .id = job->id,
+				  .group_slots = job->spec.group.slots,
+				  .priority = job->spec.priority,
+				  .account = usage_limit_account(job) };
 	const char *model = job_planned_model(job), *slash = model ? strchr(model, '/') : NULL;
 
 	list_add(&user.limits, LIMIT_GLOBAL);
 	if (job->spec.pool)
 		list_add(&user.limits, job->spec.pool);
 	if (job->spec.agent)
-list_printf(&user.limits, LIMIT_DRIVER "%s", job->spec.driver);
-if (slash)
+		list_printf(&user.limits, LIMIT_DRIVER "%s", job->spec.driver);
+	if (slash)
 		list_printf(&user.limits, LIMIT_PROVIDER "%.*s", (int)(slash - model), model);
 	if (model)
 		list_printf(&user.limits, LIMIT_MODEL "%s", model);
 	if (job->spec.group.name)
-list_printf(&user.limits, LIMIT_GROUP "%s %s", job->spec.group.name, job->spec.owner ? job->spec.owner : "");
-ids_add_all(&user.lineage, &job->spec.lineage);
+		list_printf(&user.limits, LIMIT_GROUP "%s %s", job->spec.group.name,
+			    job->spec.owner ? job->spec.owner : "");
+	ids_add_all(&user.lineage, &job->spec.lineage);
 	return user;
 }
 
 struct slot_user slot_user_copy(const struct slot_user *like, job_id id)
 {
-	struct slot_user user = { .id = id, .group_slots = like->group_slots, .priority = like->priority, .account = like->account };
+	struct slot_user user = { .id = id,
+				  .group_slots = like->group_slots,
+				  .priority = like->priority,
+				  .account = like->account };
 
 	list_add_all(&user.limits, &like->limits);
 	ids_add_all(&user.lineage, &like->lineage);
@@ -61,8 +68,8 @@ int64_t slots_allowed(const struct limits *limits, const char *name)
 	if (strcmp(name, LIMIT_GLOBAL) == 0)
 		return settings->limits.global;
 	if (text_after(name, LIMIT_DRIVER))
-return 0;
-if (text_after(name, LIMIT_PROVIDER))
+		return 0;
+	if (text_after(name, LIMIT_PROVIDER))
 		return settings->limits.provider;
 	return text_after(name, LIMIT_MODEL) ? settings->limits.model : settings->limits.pool;
 }
@@ -119,7 +126,8 @@ const char *slots_blocker(const struct limits *limits, const struct slot_user *r
 	/* The narrowest first: it is the one that a person would want named. */
 	for (size_t i = candidate->limits.count; i-- > 0;) {
 		const char *name = candidate->limits.items[i];
-		int64_t allowed = text_after(name, LIMIT_GROUP) ? candidate->group_slots : slots_allowed(limits, name);
+		int64_t allowed = text_after(name, LIMIT_GROUP) ? candidate->group_slots
+								: slots_allowed(limits, name);
 
 		if (allowed && (int64_t)count >= allowed &&
 		    slots_used(name, running, count, candidate) >= allowed)

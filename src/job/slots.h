@@ -26,10 +26,10 @@ struct slot_user {
 	job_id id;
 	struct list limits; /* the names of those that it comes under */
 	struct ids lineage;
-int64_t group_slots, priority;
-uint64_t account; /* see job/usage_limit.h */
-	bool lending; /* it is blocked in `errand wait` */
-	bool stuck;   /* and a descendant is waiting for a slot */
+	int64_t group_slots, priority;
+	uint64_t account; /* see job/usage_limit.h */
+	bool lending;	  /* it is blocked in `errand wait` */
+	bool stuck;	  /* and a descendant is waiting for a slot */
 };
 
 /* For the job's running attempt, or else its next. */

@@ -9,13 +9,14 @@
 
 /* Zeroed, it knows of no limit. */
 struct usage_limits {
-struct usage_limit {
-job_id id; /* the job that met it */
-uint64_t account;
-msec until; /* on the wall clock */
-bool guessed; /* the provider gave no reset time, so only one job at a time tries again */
-} *items;
-size_t count;
+	struct usage_limit {
+		job_id id; /* the job that met it */
+		uint64_t account;
+		msec until;   /* on the wall clock */
+		bool guessed; /* the provider gave no reset time, so only one job at a time tries
+				 again */
+	} * items;
+	size_t count;
 };
 
 /* Equal for jobs on the same driver, model and login. It is 0 without --wait-for-reset. */
@@ -30,7 +31,9 @@ void usage_limits_forget(struct usage_limits *limits, job_id id);
 void usage_limits_free(struct usage_limits *limits);
 
 /* The limit that keeps the candidate from starting now, or NULL. */
-const struct usage_limit *usage_limits_blocker(const struct usage_limits *limits, const struct slot_user *running, size_t count, const struct slot_user *candidate, msec now);
+const struct usage_limit *usage_limits_blocker(const struct usage_limits *limits,
+					       const struct slot_user *running, size_t count,
+					       const struct slot_user *candidate, msec now);
 
 /* The next time after `now` at which a limit ends, or NEVER. */
 msec usage_limits_next(const struct usage_limits *limits, msec now);

@@ -1,4 +1,5 @@
-/* An attempt's part in its group's budget: counting what it spends, and stopping when that is gone. */
+/* An attempt's part in its group's budget: counting what it spends, and stopping when that is gone.
+ */
 #ifndef KEEPER_BUDGET_H
 #define KEEPER_BUDGET_H
 
@@ -6,8 +7,9 @@
 
 /* Zeroed when the attempt begins. */
 struct budget {
-int64_t cost, tokens; /* how much of the attempt's usage has been added to the group's totals */
-bool spent;
+	int64_t cost,
+		tokens; /* how much of the attempt's usage has been added to the group's totals */
+	bool spent;
 };
 
 /* Whether the job's group has nothing left, so that the job must not start. */
@@ -17,6 +19,7 @@ bool budget_is_spent(const struct spool *spool, const struct job *job);
  * Adds any new usage to the group's totals. If that spends the budget, it stops the group's other
  * running jobs, and this one as soon as it would ask its model again.
  */
-void budget_charge(struct budget *budget, struct spool *spool, const struct job *job, struct monitor *monitor);
+void budget_charge(struct budget *budget, struct spool *spool, const struct job *job,
+		   struct monitor *monitor);
 
 #endif

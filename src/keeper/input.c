@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "keeper/handoff.h"
 #include "keeper/results.h"
 #include "spool/files.h"
-#include "keeper/handoff.h"
 
 #define GO_ON                                                                                      \
 	"You were cut off before you had finished. Go on from where you were, and do not repeat work that is done."
@@ -53,9 +53,9 @@ int input_begin(struct input *input, const struct job *job, const struct buffer 
 
 	/* If no session holds the prompt, send the prompt again. */
 	if (!job->conversing && first > prompt && prompt > 0)
-first = prompt;
-if (handoff_is_due(job))
-first = 1;
+		first = prompt;
+	if (handoff_is_due(job))
+		first = 1;
 	buffer_add(&text, preamble->data, preamble->length);
 	if (first > job->messages)
 		buffer_add_text(&text, GO_ON);
@@ -64,8 +64,8 @@ first = 1;
 
 	if (status == 0 && first <= prompt)
 		status = results_add_to_prompt(&text, input->spool, job);
-if (handoff_is_due(job))
-handoff_describe(&text, input->spool, job);
+	if (handoff_is_due(job))
+		handoff_describe(&text, input->spool, job);
 	offer(input, &text, job->messages);
 	input->open = driver_traits(input->driver)->live;
 	buffer_free(&text);

@@ -7,6 +7,8 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "job/dependency.h"
+#include "job/policy.h"
 #include "keeper/loop.h"
 #include "keeper/pane.h"
 #include "keeper/recover.h"
@@ -15,10 +17,8 @@
 #include "os/signals.h"
 #include "os/spawn.h"
 #include "spool/files.h"
-#include "spool/role.h"
 #include "spool/group.h"
-#include "job/policy.h"
-#include "job/dependency.h"
+#include "spool/role.h"
 
 /* The job's ends of its three pipes, and how to start it. */
 struct start {
@@ -202,25 +202,26 @@ static int keep(struct record *record, int signals)
 /* If the job's group has halted or spent its budget, this settles the job and closes its record. */
 static bool group_allows(struct record *record, int *status)
 {
-const struct job *job = &record->job;
-bool halted = dependency_applies(job) && group_has_halted(record->spool, job);
+	const struct job *job = &record->job;
+	bool halted = dependency_applies(job) && group_has_halted(record->spool, job);
 
-if (!halted && (job->plan.kind != ATTEMPT_WORK || !budget_is_spent(record->spool, job)))
-return true;
+	if (!halted && (job->plan.kind != ATTEMPT_WORK || !budget_is_spent(record->spool, job)))
+		return true;
 
-struct event event = { .type = EVENT_SETTLED, .ending = ending_for(halted ? REASON_HALT : REASON_BUDGET) };
+	struct event event = { .type = EVENT_SETTLED,
+			       .ending = ending_for(halted ? REASON_HALT : REASON_BUDGET) };
 
-event.ending.outcome.error = halted ? GROUP_HALTED : POLICY_BUDGET_SPENT;
-*status = record_append(record, event);
-record_close(record, NULL);
-return false;
+	event.ending.outcome.error = halted ? GROUP_HALTED : POLICY_BUDGET_SPENT;
+	*status = record_append(record, event);
+	record_close(record, NULL);
+	return false;
 }
 
 static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 {
 	struct record record;
-struct job job;
-int status = 0;
+	struct job job;
+	int status = 0;
 
 	/*
 	 * If the runner still lives once the lock is held, its successor will find the lock and
@@ -235,11 +236,11 @@ int status = 0;
 
 		return opened == SPOOL_MISSING ? 0 : -1;
 	if (job_state(&record.job) == STATE_QUEUED)
-return group_allows(&record, &status) ? keep(&record, signals) : status;
+		return group_allows(&record, &status) ? keep(&record, signals) : status;
 	record_close(&record, &job);
 
 	if (job_state(&job) == STATE_RUNNING)
-status = recover_job(spool, &job, runner);
+		status = recover_job(spool, &job, runner);
 
 	job_free(&job);
 	return status;

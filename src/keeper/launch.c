@@ -18,27 +18,29 @@
 #include "spool/files.h"
 #include "spool/owner.h"
 
-static struct driver *load_driver(const struct spool *spool, const struct job *job, const char *name)
+static struct driver *load_driver(const struct spool *spool, const struct job *job,
+				  const char *name)
 {
-struct buffer text = { 0 };
-struct driver *driver = NULL;
+	struct buffer text = { 0 };
+	struct driver *driver = NULL;
 
-if (!text_equal(name, job->first_driver))
-return driver_load(name);
-if (files_read(spool, files_of_job(job->id, FILE_DRIVER), &text) == 0)
+	if (!text_equal(name, job->first_driver))
+		return driver_load(name);
+	if (files_read(spool, files_of_job(job->id, FILE_DRIVER), &text) == 0)
 		driver = driver_restore(name, text.length ? text.data : NULL);
-buffer_free(&text);
-return driver;
+	buffer_free(&text);
+	return driver;
 }
 
 struct driver *launch_driver(const struct spool *spool, const struct job *job)
 {
-return load_driver(spool, job, job->spec.driver);
+	return load_driver(spool, job, job->spec.driver);
 }
 
-struct driver *launch_attempt_driver(const struct spool *spool, const struct job *job, const struct attempt *attempt)
+struct driver *launch_attempt_driver(const struct spool *spool, const struct job *job,
+				     const struct attempt *attempt)
 {
-return load_driver(spool, job, attempt->driver ? attempt->driver : job->spec.driver);
+	return load_driver(spool, job, attempt->driver ? attempt->driver : job->spec.driver);
 }
 
 /* Returns the path of a file in `scratch`, once its directory is there; or NULL. */
@@ -162,7 +164,9 @@ void launch_list_withheld(struct launch *launch, const struct job_spec *spec,
 	if (launch->confinement.no_shell)
 		list_printf(phrases, "a shell: %s", launch->confinement.no_shell);
 	if (path_watch_end(&launch->confinement.watch))
-		list_printf(phrases, "write access to a protected file (%s); --access full grants it", error_message());
+		list_printf(phrases,
+			    "write access to a protected file (%s); --access full grants it",
+			    error_message());
 	if (launch->driver && spec->agent && state)
 		withheld_list(state, launch->driver, &request, phrases);
 }

@@ -32,6 +32,7 @@ void launch_list_withheld(struct launch *launch, const struct job_spec *spec,
 
 /* The driver that the job has now, and the one that ran an attempt before any fallback. */
 struct driver *launch_driver(const struct spool *spool, const struct job *job);
-struct driver *launch_attempt_driver(const struct spool *spool, const struct job *job, const struct attempt *attempt);
+struct driver *launch_attempt_driver(const struct spool *spool, const struct job *job,
+				     const struct attempt *attempt);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "keeper/budget.h"
 #include "keeper/input.h"
 #include "keeper/launch.h"
 #include "keeper/launcher.h"
@@ -11,7 +12,6 @@
 #include "keeper/verdict.h"
 #include "os/sweep.h"
 #include "spool/lock_watch.h"
-#include "keeper/budget.h"
 
 /* Tells a keeper that its job's record, reports or locks have changed. */
 #define LOOP_POKE SIGUSR1
@@ -30,7 +30,7 @@ struct loop {
 	struct buffer stderr_tail;
 	struct launcher launcher;
 	struct monitor monitor;
-struct budget budget;
+	struct budget budget;
 
 	/* What the record has been told, and when to try again if it could not be. */
 	char *session;

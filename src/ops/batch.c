@@ -9,102 +9,118 @@
 
 bool batch_makes_group(const struct request *request)
 {
-const struct group *group = &request->spec.group;
+	const struct group *group = &request->spec.group;
 
-return !group->name && (group->slots || group->halt || group->max_cost || group->max_tokens);
+	return !group->name &&
+	       (group->slots || group->halt || group->max_cost || group->max_tokens);
 }
 
 struct short_text batch_login(const struct list *environment)
 {
-static const char *const patterns[] = { "HOME=*", "*_HOME=*", "*_CONFIG_DIR=*", "*_AGENT_DIR=*", "*_API_KEY=*", "*AUTH_TOKEN=*", "*_BASE_URL=*", "AWS_PROFILE=*" };
-uint64_t hash = 0;
+	static const char *const patterns[] = { "HOME=*",	 "*_HOME=*",	 "*_CONFIG_DIR=*",
+						"*_AGENT_DIR=*", "*_API_KEY=*",	 "*AUTH_TOKEN=*",
+						"*_BASE_URL=*",	 "AWS_PROFILE=*" };
+	uint64_t hash = 0;
 
-for (size_t i = 0; i < environment->count; i++) {
-const char *entry = environment->items[i];
+	for (size_t i = 0; i < environment->count; i++) {
+		const char *entry = environment->items[i];
 
-for (size_t j = 0; j < COUNT_OF(patterns); j++)
-if (fnmatch(patterns[j], entry, 0) == 0)
-hash += text_hash(TEXT_HASH_START, entry, strlen(entry));
-}
+		for (size_t j = 0; j < COUNT_OF(patterns); j++)
+			if (fnmatch(patterns[j], entry, 0) == 0)
+				hash += text_hash(TEXT_HASH_START, entry, strlen(entry));
+	}
 
-/* Enough to tell a person's accounts apart, and too little to tell anything of a key. */
-return text_printf("%06x", (unsigned)(hash >> 40));
+	/* Enough to tell a person's accounts apart, and too little to tell anything of a key. */
+	return text_printf("%06x", (unsigned)(hash >> 40));
 }
 
 static int join_group(struct group *group, const struct request *request, struct caller *caller)
 {
-struct job latest;
+	struct job latest;
 
-if (scope_check_group(group->name) < 0)
-return -1;
-if (group_load_latest(&caller->spool, caller->owner, group->name, &latest)) {
-const struct group *had = &latest.spec.group;
+	if (scope_check_group(group->name) < 0)
+		return -1;
+	if (group_load_latest(&caller->spool, caller->owner, group->name, &latest)) {
+		const struct group *had = &latest.spec.group;
 
-group->slots = request->given[RUN_JOBS] ? group->slots : had->slots;
-group->max_cost = request->given[RUN_BUDGET] ? group->max_cost : had->max_cost;
-group->max_tokens = request->given[RUN_BUDGET_TOKENS] ? group->max_tokens : had->max_tokens;
-group->halt = group->halt || had->halt;
-} else if (id_parse(group->name)) {
-return error_set("there is no group @%s; give a new group a name that starts with a letter", group->name);
-}
-job_free(&latest);
-return 0;
+		group->slots = request->given[RUN_JOBS] ? group->slots : had->slots;
+		group->max_cost = request->given[RUN_BUDGET] ? group->max_cost : had->max_cost;
+		group->max_tokens =
+			request->given[RUN_BUDGET_TOKENS] ? group->max_tokens : had->max_tokens;
+		group->halt = group->halt || had->halt;
+	} else if (id_parse(group->name)) {
+		return error_set(
+			"there is no group @%s; give a new group a name that starts with a letter",
+			group->name);
+	}
+	job_free(&latest);
+	return 0;
 }
 
 /* A command spends nothing, so it may join a group that has a budget; it cannot be given one. */
-static int check_budget(const struct driver *driver, const struct job_spec *spec, const struct request *request)
+static int check_budget(const struct driver *driver, const struct job_spec *spec,
+			const struct request *request)
 {
-const struct driver_traits *traits = driver ? driver_traits(driver) : NULL;
+	const struct driver_traits *traits = driver ? driver_traits(driver) : NULL;
 
-if (!traits && (request->spec.group.max_cost || request->spec.group.max_tokens))
-return error_set("a command does not report what it spends; leave out the budget");
-if (traits && spec->group.max_cost && !traits->reports_cost)
-return error_set("%s does not report its cost, so it cannot keep to a --budget; use --budget-tokens", traits->name);
-if (traits && spec->group.max_tokens && !traits->reports_tokens)
-return error_set("%s does not report its tokens; leave out --budget-tokens", traits->name);
-return 0;
+	if (!traits && (request->spec.group.max_cost || request->spec.group.max_tokens))
+		return error_set("a command does not report what it spends; leave out the budget");
+	if (traits && spec->group.max_cost && !traits->reports_cost)
+		return error_set(
+			"%s does not report its cost, so it cannot keep to a --budget; use --budget-tokens",
+			traits->name);
+	if (traits && spec->group.max_tokens && !traits->reports_tokens)
+		return error_set("%s does not report its tokens; leave out --budget-tokens",
+				 traits->name);
+	return 0;
 }
 
 /* The fallback must be able to keep to all that the job was given, as its first agent is. */
-static int check_fallback(struct prepared_request *prepared, const struct request *request, struct caller *caller, const char *name)
+static int check_fallback(struct prepared_request *prepared, const struct request *request,
+			  struct caller *caller, const char *name)
 {
-struct job_spec spec = prepared->draft.spec;
-struct resolved_agent resolved;
+	struct job_spec spec = prepared->draft.spec;
+	struct resolved_agent resolved;
 
-spec.agent = name;
-spec.driver = NULL;
-spec.models = spec.extra_args = (struct list_view){ 0 };
+	spec.agent = name;
+	spec.driver = NULL;
+	spec.models = spec.extra_args = (struct list_view){ 0 };
 
-int status = agent_resolve(&resolved, caller, &spec, prepared->draft.schema);
+	int status = agent_resolve(&resolved, caller, &spec, prepared->draft.schema);
 
-if (status == 0 && resolved.definition)
-status = error_set("'%s' is a definition; name its CLI, %s, which then gets this job's own instructions", name, spec.driver);
-if (status == 0)
-status = check_budget(resolved.driver, &spec, request);
-if (status == 0)
-list_add_all(&prepared->resolved.notes, &resolved.notes);
-agent_resolved_free(&resolved);
-return status < 0 ? error_wrap("--fallback") : 0;
+	if (status == 0 && resolved.definition)
+		status = error_set(
+			"'%s' is a definition; name its CLI, %s, which then gets this job's own instructions",
+			name, spec.driver);
+	if (status == 0)
+		status = check_budget(resolved.driver, &spec, request);
+	if (status == 0)
+		list_add_all(&prepared->resolved.notes, &resolved.notes);
+	agent_resolved_free(&resolved);
+	return status < 0 ? error_wrap("--fallback") : 0;
 }
 
-int batch_prepare(struct prepared_request *prepared, const struct request *request, struct caller *caller)
+int batch_prepare(struct prepared_request *prepared, const struct request *request,
+		  struct caller *caller)
 {
-struct job_spec *spec = &prepared->draft.spec;
+	struct job_spec *spec = &prepared->draft.spec;
 
-if (spec->fallbacks.count > REQUEST_AGENT_LIMIT)
-return error_set("--fallback is limited to %d agents; name fewer", REQUEST_AGENT_LIMIT);
-if (spec->group.name && join_group(&spec->group, request, caller) < 0)
-return -1;
-if (check_budget(prepared->resolved.driver, spec, request) < 0)
-return -1;
-for (size_t i = 0; i < spec->fallbacks.count; i++)
-if (check_fallback(prepared, request, caller, spec->fallbacks.items[i]) < 0)
-return -1;
-if (spec->wait_for_reset && !spec->driver)
-return error_set("--wait-for-reset is for agents; leave it out for a command");
-if (spec->agent && !request->given[RUN_WAIT_FOR_RESET])
-spec->wait_for_reset = caller->settings.agent.wait_for_reset;
-if (spec->wait_for_reset)
-spec->login = arena_strdup(&prepared->arena, batch_login(&prepared->environment).text);
-return 0;
+	if (spec->fallbacks.count > REQUEST_AGENT_LIMIT)
+		return error_set("--fallback is limited to %d agents; name fewer",
+				 REQUEST_AGENT_LIMIT);
+	if (spec->group.name && join_group(&spec->group, request, caller) < 0)
+		return -1;
+	if (check_budget(prepared->resolved.driver, spec, request) < 0)
+		return -1;
+	for (size_t i = 0; i < spec->fallbacks.count; i++)
+		if (check_fallback(prepared, request, caller, spec->fallbacks.items[i]) < 0)
+			return -1;
+	if (spec->wait_for_reset && !spec->driver)
+		return error_set("--wait-for-reset is for agents; leave it out for a command");
+	if (spec->agent && !request->given[RUN_WAIT_FOR_RESET])
+		spec->wait_for_reset = caller->settings.agent.wait_for_reset;
+	if (spec->wait_for_reset)
+		spec->login =
+			arena_strdup(&prepared->arena, batch_login(&prepared->environment).text);
+	return 0;
 }

@@ -11,7 +11,8 @@ bool batch_makes_group(const struct request *request);
  * For a draft whose agent and environment are known. A job that joins a group gets those of the
  * group's limits that it does not set itself.
  */
-int batch_prepare(struct prepared_request *prepared, const struct request *request, struct caller *caller);
+int batch_prepare(struct prepared_request *prepared, const struct request *request,
+		  struct caller *caller);
 
 /* The `login` of a job that runs in this environment. */
 struct short_text batch_login(const struct list *environment);

@@ -8,9 +8,9 @@
 #include "job/dependency.h"
 #include "job/policy.h"
 #include "spool/limits.h"
+#include "spool/load.h"
 #include "spool/record.h"
 #include "spool/role.h"
-#include "spool/load.h"
 #include "view/phrase.h"
 
 void occupancy_read(struct occupancy *occupancy, struct spool *spool)
@@ -40,7 +40,7 @@ void occupancy_read(struct occupancy *occupancy, struct spool *spool)
 
 void occupancy_free(struct occupancy *occupancy)
 {
-usage_limits_free(&occupancy->usage_limits);
+	usage_limits_free(&occupancy->usage_limits);
 	for (size_t i = 0; i < occupancy->count; i++)
 		slot_user_free(&occupancy->running[i]);
 	free(occupancy->running);
@@ -72,9 +72,10 @@ static const char *awaited_slot(struct occupancy *occupancy, struct job *job)
 	const char *text = NULL;
 
 	if (name && text_after(name, LIMIT_GROUP))
-text = arena_printf(&job->arena, "@%s (limit %" PRId64 ")", job->spec.group.name, job->spec.group.slots);
-else if (name)
-text = arena_printf(&job->arena, "%s%s (limit %" PRId64 ")",
+		text = arena_printf(&job->arena, "@%s (limit %" PRId64 ")", job->spec.group.name,
+				    job->spec.group.slots);
+	else if (name)
+		text = arena_printf(&job->arena, "%s%s (limit %" PRId64 ")",
 				    text_equal(name, job->spec.pool) ? "pool " : "",
 				    text_equal(name, LIMIT_GLOBAL) ? "a global slot" : name,
 				    slots_allowed(&occupancy->limits, name));
@@ -84,27 +85,30 @@ text = arena_printf(&job->arena, "%s%s (limit %" PRId64 ")",
 
 static int note_usage_limit(void *context, struct job *job)
 {
-usage_limits_update(context, job);
-return 0;
+	usage_limits_update(context, job);
+	return 0;
 }
 
 static const char *awaited_reset(struct occupancy *occupancy, struct spool *spool, struct job *job)
 {
-if (!job->spec.wait_for_reset)
-return NULL;
-if (!occupancy->usage_limits_read)
-load_each(spool, DIR_LIVE, DIR_LIVE, note_usage_limit, &occupancy->usage_limits);
-occupancy->usage_limits_read = true;
+	if (!job->spec.wait_for_reset)
+		return NULL;
+	if (!occupancy->usage_limits_read)
+		load_each(spool, DIR_LIVE, DIR_LIVE, note_usage_limit, &occupancy->usage_limits);
+	occupancy->usage_limits_read = true;
 
-msec now = clock_wall();
-struct slot_user user = { .account = usage_limit_account(job) };
-const struct usage_limit *limit = usage_limits_blocker(&occupancy->usage_limits, occupancy->running, occupancy->count, &user, now);
+	msec now = clock_wall();
+	struct slot_user user = { .account = usage_limit_account(job) };
+	const struct usage_limit *limit = usage_limits_blocker(
+		&occupancy->usage_limits, occupancy->running, occupancy->count, &user, now);
 
-if (!limit)
-return NULL;
-if (limit->until <= now)
-return "a usage limit, which another job is trying";
-return arena_printf(&job->arena, "a usage limit, %s %s", limit->guessed ? "next try" : "until", phrase_local_time(limit->until, now).text);
+	if (!limit)
+		return NULL;
+	if (limit->until <= now)
+		return "a usage limit, which another job is trying";
+	return arena_printf(&job->arena, "a usage limit, %s %s",
+			    limit->guessed ? "next try" : "until",
+			    phrase_local_time(limit->until, now).text);
 }
 
 void occupancy_explain(struct occupancy *occupancy, struct spool *spool, struct job *job)
@@ -120,6 +124,7 @@ void occupancy_explain(struct occupancy *occupancy, struct spool *spool, struct 
 	else if (delay > 0)
 		job->waits_for =
 			arena_printf(&job->arena, "its retry in %s", units_duration(delay).text);
-	else if (!(job->waits_for = awaited_dependency(spool, job)) && !(job->waits_for = awaited_reset(occupancy, spool, job)))
+	else if (!(job->waits_for = awaited_dependency(spool, job)) &&
+		 !(job->waits_for = awaited_reset(occupancy, spool, job)))
 		job->waits_for = awaited_slot(occupancy, job);
 }

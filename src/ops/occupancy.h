@@ -3,8 +3,8 @@
 #define OPS_OCCUPANCY_H
 
 #include "job/slots.h"
-#include "spool/spool.h"
 #include "job/usage_limit.h"
+#include "spool/spool.h"
 
 /* The limits, and the jobs that take up their slots. Zeroed, it is read when first needed. */
 struct occupancy {
@@ -13,8 +13,8 @@ struct occupancy {
 	struct slot_user *running;
 	size_t count;
 
-bool usage_limits_read;
-struct usage_limits usage_limits;
+	bool usage_limits_read;
+	struct usage_limits usage_limits;
 };
 
 void occupancy_read(struct occupancy *occupancy, struct spool *spool);

@@ -11,9 +11,9 @@
 #include "keeper/confine.h"
 #include "keeper/pane.h"
 #include "keeper/slurm.h"
+#include "ops/batch.h"
 #include "ops/widening.h"
 #include "spool/files.h"
-#include "ops/batch.h"
 
 #define BLANKS " \t\r\n"
 
@@ -95,7 +95,8 @@ static int check_work(const struct job_spec *spec, const struct buffer *prompt,
 /* An option that could have no effect is refused, so that none is dropped in silence. */
 static int check_options(const struct request *request, const struct job_spec *spec)
 {
-	static const enum run_option_id for_agents[] = { RUN_EFFORT, RUN_ARG, RUN_ROUNDS, RUN_FALLBACK };
+	static const enum run_option_id for_agents[] = { RUN_EFFORT, RUN_ARG, RUN_ROUNDS,
+							 RUN_FALLBACK };
 
 	for (size_t i = 0; i < COUNT_OF(for_agents) && !spec->agent; i++)
 		if (request->given[for_agents[i]])
@@ -159,21 +160,21 @@ static int set_directory(struct prepared_request *prepared, const struct request
 static int add_dependencies(struct prepared_request *prepared, enum run_option_id option,
 			    struct list_view names, struct caller *caller)
 {
-struct list jobs = { 0 };
+	struct list jobs = { 0 };
 
-list_add_view(&jobs, names);
+	list_add_view(&jobs, names);
 
-int status = option == RUN_IN ? 0 : scope_expand(caller, &jobs);
+	int status = option == RUN_IN ? 0 : scope_expand(caller, &jobs);
 
-for (size_t i = 0; i < jobs.count && status == 0; i++) {
-struct target target;
+	for (size_t i = 0; i < jobs.count && status == 0; i++) {
+		struct target target;
 
-status = scope_find(caller, jobs.items[i], PURPOSE_CONTROL, &target, NULL);
-ids_add(&prepared->after, target.id);
-ids_add(&prepared->after_turns, target.pinned ? (int64_t)target.turn : 0);
-}
-list_free(&jobs);
-return status < 0 ? error_wrap("--%s", run_options[option].flag.name) : 0;
+		status = scope_find(caller, jobs.items[i], PURPOSE_CONTROL, &target, NULL);
+		ids_add(&prepared->after, target.id);
+		ids_add(&prepared->after_turns, target.pinned ? (int64_t)target.turn : 0);
+	}
+	list_free(&jobs);
+	return status < 0 ? error_wrap("--%s", run_options[option].flag.name) : 0;
 }
 
 static int set_dependencies(struct prepared_request *prepared, const struct request *request,
@@ -269,7 +270,8 @@ int request_prepare(struct prepared_request *prepared, const struct request *req
 		return -1;
 	set_defaults(&draft->spec, request, &caller->settings);
 	caller_environment(&prepared->environment);
-	if (check_confinable(&draft->spec, &prepared->environment) < 0 || batch_prepare(prepared, request, caller) < 0)
+	if (check_confinable(&draft->spec, &prepared->environment) < 0 ||
+	    batch_prepare(prepared, request, caller) < 0)
 		return -1;
 	draft->environment = &prepared->environment;
 	draft->system = prepared->resolved.system;

@@ -7,27 +7,28 @@
 #include "spool/create.h"
 
 enum {
-REQUEST_TEXT_LIMIT = 4096, /* a label, an intent, a category, a key */
-REQUEST_CONTEXT_LIMIT = 64 * 1024,
-REQUEST_MODEL_LIMIT = 32,
-REQUEST_AGENT_LIMIT = 64,
-REQUEST_ROUNDS = 5 /* the default */
+	REQUEST_TEXT_LIMIT = 4096, /* a label, an intent, a category, a key */
+	REQUEST_CONTEXT_LIMIT = 64 * 1024,
+	REQUEST_MODEL_LIMIT = 32,
+	REQUEST_AGENT_LIMIT = 64,
+	REQUEST_ROUNDS = 5 /* the default */
 };
 
 /* A draft, and all that it refers to beyond the request and the caller. */
 struct prepared_request {
-struct draft draft;
-struct resolved_agent resolved;
-struct list environment, launcher, add_dirs;
-struct ids lineage, after, after_turns;
-struct arena arena;
+	struct draft draft;
+	struct resolved_agent resolved;
+	struct list environment, launcher, add_dirs;
+	struct ids lineage, after, after_turns;
+	struct arena arena;
 };
 
 /*
  * For one of the request's agents, or with NULL for its command. It changes nothing in the spool.
  * The result must be freed even on failure.
  */
-int request_prepare(struct prepared_request *prepared, const struct request *request, const char *agent, struct caller *caller);
+int request_prepare(struct prepared_request *prepared, const struct request *request,
+		    const char *agent, struct caller *caller);
 void request_free_prepared(struct prepared_request *prepared);
 
 /* The start of a prompt's first line, for a title. */

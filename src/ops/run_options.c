@@ -7,7 +7,7 @@ const char *const run_topic_headings[RUN_TOPIC_COUNT] = {
 	[RUN_TOPIC_CHANGES] = "Changes and checks",
 	[RUN_TOPIC_STEPS] = "Steps that depend on others",
 	[RUN_TOPIC_BATCHES] = "Many jobs",
-[RUN_TOPIC_ACCESS] = "Access",
+	[RUN_TOPIC_ACCESS] = "Access",
 	[RUN_TOPIC_LIMITS] = "Limits",
 	[RUN_TOPIC_LABELS] = "Names and notices",
 };

@@ -1,15 +1,15 @@
 #include "ops/steer.h"
 
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/units.h"
+#include "ops/batch.h"
 #include "ops/owners.h"
 #include "spool/files.h"
 #include "spool/lineage.h"
 #include "spool/role.h"
 #include "spool/runner_start.h"
-#include "ops/batch.h"
 
 #define GO_ON "Go on from where you were."
 
@@ -30,7 +30,8 @@ static int check(const struct steering *steering, const struct job *job)
 			"job " JOB_ID
 			" is a command with no prompt, and takes no message; start such jobs with -p",
 			job->id);
-	if (job->stop.reason != REASON_NONE && !job->stop.resume && !(job_settled(job) && job_state(job) == STATE_FAILED))
+	if (job->stop.reason != REASON_NONE && !job->stop.resume &&
+	    !(job_settled(job) && job_state(job) == STATE_FAILED))
 		return error_set("job " JOB_ID
 				 " was cancelled; start a new turn with errand resume",
 				 job->id);
@@ -67,38 +68,49 @@ static int add_default_message(struct record *record)
 /* The saved key is the likely cause of these faults, and the caller may have a better one. */
 static bool wants_environment(const struct steering *steering, const struct job *job)
 {
-enum fault fault = job_last_turn(job)->outcome.fault;
+	enum fault fault = job_last_turn(job)->outcome.fault;
 
-return steering->new_environment || job->erased || fault == FAULT_KEY || fault == FAULT_QUOTA;
+	return steering->new_environment || job->erased || fault == FAULT_KEY ||
+	       fault == FAULT_QUOTA;
 }
 
 static int merge_environment(struct list *environment, struct record *record)
 {
-struct list own = { 0 };
-int status = record_environment(record, environment);
+	struct list own = { 0 };
+	int status = record_environment(record, environment);
 
-caller_environment(&own);
-for (size_t i = 0; i < own.count; i++) {
-char *value = own.items[i], *name = strsep(&value, "=");
+	caller_environment(&own);
+	for (size_t i = 0; i < own.count; i++) {
+		char *value = own.items[i], *name = strsep(&value, "=");
 
-/* The job goes on in its own directory, wherever the caller is. */
-if (value && (strcmp(name, "PWD") != 0 || record->job.erased))
-list_setenv(environment, name, value);
+		/* The job goes on in its own directory, wherever the caller is. */
+		if (value && (strcmp(name, "PWD") != 0 || record->job.erased))
+			list_setenv(environment, name, value);
+	}
+	list_free(&own);
+	return status;
 }
-list_free(&own);
-return status;
-}
 
-static int check_revision(const struct revision *revision, const struct caller *caller, const struct job *job)
+static int check_revision(const struct revision *revision, const struct caller *caller,
+			  const struct job *job)
 {
-enum access own = caller_access(caller);
-enum access access = revision->access ? revision->access : job->spec.access;
+	enum access own = caller_access(caller);
+	enum access access = revision->access ? revision->access : job->spec.access;
 
-if (own != ACCESS_UNSET && (revision->access || !caller->inside.id) && (access > own || (!job->spec.agent && own != ACCESS_FULL)))
-return error_set("job " JOB_ID " would run with more than the %s access that you have; ask for that or less", job->id, access_names[own]);
-if ((revision->group_cost && !job->spec.group.max_cost) || (revision->group_tokens && !job->spec.group.max_tokens))
-return job->spec.driver ? error_set("job " JOB_ID " has no such budget to raise; leave the option out", job->id) : 0;
-return 0;
+	if (own != ACCESS_UNSET && (revision->access || !caller->inside.id) &&
+	    (access > own || (!job->spec.agent && own != ACCESS_FULL)))
+		return error_set(
+			"job " JOB_ID
+			" would run with more than the %s access that you have; ask for that or less",
+			job->id, access_names[own]);
+	if ((revision->group_cost && !job->spec.group.max_cost) ||
+	    (revision->group_tokens && !job->spec.group.max_tokens))
+		return job->spec.driver
+			       ? error_set("job " JOB_ID
+					   " has no such budget to raise; leave the option out",
+					   job->id)
+			       : 0;
+	return 0;
 }
 
 static int begin_turn(struct steering *steering, struct caller *caller, struct record *record)
@@ -111,10 +123,10 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 				 job->id);
 
 	if (check_revision(&steering->revision, caller, job) < 0)
-return -1;
+		return -1;
 
-struct event event = { .type = EVENT_QUEUED, .mail.revision = steering->revision };
-bool renews = wants_environment(steering, job);
+	struct event event = { .type = EVENT_QUEUED, .mail.revision = steering->revision };
+	bool renews = wants_environment(steering, job);
 	struct list environment = { 0 };
 	int status = owners_revive(caller, lineage_recipient(record->spool, job));
 
@@ -124,14 +136,14 @@ bool renews = wants_environment(steering, job);
 				 ? add_message(record, steering->text->data, steering->text->length)
 				 : add_default_message(record);
 	if (status == 0 && renews)
-status = merge_environment(&environment, record);
+		status = merge_environment(&environment, record);
 
-struct short_text login = batch_login(&environment);
+	struct short_text login = batch_login(&environment);
 
-if (renews && job->spec.login)
-event.mail.revision.login = login.text;
-if (status == 0)
-status = record_append_with(record, event, renews ? &environment : NULL);
+	if (renews && job->spec.login)
+		event.mail.revision.login = login.text;
+	if (status == 0)
+		status = record_append_with(record, event, renews ? &environment : NULL);
 	list_free(&environment);
 	return status;
 }

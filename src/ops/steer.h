@@ -11,10 +11,10 @@ struct steering {
 	bool hold;		   /* hold back its push, since a wait follows */
 
 	/* For a new turn. */
-struct revision revision;
-bool new_environment; /* lay the caller's variables over the saved ones */
+	struct revision revision;
+	bool new_environment; /* lay the caller's variables over the saved ones */
 
-/* Set. */
+	/* Set. */
 	size_t turn;
 	bool new_turn;
 };

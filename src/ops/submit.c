@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "ops/batch.h"
 #include "ops/each.h"
 #include "ops/owners.h"
 #include "ops/prepare.h"
 #include "ops/worktree.h"
 #include "spool/record.h"
 #include "spool/runner_start.h"
-#include "ops/batch.h"
 
 struct submitting {
 	struct submission *submission;
@@ -62,7 +62,7 @@ static int commit(struct submitting *submitting)
 				     .draft = draft_at,
 				     .context = submitting,
 				     .hold = submission->hold,
-.own_group = batch_makes_group(submission->request) };
+				     .own_group = batch_makes_group(submission->request) };
 
 	if (creation.count == 0)
 		return 0;

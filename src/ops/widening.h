@@ -6,6 +6,7 @@
 #include "ops/request.h"
 
 /* Makes each --add-dir a real path, which `add_dirs` then owns. */
-int widening_admit(struct job_spec *spec, const struct request *request, const struct caller *caller, struct list *add_dirs);
+int widening_admit(struct job_spec *spec, const struct request *request,
+		   const struct caller *caller, struct list *add_dirs);
 
 #endif

@@ -6,16 +6,16 @@
 
 int wall_timer_open(void)
 {
-int fd = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK);
+	int fd = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK);
 
-return fd < 0 ? error_system("cannot make a timer") : fd;
+	return fd < 0 ? error_system("cannot make a timer") : fd;
 }
 
 void wall_timer_set(int fd, msec at)
 {
-struct itimerspec when = { 0 };
+	struct itimerspec when = { 0 };
 
-if (at != NEVER)
-when.it_value = (struct timespec){ at / SECOND, at % SECOND * 1000000 };
-timerfd_settime(fd, TFD_TIMER_ABSTIME, &when, NULL);
+	if (at != NEVER)
+		when.it_value = (struct timespec){ at / SECOND, at % SECOND * 1000000 };
+	timerfd_settime(fd, TFD_TIMER_ABSTIME, &when, NULL);
 }

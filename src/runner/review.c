@@ -8,9 +8,9 @@
 #include "base/units.h"
 #include "job/dependency.h"
 #include "job/policy.h"
+#include "spool/group.h"
 #include "spool/journal.h"
 #include "spool/lineage.h"
-#include "spool/group.h"
 #include "spool/owner.h"
 
 enum {
@@ -96,20 +96,21 @@ static int check_dependencies(struct job_table *table, struct job_entry *entry, 
 /* Stands for the job's group among the table's interests, where no job's id is negative. */
 static job_id group_key(const struct job *job)
 {
-const char *name = job->spec.group.name;
+	const char *name = job->spec.group.name;
 
-return -1 - (job_id)(text_hash((uint64_t)owner_hash(job->spec.owner), name, strlen(name)) >> 2);
+	return -1 -
+	       (job_id)(text_hash((uint64_t)owner_hash(job->spec.owner), name, strlen(name)) >> 2);
 }
 
 static void check_halt(struct job_table *table, struct job *job, struct finding *finding)
 {
-if (!job->spec.group.halt || !dependency_applies(job))
-return;
-await(table, group_key(job), job->id);
-if (group_has_halted(table->spool, job)) {
-finding->failure = REASON_HALT;
-finding->error = GROUP_HALTED;
-}
+	if (!job->spec.group.halt || !dependency_applies(job))
+		return;
+	await(table, group_key(job), job->id);
+	if (group_has_halted(table->spool, job)) {
+		finding->failure = REASON_HALT;
+		finding->error = GROUP_HALTED;
+	}
 }
 
 static int review_queued(struct scheduler *scheduler, struct job_entry *entry, struct job *job,
@@ -122,9 +123,9 @@ static int review_queued(struct scheduler *scheduler, struct job_entry *entry, s
 	int ready = check_dependencies(table, entry, job, finding);
 
 	if (ready >= 0 && !finding->failure)
-check_halt(table, job, finding);
-if (ready < 0 || finding->failure)
-return ready;
+		check_halt(table, job, finding);
+	if (ready < 0 || finding->failure)
+		return ready;
 	if (time_left <= 0) {
 		finding->failure = REASON_TIMEOUT;
 		finding->error = arena_printf(&job->arena, "it went past --timeout %s",
@@ -149,9 +150,9 @@ static int review_work(struct scheduler *scheduler, struct job_entry *entry, str
 	bool kept = scheduler_is_kept(scheduler, job);
 
 	finding->keep = kept || !job_settled(job);
-usage_limits_update(&scheduler->usage_limits, job);
-if (group_is_halted_by(job))
-job_table_review_dependants(scheduler->table, group_key(job));
+	usage_limits_update(&scheduler->usage_limits, job);
+	if (group_is_halted_by(job))
+		job_table_review_dependants(scheduler->table, group_key(job));
 	if (job_settled(job))
 		return 0;
 	if (!job_cancelled(job) &&
@@ -265,7 +266,7 @@ void review_job(struct scheduler *scheduler, job_id id)
 		job_table_review_by(table, id, clock_steady() + REVIEW_DELAY);
 	} else if (status < 0) {
 		scheduler_poke(scheduler, id, false);
-usage_limits_forget(&scheduler->usage_limits, id);
+		usage_limits_forget(&scheduler->usage_limits, id);
 		job_table_review_dependants(table, id);
 		job_table_drop(table, entry);
 		if (status == SPOOL_DAMAGED)

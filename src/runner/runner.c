@@ -11,13 +11,13 @@
 #include "base/log.h"
 #include "keeper/loop.h"
 #include "os/signals.h"
+#include "os/wall_timer.h"
 #include "runner/child.h"
 #include "runner/listener.h"
 #include "runner/review.h"
 #include "runner/team.h"
 #include "spool/gc.h"
 #include "spool/runner_start.h"
-#include "os/wall_timer.h"
 
 enum {
 	LINGER = SECOND, /* so that jobs submitted one by one find it warm */
@@ -36,8 +36,8 @@ struct runner {
 	struct push_queue pushes;
 	struct listener listener;
 	int signals;
-int reset_timer; /* rings at `reset_at`, when the next usage limit ends */
-msec reset_at;
+	int reset_timer; /* rings at `reset_at`, when the next usage limit ends */
+	msec reset_at;
 	pid_t sentinel, collector;
 	msec idle_since, collected_at;
 	struct pollfd *fds;
@@ -88,11 +88,11 @@ static void reap(struct runner *runner)
 /* It is set before any job is started, so that a limit cannot end unseen between the two. */
 static void set_reset_timer(struct runner *runner)
 {
-msec at = usage_limits_next(&runner->scheduler.usage_limits, clock_wall());
+	msec at = usage_limits_next(&runner->scheduler.usage_limits, clock_wall());
 
-if (at != runner->reset_at)
-wall_timer_set(runner->reset_timer, at);
-runner->reset_at = at;
+	if (at != runner->reset_at)
+		wall_timer_set(runner->reset_timer, at);
+	runner->reset_at = at;
 }
 
 /* Does all that is due, and returns when more will be. */
@@ -111,8 +111,8 @@ static msec work(struct runner *runner)
 
 	for (job_id id; (id = job_table_take_due(table, now));)
 		review_job(&runner->scheduler, id);
-set_reset_timer(runner);
-now = clock_steady();
+	set_reset_timer(runner);
+	now = clock_steady();
 
 	/* With news unread, a limit could be lower than is known. */
 	if (next == NEVER)
@@ -231,7 +231,7 @@ static void sleep_until(struct runner *runner, msec deadline)
 		poll_lock_watch(runner, &runner->table.owners[i]->other_pusher, &deadline);
 	}
 	poll_for(runner, runner->reset_timer);
-clock_poll(runner->fds, runner->fd_count, deadline);
+	clock_poll(runner->fds, runner->fd_count, deadline);
 	if (runner->fds[0].revents)
 		signals_drain();
 	if (runner->fds[1].revents)
@@ -265,7 +265,7 @@ static int get_ready(struct runner *runner)
 	runner->listener =
 		(struct listener){ .scheduler = &runner->scheduler, .pushes = &runner->pushes };
 	runner->reset_timer = wall_timer_open();
-if (runner->signals < 0 || runner->reset_timer < 0 || listener_open(&runner->listener) < 0)
+	if (runner->signals < 0 || runner->reset_timer < 0 || listener_open(&runner->listener) < 0)
 		return -1;
 	enum runner_exit last_exit = runner_clear_exit(spool);
 

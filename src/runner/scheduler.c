@@ -17,7 +17,9 @@ enum {
 
 static bool are_alike(const struct slot_user *a, const struct slot_user *b)
 {
-	if (a->limits.count != b->limits.count || a->lineage.count != b->lineage.count || a->group_slots != b->group_slots || a->priority != b->priority || a->account != b->account)
+	if (a->limits.count != b->limits.count || a->lineage.count != b->lineage.count ||
+	    a->group_slots != b->group_slots || a->priority != b->priority ||
+	    a->account != b->account)
 		return false;
 	for (size_t i = 0; i < a->limits.count; i++)
 		if (strcmp(a->limits.items[i], b->limits.items[i]) != 0)
@@ -174,28 +176,30 @@ void scheduler_check_adopted(struct scheduler *scheduler)
 
 static bool has_room(struct scheduler *scheduler, const struct slot_user *user)
 {
-return !slots_blocker(&scheduler->limits, scheduler->running, scheduler->count, user) && !usage_limits_blocker(&scheduler->usage_limits, scheduler->running, scheduler->count, user, clock_wall());
+	return !slots_blocker(&scheduler->limits, scheduler->running, scheduler->count, user) &&
+	       !usage_limits_blocker(&scheduler->usage_limits, scheduler->running, scheduler->count,
+				     user, clock_wall());
 }
 
 static bool goes_before(const struct job_entry *a, const struct job_entry *b)
 {
-int64_t lead = a->queue->user.priority - b->queue->user.priority;
+	int64_t lead = a->queue->user.priority - b->queue->user.priority;
 
-return lead ? lead > 0 : a->id < b->id;
+	return lead ? lead > 0 : a->id < b->id;
 }
 
 static struct job_entry *first_with_room(struct scheduler *scheduler)
 {
-struct job_entry *best = NULL;
+	struct job_entry *best = NULL;
 
-for (size_t i = 0; i < scheduler->queue_count; i++) {
-struct ready_queue *queue = scheduler->queues[i];
-struct job_entry *first = index_from(&queue->jobs, 0)->value;
+	for (size_t i = 0; i < scheduler->queue_count; i++) {
+		struct ready_queue *queue = scheduler->queues[i];
+		struct job_entry *first = index_from(&queue->jobs, 0)->value;
 
-if ((!best || goes_before(first, best)) && has_room(scheduler, &queue->user))
-best = first;
-}
-return best;
+		if ((!best || goes_before(first, best)) && has_room(scheduler, &queue->user))
+			best = first;
+	}
+	return best;
 }
 
 static void find_lenders(struct scheduler *scheduler)

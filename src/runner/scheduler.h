@@ -3,9 +3,9 @@
 #define RUNNER_SCHEDULER_H
 
 #include "job/slots.h"
+#include "job/usage_limit.h"
 #include "runner/job_table.h"
 #include "runner/keeper_pool.h"
-#include "job/usage_limit.h"
 
 /*
  * Ready jobs that come under the same limits. If the first cannot start then none can, so a long
@@ -25,7 +25,7 @@ struct keeper_process {
 struct scheduler {
 	struct job_table *table;
 	struct limits limits;
-struct usage_limits usage_limits;
+	struct usage_limits usage_limits;
 	struct ready_queue **queues;
 	size_t queue_count;
 

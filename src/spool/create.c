@@ -13,12 +13,12 @@
 #include "spool/counter.h"
 #include "spool/files.h"
 #include "spool/format.h"
+#include "spool/group.h"
 #include "spool/history.h"
 #include "spool/journal.h"
 #include "spool/lock.h"
 #include "spool/owner.h"
 #include "spool/record.h"
-#include "spool/group.h"
 
 static void unmake(struct spool *spool, job_id id)
 {
@@ -176,17 +176,19 @@ static int reuse(struct creation *creation, struct spool *spool, const struct dr
 /* `id` is the one that the job will get, unless its key stands for an earlier job. */
 static const struct draft *draft_at(struct creation *creation, size_t index, job_id id)
 {
-creation->current = *creation->draft(creation->context, index);
-if (index == 0)
-creation->group_name = text_printf(JOB_ID, id);
-if (creation->own_group)
-creation->current.spec.group.name = creation->group_name.text;
-return &creation->current;
+	creation->current = *creation->draft(creation->context, index);
+	if (index == 0)
+		creation->group_name = text_printf(JOB_ID, id);
+	if (creation->own_group)
+		creation->current.spec.group.name = creation->group_name.text;
+	return &creation->current;
 }
 
 static int join_group(struct spool *spool, const struct job_spec *spec, job_id first, job_id last)
 {
-return spec->group.name ? group_add_members(spool, spec->owner, spec->group.name, first, last) : 0;
+	return spec->group.name
+		       ? group_add_members(spool, spec->owner, spec->group.name, first, last)
+		       : 0;
 }
 
 static int commit_one(struct creation *creation, struct spool *spool, struct counter *counter)
@@ -199,7 +201,9 @@ static int commit_one(struct creation *creation, struct spool *spool, struct cou
 		return known < 0 ? -1 : 0;
 
 	job_id id = counter->next++;
-	int fd = join_group(spool, spec, id, id) < 0 ? -1 : begin(spool, id, draft, creation->hold, true);
+	int fd = join_group(spool, spec, id, id) < 0
+			 ? -1
+			 : begin(spool, id, draft, creation->hold, true);
 	int status = fd < 0 ? -1 : counter_write(counter, spool, false);
 
 	counter_unlock(counter);
@@ -260,9 +264,9 @@ static int commit_batch(struct creation *creation, struct spool *spool, struct c
 	if (status == 0)
 		status = write_batch(creation, spool, &end, &owner);
 	if (status == 0 && end > first)
-status = join_group(spool, &creation->current.spec, first, end - 1);
-if (status == 0 && end > first)
-status = journal_announce(spool, (struct journal_entry){ .kind = JOURNAL_BATCH,
+		status = join_group(spool, &creation->current.spec, first, end - 1);
+	if (status == 0 && end > first)
+		status = journal_announce(spool, (struct journal_entry){ .kind = JOURNAL_BATCH,
 									 .id = first,
 									 .last = end - 1 });
 	if (status == 0)

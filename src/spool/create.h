@@ -2,9 +2,9 @@
 #ifndef SPOOL_CREATE_H
 #define SPOOL_CREATE_H
 
+#include "base/text.h"
 #include "job/job.h"
 #include "spool/spool.h"
-#include "base/text.h"
 
 /* A job that has no id yet. Absent text is NULL. */
 struct draft {
@@ -21,15 +21,15 @@ struct creation {
 	const struct draft *(*draft)(void *context, size_t index);
 	void *context;
 
-	bool hold; /* take LOCK_HOLD on each before it can settle */
-bool own_group; /* the jobs make a group, which is named by the first of their ids */
+	bool hold;	/* take LOCK_HOLD on each before it can settle */
+	bool own_group; /* the jobs make a group, which is named by the first of their ids */
 
 	struct ids ids; /* set, in the drafts' order */
 	size_t known;	/* how many of those are earlier jobs with the same owner and key */
 
-/* For create_jobs() itself. */
-struct draft current;
-struct short_text group_name;
+	/* For create_jobs() itself. */
+	struct draft current;
+	struct short_text group_name;
 };
 
 int create_jobs(struct creation *creation, struct spool *spool);

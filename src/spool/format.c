@@ -82,6 +82,8 @@ static const struct field spec_fields[] = {
 	OF("fallback", LIST, spec.fallbacks),
 	OF("wait_for_reset", NUMBER, spec.wait_for_reset),
 	OF("login", TEXT, spec.login),
+	OF("limits", TEXT, spec.limits),
+	OF("ask", FLAG, spec.ask),
 	END_OF_FIELDS,
 };
 

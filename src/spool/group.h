@@ -8,12 +8,14 @@
 #define GROUP_HALTED "another job of its group failed"
 
 struct group_totals {
-int64_t cost, tokens; /* spent by all of its jobs, even those that have since been removed */
-msec failed_at; /* the latest failure of a job with --halt, or 0 */
+	int64_t cost,
+		tokens; /* spent by all of its jobs, even those that have since been removed */
+	msec failed_at; /* the latest failure of a job with --halt, or 0 */
 };
 
 /* Called before the jobs are committed, so the list may have too many ids but never too few. */
-int group_add_members(struct spool *spool, const char *owner, const char *name, job_id first, job_id last);
+int group_add_members(struct spool *spool, const char *owner, const char *name, job_id first,
+		      job_id last);
 
 /* Adds the ids of the group's jobs, sorted. */
 int group_list(struct spool *spool, const char *owner, const char *name, struct ids *ids);

@@ -69,8 +69,8 @@ static void write_field(struct buffer *out, const struct field *field, const voi
 			write_text(out, field->key, list->items[i]);
 		break;
 	case FIELD_IDS:
-case FIELD_NUMBERS:
-for (size_t i = 0; i < ids->count; i++)
+	case FIELD_NUMBERS:
+		for (size_t i = 0; i < ids->count; i++)
 			write_number(out, field->key, ids->items[i]);
 		break;
 	case FIELD_NUMBER:
@@ -79,11 +79,11 @@ for (size_t i = 0; i < ids->count; i++)
 			write_number(out, field->key, *number);
 		break;
 	case FIELD_SIGNED:
-if (*number)
-write_number(out, field->key, *number);
-break;
-case FIELD_FLAG:
-if (*(const bool *)member)
+		if (*number)
+			write_number(out, field->key, *number);
+		break;
+	case FIELD_FLAG:
+		if (*(const bool *)member)
 			write_text(out, field->key, "yes");
 		break;
 	case FIELD_WORD:
@@ -134,10 +134,10 @@ static bool read_number(const char *text, int64_t *number)
 
 static bool read_signed(const char *text, int64_t *number)
 {
-bool read = read_number(text + (*text == '-'), number);
+	bool read = read_number(text + (*text == '-'), number);
 
-*number = *text == '-' ? -*number : *number;
-return read;
+	*number = *text == '-' ? -*number : *number;
+	return read;
 }
 
 /* strsep() for one separator, which is several times quicker. */
@@ -216,18 +216,18 @@ static bool read_field(const struct field *field, char *value, void *member, str
 		list->items = items;
 		return unescape(value);
 	case FIELD_NUMBERS:
-ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));
-return read_number(value, &ids->items[ids->count++]);
-case FIELD_IDS:
-ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));
+		ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));
+		return read_number(value, &ids->items[ids->count++]);
+	case FIELD_IDS:
+		ids->items = grow(arena, ids->items, ids->count, sizeof(job_id));
 		return (ids->items[ids->count++] = id_parse(value)) != 0;
 	case FIELD_NUMBER:
 	case FIELD_MAYBE:
 		return read_number(value, member);
 	case FIELD_SIGNED:
-return read_signed(value, member);
-case FIELD_FLAG:
-return *(bool *)member = strcmp(value, "yes") == 0;
+		return read_signed(value, member);
+	case FIELD_FLAG:
+		return *(bool *)member = strcmp(value, "yes") == 0;
 	case FIELD_WORD:
 		word = text_find(field->words, field->word_count, value);
 		*(unsigned *)member = word > 0 ? (unsigned)word : 0;

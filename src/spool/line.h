@@ -10,15 +10,15 @@
 #include "base/memory.h"
 
 enum field_kind {
-	FIELD_TEXT,   /* const char *, left out if NULL */
-	FIELD_LIST,   /* struct list_view */
-	FIELD_IDS,    /* struct ids */
-FIELD_NUMBERS, /* struct ids, whose items may be 0 */
-	FIELD_NUMBER, /* int64_t, left out if 0 */
-FIELD_SIGNED, /* int64_t, which may be negative; left out if 0 */
-	FIELD_MAYBE,  /* int64_t, left out if UNKNOWN */
-	FIELD_FLAG,   /* bool */
-	FIELD_WORD    /* an enum, by its name; left out if 0 */
+	FIELD_TEXT,    /* const char *, left out if NULL */
+	FIELD_LIST,    /* struct list_view */
+	FIELD_IDS,     /* struct ids */
+	FIELD_NUMBERS, /* struct ids, whose items may be 0 */
+	FIELD_NUMBER,  /* int64_t, left out if 0 */
+	FIELD_SIGNED,  /* int64_t, which may be negative; left out if 0 */
+	FIELD_MAYBE,   /* int64_t, left out if UNKNOWN */
+	FIELD_FLAG,    /* bool */
+	FIELD_WORD     /* an enum, by its name; left out if 0 */
 };
 
 /* Says where in a struct a key's value lives. A table of them ends with a NULL key. */

@@ -28,15 +28,16 @@ struct owner {
 	msec active_at;
 	bool stalled;
 	bool compacted; /* its context was, and it has yet to be given its history */
-bool read_only; /* it can only read or plan now */
-bool woken; /* a hook or a plugin will wake it, so it need not be told to wait */
-int64_t warned; /* the highest job id that it was warned of before it stopped */
+	bool read_only; /* it can only read or plan now */
+	bool woken;	/* a hook or a plugin will wake it, so it need not be told to wait */
+	int64_t warned; /* the highest job id that it was warned of before it stopped */
 
-/* How many of its CLI's own subagents are running, where hooks cannot tell them apart. */
-int64_t subagents;
+	/* How many of its CLI's own subagents are running, where hooks cannot tell them apart. */
+	int64_t subagents;
 
-/* If it names a CLI's process: the owner of the conversation which that process now holds. */
-const char *conversation;
+	/* If it names a CLI's process: the owner of the conversation which that process now holds.
+	 */
+	const char *conversation;
 
 	int lock;
 	struct arena arena;

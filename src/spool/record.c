@@ -12,8 +12,8 @@
 #include "base/file.h"
 #include "spool/counter.h"
 #include "spool/format.h"
-#include "spool/journal.h"
 #include "spool/group.h"
+#include "spool/journal.h"
 
 enum {
 	FIRST_READ = 16 * 1024,
@@ -276,9 +276,10 @@ int record_append_with(struct record *record, struct event event, const struct l
 	     spool_sync_directory(record->spool, record_dir_names[DIR_LIVE]) < 0))
 		status = -1;
 	if (status == 0 && event.type == EVENT_SETTLED && group_is_halted_by(&record->job))
-status = group_update(record->spool, &record->job, &(struct group_totals){ .failed_at = event.at });
-if (status == 0)
-status = journal_announce(record->spool, entry);
+		status = group_update(record->spool, &record->job,
+				      &(struct group_totals){ .failed_at = event.at });
+	if (status == 0)
+		status = journal_announce(record->spool, entry);
 	if (status == 0)
 		status = commit(record, &lines, must_sync[event.type]);
 	record->writable = status == 0;

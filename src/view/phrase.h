@@ -2,9 +2,9 @@
 #ifndef VIEW_PHRASE_H
 #define VIEW_PHRASE_H
 
+#include "base/text.h"
 #include "job/job.h"
 #include "view/style.h"
-#include "base/text.h"
 
 #define PHRASE_QUIESCENT "The team is quiet: all its jobs have settled and no message is unread."
 #define PLURAL(count) ((count) == 1 ? "" : "s")

@@ -111,10 +111,10 @@ static void put_limits(struct sheet *sheet, const struct job_spec *spec)
 	add_limit(&sheet->value, "cost", spec->max_cost, units_cost);
 	add_limit(&sheet->value, "tool calls", spec->max_tool_calls, NULL);
 	add_limit(&sheet->value, "wait for reset", spec->wait_for_reset, units_duration);
-add_limit(&sheet->value, "group slots", spec->group.slots, NULL);
-add_limit(&sheet->value, "group cost", spec->group.max_cost, units_cost);
-add_limit(&sheet->value, "group tokens", spec->group.max_tokens, NULL);
-add_limit(&sheet->value, "output", spec->max_output, units_size);
+	add_limit(&sheet->value, "group slots", spec->group.slots, NULL);
+	add_limit(&sheet->value, "group cost", spec->group.max_cost, units_cost);
+	add_limit(&sheet->value, "group tokens", spec->group.max_tokens, NULL);
+	add_limit(&sheet->value, "output", spec->max_output, units_size);
 	put(sheet, "limits", COLOUR_NONE);
 }
 
@@ -139,9 +139,10 @@ static void put_request(struct sheet *sheet, const struct job_spec *spec)
 	put_text(sheet, "setup", spec->worktree.setup);
 	put_text(sheet, "check", spec->check);
 	put_text(sheet, "group", spec->group.name);
-put_text(sheet, "priority", spec->priority ? text_printf("%" PRId64, spec->priority).text : NULL);
-put_list(sheet, "fallbacks", &spec->fallbacks);
-put_text(sheet, "pool", spec->pool);
+	put_text(sheet, "priority",
+		 spec->priority ? text_printf("%" PRId64, spec->priority).text : NULL);
+	put_list(sheet, "fallbacks", &spec->fallbacks);
+	put_text(sheet, "pool", spec->pool);
 	for (size_t i = 0; i < spec->after.count; i++) {
 		phrase_comma(&sheet->value, 0);
 		buffer_printf(&sheet->value, JOB_ID, spec->after.items[i]);

@@ -100,7 +100,9 @@ static void list_outside(const struct stream_state *state, const struct driver_r
 		for (size_t j = 0; j < request->add_dirs.count; j++)
 			inside |= paths_within(path, request->add_dirs.items[j]);
 		if (!inside) {
-			list_printf(phrases, "a path outside its directories (%s); --add-dir DIR grants it", path);
+			list_printf(phrases,
+				    "a path outside its directories (%s); --add-dir DIR grants it",
+				    path);
 			return;
 		}
 	}
