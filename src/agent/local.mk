@@ -27,6 +27,12 @@ liberrand_a_SOURCES += \
 	src/agent/driver/stream.c src/agent/driver/stream.h \
 	src/agent/driver/template.c src/agent/driver/template.h \
 	src/agent/driver/withheld.c src/agent/driver/withheld.h \
+	src/agent/protocol/acp.c \
+	src/agent/protocol/acp_calls.c src/agent/protocol/acp_calls.h \
+	src/agent/protocol/protocol.c src/agent/protocol/protocol.h \
+	src/agent/protocol/rpc.c src/agent/protocol/rpc.h \
+	src/agent/protocol/settings.c src/agent/protocol/settings.h \
+	src/agent/protocol/type.h \
 	src/agent/schema/answer.c src/agent/schema/answer.h \
 	src/agent/schema/arrays.c \
 	src/agent/schema/checker.h \
@@ -50,7 +56,8 @@ drivers = \
 	$(srcdir)/src/agent/cli/guard.ts \
 	$(srcdir)/src/agent/cli/omp.ts \
 	$(srcdir)/src/agent/cli/opencode.ts \
-	$(srcdir)/src/agent/cli/pi.ts
+	$(srcdir)/src/agent/cli/pi.ts \
+	$(srcdir)/src/agent/protocol/events.yaml
 
 nodist_liberrand_a_SOURCES += src/agent/driver_sources.c
 CLEANFILES += src/agent/driver_sources.c

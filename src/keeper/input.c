@@ -22,7 +22,7 @@ static int join(const struct input *input, job_id id, int64_t first, int64_t las
 		struct spool_path path = files_message(id, number);
 
 		if (number > first)
-			buffer_add_text(text, input->driver ? "\n\n" : "\n");
+			buffer_add_text(text, input->protocol ? "\n\n" : "\n");
 		if (file_read(input->spool->directory, path.text, text, SIZE_MAX) < 0)
 			return spool_fail(input->spool, "read", path.text);
 	}
@@ -31,8 +31,7 @@ static int join(const struct input *input, job_id id, int64_t first, int64_t las
 
 static void offer(struct input *input, struct buffer *text, int64_t last)
 {
-	driver_encode(input->driver, buffer_text(text), text->length, input->inputs.count == 0,
-		      &input->pending);
+	protocol_send(input->protocol, buffer_text(text), text->length, input->inputs.count == 0);
 	ids_add(&input->inputs, last);
 	input->offered = last;
 }
@@ -42,7 +41,7 @@ int input_begin(struct input *input, const struct job *job, const struct buffer 
 	int64_t prompt = job_last_turn(job)->prompt, first = job->taken + 1;
 
 	/* A command gets its prompt in one attempt, and any later messages in another. */
-	if (!input->driver) {
+	if (!input->protocol) {
 		input->offered = job->taken < prompt ? prompt : job->messages;
 		if (join(input, job->id, first, input->offered, &input->pending) < 0)
 			return -1;
@@ -67,7 +66,8 @@ int input_begin(struct input *input, const struct job *job, const struct buffer 
 	if (handoff_is_due(job))
 		handoff_describe(&text, input->spool, job);
 	offer(input, &text, job->messages);
-	input->open = driver_traits(input->driver)->live;
+	input->live = driver_traits(input->protocol->setup.driver)->live;
+	input->open = input->live || protocol_is_two_way(input->protocol);
 	buffer_free(&text);
 	return status;
 }
@@ -81,7 +81,7 @@ int input_more(struct input *input, const struct job *job)
 {
 	int status = 0;
 
-	while (input->open && input->offered < job->messages && status == 0) {
+	while (input->open && input->live && input->offered < job->messages && status == 0) {
 		struct buffer text = { 0 };
 		int64_t number = input->offered + 1;
 
@@ -154,6 +154,7 @@ void input_free(struct input *input)
 {
 	file_close(&input->pipe);
 	file_close(&input->file);
+	protocol_free(input->protocol);
 	list_free(&input->files);
 	buffer_free(&input->pending);
 	ids_free(&input->inputs);

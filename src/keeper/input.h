@@ -2,14 +2,15 @@
 #ifndef KEEPER_INPUT_H
 #define KEEPER_INPUT_H
 
-#include "agent/driver/driver.h"
+#include "agent/protocol/protocol.h"
 #include "job/job.h"
 #include "spool/spool.h"
 
 struct input {
 	struct spool *spool;
-	const struct driver *driver; /* NULL for a command, which gets its messages as they are */
+	struct protocol *protocol; /* NULL for a command, which gets its messages as they are */
 	int pipe;
+	bool live; /* the CLI takes messages while it runs */
 	bool open; /* stdin stays open after `pending` is written */
 
 	struct buffer pending;

@@ -80,7 +80,8 @@ static int prepare(struct loop *loop, struct record *record)
 	}
 	if (loop->kind != ATTEMPT_WORK)
 		return 0;
-	loop->input.driver = record->job.spec.agent ? launch->driver : NULL;
+	if (record->job.spec.agent)
+		loop_choose_protocol(loop, &record->job);
 	return input_begin(&loop->input, &record->job, &launch->preamble);
 }
 
@@ -107,7 +108,8 @@ static int record_start(struct loop *loop, struct record *record, struct start *
 					  .keeper_pid = getpid(),
 					  .stamp = stamp.text,
 					  .token = loop->launch.token,
-					  .taken = loop->input.driver ? 0 : loop->input.offered } };
+					  .taken = loop->input.protocol ? 0
+									: loop->input.offered } };
 
 	if (record_append(record, event) == 0)
 		return 0;

@@ -128,6 +128,8 @@ static int add_agent(struct launch *launch, const struct spool *spool, const str
 	}
 	if (status == 0) {
 		list_add_all(&launch->argv, &command.argv);
+		launch->passed_model = command.passed_model;
+		launch->passed_effort = command.passed_effort;
 		confine_agent_set_variables(&launch->environment, &command.environment);
 		buffer_add(&launch->preamble, command.preamble.data, command.preamble.length);
 		status = write_scratch(scratch, &command);

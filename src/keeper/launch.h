@@ -9,8 +9,9 @@
 
 struct launch {
 	struct list argv, environment;
-	struct buffer preamble; /* to go before an agent's first message */
-	struct driver *driver;	/* or NULL */
+	struct buffer preamble;		  /* to go before an agent's first message */
+	struct driver *driver;		  /* or NULL */
+	bool passed_model, passed_effort; /* as in struct driver_command */
 	struct agent_confinement confinement;
 	char *token;
 };

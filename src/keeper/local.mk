@@ -1,4 +1,5 @@
 liberrand_a_SOURCES += \
+	src/keeper/acp_access.c src/keeper/acp_access.h \
 	src/keeper/budget.c src/keeper/budget.h \
 	src/keeper/check.c src/keeper/check.h \
 	src/keeper/confine.c src/keeper/confine.h \

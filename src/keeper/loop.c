@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "keeper/acp_access.h"
 #include "keeper/check.h"
 #include "os/signals.h"
 #include "os/spawn.h"
@@ -16,6 +17,8 @@
 enum {
 	PUBLISH_DELAY = 200, /* so a short job never writes its progress, and a loud one seldom */
 	RETRY_DELAY = 500,
+	CANCEL_WAIT = 2 * SECOND, /* for an agent to end its turn when asked to */
+	EXIT_WAIT = 3 * SECOND,	  /* for it to exit once its stdin is closed */
 	STDERR_TAIL = 8192,
 	LAST_READS =
 		64 /* more than empties a pipe, in case something that was spared still writes */
@@ -51,6 +54,33 @@ static void store(struct loop *loop, struct output *output, const char *bytes, s
 	}
 }
 
+static bool take_output(void *context, const char *bytes, size_t length)
+{
+	struct loop *loop = context;
+	size_t texts = loop->monitor.texts;
+
+	store(loop, &loop->out, bytes, length);
+	monitor_stdout(&loop->monitor, bytes, length);
+	return loop->monitor.texts > texts;
+}
+
+void loop_choose_protocol(struct loop *loop, const struct job *job)
+{
+	const struct launch *launch = &loop->launch;
+
+	loop->input.protocol = protocol_new(&(struct protocol_setup){
+		.driver = launch->driver,
+		.access = job->spec.access,
+		.directory = job->spec.directory,
+		.session = job->conversing ? job->session : NULL,
+		.model = launch->passed_model ? NULL : job_planned_model(job),
+		.effort = launch->passed_effort ? NULL : job->spec.effort,
+		.to_agent = &loop->input.pending,
+		.on_output = take_output,
+		.context = loop,
+	});
+}
+
 /* Each returns whether anything was there. */
 static bool read_stdout(struct loop *loop)
 {
@@ -58,10 +88,10 @@ static bool read_stdout(struct loop *loop)
 	size_t got = output_read(&loop->out, &bytes), length = got;
 
 	launcher_read_stdout(&loop->launcher, &bytes, &length);
-	if (length) {
-		store(loop, &loop->out, bytes, length);
-		monitor_stdout(&loop->monitor, bytes, length);
-	}
+	if (length && loop->input.protocol)
+		protocol_receive(loop->input.protocol, bytes, length);
+	else if (length)
+		take_output(loop, bytes, length);
 	return got > 0;
 }
 
@@ -219,27 +249,60 @@ static bool is_abrupt(const struct loop *loop)
 	       driver_traits(loop->launch.driver)->abrupt;
 }
 
+/* Returns when to start signalling it. An agent that is asked first can save its session. */
+static msec begin_stop(struct loop *loop, msec now)
+{
+	struct protocol *protocol = loop->input.protocol;
+
+	if (protocol && protocol_cancel(protocol) && loop->leader && !loop->launcher.type)
+		return now + clock_earlier(CANCEL_WAIT, loop->sweep.grace);
+
+	bool asked = !loop->launcher.queued && launcher_cancel(&loop->launcher);
+
+	if (loop->leader && is_abrupt(loop))
+		kill(-loop->leader, SIGKILL);
+	return asked ? now + loop->sweep.grace : now;
+}
+
 /* Returns when to take the next step in stopping it, or NEVER; or 0 once nothing is left. */
 static msec stop(struct loop *loop, msec now)
 {
-	if (!loop->sweep_at && (loop->told_to_stop || loop->monitor.stop_reason != REASON_NONE)) {
-		bool asked = !loop->launcher.queued && launcher_cancel(&loop->launcher);
-
-		if (loop->leader && is_abrupt(loop))
-			kill(-loop->leader, SIGKILL);
-		loop->sweep_at = asked ? now + loop->sweep.grace : now;
+	if (!loop->exit_by && loop->input.protocol && loop->input.protocol->finished)
+		loop->exit_by = now + EXIT_WAIT;
+	if (!loop->sweep_at) {
+		loop->overstayed = loop->exit_by && now >= loop->exit_by;
+		if (loop->overstayed || loop->told_to_stop ||
+		    loop->monitor.stop_reason != REASON_NONE)
+			loop->sweep_at = begin_stop(loop, now);
 	}
 	if (!loop->sweep_at)
-		return NEVER;
+		return loop->exit_by ? loop->exit_by : NEVER;
 	if (now >= loop->sweep_at)
 		loop->sweep_at = sweep_step(&loop->sweep, now);
 	return loop->sweep_at;
 }
 
+static void answer_permissions(struct loop *loop, struct protocol *protocol)
+{
+	while (protocol->permissions) {
+		struct arena arena = { 0 };
+		struct permission_answer answer = acp_access_judge(
+			protocol->permissions, &loop->launch, loop->spool, &loop->job, &arena);
+
+		protocol_answer(protocol, &answer);
+		arena_free(&arena);
+	}
+	loop->monitor.announced_tools = protocol->announced_tools;
+}
+
 static msec tend(struct loop *loop, msec now)
 {
+	if (loop->input.protocol)
+		answer_permissions(loop, loop->input.protocol);
+
 	bool paused = loop->waiter.held || loop->launcher.queued || lacks_room(loop);
-	msec deadline = loop->sweep_at ? NEVER : monitor_check(&loop->monitor, paused);
+	msec deadline =
+		loop->sweep_at || loop->exit_by ? NEVER : monitor_check(&loop->monitor, paused);
 
 	deadline = clock_earlier(deadline, take_notes(loop, now));
 	deadline = clock_earlier(deadline, publish(loop, now));
@@ -324,6 +387,8 @@ static void read_the_rest(struct loop *loop)
 		if (!read_stderr(loop) && !any)
 			break;
 	}
+	if (loop->input.protocol)
+		protocol_receive(loop->input.protocol, "", 0);
 	if (loop->monitor.stream)
 		monitor_stdout(&loop->monitor, "", 0);
 	monitor_reports(&loop->monitor, loop->spool, loop->job.id, this_attempt(loop));
@@ -352,6 +417,17 @@ static void judge_launcher(const struct loop *loop, struct verdict *verdict)
 	free(ending);
 }
 
+static void explain(const struct loop *loop, struct verdict *verdict)
+{
+	struct outcome *outcome = &verdict->ending.outcome;
+	char *more = loop->input.protocol ? protocol_explain(loop->input.protocol) : NULL;
+
+	if (more && outcome->error &&
+	    (outcome->reason == REASON_STALLED || outcome->fault == FAULT_OTHER))
+		outcome->error = arena_printf(&verdict->arena, "%s; %s", outcome->error, more);
+	free(more);
+}
+
 void loop_run(struct loop *loop, struct verdict *verdict)
 {
 	struct monitor *monitor = &loop->monitor;
@@ -375,7 +451,10 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 				     "its --input could not be read to the end");
 	loop->status = launcher_finish(&loop->launcher, loop->status);
 
+	if (loop->overstayed)
+		loop->status = 0;
 	verdict_judge(verdict, monitor, loop->status, &loop->stderr_tail);
+	explain(loop, verdict);
 	judge_launcher(loop, verdict);
 	launch_list_withheld(&loop->launch, &loop->job.spec,
 			     monitor->stream ? stream_state(monitor->stream) : NULL,

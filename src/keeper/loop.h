@@ -40,10 +40,15 @@ struct loop {
 
 	bool told_to_stop;
 	bool output_failed;
-	msec sweep_at; /* 0 until it is being stopped */
+	msec exit_by;	 /* when to stop an agent whose turn is over; 0 before then */
+	bool overstayed; /* it had to be stopped for that */
+	msec sweep_at;	 /* 0 until it is being stopped */
 	struct sweep sweep;
 	struct lock_watch runner, waiter;
 };
+
+/* Gives an agent's input its protocol. The job's strings must last as long as the loop. */
+void loop_choose_protocol(struct loop *loop, const struct job *job);
 
 /* Returns when the tree is dead and its output is stored, with the verdict filled in. */
 void loop_run(struct loop *loop, struct verdict *verdict);

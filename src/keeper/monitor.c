@@ -106,6 +106,7 @@ static void hear(void *context, const struct stream_event *event)
 		monitor->answered = false;
 		break;
 	case STREAM_TEXT:
+		monitor->texts++;
 		progressed(monitor, "writing");
 		break;
 	case STREAM_THINKING:
@@ -185,7 +186,6 @@ void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length)
 
 	const struct stream_state *state = stream_state(monitor->stream);
 
-	monitor->watchdog.open_tools = state->open_tools;
 	monitor->changed = monitor->changed || memcmp(&before, &state->usage, sizeof(before)) != 0;
 	check_budget(monitor);
 }
@@ -218,6 +218,9 @@ msec monitor_check(struct monitor *monitor, bool paused)
 	struct watchdog *watchdog = &monitor->watchdog;
 	msec next;
 
+	if (monitor->stream)
+		watchdog->open_tools =
+			stream_state(monitor->stream)->open_tools + monitor->announced_tools;
 	watchdog_pause(watchdog, paused, monitor->now);
 
 	enum tier tier = watchdog_check(watchdog, monitor->can_retry, monitor->now, &next);

@@ -17,8 +17,10 @@ struct monitor {
 	bool can_retry;
 
 	size_t inputs_taken;
-	bool answered; /* the CLI has, since the keeper last cleared this */
-	bool changed;  /* the progress has, likewise */
+	size_t texts;		/* pieces of a reply that have come */
+	size_t announced_tools; /* the keeper sets it: see struct protocol */
+	bool answered;		/* the CLI has, since the keeper last cleared this */
+	bool changed;		/* the progress has, likewise */
 	bool stale;
 	msec last_at;
 	struct buffer activity;

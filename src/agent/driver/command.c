@@ -13,7 +13,7 @@ enum {
 
 struct build {
 	struct driver_command *command;
-	bool passed_system, passed_schema, passed_commands, passed_mcp;
+	bool passed_system, passed_schema, passed_commands, passed_mcp, passed_model, passed_effort;
 	char *refusal;
 };
 
@@ -27,6 +27,8 @@ static char *expand(struct build *build, const struct template *template, json_o
 				template_uses(template, "schema_openai");
 	build->passed_commands |= template_uses(template, "commands");
 	build->passed_mcp |= template_uses(template, "mcp_tools");
+	build->passed_model |= template_uses(template, "model");
+	build->passed_effort |= template_uses(template, "effort");
 	template_expand(template, request, &text);
 	return buffer_take(&text);
 }
@@ -48,6 +50,8 @@ static void act_args(void *context, const struct argument *argument, json_object
 		build->passed_schema |= trial.passed_schema;
 		build->passed_commands |= trial.passed_commands;
 		build->passed_mcp |= trial.passed_mcp;
+		build->passed_model |= trial.passed_model;
+		build->passed_effort |= trial.passed_effort;
 	}
 	list_free(&words);
 }
@@ -194,13 +198,21 @@ static void list_granted(const struct build *build, json_object *subject)
 static int check_limits(const struct driver *driver, const struct driver_request *request)
 {
 	const struct rule *rules = driver->command;
+	const struct protocol_settings *protocol = &driver->traits.protocol;
+	enum access access = request->access == ACCESS_UNSET ? ACCESS_EDIT : request->access;
+	bool is_acp = protocol->kind == PROTOCOL_ACP;
 
-	if (request->effort && !rule_reads(rules, "effort"))
+	if (is_acp && access != ACCESS_FULL && !protocol->modes[access])
+		return error_set(
+			"the driver %s names no mode that keeps to --access %s; add one to its 'modes', or give --access full",
+			driver->traits.name, access_names[access]);
+	if (request->effort && !is_acp && !rule_reads(rules, "effort"))
 		return error_set(
 			"the driver %s has no rule for --effort; leave it out, or use --arg",
 			driver->traits.name);
-	if (request->add_dirs.count && request->access != ACCESS_FULL &&
-	    !rule_reads(rules, "add_dirs") && !rule_reads(rules, "paths"))
+	if (request->add_dirs.count && !(is_acp && protocol->approves[access]) &&
+	    request->access != ACCESS_FULL && !rule_reads(rules, "add_dirs") &&
+	    !rule_reads(rules, "paths"))
 		return error_set(
 			"the driver %s has no rule for --add-dir; leave it out, or use --arg",
 			driver->traits.name);
@@ -214,7 +226,7 @@ static int check_limits(const struct driver *driver, const struct driver_request
 		return error_set(
 			"the driver %s has no rule to limit tools; add one, or use another --driver",
 			driver->traits.name);
-	if (request->access == ACCESS_READ && !rule_reads(rules, "access"))
+	if (request->access == ACCESS_READ && !is_acp && !rule_reads(rules, "access"))
 		return error_set(
 			"the driver %s has no rule for --access read; add one, or use another --driver",
 			driver->traits.name);
@@ -236,6 +248,8 @@ int driver_command(const struct driver *driver, const struct driver_request *req
 	if (!rule_reads(driver->command, "extra_args"))
 		list_add_view(&command->argv, request->extra_args);
 	list_granted(&build, subject);
+	command->passed_model = build.passed_model;
+	command->passed_effort = build.passed_effort;
 	json_object_put(subject);
 	if (build.refusal) {
 		error_set("%s", build.refusal);

@@ -35,6 +35,9 @@ enum key {
 	KEY_ATTACH,
 	KEY_EVENTS,
 	KEY_FAULTS,
+	KEY_PROTOCOL,
+	KEY_MODES,
+	KEY_APPROVE,
 	KEY_COUNT
 };
 
@@ -45,6 +48,7 @@ static const char *const key_names[KEY_COUNT] = {
 	[KEY_COMMAND] = "command",   [KEY_EVENTS] = "events",	[KEY_FAULTS] = "faults",
 	[KEY_ABRUPT] = "abrupt",     [KEY_ATTACH] = "attach",	[KEY_LOGINS] = "logins",
 	[KEY_PROTECT] = "protect",   [KEY_FIND] = "find",	[KEY_SANDBOX] = "sandbox",
+	[KEY_PROTOCOL] = "protocol", [KEY_MODES] = "modes",	[KEY_APPROVE] = "approve",
 };
 
 static int read_text(const struct yaml *node, const char **text)
@@ -155,11 +159,31 @@ static int read_member(struct driver *driver, const struct yaml *node)
 		return rule_compile(&driver->arena, node, &attach_grammar, &driver->attach);
 	case KEY_EVENTS:
 		return rule_compile(&driver->arena, node, &events_grammar, &driver->events);
+	case KEY_PROTOCOL:
+	case KEY_MODES:
+	case KEY_APPROVE:
+		return protocol_settings_read(&driver->traits.protocol, node);
 	case KEY_FAULTS:
 		return rule_compile(&driver->arena, node, &diagnosis_grammar, &driver->faults);
 	default:
 		return -1;
 	}
+}
+
+static int read_protocol(struct driver *driver, const struct yaml *root)
+{
+	if (protocol_settings_finish(&driver->traits.protocol) < 0)
+		return -1;
+	if (driver->traits.protocol.kind == PROTOCOL_STREAM)
+		return 0;
+	if (driver->traits.live || driver->message || driver->greeting)
+		return yaml_error(root,
+				  "'live', 'message' and 'greeting' are not for ACP; remove them");
+
+	const struct yaml *rules =
+		yaml_parse(&driver->arena, (const char *)protocol_sources[0].text);
+
+	return rule_compile(&driver->arena, rules, &events_grammar, &driver->protocol_events);
 }
 
 static int read_driver(struct driver *driver, const char *text)
@@ -174,9 +198,11 @@ static int read_driver(struct driver *driver, const char *text)
 			return -1;
 	if (!traits->program)
 		return yaml_error(root, "'program' is missing; name the CLI to run");
-	if (!rule_has_verb(driver->events, "final"))
+	if (read_protocol(driver, root) < 0)
+		return -1;
+	if (!driver->protocol_events && !rule_has_verb(driver->events, "final"))
 		return yaml_error(root, "no run could succeed; add 'final' to a rule in 'events'");
-	driver->confirms = rule_has_verb(driver->events, "taken");
+	driver->confirms = driver->protocol_events || rule_has_verb(driver->events, "taken");
 	if (traits->live && (!driver->message || !driver->confirms))
 		return yaml_error(root, "'live' is not enough; add 'message' and a 'taken' rule");
 	return 0;
@@ -191,7 +217,8 @@ static void derive_traits(struct driver *driver)
 		list_add(&traits->version_argv, word->text);
 	if (!driver->version_arguments)
 		list_add(&traits->version_argv, "--version");
-	traits->reports_tools = rule_has_verb(driver->events, "tool_start") ||
+	traits->reports_tools = driver->protocol_events ||
+				rule_has_verb(driver->events, "tool_start") ||
 				rule_has_verb(driver->events, "tool_end");
 	traits->reports_tokens = rule_has_verb(driver->events, "output_tokens") ||
 				 rule_has_verb(driver->events, "turn_tokens") ||
@@ -210,6 +237,7 @@ static struct driver *parse(const char *name, const char *path, const char *text
 	if (read_driver(driver, text) == 0) {
 		derive_traits(driver);
 		rule_want(driver->events, &driver->filter, &driver->arena);
+		rule_want(driver->protocol_events, &driver->filter, &driver->arena);
 		driver->override = path ? arena_strdup(&driver->arena, text) : NULL;
 		return driver;
 	}

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "agent/protocol/settings.h"
 #include "base/buffer.h"
 #include "base/json.h"
 #include "base/list.h"
@@ -45,6 +46,7 @@ struct driver_traits {
 	bool has_sandbox;	  /* it confines its commands by itself */
 	bool reports_cost, reports_tokens, reports_tools;
 	const struct yaml *find; /* the first member of its `find`, or NULL */
+	struct protocol_settings protocol;
 };
 
 const struct driver_traits *driver_traits(const struct driver *driver);
@@ -79,6 +81,8 @@ struct driver_command {
 	struct list files;	 /* name, content, name, content...: to write in `scratch` first */
 	struct list links;	 /* name, target, name, target...: to make there too */
 	struct list granted; /* common names of tools, and the commands and MCP tools passed on */
+
+	bool passed_model, passed_effort; /* if not, a two-way protocol sets them */
 
 	/* What the CLI has no flag for, to go before the text of this attempt's first message. */
 	struct buffer preamble;

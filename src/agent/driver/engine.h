@@ -24,15 +24,16 @@ struct driver {
 	size_t tool_count;
 	bool confirms; /* its rules say when a message is taken */
 	struct rule *command, *attach, *events, *faults;
-	struct json_filter filter; /* what `events` can look at */
+	struct rule *protocol_events; /* run after `events`, unless those say `skip` */
+	struct json_filter filter;    /* what `events` can look at */
 };
 
 extern const struct grammar command_grammar, attach_grammar, events_grammar, diagnosis_grammar;
 
-/* The build makes these from the YAML and TypeScript in src/agent/cli. Each ends with no name. */
+/* The build makes these from the YAML and TypeScript in src/agent. Each ends with no name. */
 extern const struct driver_source {
 	const char *name;
 	const unsigned char *text;
-} driver_sources[], driver_scripts[];
+} driver_sources[], driver_scripts[], protocol_sources[];
 
 #endif

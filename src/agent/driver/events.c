@@ -392,6 +392,14 @@ VERB(session_cost)
 	meter_session(&stream->cost, amount_of(argument, event, DOLLAR));
 }
 
+VERB(context_tokens)
+{
+	int64_t tokens = amount_of(argument, event, 1);
+
+	if (tokens > 0)
+		stream->state.usage.context_tokens = tokens;
+}
+
 VERB(context_window)
 {
 	double window = template_number(argument->value, event, false);
@@ -463,9 +471,17 @@ VERB(final)
 	emit(stream, STREAM_FINAL, NULL, NULL);
 }
 
+VERB(skip)
+{
+	stream->skipped = true;
+}
+
 void events_apply(struct stream *stream, json_object *event)
 {
+	stream->skipped = false;
 	rule_run(stream->driver->events, event, stream);
+	if (!stream->skipped)
+		rule_run(stream->driver->protocol_events, event, stream);
 	publish_usage(stream);
 }
 
@@ -496,12 +512,14 @@ static const struct verb verbs[] = {
 	{ "turn_cost", act_turn_cost, OPERAND_SUM, { 0 } },
 	{ "session_tokens", act_session_tokens, OPERAND_SUM, { 0 } },
 	{ "session_cost", act_session_cost, OPERAND_SUM, { 0 } },
+	{ "context_tokens", act_context_tokens, OPERAND_SUM, { 0 } },
 	{ "context_window", act_context_window, OPERAND_SUM, { 0 } },
 	{ "warning", act_warning, OPERAND_TEXT, { 0 } },
 	{ "error", act_error, OPERAND_TEXT, { 0 } },
 	{ "status", act_status, OPERAND_SUM, { 0 } },
 	{ "fault", act_fault, OPERAND_WORD, { fault_names, FAULT_COUNT } },
 	{ "final", act_final, OPERAND_SWITCH, { 0 } },
+	{ "skip", act_skip, OPERAND_SWITCH, { 0 } },
 };
 
 const struct grammar events_grammar = { verbs, COUNT_OF(verbs), { 0 } };

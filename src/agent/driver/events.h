@@ -35,6 +35,7 @@ struct stream {
 	struct meter tokens, cost;
 
 	bool taken, started, finished, failed;
+	bool skipped; /* the protocol's rules are not to see this event */
 	struct buffer error, warning, fault_text;
 	int status;
 	enum fault fault;

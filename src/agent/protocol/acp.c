@@ -1,0 +1,403 @@
+/*
+ * The Agent Client Protocol, version 1. Each step sends a request, and names the step that takes
+ * its response: initialize, open the session, set its mode, model and effort, and prompt.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/protocol/acp_calls.h"
+#include "agent/protocol/rpc.h"
+#include "base/text.h"
+
+enum {
+	ACP_VERSION = 1,
+	AUTH_REQUIRED = -32000,
+	FOLLOW_UP_LIMIT = 20,
+	LAST_TEXT_LIMIT = 2000,
+	REFUSALS_LIMIT = 64 * 1024
+};
+
+/* In the order in which they are set: which efforts there are depends on the model. */
+enum setting {
+	SETTING_MODE,
+	SETTING_MODEL,
+	SETTING_EFFORT,
+	SETTING_COUNT
+};
+
+/* An agent has each among its configOptions, by category, or else has an older method for it. */
+static const struct {
+	const char *category, *method, *member, *fault;
+} settings[SETTING_COUNT] = {
+	[SETTING_MODE] = { "mode", "session/set_mode", "modeId", "other" },
+	[SETTING_MODEL] = { "model", "session/set_model", "modelId", "model" },
+	[SETTING_EFFORT] = { "thought_level", NULL, NULL, "other" },
+};
+
+struct acp {
+	struct rpc rpc;
+	struct buffer prompt;
+	char *session;
+	json_object *options; /* the session's configOptions, or NULL */
+	enum setting setting; /* the next to set */
+	bool prompting, cancelled;
+	struct acp_calls calls;
+	char *last_text; /* of the latest message chunk, where some agents put their errors */
+
+	/* What was refused during this prompt and why, in words for the model. */
+	struct buffer refusals;
+	int follow_ups;
+};
+
+static const char *wanted(const struct acp *acp, enum setting setting)
+{
+	const struct protocol_setup *setup = &acp->rpc.protocol.setup;
+
+	if (setting == SETTING_MODE)
+		return driver_traits(setup->driver)->protocol.modes[setup->access];
+	return setting == SETTING_MODEL ? setup->model : setup->effort;
+}
+
+/* The first element of an array whose member `key` is `text`, or NULL. */
+static json_object *find_by(json_object *array, const char *key, const char *text)
+{
+	if (!text || !json_object_is_type(array, json_type_array))
+		return NULL;
+	for (size_t i = 0; i < json_object_array_length(array); i++)
+		if (text_equal(json_get_text(json_object_array_get_idx(array, i), key), text))
+			return json_object_array_get_idx(array, i);
+	return NULL;
+}
+
+static json_object *new_params(const struct acp *acp)
+{
+	json_object *params = json_new_object();
+
+	json_set_text(params, "sessionId", acp->session);
+	return params;
+}
+
+static void keep_options(struct acp *acp, json_object *result)
+{
+	if (!json_get(result, "configOptions"))
+		return;
+	json_object_put(acp->options);
+	acp->options = json_object_get(json_get(result, "configOptions"));
+}
+
+static void prompt(struct acp *acp);
+
+/* Most agents end their turn when a tool is refused, before the model has heard of it. */
+static bool needs_follow_up(const struct acp *acp, json_object *result)
+{
+	const char *reason = json_get_text(result, "stopReason");
+
+	return acp->refusals.length && !acp->rpc.has_text && !acp->cancelled &&
+	       (text_equal(reason, "end_turn") || text_equal(reason, "cancelled"));
+}
+
+static void prompted(struct rpc *rpc, json_object *response)
+{
+	struct acp *acp = (struct acp *)rpc;
+	json_object *result = json_get(response, "result");
+
+	acp->prompting = false;
+	if (rpc_failed(rpc, response, NULL))
+		return;
+
+	bool goes_on = needs_follow_up(acp, result);
+
+	if (goes_on && acp->follow_ups++ == FOLLOW_UP_LIMIT) {
+		protocol_fail(&rpc->protocol, "other", "stopped at a refused tool %d times",
+			      acp->follow_ups);
+		return;
+	}
+
+	json_object *note = protocol_new_note(goes_on ? "follow_up" : "end");
+
+	json_set(note, "result", json_object_get(result));
+	json_set_text(note, "last", acp->last_text);
+	if (!goes_on) {
+		protocol_end(&rpc->protocol, note);
+		return;
+	}
+	protocol_note(&rpc->protocol, note);
+	buffer_printf(&acp->prompt, "%sGo on with the task without that.", acp->refusals.data);
+	buffer_free(&acp->refusals);
+	prompt(acp);
+}
+
+static void prompt(struct acp *acp)
+{
+	json_object *params = new_params(acp), *block = json_new_object();
+
+	json_set_text(block, "type", "text");
+	json_set(block, "text", json_new_bytes(buffer_text(&acp->prompt), acp->prompt.length));
+	json_append(json_set(params, "prompt", json_new_array()), block);
+	buffer_free(&acp->prompt);
+	free(acp->last_text);
+	acp->last_text = NULL;
+	acp->prompting = true;
+	acp->rpc.muted = false;
+	rpc_call(&acp->rpc, "session/prompt", params, prompted);
+}
+
+static void configure(struct acp *acp);
+
+static void configured(struct rpc *rpc, json_object *response)
+{
+	struct acp *acp = (struct acp *)rpc;
+	json_object *error = json_get(response, "error");
+	const char *details = json_get_text(json_get(error, "data"), "details");
+	const char *why = details ? details : json_get_text(error, "message");
+
+	if (error) {
+		protocol_fail(
+			&rpc->protocol, settings[acp->setting].fault, "refused the %s '%s': %s",
+			acp->setting == SETTING_EFFORT ? "effort" : settings[acp->setting].category,
+			wanted(acp, acp->setting), why ? why : "it gave no reason");
+		return;
+	}
+	keep_options(acp, json_get(response, "result"));
+	acp->setting++;
+	configure(acp);
+}
+
+/* The mode is set on every resume too, since half of the agents forget it. */
+static void configure(struct acp *acp)
+{
+	while (acp->setting < SETTING_COUNT && !wanted(acp, acp->setting))
+		acp->setting++;
+	if (acp->setting == SETTING_COUNT) {
+		prompt(acp);
+		return;
+	}
+
+	json_object *option = find_by(acp->options, "category", settings[acp->setting].category);
+	const char *method = option ? "session/set_config_option" : settings[acp->setting].method;
+
+	if (!method) {
+		protocol_fail(&acp->rpc.protocol, "other",
+			      "has no choice of effort for this model; leave out --effort");
+		return;
+	}
+
+	json_object *params = new_params(acp);
+
+	if (option)
+		json_set_text(params, "configId", json_get_text(option, "id"));
+	json_set_text(params, option ? "value" : settings[acp->setting].member,
+		      wanted(acp, acp->setting));
+	rpc_call(&acp->rpc, method, params, configured);
+}
+
+static void note_session(struct acp *acp, json_object *result)
+{
+	json_object *note = protocol_new_note("session");
+	json_object *option = find_by(acp->options, "category", "model");
+	const char *model = option ? json_get_text(option, "currentValue")
+				   : json_get_text(json_get(result, "models"), "currentModelId");
+	json_object *choice = find_by(json_get(option, "options"), "value", model);
+
+	json_set_text(note, "session", acp->session);
+	json_set_text(note, "model", model);
+	json_set_text(note, "model_name", json_get_text(choice, "name"));
+	protocol_note(&acp->rpc.protocol, note);
+}
+
+static void opened(struct rpc *rpc, json_object *response)
+{
+	struct acp *acp = (struct acp *)rpc;
+	json_object *result = json_get(response, "result");
+	int code = json_object_get_int(json_get(json_get(response, "error"), "code"));
+
+	if (rpc_failed(rpc, response, acp->session && code != AUTH_REQUIRED ? "session" : NULL))
+		return;
+	if (!acp->session)
+		acp->session = xstrdup(jsonrpc_text(result, "sessionId"));
+	if (!acp->session || !*acp->session) {
+		protocol_fail(&rpc->protocol, "other", "answered session/new with no sessionId");
+		return;
+	}
+	keep_options(acp, result);
+	note_session(acp, result);
+	configure(acp);
+}
+
+/* NULL if the agent cannot go on with an old session. */
+static const char *opening_method(const struct acp *acp, json_object *capabilities)
+{
+	if (!acp->session)
+		return "session/new";
+	if (json_get(json_get(capabilities, "sessionCapabilities"), "resume"))
+		return "session/resume";
+	return json_object_get_boolean(json_get(capabilities, "loadSession")) ? "session/load"
+									      : NULL;
+}
+
+static void initialized(struct rpc *rpc, json_object *response)
+{
+	struct acp *acp = (struct acp *)rpc;
+	json_object *result = json_get(response, "result");
+	json_object *version = json_get(result, "protocolVersion");
+	const char *method = opening_method(acp, json_get(result, "agentCapabilities"));
+
+	if (rpc_failed(rpc, response, NULL))
+		return;
+	if (json_object_get_int(version) != ACP_VERSION) {
+		protocol_fail(&rpc->protocol, "other",
+			      "speaks version %.20s of ACP, and errand speaks version %d",
+			      json_object_to_json_string(version), ACP_VERSION);
+	} else if (!method) {
+		protocol_fail(&rpc->protocol, "session",
+			      "cannot resume a session; start a new job");
+	} else {
+		json_object *params = acp->session ? new_params(acp) : json_new_object();
+
+		json_set_text(params, "cwd", rpc->protocol.setup.directory);
+		json_set(params, "mcpServers", json_new_array());
+		rpc_call(rpc, method, params, opened);
+	}
+}
+
+/* Below full access the mode is what holds the agent, so it may not leave it. */
+static void check_mode(struct acp *acp, const char *mode)
+{
+	const char *kept = wanted(acp, SETTING_MODE);
+
+	if (mode && kept && strcmp(mode, kept) != 0 &&
+	    acp->rpc.protocol.setup.access != ACCESS_FULL)
+		protocol_fail(&acp->rpc.protocol, "other",
+			      "left the mode '%s' for '%.100s', which needs --access full", kept,
+			      mode);
+}
+
+static void notified(struct rpc *rpc, const char *method, json_object *params)
+{
+	struct acp *acp = (struct acp *)rpc;
+	json_object *update = json_get(params, "update");
+	const char *kind = json_get_text(update, "sessionUpdate");
+	const char *text = json_get_text(json_get(update, "content"), "text");
+
+	if (strcmp(method, "session/update") != 0 || !kind)
+		return;
+	if (text_after(kind, "tool_call")) {
+		acp_calls_update(&acp->calls, &rpc->protocol, update);
+	} else if (strcmp(kind, "current_mode_update") == 0) {
+		check_mode(acp, json_get_text(update, "currentModeId"));
+	} else if (strcmp(kind, "agent_message_chunk") == 0 && text && *text) {
+		free(acp->last_text);
+		acp->last_text =
+			xasprintf("%.*s", (int)text_cut(text, strlen(text), LAST_TEXT_LIMIT), text);
+	}
+}
+
+/* With no `option`, the request is answered as cancelled. */
+static void choose(struct acp *acp, json_object *request, json_object *option)
+{
+	json_object *result = json_new_object();
+	json_object *outcome = json_set(result, "outcome", json_new_object());
+
+	json_set_text(outcome, "outcome", option ? "selected" : "cancelled");
+	if (option)
+		json_set(outcome, "optionId", json_object_get(json_get(option, "optionId")));
+	rpc_respond(&acp->rpc, request, result);
+}
+
+static bool asked(struct rpc *rpc, const char *method, json_object *request)
+{
+	struct acp *acp = (struct acp *)rpc;
+	struct permission *permission;
+
+	if (strcmp(method, "session/request_permission") != 0)
+		return false;
+	if (acp->cancelled)
+		choose(acp, request, NULL);
+	else if ((permission = protocol_add_permission(&rpc->protocol, request)))
+		acp_calls_describe(&acp->calls, &rpc->protocol,
+				   json_get(json_get(request, "params"), "toolCall"), permission);
+	return true;
+}
+
+/* The options that end in "always" are never chosen: they would change the person's settings. */
+static void acp_answer(struct protocol *protocol, const struct permission *permission,
+		       const struct permission_answer *answer)
+{
+	struct acp *acp = (struct acp *)protocol;
+	json_object *options = json_get(json_get(permission->request, "params"), "options");
+	json_object *allow = answer->allowed ? find_by(options, "kind", "allow_once") : NULL;
+
+	choose(acp, permission->request, allow ? allow : find_by(options, "kind", "reject_once"));
+	if (allow)
+		return;
+
+	const char *why = answer->allowed ? "it could not be allowed just once" : answer->text;
+	json_object *note = protocol_new_note("denied");
+
+	json_set_text(note, "name", permission->tool);
+	json_set_text(note, "path", answer->path);
+	protocol_note(protocol, note);
+	if (acp->refusals.length < REFUSALS_LIMIT)
+		buffer_printf(&acp->refusals, "Your call to %.100s was refused: %s\n",
+			      permission->tool, why);
+	acp->rpc.has_text = false;
+}
+
+static void acp_send(struct protocol *protocol, const char *text, size_t length, bool first)
+{
+	static const struct rpc_handlers handlers = { notified, asked };
+	struct acp *acp = (struct acp *)protocol;
+	json_object *params = json_new_object();
+
+	driver_encode(protocol->setup.driver, text, length, first, &acp->prompt);
+	acp->session = xstrdup(protocol->setup.session);
+	acp->rpc.handlers = &handlers;
+	acp->rpc.muted = true;
+	json_set_count(params, "protocolVersion", ACP_VERSION);
+	json_set(params, "clientCapabilities", json_new_object());
+
+	json_object *client = json_set(params, "clientInfo", json_new_object());
+
+	json_set_text(client, "name", PACKAGE_NAME);
+	json_set_text(client, "version", PACKAGE_VERSION);
+	rpc_call(&acp->rpc, "initialize", params, initialized);
+}
+
+static bool acp_cancel(struct protocol *protocol)
+{
+	struct acp *acp = (struct acp *)protocol;
+
+	acp->cancelled = true;
+	if (!acp->prompting) {
+		acp->rpc.then = NULL; /* so that no response leads on to the prompt */
+		return false;
+	}
+	rpc_notify(&acp->rpc, "session/cancel", new_params(acp));
+	for (const struct permission *open = protocol->permissions; open; open = open->next)
+		choose(acp, open->request, NULL);
+	return true;
+}
+
+static void acp_release(struct protocol *protocol)
+{
+	struct acp *acp = (struct acp *)protocol;
+
+	rpc_release(&acp->rpc);
+	buffer_free(&acp->prompt);
+	free(acp->session);
+	json_object_put(acp->options);
+	acp_calls_free(&acp->calls);
+	free(acp->last_text);
+	buffer_free(&acp->refusals);
+}
+
+const struct protocol_type acp_protocol = {
+	.size = sizeof(struct acp),
+	.two_way = true,
+	.send = acp_send,
+	.receive = rpc_receive,
+	.answer = acp_answer,
+	.cancel = acp_cancel,
+	.explain = rpc_explain,
+	.release = acp_release,
+};

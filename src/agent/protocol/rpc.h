@@ -1,0 +1,48 @@
+/* The client's side of JSON-RPC with an agent, which is sent one request at a time. */
+#ifndef AGENT_PROTOCOL_RPC_H
+#define AGENT_PROTOCOL_RPC_H
+
+#include "agent/protocol/type.h"
+#include "base/jsonrpc.h"
+
+struct rpc;
+
+struct rpc_handlers {
+	void (*notified)(struct rpc *rpc, const char *method, json_object *params);
+
+	/* Returns false for a method that errand does not offer. */
+	bool (*asked)(struct rpc *rpc, const char *method, json_object *request);
+};
+
+/* Is given the response to a request, which has `result` or `error`. */
+typedef void rpc_continuation(struct rpc *rpc, json_object *response);
+
+struct rpc {
+	struct protocol protocol;
+	const struct rpc_handlers *handlers;
+	struct jsonrpc_reader reader;
+
+	int64_t id;	    /* of the last request */
+	const char *method; /* of that request until it is answered; then NULL */
+	rpc_continuation *then;
+	size_t largest_request;
+
+	bool muted;	 /* notifications are dropped: they replay a session's history */
+	bool has_text;	 /* the model has written text since this was last cleared */
+	char *unoffered; /* the method of the agent's last message, if errand had to refuse it */
+};
+
+/* Each takes over `params` or `result`. `method` must be a constant. */
+void rpc_call(struct rpc *rpc, const char *method, json_object *params, rpc_continuation *then);
+void rpc_notify(struct rpc *rpc, const char *method, json_object *params);
+void rpc_respond(struct rpc *rpc, json_object *request, json_object *result);
+
+/* If the response has an error, ends the turn with it and returns true. `fault` may be NULL. */
+bool rpc_failed(struct rpc *rpc, json_object *response, const char *fault);
+
+/* For a struct protocol_type. */
+void rpc_receive(struct protocol *protocol, const char *bytes, size_t length);
+char *rpc_explain(const struct protocol *protocol);
+void rpc_release(struct rpc *rpc);
+
+#endif
