@@ -337,19 +337,49 @@ fake_cli() {
 	fake_cli claude
 	mkdir -p ~/.claude/sessions
 	event PreToolUse >before
-	spawn claude -c 'echo "{\"entrypoint\":\"cli\",\"status\":\"busy\"}" >~/.claude/sessions/$$.json
-		errand hook claude --wake <before 2>woken & echo $! >pid; wait $!; echo $? >code'
-	local cli=$!
+	cat >session <<-'END'
+		echo '{"status":"busy"}' >~/.claude/sessions/$$.json
+		errand hook claude --wake <before 2>woken &
+		echo $! >pid
+		wait $!
+		echo $? >code
+	END
+	tmux -S "$TEST_DIR/tmux" -f /dev/null new-session -d claude session 3>&-
 	await test -s pid
 	await holds_a_bell "$(cat pid)"
 	settled_job echo hi
 	await sleeps_through 0.2 "$(cat pid)"
 	assert_job 1 '.delivery.state == "pending"'
 
-	echo '{"entrypoint":"cli","status":"idle"}' >~/.claude/sessions/$cli.json
-	reap "$cli"
+	echo '{"status":"idle"}' | tee ~/.claude/sessions/*.json
+	await test -s code
 	assert_equal "$(cat code)" 2
 	assert_regex "$(cat woken)" 'job 1 completed'
+}
+
+@test "without a terminal, only the waker at Stop takes a result: claude -p drops the others' words" {
+	fake_cli claude
+	settled_job echo hi
+	event SessionStart >start
+	event PreToolUse >before
+	run -0 claude -c 'errand hook claude --wake <start && errand hook claude --wake <before && :'
+	assert_output ''
+	assert_job 1 '.delivery.state == "pending"'
+}
+
+@test "gemini is told nothing while one of its subagents may be the one to read it" {
+	local delegate='"tool_name":"invoke_agent"' shell='"tool_name":"run_shell_command"'
+	settled_job echo hi
+	hook gemini BeforeTool "$delegate"
+	hook gemini BeforeTool "$delegate"
+	assert_equal "$(hook gemini AfterTool "$shell")$(hook gemini AfterTool "$delegate")" ''
+	assert_regex "$(hook gemini AfterTool "$delegate")" 'job 1 completed'
+
+	# A subagent that the person refused has no AfterTool.
+	hook gemini BeforeTool "$delegate"
+	hook gemini BeforeAgent
+	settled_job echo hi
+	assert_regex "$(hook gemini AfterTool "$shell")" 'job 2 completed'
 }
 
 @test "a parent in plan mode starts nothing that can write, until its turn ends" {

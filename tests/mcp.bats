@@ -60,7 +60,7 @@ load mcp
 @test "the tools are listed with their schemas" {
 	run -0 converse '{"jsonrpc":"2.0","id":1,"method":"tools/list"}'
 	assert_json "$output" '.result.tools | map(.name) == ["run", "wait", "jobs", "result", "steer",
-		"interrupt", "cancel", "agents", "logs", "diff", "apply"] and .[0].inputSchema.required == ["agent", "prompt"]'
+		"interrupt", "cancel", "agents", "logs", "diff", "apply", "retry"] and .[0].inputSchema.required == ["agent", "prompt"]'
 }
 
 @test "bad arguments are errors that a model can read, and start nothing" {
@@ -161,6 +161,25 @@ load mcp
 	assert_output --regexp "'9' not found.*Job 1: cancelled"
 	assert_job 1 '.state == "cancelled" and .turn == 2 and .delivery.state == "suppressed"'
 	call_refused 'was cancelled' steer '{"id":"1","message":"true"}'
+}
+
+@test "retry starts a group's failures and their dependants again, within the tools' bounds" {
+	serve
+	call run '{"agent":"codex","prompt":"false","group":"g","access":"read"}'
+	call run '{"agent":"codex","prompt":"true","group":"g","after":[1]}'
+	call run '{"agent":"codex","prompt":"true","group":"g"}'
+	call_refused 'at most edit' retry '{"ids":["@g"],"access":"full"}'
+	call_refused 'cannot be a model' retry '{"ids":["@g"],"model":"--yolo"}'
+	call retry '{"ids":["@g"],"access":"edit"}'
+	assert_success
+	assert_line 'Started again: jobs 1, 2.'
+	call wait '{"ids":["@g"]}'
+	assert_output --regexp 'job 1.2 .*job 2.2 '
+	assert_job 1 '.access == "edit"'
+	assert_job 3 '.turn == 1'
+	errand run -w -- false || true
+	call_refused 'is a command' retry '{"ids":[4]}'
+	call_refused 'nosuch' wait '{"ids":["@nosuch"]}'
 }
 
 @test "agents lists drivers and definitions" {
@@ -305,10 +324,12 @@ block_on_response() {
 	serve
 	call_refused 'at most edit' run '{"agent":"codex","prompt":"true","access":"full"}'
 	call run '{"agent":"codex","prompt":"echo \"$*\""}'
-	assert_output --partial --sandbox=workspace-write
+	assert_output --partial "\"$PWD\"=\"write\""
+	assert_job 1 '.access == "edit"'
 	setting mcp access read
 	call run '{"agent":"codex","prompt":"echo \"$*\""}'
-	assert_output --partial --sandbox=read-only
+	assert_output --partial "\"$PWD\"=\"read\""
+	assert_job 2 '.access == "read"'
 	setting mcp access full
 	call run '{"agent":"codex","prompt":"echo \"$*\"","access":"full","directory":".."}'
 	assert_output --partial --sandbox=danger-full-access
@@ -332,7 +353,9 @@ block_on_response() {
 	errand run -w -a codex --access full true
 	errand run -w -a codex -C "$HOME" true
 	errand run -p '' -- gate g sh
+	errand run -w -a codex --network true
 	serve
+	call_refused 'was given --network' steer '{"id":"5","message":"touch ran"}'
 	call_refused 'is a command' steer '{"id":"1","message":"touch ran"}'
 	call_refused 'has full access' steer '{"id":"2","message":"touch ran"}'
 	call_refused 'hidden or outside' steer '{"id":"3","message":"touch ran"}'
@@ -374,8 +397,8 @@ block_on_response() {
 	run -0 errand run -w -a codex --access read \
 		'{ cat call; echo; until [ -s out ]; do sleep 0.05; done; } |
 			env -u ERRAND_JOB -u ERRAND_OWNER errand mcp >out; cat out'
-	assert_output --partial --sandbox=read-only
-	assert_job 2 '.parent == "1"'
+	assert_output --partial 'job 2 completed'
+	assert_job 2 '.parent == "1" and .access == "read"'
 }
 
 @test "stopping a turn that is over leaves the next alone" {

@@ -93,7 +93,7 @@ assert_bytes_at_most() {
 	taken=$(grep -c '^- job' <<<"$output")
 	assert_line --partial "$((1500 - taken)) more results are ready; to go on, call \`wait\` with timeout 0"
 	call wait '{"timeout":0}' "$(meta claude-code)"
-	assert_line -n 0 --partial "- job $((taken + 1)) failed"
+	assert_line -n 0 --regexp "^- job $((taken + 1)) .*failed"
 }
 
 @test "an answer keeps to the lines that opencode shows" {

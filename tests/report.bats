@@ -58,7 +58,7 @@ listed() {
 		seq 60 | settle_each test {} != 59
 		run sh -c "errand $command --format markdown --max-bytes 1500 >report"
 		assert [ "$(wc -c <report)" -le 1500 ]
-		assert_regex "$(head -1 report)" '^- job [0-9]+ failed .*test 59'
+		assert_regex "$(head -1 report)" '^- job [0-9]+ .*failed .*test 59'
 		listed report >seen
 		assert_regex "$(<report)" "$((60 - $(wc -l <seen))) more results are ready"
 		errand inbox --json | jq -r .id >>seen

@@ -16,6 +16,7 @@ liberrand_a_SOURCES += \
 	src/parent/mcp/tools_agents.c \
 	src/parent/mcp/tools_logs.c \
 	src/parent/mcp/tools_query.c \
+	src/parent/mcp/tools_retry.c \
 	src/parent/mcp/tools_start.c \
 	src/parent/mcp/tools_stop.c \
 	src/parent/mcp/tools_work.c \

@@ -120,6 +120,25 @@ int presence_reset(struct caller *caller)
 	return save_unsynced(&owner, caller, status);
 }
 
+int presence_count_subagents(struct caller *caller, enum subagents_change change)
+{
+	struct owner owner;
+	int status = owner_load(&owner, &caller->spool, caller->owner);
+	bool any = owner.subagents > 0;
+
+	owner_free(&owner);
+	if (status < 0 || change == SUBAGENTS_SAME || (!any && change != SUBAGENTS_MORE))
+		return status < 0 ? -1 : any;
+	status = owner_edit(&owner, &caller->spool, caller->owner);
+	if (change == SUBAGENTS_MORE)
+		owner.subagents++;
+	else
+		owner.subagents =
+			change == SUBAGENTS_FEWER && owner.subagents ? owner.subagents - 1 : 0;
+	any = owner.subagents > 0;
+	return save_unsynced(&owner, caller, status) < 0 ? -1 : any;
+}
+
 static int report(struct caller *caller, bool busy, bool of_turn)
 {
 	struct spool *spool = &caller->spool;

@@ -24,6 +24,16 @@ bool presence_is_busy(struct caller *caller);
 /* A sign of life from something that may outlast the caller's turn, such as a subagent. */
 int presence_note_progress(struct caller *caller);
 
+enum subagents_change {
+	SUBAGENTS_SAME,
+	SUBAGENTS_MORE,
+	SUBAGENTS_FEWER,
+	SUBAGENTS_NONE
+};
+
+/* Counts the CLI's own subagents. Returns whether any is still running, or -1. */
+int presence_count_subagents(struct caller *caller, enum subagents_change change);
+
 /* Whether something will wake the caller for a result, so that it need not wait. */
 int presence_mark_woken(struct caller *caller, bool woken);
 

@@ -30,6 +30,8 @@ static const char *explanation(const struct job *job, size_t turn)
 	if (reason == REASON_OWNER)
 		return job_parent(job) ? "it was stopped along with the job that started it"
 				       : "it was stopped because the session that started it ended";
+	if (reason == REASON_HALT)
+		return "it was not started, because another job of its group failed";
 	return reason == REASON_SHUTDOWN ? "it was stopped because errand was shut down" : NULL;
 }
 
@@ -58,8 +60,16 @@ void markdown_notice_line(struct buffer *out, const struct job *job, size_t turn
 			markdown_excerpt(out, "; error ", outcome->error, limit);
 		buffer_add_char(out, '\n');
 		if (out->length - start < ROOM_LEAST / 2)
-			break;
+			return;
 	}
+
+	/* An item of --each that is full of backticks leaves no room for more than this. */
+	buffer_truncate(out, start);
+	buffer_add_text(out, "- job ");
+	phrase_id(out, job->id, turn);
+	buffer_add_char(out, ' ');
+	phrase_outcome(out, outcome);
+	buffer_add_char(out, '\n');
 }
 
 static size_t cost_of(const struct body *body, const struct buffer *text)

@@ -67,6 +67,20 @@ call() {
 	echo "MOCK:call=$1 <<$2>>"
 }
 
+# hidden PROMPT: as a JSON string whose keyword is escaped, so that only a subagent acts on it.
+hidden() {
+	jq -n --arg prompt "$1" '$prompt' | sed 's/MOCK:/MOCK\\u003a/; s/>>/\\u003e\\u003e/'
+}
+
+# call_from CLI TOOL JSON: omp's model reaches an MCP tool by writing to an address.
+call_from() {
+	if [[ $1 == omp ]]; then
+		call write "$(jq -nc --arg path "xd://mcp__errand_$2" --arg content "$3" '{$path, $content}')"
+	else
+		call "$2" "$3"
+	fi
+}
+
 call_run() {
 	call run "{\"agent\":\"${1:-claude}\",\"prompt\":\"hello\",\"background\":true}"
 }
@@ -118,6 +132,11 @@ tui_runs() {
 # The requests in which a model could call tools, as an array. The others ask for a title or such.
 requests() {
 	jq -s 'map(select(.tools != []))' "$MOCK_LOG"
+}
+
+# Those of one conversation, which has this mark.
+requests_of() {
+	requests | jq --arg mark "$1" 'map(select(.marks | index($mark)))'
 }
 
 has_heard() {

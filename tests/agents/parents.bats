@@ -130,8 +130,9 @@ check_ending() {
 
 	errand --owner "$(field 1 .owner)" run -- mark missed
 	await_settled 2
-	say_again "$1" "$(call jobs '{}')"
+	say_again "$1" "$(call_from "$1" jobs '{}')"
 	assert_heard_once missed
+	assert_json "$(requests)" '.[-1].results | last | contains("gate never")'
 	assert_job 1 '.delivery.state == "delivered"'
 }
 
@@ -140,6 +141,36 @@ check_ending() {
 @test "headless opencode is warned of its jobs, and told the rest when continued" { check_ending opencode; }
 @test "headless pi is warned of its jobs, and told the rest when continued" { check_ending pi; }
 @test "headless omp is warned of its jobs, and told the rest when continued" { check_ending omp; }
+
+@test "claude -p is told what it missed when continued" {
+	use claude
+	shell_says claude 'errand owner show >owner'
+	errand --owner "$(cat owner)" run -- mark missed
+	await_settled 1
+	say_again claude MOCK:plain
+	assert_heard_once missed
+}
+
+# check_subagent CLI TOOL ARGUMENTS OPTION: a result of the parent's comes while its subagent runs a
+# command and then calls `wait`.
+check_subagent() {
+	use "$1"
+	write_script 'errand run -- mark parents
+		while errand jobs --json | grep -Eq "\"state\":\"(queued|running)"; do sleep 0.1; done'
+	echo 'mark subagent' >>script
+	say "$1" "$(call "$2" "{$3,\"prompt\":$(hidden 'MOCK:steps <<["sh script",["wait",{}]]>>')}")" "$4"
+	assert_json "$(requests_of subagent)" 'any(.results[]; contains("has to name its jobs"))'
+	assert_json "$(requests_of subagent)" 'length > 0 and all(.marks | index("parents") | not)'
+	has_heard parents
+}
+
+@test "a gemini subagent is not given its parent's result" {
+	check_subagent gemini invoke_agent '"agent_name":"generalist"' --approval-mode=yolo
+}
+
+@test "a claude subagent is not given its parent's result" {
+	check_subagent claude Agent '"description":"d","subagent_type":"general-purpose"' --allowedTools=Bash
+}
 
 # check_read_only CLI OPTION...
 check_read_only() {
@@ -154,12 +185,17 @@ check_read_only() {
 	assert_job 2 '.access == "edit"'
 }
 
-@test "claude in plan mode starts children at read" { check_read_only claude --permission-mode=plan; }
-@test "pi with no tool that writes starts children at read" { check_read_only pi --tools read; }
+@test "pi with no tool that writes starts children at read" {
+	check_read_only pi --tools 'read,mcp__errand__*'
+}
 
-@test "gemini in plan mode cannot start a child" {
-	use gemini
-	say gemini "$(call_run)" --approval-mode=plan || true
-	assert_json "$(requests)" 'length > 0'
+# check_plan_refuses CLI OPTION
+check_plan_refuses() {
+	use "$1"
+	say "$1" "$(call_run)" "$2"
+	assert_json "$(requests)" '.[-1].results | length == 1'
 	assert_equal "$(errand jobs -A --all --json)" ''
 }
+
+@test "claude in plan mode cannot call run" { check_plan_refuses claude --permission-mode=plan; }
+@test "gemini in plan mode cannot call run" { check_plan_refuses gemini --approval-mode=plan; }

@@ -30,13 +30,11 @@ prompt() {
 		"$(jq -n --arg text "$2" "{parts: [{type: \"text\", \$text}], ${3-}}")" >/dev/null
 }
 
-# The requests of the session whose first prompt had this mark.
-requests_of() {
-	requests | jq --arg mark "$1" 'map(select(.marks | index($mark)))'
-}
-
-was_told_of() {
-	[[ $(requests_of "$1" | jq --arg job "job $2 completed" 'any(.tail[][1]; contains($job))') == true ]]
+# assert_woken SESSION_MARK MODEL OWN OTHER: by one request. Another owner's job is only listed.
+assert_woken() {
+	assert_json "$(requests_of "$1")" "length == 1 and (.[0] | .model == \"$2\" and
+		(.marks | map(select(. == \"$3\")) | length) > 1 and
+		(.marks | map(select(. == \"$4\")) | length) <= 1)"
 }
 
 @test "two opencode sessions, each with an opencode child, get their own results in their own modes" {
@@ -56,10 +54,9 @@ was_told_of() {
 	await has_heard builder
 	await_delivered 1
 	await_delivered 2
-	assert_json "$(requests_of planner)" 'length == 1 and (.[0] | .model == "mock-model" and
-		(.marks | unique) == ["a", "planner", "planning"] and (.marks | map(select(. == "a")) | length) > 2)'
-	assert_json "$(requests_of builder)" 'length == 1 and (.[0] | .model == "other" and
-		(.marks | unique) == ["b", "builder"] and (.marks | map(select(. == "b")) | length) > 2)'
+	assert_woken planner mock-model a b
+	assert_woken builder other b a
+	assert_json "$(requests)" 'all((.marks | index("planning") != null) == (.marks | index("planner") != null))'
 
 	# One session's tools and shell do not reach the other's jobs, and deleting it ends only its own.
 	prompt "$planner" 'MOCK:sh <<errand run -- true 2>refusal>>' 'agent: "plan"'
@@ -115,16 +112,13 @@ check_subagent() {
 	assert_json "$(requests_of subagent)" 'length > 0 and all(.marks | index("parents") or index("late") | not)'
 }
 
-# The subagent's prompt is spelled with escapes, so that only the subagent acts on it.
-SUBAGENT_PROMPT='MOCK\u003ash \u003c\u003csh script\u003e\u003e'
-
 @test "an opencode subagent takes none of its parent's results, and its own late one reaches the parent" {
 	local session
 	serve
 	session=$(new_session)
 	echo "opencode:$session" >parent
 	write_subagent_script
-	prompt "$session" "$(call task "{\"description\":\"d\",\"subagent_type\":\"general\",\"prompt\":\"$SUBAGENT_PROMPT\"}")"
+	prompt "$session" "$(call task "{\"description\":\"d\",\"subagent_type\":\"general\",\"prompt\":$(hidden 'MOCK:sh <<sh script>>')}")"
 	check_subagent
 }
 
@@ -133,7 +127,7 @@ SUBAGENT_PROMPT='MOCK\u003ash \u003c\u003csh script\u003e\u003e'
 	open_tui omp
 	tui_runs 'errand owner show >parent'
 	write_subagent_script
-	type_in "$(call task "{\"context\":\"c\",\"tasks\":[{\"agent\":\"task\",\"task\":\"$SUBAGENT_PROMPT\"}]}")"
+	type_in "$(call task "{\"context\":\"c\",\"tasks\":[{\"agent\":\"task\",\"task\":$(hidden 'MOCK:sh <<sh script>>')}]}")"
 	check_subagent
 }
 
@@ -158,6 +152,35 @@ check_compaction() {
 	check_compaction pi
 }
 
+@test "omp is given its history after a compaction" {
+	echo 'compaction: {keepRecentTokens: 1, strategy: context-full}' >>~/.omp/agent/config.yml
+	check_compaction omp
+}
+
+@test "omp in plan mode starts children at read" {
+	use omp
+	open_tui omp
+	type_in /plan
+	await_screen 'Plan mode enabled'
+	type_in "$(call_from omp run '{"agent":"claude","prompt":"hello"}')"
+	await_screen 'tool finished'
+	assert_job 1 '.access == "read"'
+}
+
+@test "a new conversation in pi ends the old one, and has an owner of its own" {
+	use pi
+	open_tui pi
+	tui_runs 'errand run -- gate never'
+	type_in /new
+	await_state 1 cancelled
+	await not shows 'tool finished'
+	tui_runs 'errand run -- gate next mark next'
+	refute [ "$(field 1 .owner)" = "$(field 2 .owner)" ]
+	open_gate next
+	await has_heard next
+	assert_job 1 '.delivery.state == "pending"'
+}
+
 ## Failure
 
 @test "a plugin that cannot find errand says so once, and its CLI goes on" {
@@ -172,4 +195,17 @@ check_compaction() {
 		assert_output --partial 'tool finished'
 		assert_equal "$(grep -c "errand's plugin failed.*errand setup $cli" <<<"$stderr")" 1
 	done
+}
+
+@test "a plugin whose errand hangs lets its CLI go on" {
+	needs pi
+	cp "$BUILD_DIR/errand" errand
+	./errand setup pi
+	rm errand
+	printf '%s\n' '#!/bin/sh' '[ "$1" = mcp ] || exec gate hung' >errand
+	chmod +x errand
+	run -0 --separate-stderr say pi MOCK:tool
+	assert_output --partial 'tool finished'
+	assert_equal "$(grep -c 'does not answer' <<<"$stderr")" 1
+	open_gate hung
 }

@@ -62,6 +62,7 @@ struct hook_event {
 struct cli_hooks {
 	const char *file; /* in the settings' directory; NULL if the CLI has no hooks */
 	const struct hook_event *events; /* ends with a NULL name */
+	const char *subagent_tool;	 /* set if events do not say that they are a subagent's */
 	const char *permission;		 /* a rule for permissions.allow in that file, or NULL */
 	bool wakes;			 /* a hook that runs in the background can start a turn */
 
@@ -73,7 +74,10 @@ struct cli_hooks {
 	/* Whether the CLI will exit at the end of this turn, without waiting for any job. */
 	bool (*is_headless)(pid_t pid);
 
-	/* Whether the CLI is in a turn. *directory is one that changes when the answer does. */
+	/* Whether the CLI runs on a terminal, where a waker can be started at any event. */
+	bool (*is_interactive)(pid_t pid);
+
+	/* Whether such a CLI is in a turn. *directory is one that changes when the answer does. */
 	bool (*is_in_turn)(pid_t pid, const char **directory, struct arena *arena);
 
 	/* Starts a turn of an idle conversation with this prompt. */

@@ -44,7 +44,25 @@ static const char *read_session(pid_t pid, const struct list *environment, struc
 	return session;
 }
 
-/* Only the terminal's status is of use: `claude -p` stays "busy" until its hooks have exited. */
+/* `claude -p` waits for a background hook as for any other, and heeds only the one at Stop. */
+static bool is_interactive(pid_t pid)
+{
+	struct list arguments = { 0 };
+
+	process_arguments(pid, &arguments);
+
+	bool prints = list_has(&arguments, "--print");
+
+	/* Short options can be joined, as in -cp. */
+	for (size_t i = 1; i < arguments.count; i++) {
+		const char *word = arguments.items[i];
+
+		prints = prints || (word[0] == '-' && word[1] != '-' && strchr(word, 'p'));
+	}
+	list_free(&arguments);
+	return !prints && process_has_terminal(pid);
+}
+
 static bool is_in_turn(pid_t pid, const char **directory, struct arena *arena)
 {
 	struct list environment = { 0 };
@@ -55,8 +73,7 @@ static bool is_in_turn(pid_t pid, const char **directory, struct arena *arena)
 
 	json_object *entry = read_registry(*directory, pid, arena);
 	const char *status = json_get_text(entry, "status");
-	bool in_turn = text_equal(json_get_text(entry, "entrypoint"), "cli") &&
-		       (text_equal(status, "busy") || text_equal(status, "waiting"));
+	bool in_turn = text_equal(status, "busy") || text_equal(status, "waiting");
 
 	json_object_put(entry);
 	return in_turn;
@@ -110,6 +127,7 @@ const struct agent_cli claude_cli = {
 		.permission = "mcp__errand",
 		.wakes = true,
 		.is_read_only = is_read_only,
+		.is_interactive = is_interactive,
 		.is_in_turn = is_in_turn,
 	},
 	.folders = folders,

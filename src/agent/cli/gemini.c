@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "os/process.h"
 
+#define SUBAGENT_TOOL "invoke_agent"
+
 /* gemini answers one prompt and exits if it is given -p, or has no terminal. */
 static bool is_headless(pid_t pid)
 {
@@ -25,6 +27,7 @@ static bool is_headless(pid_t pid)
 static const struct hook_event events[] = {
 	{ .name = "SessionStart", .kind = HOOK_START },
 	{ .name = "BeforeAgent", .kind = HOOK_WORK },
+	{ .name = "BeforeTool", .kind = HOOK_TOOL, .matcher = "^(" SUBAGENT_TOOL "$|mcp_errand_)" },
 	{ .name = "AfterTool", .kind = HOOK_WORK },
 	{ .name = "Notification", .kind = HOOK_IDLE },
 	{ .name = "AfterAgent", .kind = HOOK_STOP },
@@ -49,7 +52,7 @@ const struct agent_cli gemini_cli = {
 		.key = "mcpServers",
 		.entry = "{" CLI_COMMAND ",\"trust\":true}",
 	},
-	.hooks = { .file = "settings.json", .events = events, .is_headless = is_headless },
+	.hooks = { .file = "settings.json", .events = events, .subagent_tool = SUBAGENT_TOOL, .is_headless = is_headless },
 	.advice = "gemini starts servers only in folders that you have trusted.",
 	.folders = folders,
 	.limits = { .hook_bytes = 16000, .tool_bytes = 38000, .tool_time = 570 * SECOND, .hides_structured = true },

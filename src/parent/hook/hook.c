@@ -1,5 +1,6 @@
 #include "parent/hook/hook.h"
 
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -67,6 +68,12 @@ static bool is_headless(const struct hook *hook)
 	       hook->cli->hooks.is_headless(hook->process.pid);
 }
 
+static bool is_interactive(const struct hook *hook)
+{
+	return has_process(hook) && hook->cli->hooks.is_interactive &&
+	       hook->cli->hooks.is_interactive(hook->process.pid);
+}
+
 static bool can_send_prompt(const struct hook *hook)
 {
 	return hook->cli->hooks.send_prompt && has_process(hook) && !hook->caller->inside.id &&
@@ -126,10 +133,32 @@ static int on_start(const struct hook *hook)
 	return says(hook, "source", "compact") ? hook_reply_send(&reply) : hook_start(hook);
 }
 
+/*
+ * gemini's events do not say whose they are. While its tool for subagents runs, an event about any
+ * other tool may be a subagent's. Returns whether this one may be, or -1.
+ */
+static int may_be_subagents(const struct hook *hook)
+{
+	const char *delegate = hook->cli->hooks.subagent_tool,
+		   *tool = json_get_text(hook->event, "tool_name");
+
+	if (!delegate)
+		return 0;
+	if (!tool)
+		return presence_count_subagents(hook->caller, SUBAGENTS_NONE);
+	if (!text_equal(tool, delegate))
+		return presence_count_subagents(hook->caller, SUBAGENTS_SAME);
+	return presence_count_subagents(hook->caller,
+					hook->kind == HOOK_TOOL ? SUBAGENTS_MORE : SUBAGENTS_FEWER);
+}
+
 static int on_work(const struct hook *hook)
 {
 	struct hook_reply reply = reply_to(hook, REPLY_CONTEXT);
+	int subagents = may_be_subagents(hook);
 
+	if (subagents)
+		return subagents < 0 ? -1 : presence_note_progress(hook->caller);
 	reply.history = presence_is_compacted(hook->caller);
 	if (presence_report(hook->caller, true) < 0 || hook_reply_send(&reply) < 0)
 		return -1;
@@ -145,16 +174,35 @@ static int on_work(const struct hook *hook)
 	return leave_waker(hook);
 }
 
+/* A subagent shares its parent's owner, so these calls would take or cancel the parent's jobs. */
+static bool reaches_all_jobs(const struct hook *hook)
+{
+	const char *tool = json_get_text(hook->event, "tool_name"),
+		   *ours = tool ? strstr(tool, "_errand_") : NULL;
+	const char *name = ours ? strrchr(ours, '_') + 1 : NULL;
+	json_object *ids = json_get(json_get(hook->event, "tool_input"), "ids");
+
+	if (!text_equal(name, "wait") && !text_equal(name, "cancel"))
+		return false;
+	return !ids ||
+	       (json_object_is_type(ids, json_type_array) && !json_object_array_length(ids));
+}
+
 static int on_tool(const struct hook *hook)
 {
 	const struct cli_hooks *hooks = &hook->cli->hooks;
+	struct caller *caller = hook->caller;
+	int subagents = may_be_subagents(hook);
 
-	if (presence_mark_read_only(hook->caller,
+	if (subagents < 0 ||
+	    presence_mark_read_only(caller,
 				    hooks->is_read_only && hooks->is_read_only(hook->event)) < 0 ||
-	    presence_mark_woken(hook->caller, will_be_woken(hook)) < 0)
+	    presence_mark_woken(caller, will_be_woken(hook)) < 0)
 		return -1;
-	return hook->subagent ? presence_note_progress(hook->caller)
-			      : presence_report(hook->caller, true);
+	if ((hook->subagent || subagents) && reaches_all_jobs(hook))
+		return hook_reply_refuse(
+			"A subagent has to name its jobs: call this tool again with `ids`.");
+	return hook->subagent ? presence_note_progress(caller) : presence_report(caller, true);
 }
 
 static int end_turn(const struct hook *hook)
@@ -234,7 +282,6 @@ int hook_wake(const struct hook *hook)
 	struct caller *caller = hook->caller;
 	struct hook_reply reply = reply_to(hook, REPLY_WAKE);
 	struct agent_process process = hook->process;
-	const char *directory;
 
 	/* A CLI waits for this hook before it exits, and a job's turn must end with its answer. */
 	if (caller->inside.id || hook->subagent)
@@ -242,15 +289,12 @@ int hook_wake(const struct hook *hook)
 	if (!process.cli)
 		process.pid = getppid();
 
-	/* A waker can start in mid-turn only where it can tell when the turn is over. */
-	if (hook->kind == HOOK_TOOL) {
-		if (!has_process(hook) ||
-		    !hook->cli->hooks.is_in_turn(process.pid, &directory, &caller->arena))
-			return 0;
+	if (hook->kind != HOOK_STOP && !is_interactive(hook))
+		return 0;
 
-		/* The event's other hook records the same, but may not have done so yet. */
-		if (presence_mark_woken(caller, true) < 0 || presence_report(caller, true) < 0)
-			return -1;
-	}
-	return waker_reply(&reply, &process);
+	/* The event's other hook records the same, but may not have done so yet. */
+	if (hook->kind == HOOK_TOOL &&
+	    (presence_mark_woken(caller, true) < 0 || presence_report(caller, true) < 0))
+		return -1;
+	return waker_reply(&reply, &process, is_interactive(hook));
 }

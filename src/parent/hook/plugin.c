@@ -12,6 +12,10 @@ enum {
 	EXIT_WITHIN = 10 * SECOND
 };
 
+/*
+ * Mode says that the conversation has become read-only, or is no longer. Stop comes before a turn
+ * ends, and Idle after. Exit is an End that counts only if the CLI then exits.
+ */
 static const struct hook_event events[] = {
 	{ .name = "Start", .kind = HOOK_START }, { .name = "Step", .kind = HOOK_WORK },
 	{ .name = "Mode", .kind = HOOK_TOOL },	 { .name = "Stop", .kind = HOOK_STOP },

@@ -1,4 +1,4 @@
-/* errand's side of the plugins in parent/plugins. errand-parents(7) describes their events. */
+/* errand's side of the plugins in parent/plugins: it answers the events that they report. */
 #ifndef PARENT_HOOK_PLUGIN_H
 #define PARENT_HOOK_PLUGIN_H
 

@@ -30,7 +30,7 @@ struct hook_reply {
 /* With nothing to tell it writes nothing. Notices are confirmed only once written. */
 int hook_reply_send(struct hook_reply *reply);
 
-/* Tells the CLI to drop the prompt that the event is about. */
+/* Tells the CLI to drop the prompt or the tool call that the event is about. */
 int hook_reply_refuse(const char *reason);
 
 #endif

@@ -15,6 +15,7 @@ struct waker {
 	const struct agent_process *process;
 	struct hook_reply *reply; /* NULL to send a prompt to `session` */
 	const char *session;
+	bool between_turns;
 
 	struct spool_watch watch;
 	struct lock_watch waiter;
@@ -50,10 +51,10 @@ static bool is_in_turn(struct waker *waker)
 	const char *directory;
 	char changes[4096];
 
-	if (!cli || !presence_is_busy(waker->caller))
+	if (!waker->between_turns || !presence_is_busy(waker->caller))
 		return false;
 	if (!cli->hooks.is_in_turn)
-		return !waker->reply;
+		return true;
 	if (waker->status < 0) {
 		cli->hooks.is_in_turn(waker->process->pid, &directory, &arena);
 		waker->status = process_watch_directory(directory);
@@ -191,9 +192,12 @@ static int run(struct waker *waker)
 	return status;
 }
 
-int waker_reply(struct hook_reply *reply, const struct agent_process *process)
+int waker_reply(struct hook_reply *reply, const struct agent_process *process, bool between_turns)
 {
-	struct waker waker = { .caller = reply->caller, .process = process, .reply = reply };
+	struct waker waker = { .caller = reply->caller,
+			       .process = process,
+			       .reply = reply,
+			       .between_turns = between_turns };
 
 	reply->has_left = has_left;
 	reply->context = &waker;
@@ -207,5 +211,6 @@ int waker_reply(struct hook_reply *reply, const struct agent_process *process)
 int waker_send_prompt(struct caller *caller, const struct agent_process *process,
 		      const char *session)
 {
-	return run(&(struct waker){ .caller = caller, .process = process, .session = session });
+	return run(&(struct waker){
+		.caller = caller, .process = process, .session = session, .between_turns = true });
 }

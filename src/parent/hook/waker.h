@@ -12,8 +12,11 @@
 /* The CLI takes this for the person's words, so it carries no result: a hook adds those. */
 #define WAKER_PROMPT "(errand has results for you.)"
 
-/* Wakes the conversation by sending `reply`. Returns 1 once it has, 0 if it gave up, or -1. */
-int waker_reply(struct hook_reply *reply, const struct agent_process *process);
+/*
+ * Wakes the conversation by sending `reply`. Returns 1 once it has, 0 if it gave up, or -1. With
+ * `between_turns`, it asks the CLI whether a turn is under way, and waits for the end of that turn.
+ */
+int waker_reply(struct hook_reply *reply, const struct agent_process *process, bool between_turns);
 
 /* The same, by having the CLI start a turn of that session with WAKER_PROMPT. */
 int waker_send_prompt(struct caller *caller, const struct agent_process *process,

@@ -81,6 +81,21 @@ int bounds_admit(struct caller *caller, struct job_spec *spec)
 	return 0;
 }
 
+static bool has_all(struct list_view own, struct list_view wanted)
+{
+	for (size_t i = 0; i < wanted.count; i++)
+		if (text_find((const char *const *)own.items, own.count, wanted.items[i]) < 0)
+			return false;
+	return true;
+}
+
+/* Whether a job has an option that widens its access, and that the caller's own job lacks. */
+static bool is_wider(const struct job_spec *spec, const struct job_spec *own)
+{
+	return (spec->network && !own->network) || !has_all(own->add_dirs, spec->add_dirs) ||
+	       !has_all(own->extra_args, spec->extra_args);
+}
+
 int bounds_check_job(struct caller *caller, const struct job *job)
 {
 	const struct job_spec *spec = &job->spec;
@@ -94,6 +109,12 @@ int bounds_check_job(struct caller *caller, const struct job *job)
 				 " has %s access, and these tools give at most %s; use a shell",
 				 job->id, access_names[spec->access],
 				 access_names[ceiling(caller)]);
+
+	if (ceiling(caller) != ACCESS_FULL && is_wider(spec, &caller->inside.spec))
+		return error_set("job " JOB_ID
+				 " was given --network, --add-dir or --arg, which these "
+				 "tools cannot give; use a shell",
+				 job->id);
 
 	/* A worktree lies in the spool, and is the job's own. */
 	if (!spec->worktree.path && !bounds_directory(caller, spec->directory))

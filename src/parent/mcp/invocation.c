@@ -54,6 +54,21 @@ static int respond(struct invocation *invocation, bool failed)
 	return 0;
 }
 
+int invocation_jobs(struct invocation *invocation, struct list *jobs)
+{
+	tool_texts(invocation->arguments, "ids", jobs);
+	return scope_expand(&invocation->caller, jobs);
+}
+
+void invocation_set_ids(struct invocation *invocation, const struct ids *ids)
+{
+	json_object *array =
+		invocation->data ? json_set(invocation->data, "ids", json_new_array()) : NULL;
+
+	for (size_t i = 0; array && i < ids->count; i++)
+		json_append(array, json_new_text(text_printf(JOB_ID, ids->items[i]).text));
+}
+
 void invocation_add_error(struct invocation *invocation)
 {
 	phrase_quote(&invocation->text, VOICE_PLAIN, error_message());
@@ -61,11 +76,12 @@ void invocation_add_error(struct invocation *invocation)
 
 void invocation_add_next_step(struct invocation *invocation)
 {
-	buffer_add_text(&invocation->text,
-			report_is_woken(&invocation->caller)
-				? "You will be told its answer, so go on with other work or end "
-				  "your turn.\n"
-				: "Go on with other work; call `wait` when you need the answer.\n");
+	buffer_add_text(
+		&invocation->text,
+		report_is_woken(&invocation->caller)
+			? "You will be told when there is an answer, so go on with other work or end "
+			  "your turn.\n"
+			: "Go on with other work; call `wait` when you need the answer.\n");
 }
 
 /* The room that a report has after the answer so far, and an empty line. */

@@ -39,6 +39,13 @@ struct invocation {
 void invocation_main(const struct tool *tool, const struct message *request, int channel,
 		     const struct client *client);
 
+/* Adds the ids and names in the call's `ids` argument, with the jobs of each @GROUP in its place.
+ */
+int invocation_jobs(struct invocation *invocation, struct list *jobs);
+
+/* Names in structuredContent the jobs that the call has started. */
+void invocation_set_ids(struct invocation *invocation, const struct ids *ids);
+
 /* Adds to the answer why the last call failed. */
 void invocation_add_error(struct invocation *invocation);
 

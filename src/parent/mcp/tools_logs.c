@@ -11,26 +11,36 @@ struct reading {
 	const struct spool *spool;
 	struct page page;
 
+	/* These are for the attempt that is being read: a fallback may change the driver. */
 	struct driver *driver;
-	struct transcript *transcript; /* of the attempt that is being read */
+	struct transcript *transcript;
 	struct style style;
 	struct buffer rendered;
 };
 
-static int transcribe(struct reading *reading, const struct job *job, const char *bytes,
-		      size_t length)
+static void end_transcript(struct reading *reading)
 {
-	if (!reading->driver && !(reading->driver = launch_driver(reading->spool, job)))
+	if (reading->transcript)
+		transcript_finish(reading->transcript);
+	if (reading->driver)
+		driver_free(reading->driver);
+	reading->transcript = NULL;
+	reading->driver = NULL;
+}
+
+static int transcribe(struct reading *reading, const struct job *job, const struct attempt *attempt,
+		      const char *bytes, size_t length)
+{
+	if (!reading->driver &&
+	    !(reading->driver = launch_attempt_driver(reading->spool, job, attempt)))
 		return -1;
 	if (!reading->transcript)
 		reading->transcript =
 			transcript_new(reading->driver, &reading->style, &reading->rendered);
-	if (length) {
+	if (length)
 		transcript_feed(reading->transcript, bytes, length);
-	} else {
-		transcript_finish(reading->transcript);
-		reading->transcript = NULL;
-	}
+	else
+		end_transcript(reading);
 	page_add(&reading->page, reading->rendered.data, reading->rendered.length);
 	buffer_truncate(&reading->rendered, 0);
 	return 0;
@@ -41,9 +51,8 @@ static int take(void *context, const struct job *job, const struct attempt *atte
 {
 	struct reading *reading = context;
 
-	(void)attempt;
-	if (file == FILE_STDOUT && job->spec.driver)
-		return transcribe(reading, job, bytes, length);
+	if (file == FILE_STDOUT && job->spec.driver && attempt->kind == ATTEMPT_WORK)
+		return transcribe(reading, job, attempt, bytes, length);
 	page_add(&reading->page, bytes, length);
 	return 0;
 }
@@ -60,10 +69,7 @@ static int read_logs(struct invocation *invocation, struct reading *reading, str
 				 .context = reading };
 	int status = follow_run(&follow, &invocation->caller);
 
-	if (reading->transcript)
-		transcript_finish(reading->transcript);
-	if (reading->driver)
-		driver_free(reading->driver);
+	end_transcript(reading);
 	buffer_free(&reading->rendered);
 	return status;
 }
@@ -94,7 +100,7 @@ static int show_logs(struct invocation *invocation)
 
 static const struct parameter logs_parameters[] = {
 	{ "id", PARAMETER_JOB, true, "The job's id or name; JOB.TURN for one turn only." },
-	{ "stderr", PARAMETER_FLAG, false, "Its stderr instead." },
+	{ "stderr", PARAMETER_FLAG, false, "Its stderr and the output of its checks instead." },
 	{ "offset", PARAMETER_NUMBER, false, "Read from this byte on, rather than the end." },
 	{ 0 },
 };

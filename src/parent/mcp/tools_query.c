@@ -15,12 +15,11 @@ static int await_jobs(struct invocation *invocation)
 	const char *timeout = tool_text(invocation->arguments, "timeout");
 	msec patience = invocation->limits.wait;
 	struct list jobs = { 0 };
-	int status = 0;
 
 	if (timeout && units_parse_duration(timeout, &patience) < 0)
 		return error_wrap("timeout");
-	tool_texts(invocation->arguments, "ids", &jobs);
 
+	int status = invocation_jobs(invocation, &jobs);
 	struct target *targets = xcalloc(jobs.count, sizeof(*targets));
 	struct wait wait = { .targets = targets,
 			     .count = jobs.count,
@@ -39,7 +38,8 @@ static int await_jobs(struct invocation *invocation)
 }
 
 static const struct parameter wait_parameters[] = {
-	{ "ids", PARAMETER_JOBS, false, "The jobs' ids or names; by default all of yours." },
+	{ "ids", PARAMETER_JOBS, false,
+	  "The jobs' ids or names, or @GROUP; by default all of yours." },
 	{ "any", PARAMETER_FLAG, false, "Return with the first that ends." },
 	{ "timeout", PARAMETER_NUMBER, false,
 	  "Give up after this many seconds; 0 takes what is ready." },
@@ -72,9 +72,11 @@ static int read_filter(struct listing_filter *filter, struct invocation *invocat
 	struct list states = { 0 }, jobs = { 0 };
 
 	list_split(&states, state ? state : "", ",");
-	tool_texts(invocation->arguments, "ids", &jobs);
 
 	int status = state ? listing_filter_states(filter, &states) : 0;
+
+	if (status == 0)
+		status = invocation_jobs(invocation, &jobs);
 
 	if (status == 0)
 		status = listing_filter_jobs(filter, &invocation->caller, &jobs);
@@ -108,7 +110,7 @@ static int list_jobs(struct invocation *invocation)
 static const struct parameter jobs_parameters[] = {
 	{ "all", PARAMETER_FLAG, false, "Every job of yours on record, not just the latest." },
 	{ "state", PARAMETER_TEXT, false, "Only jobs in these states, such as failed,running." },
-	{ "ids", PARAMETER_JOBS, false, "Only these jobs." },
+	{ "ids", PARAMETER_JOBS, false, "Only these jobs, or @GROUP." },
 	{ 0 },
 };
 

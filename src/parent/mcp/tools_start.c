@@ -128,14 +128,6 @@ static void announce(struct buffer *text, const struct submission *submission)
 	}
 }
 
-static void add_ids(json_object *data, const struct ids *ids)
-{
-	json_object *array = data ? json_set(data, "ids", json_new_array()) : NULL;
-
-	for (size_t i = 0; array && i < ids->count; i++)
-		json_append(array, json_new_text(text_printf(JOB_ID, ids->items[i]).text));
-}
-
 static int submit(struct invocation *invocation, const struct request *request)
 {
 	struct submission submission = { .request = request,
@@ -145,7 +137,7 @@ static int submit(struct invocation *invocation, const struct request *request)
 
 	if (status == 0) {
 		announce(&invocation->text, &submission);
-		add_ids(invocation->data, &submission.ids);
+		invocation_set_ids(invocation, &submission.ids);
 		targets = submit_targets(&submission, &invocation->caller);
 		status = targets ? wait_for_jobs(invocation, targets, submission.ids.count,
 						 !submission.known)

@@ -91,8 +91,9 @@ static int cancel(struct invocation *invocation)
 	struct list jobs = { 0 };
 	int status;
 
-	tool_texts(invocation->arguments, "ids", &jobs);
-	if (all == (jobs.count > 0))
+	if (invocation_jobs(invocation, &jobs) < 0)
+		status = -1;
+	else if (all == (jobs.count > 0))
 		status = error_set("it is not clear which jobs are meant; give either ids or all");
 	else if (all)
 		status = cancel_add_all(&cancellation, &invocation->caller);
@@ -108,7 +109,7 @@ static int cancel(struct invocation *invocation)
 }
 
 static const struct parameter cancel_parameters[] = {
-	{ "ids", PARAMETER_JOBS, false, "The jobs' ids or names." },
+	{ "ids", PARAMETER_JOBS, false, "The jobs' ids or names, or @GROUP." },
 	{ "all", PARAMETER_FLAG, false, "All of your queued and running jobs instead." },
 	{ 0 },
 };

@@ -86,10 +86,9 @@ static int add_job(struct apply *apply, struct caller *caller, const char *name)
 static int add_jobs(struct apply *apply, struct invocation *invocation)
 {
 	struct list names = { 0 };
-	int status = 0;
+	int status = invocation_jobs(invocation, &names);
 
-	tool_texts(invocation->arguments, "ids", &names);
-	if (!names.count)
+	if (status == 0 && !names.count)
 		status = error_set("'ids' is empty; name the jobs to apply");
 	for (size_t i = 0; i < names.count && status == 0; i++)
 		status = add_job(apply, &invocation->caller, names.items[i]);
