@@ -11,10 +11,10 @@ setup() {
 	cp "$TESTS_DIR/drivers/shell.yaml" ~/.config/errand/drivers/
 }
 
-# confined [OPTION...] COMMAND: leaves what it printed in $output, and the notice in $notice.
+# confined [OPTION...] COMMAND: leaves what it printed as `run` does, and the notice in $notice.
 confined() {
 	notice=$(errand run -w --json -a shell "$@")
-	output=$(jq -r '.result // ""' <<<"$notice")
+	run -0 jq -j '.result // ""' <<<"$notice"
 }
 
 start_repository() {
