@@ -109,10 +109,10 @@ int presence_reset(struct caller *caller)
 {
 	struct owner owner;
 	int status = owner_load(&owner, &caller->spool, caller->owner);
-	bool stale = owner.read_only || owner.warned;
+	bool left_over = owner.read_only || owner.warned;
 
 	owner_free(&owner);
-	if (status < 0 || !stale)
+	if (status < 0 || !left_over)
 		return status;
 	status = owner_edit(&owner, &caller->spool, caller->owner);
 	owner.read_only = false;

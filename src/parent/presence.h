@@ -16,7 +16,9 @@ int presence_link(struct caller *caller, const char *process, const char *conver
 /* A conversation begins or is continued: forgets what an earlier process recorded of its turn. */
 int presence_reset(struct caller *caller);
 
-/* Whether the caller is in a turn. Recorded only if it is watched, leads a team or will be woken.
+/*
+ * Records whether the caller is in a turn. That matters, and is written, only if the caller is
+ * watched, leads a team or will be woken.
  */
 int presence_report(struct caller *caller, bool busy);
 bool presence_is_busy(struct caller *caller);
@@ -51,8 +53,10 @@ bool presence_is_compacted(struct caller *caller);
 job_id presence_needs_warning(struct caller *caller);
 int presence_mark_warned(struct caller *caller, job_id newest);
 
-/* These return 1, 0 or -1: whether a notice is pending; and whether one is, or may yet come. */
+/* Whether a notice is pending for the caller. Returns 1, 0 or -1. */
 int presence_has_notice(struct caller *caller);
+
+/* Whether a notice is pending, or may yet come. Returns 1, 0 or -1. */
 int presence_expects(struct caller *caller);
 
 /* Closes the caller as [owner] keep_jobs says, and names on stderr the jobs that this cancels. */

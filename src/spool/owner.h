@@ -27,7 +27,7 @@ struct owner {
 	bool busy; /* in a turn */
 	msec active_at;
 	bool stalled;
-	bool compacted; /* its context was, and it has yet to be given its history */
+	bool compacted; /* it has not been given its history since a compaction */
 	bool read_only; /* it can only read or plan now */
 	bool woken;	/* a hook or a plugin will wake it, so it need not be told to wait */
 	int64_t warned; /* the highest job id that it was warned of before it stopped */
@@ -35,8 +35,7 @@ struct owner {
 	/* How many of its CLI's own subagents are running, where hooks cannot tell them apart. */
 	int64_t subagents;
 
-	/* If it names a CLI's process: the owner of the conversation which that process now holds.
-	 */
+	/* For an owner that is a CLI's process: the conversation that the process now holds. */
 	const char *conversation;
 
 	int lock;
@@ -71,7 +70,7 @@ int owner_lock(const struct spool *spool, const char *name, int operation);
 /* Removes all that is kept for it. */
 void owner_forget(const struct spool *spool, const char *name);
 
-/* The same, unless it has a notify command or a team, or has been heard from within `age`. */
+/* Forgets the owner, unless it has a notify command or a team, or was active within `age`. */
 void owner_expire(const struct spool *spool, const char *slug, msec age);
 
 enum owner_link {

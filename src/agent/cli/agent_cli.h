@@ -13,8 +13,7 @@
 #include "base/list.h"
 #include "base/memory.h"
 
-/* In a server's entry and in the commands that add it, these stand for errand's path and the entry.
- */
+/* Placeholders in a struct cli_server: for errand's path, and for the whole entry. */
 #define CLI_PROGRAM "@PROGRAM@"
 #define CLI_ENTRY "@ENTRY@"
 
@@ -62,11 +61,11 @@ struct hook_event {
 struct cli_hooks {
 	const char *file; /* in the settings' directory; NULL if the CLI has no hooks */
 	const struct hook_event *events; /* ends with a NULL name */
-	const char *subagent_tool;	 /* set if events do not say that they are a subagent's */
+	const char *subagent_tool;	 /* starts subagents, if events do not say whose they are */
 	const char *permission;		 /* a rule for permissions.allow in that file, or NULL */
 	bool wakes;			 /* a hook that runs in the background can start a turn */
 
-	/* Each of the rest may be NULL. */
+	/* Each of the functions below may be NULL. */
 
 	/* Whether the event shows that the CLI can only read or plan. */
 	bool (*is_read_only)(json_object *event);
@@ -77,7 +76,10 @@ struct cli_hooks {
 	/* Whether the CLI runs on a terminal, where a waker can be started at any event. */
 	bool (*is_interactive)(pid_t pid);
 
-	/* Whether such a CLI is in a turn. *directory is one that changes when the answer does. */
+	/*
+	 * Whether the CLI on a terminal is in a turn. Sets *directory to one in which a file
+	 * changes whenever a turn begins or ends.
+	 */
 	bool (*is_in_turn)(pid_t pid, const char **directory, struct arena *arena);
 
 	/* Starts a turn of an idle conversation with this prompt. */
@@ -128,8 +130,9 @@ struct agent_cli {
 	const char *plugin_file; /* below the settings' directory; NULL if the CLI gets no plugin */
 	const char *advice;	 /* what `setup` leaves for the person to do, or NULL */
 
-	const struct cli_folder
-		*folders; /* ends with a NULL path; an earlier one hides a later one */
+	/* Ends with a NULL path. A definition in an earlier folder hides one in a later folder. */
+	const struct cli_folder *folders;
+
 	struct cli_limits limits;
 };
 

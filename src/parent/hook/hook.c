@@ -50,7 +50,9 @@ int hook_identify(struct hook *hook, bool named)
 	if (needs_link(hook) && !text_equal(caller->owner, conversation)) {
 		const char *process = agent_process_name(&hook->process, &caller->arena);
 
-		/* Jobs that were started before there was a link would be lost to the conversation.
+		/*
+		 * Keep the process as the owner if it has jobs from before there was a link: the
+		 * conversation would never be told of them.
 		 */
 		if (hook->kind != HOOK_START && text_equal(caller->owner, process) &&
 		    presence_expects(caller) > 0)
@@ -102,8 +104,10 @@ static int leave_waker(const struct hook *hook)
 	if (expects <= 0)
 		return expects;
 
-	/* The CLI kills the hook's process group when the hook exits, so the child must be out
-	 * first. */
+	/*
+	 * The CLI kills the hook's process group when the hook exits, so wait until the child has
+	 * left that group.
+	 */
 	pid_t child = fork();
 
 	if (child != 0)
@@ -265,8 +269,10 @@ int hook_respond(const struct hook *hook)
 	case HOOK_INTERRUPT:
 		return end_turn(hook);
 	case HOOK_COMPACT:
-		/* gemini announces an automatic compaction before every request, and seldom makes
-		 * one. */
+		/*
+		 * gemini announces an automatic compaction before every request, but seldom makes
+		 * one. So only a manual one counts.
+		 */
 		return says(hook, "trigger", "manual") ? presence_mark_compacted(hook->caller, true)
 						       : 0;
 	case HOOK_END:

@@ -107,7 +107,10 @@ static bool heard_something(struct waker *waker)
 	return heard;
 }
 
-/* Another waker may have been turned away just now, having come for work that this one missed. */
+/*
+ * A new waker gives up if this one holds the role, though it may have come for a job that this one
+ * has not seen. So drop the role, look again, and take it back if there is work.
+ */
 static int is_still_needed(struct waker *waker)
 {
 	struct caller *caller = waker->caller;
@@ -158,8 +161,7 @@ static int wait_and_wake(struct waker *waker)
 		lock_watch_end(&waker->waiter);
 		waker->in_turn = is_in_turn(waker);
 		if (!waker->in_turn) {
-			/* A result that the session is itself waiting for must reach it only there.
-			 */
+			/* Leave the results to a `wait` that the session is running. */
 			bool waiting = role_watch_owner_wait(&waker->waiter, &caller->spool,
 							     caller->owner);
 			int status = waiting ? 0 : wake(waker);

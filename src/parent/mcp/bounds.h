@@ -1,6 +1,7 @@
 /*
- * What a model may have done through the tools. Jobs run outside its CLI's checks, so it gets only
- * agents, at [mcp] access or less, in or below the directory that the server was started in.
+ * The limits on what a model can do through the tools. Jobs run outside the checks of the model's
+ * own CLI, so the tools start only agents, with [mcp] access or less, in or below the directory
+ * that the server was started in.
  */
 #ifndef PARENT_MCP_BOUNDS_H
 #define PARENT_MCP_BOUNDS_H

@@ -8,7 +8,7 @@
 #include "caller/agent_process.h"
 
 enum {
-	/* For a client that errand does not know. The least patient known one gives a call 30 s. */
+	/* For a client that errand does not know. The shortest known timeout is 30 s. */
 	DEFAULT_WAIT = 20 * SECOND,
 	DEFAULT_BYTES = 64 * 1024
 };
@@ -62,7 +62,7 @@ void client_restore_environment(void)
 	arena_free(&arena);
 }
 
-/* Without the plugin a model could write the argument, so it reaches only that CLI's owners. */
+/* A model could write this argument itself, so only a conversation of the same CLI is accepted. */
 static int become_conversation(struct caller *caller, const struct agent_cli *cli,
 			       const char *conversation)
 {

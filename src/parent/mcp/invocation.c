@@ -25,7 +25,7 @@ static int send_line(struct invocation *invocation, struct buffer *line)
 	return status;
 }
 
-/* For an answer that is no report, such as an error that quotes a long argument. */
+/* Cuts an answer that is not a report, such as an error that quotes a long argument. */
 static void cut_to_fit(struct buffer *text, struct room room)
 {
 	size_t budget = room_budget(room) - strlen(CUT_MARK) - 2 * room_blank_cost(room);

@@ -39,14 +39,13 @@ struct invocation {
 void invocation_main(const struct tool *tool, const struct message *request, int channel,
 		     const struct client *client);
 
-/* Adds the ids and names in the call's `ids` argument, with the jobs of each @GROUP in its place.
- */
+/* Adds the jobs in the call's `ids` argument to the list, with each @GROUP expanded. */
 int invocation_jobs(struct invocation *invocation, struct list *jobs);
 
 /* Names in structuredContent the jobs that the call has started. */
 void invocation_set_ids(struct invocation *invocation, const struct ids *ids);
 
-/* Adds to the answer why the last call failed. */
+/* Adds error_message() to the answer. */
 void invocation_add_error(struct invocation *invocation);
 
 /* Adds how the model will get the answer of a job that goes on: by being told, or by `wait`. */

@@ -92,7 +92,9 @@ static void discover(const struct message *request, struct buffer *response)
 	answer_cacheable(request, response, result);
 }
 
-/* errand has nothing to notify a subscriber of, so it agrees to nothing and ends the subscription.
+/*
+ * errand sends no notifications of change, so it accepts a subscription for none of them, and ends
+ * it at once.
  */
 static bool is_subscription(const struct message *request)
 {

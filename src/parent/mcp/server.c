@@ -37,7 +37,7 @@ struct server {
 
 	struct buffer out; /* whole lines, written up to `written` */
 	size_t written;
-	bool deserted; /* the client has closed its end of stdout */
+	bool output_closed; /* the client has closed its end of stdout */
 
 	msec sent_at;
 	msec hurry_at; /* when to stop the waits, once stdin has ended; else NEVER */
@@ -124,13 +124,13 @@ static void send_line(struct server *server, struct task *first, struct task *en
 		task->state = TASK_SENDING;
 
 		/* Closing stdin is how a client says that it is leaving. */
-		task->doubted |= server->reader.ended;
+		task->maybe_unread |= server->reader.ended;
 	}
 	if (out->length)
 		buffer_add_text(out, first->batched ? "]\n" : "\n");
 }
 
-/* A line at a time, so that a response can be withdrawn for as long as possible. */
+/* Queues one line at a time, so that the client can cancel a response until it is written. */
 static void fill_output(struct server *server)
 {
 	for (size_t first = 0, end = 0; first < server->count && !server->out.length; first = end) {
@@ -148,8 +148,8 @@ static int write_output(struct server *server)
 			    left < PIPE_BUF ? left : PIPE_BUF);
 
 	if (put < 0) {
-		server->deserted = errno == EPIPE || errno == ECONNRESET;
-		return server->deserted || errno == EINTR || errno == EAGAIN
+		server->output_closed = errno == EPIPE || errno == ECONNRESET;
+		return server->output_closed || errno == EINTR || errno == EAGAIN
 			       ? 0
 			       : error_system("cannot write to stdout");
 	}
@@ -242,7 +242,7 @@ static int step(struct server *server)
 	if (fds[SLOT_IN].revents)
 		status = read_input(server);
 	else if (fds[SLOT_OUT].revents & (POLLERR | POLLHUP))
-		server->deserted = true;
+		server->output_closed = true;
 	else if (fds[SLOT_OUT].revents)
 		status = write_output(server);
 	free(fds);
@@ -285,7 +285,7 @@ static void end_tasks(struct server *server)
 
 static bool is_done(const struct server *server)
 {
-	return server->deserted || ending_signal() ||
+	return server->output_closed || ending_signal() ||
 	       (server->reader.ended && !server->count && !server->out.length);
 }
 

@@ -17,7 +17,7 @@
 enum {
 	CHUNK = 64 * 1024,
 
-	/* Beyond the longest wait: when the server kills a call, and when a call ends itself. */
+	/* How long after its longest wait a call is killed by the server, or ends by itself. */
 	KILL_MARGIN = 4 * SECOND,
 	ORPHAN_MARGIN = 40 * SECOND,
 
@@ -44,8 +44,7 @@ static void leave_server(int channel, msec wait)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 
-	/* A waiting call sees at once that the server was killed. A call stuck on a lock does not.
-	 */
+	/* If the server is killed, a call that is stuck on a lock would never notice. */
 	alarm((unsigned)((wait + ORPHAN_MARGIN) / SECOND));
 }
 
@@ -92,7 +91,7 @@ static void reap(struct task *task)
 
 static void take_line(struct task *task, size_t length, struct buffer *out)
 {
-	const char *line = task->heard.data;
+	const char *line = task->input.data;
 
 	if (task->state == TASK_WORKING && line[0] == TAG_RESPONSE) {
 		buffer_add(&task->response, line + 1, length - 2);
@@ -100,28 +99,28 @@ static void take_line(struct task *task, size_t length, struct buffer *out)
 	} else if (task->state == TASK_WORKING && out) {
 		buffer_add(out, line + 1, length - 1);
 	}
-	buffer_consume(&task->heard, length);
+	buffer_consume(&task->input, length);
 }
 
 void task_listen(struct task *task, struct buffer *out)
 {
-	struct buffer *heard = &task->heard;
-	size_t from = heard->length;
-	ssize_t got = read(task->channel, buffer_reserve(heard, CHUNK), CHUNK);
+	struct buffer *input = &task->input;
+	size_t from = input->length;
+	ssize_t got = read(task->channel, buffer_reserve(input, CHUNK), CHUNK);
 
 	if (got == 0 || (got < 0 && errno != EINTR))
 		reap(task);
 	if (got <= 0)
 		return;
-	buffer_truncate(heard, from + (size_t)got);
-	for (const char *end; (end = memchr(heard->data + from, '\n', heard->length - from));
+	buffer_truncate(input, from + (size_t)got);
+	for (const char *end; (end = memchr(input->data + from, '\n', input->length - from));
 	     from = 0)
-		take_line(task, (size_t)(end - heard->data) + 1, out);
+		take_line(task, (size_t)(end - input->data) + 1, out);
 }
 
 void task_sent(struct task *task)
 {
-	if (task->pid && !task->doubted && write(task->channel, "", 1) == 1) {
+	if (task->pid && !task->maybe_unread && write(task->channel, "", 1) == 1) {
 		task->state = TASK_CONFIRMING;
 		task->deadline = clock_steady() + CONFIRMING_LIMIT;
 		return;
@@ -132,7 +131,7 @@ void task_sent(struct task *task)
 
 void task_hurry(struct task *task)
 {
-	task->doubted = true;
+	task->maybe_unread = true;
 	if (task->pid)
 		shutdown(task->channel, SHUT_WR);
 }
@@ -150,5 +149,5 @@ void task_free(struct task *task)
 	task_kill(task);
 	json_object_put(task->id);
 	buffer_free(&task->response);
-	buffer_free(&task->heard);
+	buffer_free(&task->input);
 }

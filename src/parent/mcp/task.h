@@ -20,14 +20,14 @@ struct task {
 	json_object *id;
 	uint64_t line; /* the requests of a batch share it */
 	bool batched;
-	bool stateless; /* as its request was */
-	bool doubted;	/* the client may never read its response, so that delivers no notice */
+	bool stateless;	   /* the request was of revision MCP_STATELESS */
+	bool maybe_unread; /* the client is leaving, so the response delivers no notice */
 	struct buffer response;
 
 	pid_t pid; /* 0 if it has no process */
 	int channel;
-	msec deadline; /* when to kill its process */
-	struct buffer heard;
+	msec deadline;	     /* when to kill its process */
+	struct buffer input; /* from its process: the start of a line that is not yet whole */
 };
 
 /* Forks the process for a tools/call. If it cannot, the task is answered with the reason. */

@@ -11,7 +11,7 @@ struct reading {
 	const struct spool *spool;
 	struct page page;
 
-	/* These are for the attempt that is being read: a fallback may change the driver. */
+	/* The driver of the attempt that is being read: a fallback may change it. */
 	struct driver *driver;
 	struct transcript *transcript;
 	struct style style;

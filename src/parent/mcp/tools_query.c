@@ -13,10 +13,10 @@ enum {
 static int await_jobs(struct invocation *invocation)
 {
 	const char *timeout = tool_text(invocation->arguments, "timeout");
-	msec patience = invocation->limits.wait;
+	msec duration = invocation->limits.wait;
 	struct list jobs = { 0 };
 
-	if (timeout && units_parse_duration(timeout, &patience) < 0)
+	if (timeout && units_parse_duration(timeout, &duration) < 0)
 		return error_wrap("timeout");
 
 	int status = invocation_jobs(invocation, &jobs);
@@ -25,7 +25,7 @@ static int await_jobs(struct invocation *invocation)
 			     .count = jobs.count,
 			     .any = tool_flag(invocation->arguments, "any"),
 			     .deadline = invocation->began_at +
-					 clock_earlier(patience, invocation->limits.wait) };
+					 clock_earlier(duration, invocation->limits.wait) };
 
 	for (size_t i = 0; i < jobs.count && status == 0; i++)
 		status = scope_find(&invocation->caller, jobs.items[i], PURPOSE_CONTROL,
@@ -77,7 +77,6 @@ static int read_filter(struct listing_filter *filter, struct invocation *invocat
 
 	if (status == 0)
 		status = invocation_jobs(invocation, &jobs);
-
 	if (status == 0)
 		status = listing_filter_jobs(filter, &invocation->caller, &jobs);
 	list_free(&states);

@@ -49,8 +49,7 @@ static void remove_hook(struct edit *edit, const char *event, size_t group, size
 					     last ? NULL : "hooks", key_of(edit, hook)));
 }
 
-/* Removes errand's outdated hooks for the event. Returns whether the command `own` is still there.
- */
+/* Removes errand's outdated hooks for the event. Returns whether the command `own` is there. */
 static bool remove_unwanted(struct edit *edit, const char *event, const char *arguments,
 			    const char *own)
 {

@@ -27,12 +27,14 @@ void jsonedit_free(struct jsonedit *document);
 /* NULL if there is no such value. Valid until the next change. */
 json_object *jsonedit_get(const struct jsonedit *document, const char *const *path);
 
-/* Add a new member, or an element to an array, and whatever must hold it. They take `value`. */
+/*
+ * These add a member to an object, or an element to an array, and create the objects that must hold
+ * it. They take over `value`.
+ */
 int jsonedit_add(struct jsonedit *document, const char *const *path, json_object *value);
 int jsonedit_append(struct jsonedit *document, const char *const *path, json_object *value);
 
-/* Removes the value, and whatever that leaves empty. A number in this path stands for an element.
- */
+/* Removes the value, and whatever that leaves empty. A number in the path is an array index. */
 void jsonedit_remove(struct jsonedit *document, const char *const *path);
 
 bool jsonedit_changed(const struct jsonedit *document);

@@ -221,8 +221,7 @@ static int run_cli(const struct registration *registration, const char *const *w
 				: text_equal(*words, CLI_ENTRY) ? registration->entry
 								: *words);
 
-	/* Run it outside any project: the CLI would load the project's settings, and might change
-	 * them. */
+	/* Run the CLI outside any project, whose settings it would load and might change. */
 	int status = spawn_run(&(struct spawn){ .argv = argv.items, .directory = "/" }, &said,
 			       2 * MINUTE);
 

@@ -22,7 +22,7 @@ struct registration {
 int registration_open(struct registration *registration, const char *name);
 void registration_free(struct registration *registration);
 
-/* Adds file, text, file, text...: what belongs in each. */
+/* For each file that setup would change, adds its path and then the text that belongs in it. */
 void registration_describe(const struct registration *registration, struct list *pieces);
 
 /* Installs or removes errand. Changes nothing unless every file can be edited safely. */

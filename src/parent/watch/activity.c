@@ -78,8 +78,10 @@ enum tier activity_check(struct activity *activity, bool excused, msec *next)
 {
 	watchdog_pause(&activity->watchdog, excused || activity->idle, activity->now);
 
-	/* A job must be retried before it fails. A session is never retried, so it may fail at
-	 * once. */
+	/*
+	 * The watchdog fails a job only after a retry. A session is never retried, so first ask
+	 * whether it has stalled for long enough to fail.
+	 */
 	if (watchdog_check(&activity->watchdog, false, activity->now, next) == TIER_FAIL)
 		return TIER_FAIL;
 	return watchdog_check(&activity->watchdog, true, activity->now, next);

@@ -70,8 +70,10 @@ int foreground_start(struct foreground *program, char *const *argv, int out, int
 	on_child.sa_flags &= ~SA_NOCLDSTOP;
 	sigaction(SIGCHLD, &on_child, NULL);
 
-	/* Block signals until the handlers are set, or one would end the caller and miss the
-	 * program. */
+	/*
+	 * Block signals until the handlers are set. Otherwise one could end the caller and leave
+	 * the program running.
+	 */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
 	program->pid = fork();

@@ -22,7 +22,9 @@ struct foreground {
  */
 int foreground_start(struct foreground *program, char *const *argv, int out, int err, mode_t umask);
 
-/* Reaps the program, or stops the caller while it is suspended. Returns whether it was suspended.
+/*
+ * Reaps the program if it has ended. If it is suspended, stops the caller too until both are
+ * continued, and returns true.
  */
 bool foreground_tend(struct foreground *program);
 

@@ -19,7 +19,9 @@ struct supervision {
 	bool incomplete; /* some of its output could not be written */
 };
 
-/* Returns once the program has ended and its owner is closed. Inside a job, the job is the owner.
+/*
+ * Returns once the program has ended and its owner is closed. Inside a job, the job stays the owner
+ * and is not closed.
  */
 int supervisor_run(struct supervision *supervision, struct caller *caller);
 
