@@ -131,5 +131,6 @@ const struct agent_cli claude_cli = {
 		.is_in_turn = is_in_turn,
 	},
 	.folders = folders,
-	.limits = { .hook_bytes = 9500, .tool_bytes = 40000, .tool_time = 5 * MINUTE },
+	/* After two minutes claude moves a call to the background, where quitting loses its answer. */
+	.limits = { .hook_bytes = 9500, .tool_bytes = 40000, .tool_time = 115 * SECOND },
 };
