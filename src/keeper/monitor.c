@@ -163,6 +163,11 @@ void monitor_begin(struct monitor *monitor, const struct job *job, const struct 
 			stream_new(driver, job->conversing ? &job->baseline : NULL, hear, monitor);
 }
 
+void monitor_set_environment(struct monitor *monitor, const struct list *environment)
+{
+	monitor->environment = environment;
+}
+
 void monitor_free(struct monitor *monitor)
 {
 	stream_free(monitor->stream);

@@ -9,7 +9,8 @@
 
 struct monitor {
 	const struct job_spec *spec;
-	struct stream *stream; /* NULL for a plain command */
+	const struct list *environment; /* the attempt's, or NULL */
+	struct stream *stream;		/* NULL for a plain command */
 	struct watchdog watchdog;
 	struct usage spent;   /* by the turn's earlier attempts */
 	const char *session;  /* that it was told to resume, or NULL */
@@ -38,6 +39,9 @@ struct monitor {
 /* The job must be running and outlive the monitor. `driver` may be NULL. */
 void monitor_begin(struct monitor *monitor, const struct job *job, const struct driver *driver,
 		   msec now);
+
+/* Gives it the attempt's environment, which must outlive it. */
+void monitor_set_environment(struct monitor *monitor, const struct list *environment);
 void monitor_free(struct monitor *monitor);
 
 /* A length of 0 is the end of it. */
