@@ -13,15 +13,16 @@ helped_commands() {
 # options_in FILE: those that begin its lines, as "COMMAND -x" and "COMMAND --name".
 options_in() {
 	awk '/^command / { command = $2 }
-		/^ *-/ {
-			for (i = 1; i <= 2 && $i ~ /^-[-A-Za-z0-9]/; i++) { sub(/,/, "", $i); print command, $i }
+		/^ *-[-A-Za-z0-9]/ {
+			if (sub(/,$/, "", $1)) print command, $2
+			print command, $1
 		}' "$1" | sort
 }
 
-# documented_options MACROS: the same of those lines of the manual's entries. The options that come
-# before any command are "common".
+# documented_options MACROS: the same for the lines of errand(1) that begin with one of these macros.
+# The options that many commands share are listed under the command "common".
 documented_options() {
-	awk -v macros="^[.]($1) " '/^\.Sh/ { within = $2 == "COMMANDS"; command = "common" }
+	awk -v macros="^[.]($1) " '/^\.Sh/ { within = /COMMANDS|OPTIONS/; command = /RUN/ ? "run" : "common" }
 		within && /^\.It Ic/ { command = $3 }
 		within && $0 ~ macros {
 			sub(/^\./, ". ")
