@@ -78,6 +78,8 @@ static _Noreturn void run_child(const struct spawn *spawn, int gate)
 	signals_reset();
 	if (spawn->directory && chdir(spawn->directory) < 0)
 		give_up(gate, STEP_DIRECTORY);
+	if (spawn->resources)
+		resources_apply(spawn->resources);
 	execvp(spawn->program ? spawn->program : spawn->argv[0], spawn->argv);
 	give_up(gate, STEP_EXEC);
 }

@@ -11,13 +11,15 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/list.h"
+#include "os/resources.h"
 
 struct spawn {
 	char *const *argv;
-	char *const *environment; /* NULL for the caller's. Its PATH finds the program. */
-	const char *program;	  /* NULL for argv[0] */
-	const char *directory;	  /* NULL for the caller's */
-	int in, out, err;	  /* each above 2, or 0 for /dev/null */
+	char *const *environment;	   /* NULL for the caller's. Its PATH finds the program. */
+	const char *program;		   /* NULL for argv[0] */
+	const char *directory;		   /* NULL for the caller's */
+	int in, out, err;		   /* each above 2, or 0 for /dev/null */
+	const struct resources *resources; /* NULL for the caller's */
 	bool set_umask;
 	mode_t umask;
 	bool foreground; /* stay in the caller's session; a 0 above then means "inherit" */
