@@ -32,10 +32,7 @@ enum {
 
 static int open_proc(pid_t pid, const char *name)
 {
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%ld/%s", (long)pid, name);
-	return open(path, O_RDONLY | O_CLOEXEC);
+	return open(text_printf("/proc/%ld/%s", (long)pid, name).text, O_RDONLY | O_CLOEXEC);
 }
 
 static bool read_once(int fd, char *text, size_t size)
@@ -73,6 +70,7 @@ bool process_read(pid_t pid, struct process *process)
 		.start_time = (uint64_t)fields[STAT_START_TIME],
 		/* A process whose main thread has exited shows as a zombie, but still runs. */
 		.dead = (end[2] == 'Z' || end[2] == 'X') && fields[STAT_THREADS] <= 1,
+		.stopped = end[2] == 'T',
 	};
 	snprintf(process->name, sizeof(process->name), "%.*s", (int)(end - name - 1), name + 1);
 	return true;
@@ -92,6 +90,45 @@ struct process *process_list(size_t *count)
 			*APPEND(all, *count) = one;
 	}
 	list_free(&names);
+	return all;
+}
+
+/* The kernel lists each child under the thread that forked it. Returns false if it has no lists. */
+static bool add_children(pid_t parent, struct process **all, size_t *count)
+{
+	struct list threads = { 0 }, children = { 0 };
+	struct process one;
+	bool listed = false;
+
+	file_list(AT_FDCWD, text_printf("/proc/%ld/task", (long)parent).text, &threads);
+	for (size_t i = 0; i < threads.count; i++) {
+		int fd = open_proc(parent, text_printf("task/%s/children", threads.items[i]).text);
+		struct buffer text = { 0 };
+
+		if (fd >= 0 && file_read_all(fd, &text, SIZE_MAX) == 0) {
+			listed = true;
+			list_split(&children, buffer_text(&text), " ");
+		}
+		file_close(&fd);
+		buffer_free(&text);
+	}
+	for (size_t i = 0; i < children.count; i++)
+		if (process_read((pid_t)strtol(children.items[i], NULL, 10), &one))
+			*APPEND(*all, *count) = one;
+	list_free(&threads);
+	list_free(&children);
+	return listed;
+}
+
+struct process *process_list_descendants(size_t *count)
+{
+	struct process *all = NULL;
+
+	*count = 0;
+	if (!add_children(getpid(), &all, count))
+		return process_list(count);
+	for (size_t i = 0; i < *count; i++)
+		add_children(all[i].pid, &all, count);
 	return all;
 }
 

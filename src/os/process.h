@@ -20,7 +20,7 @@ enum {
 struct process {
 	pid_t pid, parent, group, session;
 	uint64_t start_time; /* in ticks since boot; with the pid, it names one process */
-	bool dead;
+	bool dead, stopped;
 	char name[16];
 };
 
@@ -31,6 +31,13 @@ struct stamp {
 
 bool process_read(pid_t pid, struct process *process);
 struct process *process_list(size_t *count);
+
+/*
+ * The caller's descendants, at a cost that does not grow with the number of other processes. On a
+ * kernel that cannot list a process's children, this is process_list().
+ */
+struct process *process_list_descendants(size_t *count);
+
 struct stamp process_stamp(pid_t pid);
 struct stamp process_boot(void);
 

@@ -123,16 +123,33 @@ static void terminate(struct sweep *sweep, const struct process *process, bool f
 	process_signal(process, SIGCONT);
 }
 
+/* Keepers that each read all of /proc would make stopping many jobs quadratic. */
+static void take_snapshot(struct snapshot *snapshot)
+{
+	const struct sweep *sweep = snapshot->sweep;
+	bool only_descendants = sweep->reaper == getpid() && !sweep->token && !sweep->leader;
+	size_t listed;
+
+	snapshot->all =
+		only_descendants ? process_list_descendants(&listed) : process_list(&listed);
+	snapshot->membership = xcalloc(listed, sizeof(*snapshot->membership));
+	if (listed)
+		qsort(snapshot->all, listed, sizeof(*snapshot->all), by_pid);
+
+	/* A process that changed parents during the listing may be in it twice. */
+	for (size_t i = 0; i < listed; i++)
+		if (!snapshot->count ||
+		    snapshot->all[i].pid != snapshot->all[snapshot->count - 1].pid)
+			snapshot->all[snapshot->count++] = snapshot->all[i];
+}
+
 /* Returns how many members live. */
 static size_t signal_members(struct sweep *sweep, bool first, bool kill_them)
 {
 	struct snapshot snapshot = { .sweep = sweep };
 	size_t living = 0;
 
-	snapshot.all = process_list(&snapshot.count);
-	snapshot.membership = xcalloc(snapshot.count, sizeof(*snapshot.membership));
-	if (snapshot.count)
-		qsort(snapshot.all, snapshot.count, sizeof(*snapshot.all), by_pid);
+	take_snapshot(&snapshot);
 	for (size_t i = 0; i < snapshot.count; i++)
 		classify(&snapshot, snapshot.all[i].pid);
 
