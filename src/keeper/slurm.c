@@ -51,6 +51,9 @@ static void wrap(struct launcher *launcher, struct list *argv)
 	*argv = (struct list){ 0 };
 	list_add(argv, spec->launcher.items[0]);
 	list_printf(argv, "--job-name=" NAME_PREFIX "%s", launcher->token);
+
+	/* Within an allocation, srun would run the job once for each of the allocation's tasks. */
+	list_add(argv, "--ntasks=1");
 	for (size_t i = 1; i < spec->launcher.count; i++)
 		list_add(argv, spec->launcher.items[i]);
 	list_split(argv, "/bin/sh -c", " ");
