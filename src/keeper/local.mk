@@ -7,6 +7,7 @@ liberrand_a_SOURCES += \
 	src/keeper/confine_find.c src/keeper/confine_find.h \
 	src/keeper/confine_paths.c src/keeper/confine_paths.h \
 	src/keeper/handoff.c src/keeper/handoff.h \
+	src/keeper/inherit.c src/keeper/inherit.h \
 	src/keeper/input.c src/keeper/input.h \
 	src/keeper/keeper.c src/keeper/keeper.h \
 	src/keeper/launch.c src/keeper/launch.h \
