@@ -7,6 +7,7 @@
 
 /* errand's own exit statuses. Any other is a job's. */
 enum {
+	EXIT_ASKED = 123,
 	EXIT_TIMED_OUT = 124,
 	EXIT_REFUSED = 125,
 	EXIT_NOTHING = 127

@@ -1,4 +1,5 @@
 liberrand_a_SOURCES += \
+	src/cli/ask.c src/cli/ask.h \
 	src/cli/call.c src/cli/call.h \
 	src/cli/cancelled.c src/cli/cancelled.h \
 	src/cli/command.h \

@@ -17,6 +17,7 @@
 #include "view/json.h"
 #include "view/phrase.h"
 #include "view/plain.h"
+#include "view/question.h"
 #include "view/width.h"
 
 enum {
@@ -152,6 +153,24 @@ static bool is_failed_item(const struct notice *notice)
 	       job_turn(notice->job, notice->turn)->outcome.state != STATE_COMPLETED;
 }
 
+/* A question is no result, so it stays out of stdout. */
+static int print_question(const struct printer *printer, const struct notice *notice)
+{
+	struct buffer text = { 0 };
+
+	if (printer->asks)
+		return 0;
+	view_question(&text, notice->job, notice->question);
+
+	int status = stdout_write(STDERR_FILENO, text.data, text.length);
+
+	buffer_truncate(&text, 0);
+	view_question_remedy(&text, VOICE_PLAIN, notice->job, notice->question);
+	log_say("%s", text.data);
+	buffer_free(&text);
+	return status;
+}
+
 /* On a terminal a heading says how the job ended, so an ordinary ending needs no status line. */
 static int print_plain(struct printer *printer, const struct notice *notice)
 {
@@ -176,13 +195,20 @@ static int print_plain(struct printer *printer, const struct notice *notice)
 	return 0;
 }
 
-struct room printer_room(const struct call *call)
+const struct agent_cli *printer_agent_cli(const struct call *call)
 {
 	const char *owner = call->caller.owner, *colon = owner ? strchr(owner, ':') : NULL;
 	char *name = colon ? xstrndup(owner, (size_t)(colon - owner)) : NULL;
 	const struct agent_cli *cli = name ? agent_cli_find(name) : NULL;
 
 	free(name);
+	return cli;
+}
+
+struct room printer_room(const struct call *call)
+{
+	const struct agent_cli *cli = printer_agent_cli(call);
+
 	if (!cli || call_has(call, "max-bytes"))
 		return (struct room){ .bytes = (size_t)call_number(call, "max-bytes", 0) };
 	return (struct room){ cli->limits.hook_bytes, SHELL_LINES };
@@ -195,7 +221,7 @@ static void wrap_report(struct buffer *out, const struct notice *notices, size_t
 	struct list ids = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		list_add_owned(&ids, facts_notice_id(notices[i].job, notices[i].turn));
+		list_add(&ids, notice_id_text(notices[i].job, notice_id(&notices[i])).text);
 	json_set_list(line, "ids", list_view(&ids));
 	json_set(line, "text", json_new_bytes(out->data, out->length));
 	buffer_truncate(out, 0);
@@ -235,7 +261,8 @@ int printer_take(void *context, const struct notice *notices, size_t count)
 	for (size_t i = 0; i < count && status == 0; i++)
 		status = printer->call->format == FORMAT_JSON
 				 ? stdout_json(view_json_notice(&notices[i]))
-				 : print_plain(printer, &notices[i]);
+			 : notices[i].question ? print_question(printer, &notices[i])
+					       : print_plain(printer, &notices[i]);
 	return status;
 }
 
@@ -271,6 +298,8 @@ int printer_wait(struct printer *printer, struct wait *wait)
 		log_say("timed out; the jobs go on, and errand wait can be run again");
 	if (wait->result == WAIT_NOTHING)
 		log_say("there is nothing to wait for");
+	if (wait->result == WAIT_ASKED)
+		return EXIT_ASKED;
 	return wait->result == WAIT_DONE      ? wait->exit_status
 	       : wait->result == WAIT_NOTHING ? EXIT_NOTHING
 					      : EXIT_TIMED_OUT;

@@ -2,6 +2,7 @@
 #ifndef CLI_PRINTER_H
 #define CLI_PRINTER_H
 
+#include "agent/cli/agent_cli.h"
 #include "cli/command.h"
 #include "cli/printer_line.h"
 #include "delivery/wait.h"
@@ -13,11 +14,15 @@ struct printer {
 	bool streamed;		 /* the result has been shown as it came */
 	bool terse;	  /* like the command itself: no word on stderr of an ordinary ending */
 	bool with_stderr; /* each job's stderr goes to stderr first */
+	bool asks;	  /* questions are left to cli/ask.h */
 	bool for_plugin;  /* a report is a line of JSON, and is worded for a model that has tools */
 
 	struct printer_line line;
 	size_t headings; /* how many results have been given one */
 };
+
+/* The agent CLI of which the owner is a conversation, or NULL. */
+const struct agent_cli *printer_agent_cli(const struct call *call);
 
 /*
  * The room of a Markdown report: --max-bytes; or, if the owner is a conversation of an agent CLI,

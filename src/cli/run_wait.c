@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/log.h"
+#include "cli/ask.h"
 #include "cli/log_printer.h"
 #include "cli/printer.h"
 #include "cli/stdout.h"
@@ -38,40 +39,91 @@ static void cancel_targets(struct caller *caller, const struct target *targets, 
 	cancel_free(&cancellation);
 }
 
-static int stand_in(struct call *call, const struct target *targets, size_t count, bool fresh,
-		    int signals)
+struct attendance {
+	struct printer printer;
+	struct wait wait;
+};
+
+/* Returns 0 once the question is closed, or 1 if nobody here will answer it. */
+static int ask(void *context, job_id id)
 {
-	bool follow = call_has(call, "follow"), live = follow || count == 1;
-	struct printer printer = { .call = call,
-				   .repeat = true,
-				   .streamed = follow,
-				   .terse = true,
-				   .with_stderr = !live };
-	struct wait wait = { .targets = targets,
-			     .count = count,
-			     .fresh = fresh,
-			     .deadline = NEVER,
-			     .interrupt = signals };
+	struct attendance *attendance = context;
+	struct printer *printer = &attendance->printer;
+	int status = printer->asks ? ask_person(printer->call, id, attendance->wait.interrupt) : 1;
+
+	printer->asks = status == 0;
+	return status;
+}
+
+/* Returns the exit status of the first job that fails, or EXIT_ASKED. */
+static int wait_and_ask(struct attendance *attendance, const struct target *targets, size_t count)
+{
+	struct wait *wait = &attendance->wait;
+	int first_failure = 0;
+
+	for (;;) {
+		wait->targets = targets;
+		wait->count = count;
+
+		int status = printer_wait(&attendance->printer, wait);
+
+		if (status < 0 || (wait->result == WAIT_ASKED && !attendance->printer.asks))
+			return status;
+		first_failure = first_failure ? first_failure : wait->exit_status;
+		if (wait->result != WAIT_ASKED)
+			return first_failure;
+		if (ask(attendance, wait->asker) < 0)
+			return -1;
+		targets += wait->handed;
+		count -= wait->handed;
+	}
+}
+
+/* Shows one job's stderr as it comes, and with -f its output too. */
+static int follow_and_wait(struct attendance *attendance, const struct target *target)
+{
+	struct printer *printer = &attendance->printer;
+	bool follow = call_has(printer->call, "follow");
+	struct log_printer logs = {
+		.follow = { .id = target->id,
+			    .first_turn = target->turn,
+			    .last_turn = target->turn,
+			    .files = { [FILE_STDOUT] = follow, [FILE_STDERR] = true },
+			    .to_the_end = true,
+			    .interrupt = attendance->wait.interrupt,
+			    .asked = ask,
+			    .asked_context = attendance },
+		.apart = true
+	};
+	int status = log_printer_run(&logs, printer->call);
+
+	printer->streamed = follow && status == 0;
+	return status < 0 ? -1 : wait_and_ask(attendance, target, 1);
+}
+
+static int attend(struct call *call, const struct target *targets, size_t count, bool fresh,
+		  int signals)
+{
+	bool live = call_has(call, "follow") || count == 1;
+	struct attendance attendance = {
+		.printer = { .call = call,
+			     .repeat = true,
+			     .terse = true,
+			     .with_stderr = !live,
+			     .asks = ask_is_possible(call) },
+		.wait = { .fresh = fresh, .deadline = NEVER, .interrupt = signals },
+	};
 	int first_failure = 0;
 
 	if (!live)
-		return printer_wait(&printer, &wait);
+		return wait_and_ask(&attendance, targets, count);
 
 	/* One at a time, so that no two jobs' output is mixed. */
-	for (wait.count = 1; wait.targets < targets + count; wait.targets++) {
-		struct log_printer logs = {
-			.follow = { .id = wait.targets->id,
-				    .first_turn = wait.targets->turn,
-				    .last_turn = wait.targets->turn,
-				    .files = { [FILE_STDOUT] = follow, [FILE_STDERR] = true },
-				    .to_the_end = true,
-				    .interrupt = signals },
-			.apart = true
-		};
-		int status = log_printer_run(&logs, call) < 0 ? -1 : printer_wait(&printer, &wait);
+	for (size_t i = 0; i < count; i++) {
+		int status = follow_and_wait(&attendance, &targets[i]);
 
-		if (status < 0)
-			return -1;
+		if (status < 0 || attendance.wait.result == WAIT_ASKED)
+			return status;
 		first_failure = first_failure ? first_failure : status;
 	}
 	return first_failure;
@@ -82,7 +134,7 @@ int run_wait_finish(struct call *call, const struct target *targets, size_t coun
 {
 	role_begin_owner_wait(&call->caller.spool, call->caller.owner);
 
-	int status = count ? stand_in(call, targets, count, fresh, signals) : 0;
+	int status = count ? attend(call, targets, count, fresh, signals) : 0;
 	int signal = signals_pending(SIGINT) ? SIGINT : signals_pending(SIGTERM) ? SIGTERM : 0;
 
 	if (!signal && !stdout_is_broken())

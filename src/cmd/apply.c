@@ -5,6 +5,7 @@
 #include "cmd/table.h"
 #include "delivery/wait.h"
 #include "ops/apply.h"
+#include "view/question.h"
 
 #define BLANKS " \t\r\n"
 
@@ -103,6 +104,13 @@ static int say_endings(void *context, const struct notice *notices, size_t count
 		struct buffer line = { 0 };
 
 		phrase_ending(&line, VOICE_PLAIN, notices[i].job, notices[i].turn);
+		if (notices[i].question) {
+			buffer_add_text(&line, ", and ");
+			view_question_line(&line, VOICE_PLAIN, notice_question(&notices[i]));
+			buffer_add_text(&line, "; ");
+			view_question_remedy(&line, VOICE_PLAIN, notices[i].job,
+					     notices[i].question);
+		}
 		log_say("%s", line.data);
 		buffer_free(&line);
 	}
@@ -121,7 +129,7 @@ static int await_agents(struct rounds *rounds)
 	int status = wait_run(&wait, &rounds->call->caller);
 
 	rounds->resolve = rounds->resolve && wait.exit_status == 0;
-	return status;
+	return status == 0 && wait.result == WAIT_ASKED ? EXIT_ASKED : status;
 }
 
 static int run(struct call *call)
@@ -141,7 +149,7 @@ static int run(struct call *call)
 	}
 	list_free(&rounds.names);
 	free(rounds.resolving);
-	return status < 0 ? -1 : rounds.gave_up;
+	return status ? status : rounds.gave_up;
 }
 
 static const struct flag flags[] = {

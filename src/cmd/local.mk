@@ -1,5 +1,6 @@
 liberrand_a_SOURCES += \
 	src/cmd/agents.c \
+	src/cmd/answer.c \
 	src/cmd/apply.c \
 	src/cmd/attach.c \
 	src/cmd/cancel.c \

@@ -15,6 +15,7 @@ const struct command *const commands[] = {
 	&events_command,
 	&cancel_command,
 	&steer_command,
+	&answer_command,
 	&interrupt_command,
 	&resume_command,
 	&retry_command,

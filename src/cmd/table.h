@@ -9,16 +9,16 @@
 extern const struct command *const commands[];
 
 extern const struct command agents_command;
+extern const struct command answer_command;
+extern const struct command apply_command;
 extern const struct command attach_command;
 extern const struct command cancel_command;
 extern const struct command complete_command;
 extern const struct command confine_command;
+extern const struct command diff_command;
 extern const struct command doctor_command;
 extern const struct command events_command;
-extern const struct command apply_command;
-extern const struct command diff_command;
 extern const struct command gc_command;
-extern const struct command worktree_setup_command;
 extern const struct command history_command;
 extern const struct command hook_command;
 extern const struct command inbox_command;
@@ -45,5 +45,6 @@ extern const struct command top_command;
 extern const struct command unpause_command;
 extern const struct command wait_command;
 extern const struct command watch_command;
+extern const struct command worktree_setup_command;
 
 #endif

@@ -59,7 +59,10 @@ static void act(void *context, struct action action)
 	list_printf(&argv, "--owner=%s", top->caller->owner ? top->caller->owner : "");
 	list_add(&argv, "--all-owners");
 	list_add(&argv, "--");
-	list_printf(&argv, JOB_ID, action.id);
+	if (action.question)
+		list_printf(&argv, JOB_ID ".q%zu", action.id, action.question);
+	else
+		list_printf(&argv, JOB_ID, action.id);
 	if (action.text)
 		list_add(&argv, action.text);
 	if (spawn_start(&(struct spawn){ .argv = argv.items,

@@ -60,6 +60,7 @@ static const struct row {
 	{ "agent", "access", TYPE_ACCESS, "edit", AT(agent.access) },
 	{ "agent", "retries", TYPE_COUNT, "2", AT(agent.retries) },
 	{ "agent", "wait_for_reset", TYPE_DURATION, "0", AT(agent.wait_for_reset) },
+	{ "agent", "ask_timeout", TYPE_DURATION, "1h", AT(agent.ask_timeout) },
 	{ "watchdog", "agent", TYPE_STALL, "3m,8m,15m", AT(watchdog.agent) },
 	{ "watchdog", "quiet", TYPE_STALL, "10m,20m,30m", AT(watchdog.quiet) },
 	{ "watchdog", "command", TYPE_STALL, "off", AT(watchdog.command) },

@@ -61,6 +61,7 @@ struct settings {
 		enum access access;  /* edit */
 		int64_t retries;     /* 2 */
 		msec wait_for_reset; /* 0 */
+		msec ask_timeout;    /* 1h */
 	} agent;
 	struct {
 		struct stall agent;	/* 3m,8m,15m */

@@ -23,7 +23,8 @@ void acks_expect(struct acks *acks, struct handover *handover)
 		const struct notice *notice = &handover->notices[i];
 
 		if (handover_delivers(handover, notice)) {
-			index_put(&acks->awaited, notice->job->id, (int64_t)notice->turn, acks);
+			index_put(&acks->awaited, notice->job->id, notice_id_key(notice_id(notice)),
+				  acks);
 			acks->count++;
 		}
 	}
@@ -40,43 +41,29 @@ bool acks_holds(struct acks *acks, job_id id)
 	return item && item->major == id;
 }
 
-/* Reads JOB.TURN, or qN for a team's notice. The id is 0 if the word is neither. */
-static struct target parse_notice_id(char *word)
-{
-	char *dot = strchr(word, '.');
-	struct target target = { .id = word[0] == 'q' ? id_parse(word + 1) : 0, .turn = 1 };
-
-	if (dot) {
-		*dot = '\0';
-		target = (struct target){ .id = id_parse(word), .turn = (size_t)id_parse(dot + 1) };
-		*dot = '.';
-	}
-	return target;
-}
-
 static void acknowledge(struct acks *acks, const struct list *words)
 {
-	struct target *targets = NULL;
+	struct notice_id *ids = NULL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < words->count; i++) {
-		struct target target = parse_notice_id(words->items[i]);
+		struct notice_id id = notice_id_parse(words->items[i]);
 
-		if (!index_get(&acks->awaited, target.id, (int64_t)target.turn)) {
+		if (!index_get(&acks->awaited, id.record, notice_id_key(id))) {
 			log_say("'%.*s' names no notice that awaits acknowledgement; "
 				"send each id once, as it was printed, such as 3.1",
 				WORD_LIMIT, words->items[i]);
 			continue;
 		}
-		index_remove(&acks->awaited, target.id, (int64_t)target.turn);
+		index_remove(&acks->awaited, id.record, notice_id_key(id));
 		acks->count--;
-		*APPEND(targets, count) = target;
+		*APPEND(ids, count) = id;
 	}
-	handover_confirm(acks->caller, targets, count);
+	handover_confirm(acks->caller, ids, count);
 	for (size_t i = 0; i < count; i++)
-		if (!acks_holds(acks, targets[i].id))
-			role_drop_claim(&acks->caller->spool, targets[i].id);
-	free(targets);
+		if (!acks_holds(acks, ids[i].record))
+			role_drop_claim(&acks->caller->spool, ids[i].record);
+	free(ids);
 }
 
 /* Takes the whole words from the input. The last may be unfinished, unless it is too long. */

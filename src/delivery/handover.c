@@ -33,14 +33,14 @@ static bool consumes(const struct handover *handover, const struct job *job)
 }
 
 static enum handover_kind handover_of(const struct handover *handover, struct record *record,
-				      size_t turn, size_t settled_before)
+				      struct notice_id id, size_t settled_before)
 {
-	enum delivery_state state = job_turn(&record->job, turn)->delivery.state;
+	enum delivery_state state = notice_id_delivery(&record->job, id)->state;
 	struct channel channel;
 
 	if (state == DELIVERY_DELIVERED)
 		return HANDOVER_ALREADY;
-	if (turn > settled_before)
+	if (id.question || id.turn > settled_before)
 		return HANDOVER_WAITED;
 	if (state == DELIVERY_SUPPRESSED)
 		return HANDOVER_ALREADY;
@@ -52,18 +52,40 @@ static enum handover_kind handover_of(const struct handover *handover, struct re
 	return consumes(handover, &record->job) ? HANDOVER_SUPERSEDED : HANDOVER_NONE;
 }
 
-/* Whether the report has room for this turn's line. The first line always fits. */
-static bool admit(struct handover *handover, const struct job *job, size_t turn)
+/* Whether the report has room for this notice's line. The first line always fits. */
+static bool admit(struct handover *handover, const struct notice *notice)
 {
 	struct room room = handover->receiver->room;
 
 	if (!handover->receiver->together)
 		return true;
-	handover->lines_cost += view_markdown_line_cost(room, job, turn);
+	handover->lines_cost += view_markdown_line_cost(room, notice->job, notice->turn);
 	handover->full =
 		handover->count == HANDOVER_NOTICE_LIMIT ||
 		(handover->count && handover->lines_cost > view_markdown_line_budget(room));
 	return !handover->full;
+}
+
+static void add_notice(struct handover *handover, struct record *record, struct notice_id id,
+		       size_t settled_before)
+{
+	struct notice notice = notice_new(&record->job, id);
+
+	if (handover->full || !admit(handover, &notice))
+		return;
+	notice.handover = handover_of(handover, record, id, settled_before);
+	*APPEND(handover->notices, handover->count) = notice;
+}
+
+/* Closes the record, and keeps its job for the notices from `first` on. */
+static void keep_job(struct handover *handover, struct record *record, size_t first)
+{
+	struct job *job = xcalloc(1, sizeof(*job));
+
+	record_close(record, job);
+	*APPEND(handover->jobs, handover->job_count) = job;
+	for (size_t i = first; i < handover->count; i++)
+		handover->notices[i].job = job;
 }
 
 int handover_add(struct handover *handover, struct target target, size_t settled_before)
@@ -76,46 +98,55 @@ int handover_add(struct handover *handover, struct target target, size_t settled
 	if (status < 0 || handover->full)
 		return status;
 	load_live_state(spool, &record.job);
-	for (size_t number = 1; number <= record.job.turn_count; number++) {
-		if (number != target.turn &&
-		    (target.pinned || !turn_undelivered(job_turn(&record.job, number))))
-			continue;
-		if (!admit(handover, &record.job, number))
-			break;
-		*APPEND(handover->notices, handover->count) =
-			(struct notice){ .turn = number,
-					 .handover = handover_of(handover, &record, number,
-								 settled_before) };
-	}
+	for (size_t turn = 1; turn <= record.job.turn_count; turn++)
+		if (turn == target.turn ||
+		    (!target.pinned && turn_undelivered(job_turn(&record.job, turn))))
+			add_notice(handover, &record,
+				   (struct notice_id){ .record = target.id, .turn = turn },
+				   settled_before);
 
-	struct job *job = xcalloc(1, sizeof(*job));
+	const struct question *question = job_open_question(&record.job);
 
-	record_close(&record, job);
-	*APPEND(handover->jobs, handover->job_count) = job;
-	for (size_t i = first; i < handover->count; i++)
-		handover->notices[i].job = job;
+	if (target.turn == 0 && question && delivery_is_due(&question->delivery))
+		add_notice(handover, &record, notice_id_of_question(&record.job), 0);
+	keep_job(handover, &record, first);
+	return 0;
+}
+
+int handover_add_question(struct handover *handover, job_id id)
+{
+	struct spool *spool = &handover->caller->spool;
+	struct record record;
+	size_t first = handover->count;
+	int status = record_open(&record, spool, id, RECORD_READ);
+
+	if (status < 0)
+		return status;
+	load_live_state(spool, &record.job);
+	if (job_open_question(&record.job))
+		add_notice(handover, &record, notice_id_of_question(&record.job), 0);
+	keep_job(handover, &record, first);
 	return 0;
 }
 
 bool handover_delivers(const struct handover *handover, const struct notice *notice)
 {
 	return !notice->on_its_way && consumes(handover, notice->job) &&
-	       turn_undelivered(job_turn(notice->job, notice->turn));
+	       delivery_is_due(notice_id_delivery(notice->job, notice_id(notice)));
 }
 
-static int confirm(struct caller *caller, struct target target)
+static int confirm(struct caller *caller, struct notice_id id)
 {
-	struct event event = { .type = EVENT_DELIVERED,
-			       .delivery = { .turn = (int64_t)target.turn,
-					     .to = caller->owner,
-					     .route = ROUTE_PULL } };
+	struct event event = event_about(EVENT_DELIVERED, id);
 	struct record record;
-	enum spool_status opened = record_open(&record, &caller->spool, target.id, RECORD_WRITE);
+	enum spool_status opened = record_open(&record, &caller->spool, id.record, RECORD_WRITE);
 	int status = 0;
 
 	if (opened < 0)
 		return opened == SPOOL_MISSING ? 0 : -1;
-	if (turn_undelivered(job_turn(&record.job, target.turn)))
+	event.delivery.to = caller->owner;
+	event.delivery.route = ROUTE_PULL;
+	if (delivery_is_due(notice_id_delivery(&record.job, id)))
 		status = record_append(&record, event);
 	record_close(&record, NULL);
 	return status;
@@ -132,7 +163,7 @@ static bool needs_runner(struct caller *caller)
 	return needed;
 }
 
-void handover_confirm(struct caller *caller, const struct target *targets, size_t count)
+void handover_confirm(struct caller *caller, const struct notice_id *ids, size_t count)
 {
 	struct spool *spool = &caller->spool;
 	msec lock_timeout = spool->lock_timeout;
@@ -141,9 +172,9 @@ void handover_confirm(struct caller *caller, const struct target *targets, size_
 	/* The owner has the notices. The worst that can happen now is that it gets one again. */
 	spool->lock_timeout = 0;
 	for (size_t i = 0; i < count; i++)
-		if (confirm(caller, targets[i]) < 0)
-			log_say("%s; the result of job " JOB_ID " may come again", error_message(),
-				targets[i].id);
+		if (confirm(caller, ids[i]) < 0)
+			log_say("%s; the notice of job " JOB_ID " may come again", error_message(),
+				ids[i].record);
 	spool->lock_timeout = lock_timeout;
 	if (holds_runner)
 		runner_release(spool);
@@ -193,7 +224,7 @@ int handover_write(struct handover *handover)
 
 int handover_commit(struct handover *handover)
 {
-	struct target *targets = NULL;
+	struct notice_id *delivered = NULL;
 	size_t count = 0;
 	int status = handover_write(handover);
 
@@ -201,11 +232,10 @@ int handover_commit(struct handover *handover)
 		const struct notice *notice = &handover->notices[i];
 
 		if (handover_delivers(handover, notice))
-			*APPEND(targets, count) =
-				(struct target){ notice->job->id, notice->turn, true };
+			*APPEND(delivered, count) = notice_id(notice);
 	}
-	handover_confirm(handover->caller, targets, count);
-	free(targets);
+	handover_confirm(handover->caller, delivered, count);
+	free(delivered);
 	handover_clear(handover);
 	return status;
 }

@@ -51,18 +51,22 @@ struct handover {
 bool handover_claim(struct handover *handover, job_id id);
 
 /*
- * Adds the notice of the target's turn, even if it was delivered; turn 0 names none. Unless the
- * target is pinned, also adds the job's other undelivered notices. `settled_before` is how many of
+ * Adds the notice of the target's turn, even if it was delivered; unless the target is
+ * pinned, also adds the job's other undelivered results. Turn 0 stands for all that is undelivered,
+ * a question too. `settled_before` is how many of
  * the job's turns had settled when the command began.
  */
 int handover_add(struct handover *handover, struct target target, size_t settled_before);
+
+/* Adds the job's open question, if it still has one, even if that was delivered. */
+int handover_add_question(struct handover *handover, job_id id);
 
 /* Gives the notices to the receiver, records their delivery, and empties the handover. */
 int handover_commit(struct handover *handover);
 
 /* The two halves of a commit, for a receiver that says later whether the owner has the notices. */
 int handover_write(struct handover *handover);
-void handover_confirm(struct caller *caller, const struct target *targets, size_t count);
+void handover_confirm(struct caller *caller, const struct notice_id *ids, size_t count);
 
 /* Whether writing this notice of the handover's delivers it. */
 bool handover_delivers(const struct handover *handover, const struct notice *notice);

@@ -20,11 +20,12 @@ struct inbox {
 	struct acks acks;
 
 	/*
-	 * What is to be handed over, by queue_key() and turn. Turn 0 stands for all of a job's
-	 * undelivered notices. The value is the inbox if they had settled before the call began.
+	 * What is to be handed over, by queue_key() and notice_id_key(). 0 stands for all of a
+	 * job's undelivered notices. The value is the inbox if they had settled before the call
+	 * began.
 	 */
 	struct index queue;
-	struct index shown; /* by id and turn: notices that are only looked at, and only once */
+	struct index shown; /* by id and key: notices that are only looked at, and only once */
 	bool following;	    /* the first look at the spool is over */
 
 	/*
@@ -43,15 +44,14 @@ static int64_t queue_key(enum urgency urgency, job_id id)
 }
 
 /* A report takes the most urgent notices first. Other receivers get them in order of id. */
-static void queue_turn(struct inbox *inbox, const struct job *job, size_t turn)
+static void queue_notice(struct inbox *inbox, const struct job *job, int64_t key)
 {
 	enum urgency urgency = inbox->handover.receiver->together ? job_urgency(job) : 0;
 
 	for (enum urgency other = 0; other < URGENCY_COUNT; other++)
 		if (other != urgency)
-			index_remove(&inbox->queue, queue_key(other, job->id), (int64_t)turn);
-	index_put(&inbox->queue, queue_key(urgency, job->id), (int64_t)turn,
-		  inbox->following ? NULL : inbox);
+			index_remove(&inbox->queue, queue_key(other, job->id), key);
+	index_put(&inbox->queue, queue_key(urgency, job->id), key, inbox->following ? NULL : inbox);
 }
 
 static int queue_job(void *context, struct job *job)
@@ -66,14 +66,13 @@ static int queue_job(void *context, struct job *job)
 	if (!job_undelivered(job))
 		return 0;
 	if (owned && !inbox->handover.receiver->peek) {
-		queue_turn(inbox, job, 0);
+		queue_notice(inbox, job, 0);
 		return 0;
 	}
-	for (size_t turn = 1; turn <= job->turn_count; turn++) {
-		if (turn_undelivered(job_turn(job, turn)) &&
-		    !index_get(&inbox->shown, job->id, (int64_t)turn)) {
-			index_put(&inbox->shown, job->id, (int64_t)turn, inbox);
-			queue_turn(inbox, job, turn);
+	for (struct notice_id due = { 0 }; notice_id_next_due(job, &due);) {
+		if (!index_get(&inbox->shown, job->id, notice_id_key(due))) {
+			index_put(&inbox->shown, job->id, notice_id_key(due), inbox);
+			queue_notice(inbox, job, notice_id_key(due));
 		}
 	}
 	return 0;
@@ -100,6 +99,8 @@ static int queue_changes(struct inbox *inbox, struct spool_watch *watch)
 			ids_add(&changed, entry.id);
 			rescan = rescan || lineage_has_children(spool, entry.id);
 		}
+		if (entry.kind == JOURNAL_EVENT && entry.event == EVENT_ASKED)
+			ids_add(&changed, entry.id);
 		rescan = rescan || entry.kind == JOURNAL_GAP;
 	}
 	ids_sort(&changed);
@@ -154,14 +155,15 @@ static int offer(struct inbox *inbox)
 	inbox->blocked = 0;
 	for (struct index_item *next, *at = index_from(&inbox->queue, 0);
 	     at && status == 0 && !inbox->acks.ended; at = next) {
-		struct target target = { at->major % (JOB_ID_MAX + 1), (size_t)at->minor,
-					 at->minor != 0 };
+		struct notice_id id = notice_id_from_key(at->major % (JOB_ID_MAX + 1), at->minor);
+		struct target target = { id.record, id.turn, at->minor != 0 };
 
 		next = index_next(at);
 		if (!target.pinned && !claim(inbox, target.id))
 			continue;
 
-		int added = handover_add(handover, target, at->value ? SIZE_MAX : 0);
+		int added = id.question ? handover_add_question(handover, id.record)
+					: handover_add(handover, target, at->value ? SIZE_MAX : 0);
 
 		if (added < 0 && added != SPOOL_MISSING)
 			return -1;

@@ -203,6 +203,34 @@ static int hand_what_there_is(struct waiting *waiting)
 	return hand_over(waiting) < 0 ? -1 : 1;
 }
 
+/*
+ * A job that waits for an answer would keep its waiter waiting too. So an open question ends the
+ * wait, even if it was delivered before.
+ */
+static int hand_questions(struct waiting *waiting)
+{
+	struct handover *handover = &waiting->handover;
+
+	for (size_t i = waiting->next; i < waiting->set.count; i++) {
+		struct awaited *item = &waiting->set.items[i];
+		size_t before = handover->count;
+
+		if (!item->asking || !claim(waiting, item))
+			continue;
+		if (handover_add_question(handover, item->target.id) < 0)
+			return -1;
+		if (handover->count > before)
+			handover->notices[before].on_its_way = item->on_its_way;
+	}
+	if (handover->count == 0) {
+		handover_clear(handover);
+		return 0;
+	}
+	waiting->wait->result = WAIT_ASKED;
+	waiting->wait->asker = handover->notices[0].job->id;
+	return hand_over(waiting) < 0 ? -1 : 1;
+}
+
 static int hand_what_is_ready(struct waiting *waiting)
 {
 	struct wait *wait = waiting->wait;
@@ -218,6 +246,8 @@ static int hand_what_is_ready(struct waiting *waiting)
 		   : wait->receiver.together ? hand_together(waiting)
 					     : hand_in_order(waiting);
 
+	if (over == 0 && set->asking)
+		over = hand_questions(waiting);
 	return over == 0 && clock_steady() >= wait->deadline ? hand_what_there_is(waiting) : over;
 }
 
@@ -289,6 +319,7 @@ int wait_run(struct wait *wait, struct caller *caller)
 	while (status == 0 && (status = hand_what_is_ready(&waiting)) == 0)
 		status = rest(&waiting);
 
+	wait->handed = waiting.next;
 	lock_watch_end(&waiting.claimant);
 	handover_free(&waiting.handover);
 	wait_set_free(&waiting.set);

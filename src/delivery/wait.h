@@ -8,6 +8,7 @@
 enum wait_result {
 	WAIT_DONE,
 	WAIT_TIMED_OUT,
+	WAIT_ASKED,  /* a job waits for an answer; the receiver has been given its question */
 	WAIT_NOTHING /* `any`, with nothing to wait for */
 };
 
@@ -32,6 +33,8 @@ struct wait {
 	enum wait_result result;
 	bool interrupted; /* the wait failed because `interrupt` became readable */
 	int exit_status;  /* of the first job, in order, that did not complete */
+	job_id asker;	  /* after WAIT_ASKED, the first job that asks */
+	size_t handed;	  /* how many of the targets, from the first, need no more waiting for */
 	size_t left_out;  /* settled jobs that the receiver's report had no room for */
 };
 

@@ -45,10 +45,13 @@ static void read_standing(struct wait_set *set, struct awaited *item, struct rec
 	const struct turn *turn = job_turn(job, item->target.turn);
 	struct channel channel = { 0 };
 
-	item->undelivered = item->target.pinned ? turn_undelivered(turn) : job_undelivered(job);
+	set->asking -= item->asking;
+	item->asking = item->owned && !turn_settled(turn) && job_open_question(job);
+	set->asking += item->asking;
+	item->undelivered = item->target.pinned && !item->asking ? turn_undelivered(turn)
+								 : job_undelivered(job);
 
-	/* A settled turn that is alone in the set is handed over at once, and holds back nothing.
-	 */
+	/* A settled turn that is alone in the set is handed over at once, so it holds no push. */
 	set_holds_push(set, item,
 		       item->owned && item->undelivered &&
 			       (set->count > 1 || !turn_settled(turn)) &&
@@ -184,7 +187,9 @@ int wait_set_update(struct wait_set *set, struct spool_watch *watch)
 		if (entry.kind == JOURNAL_GAP)
 			mark_unsettled(set, &changed);
 		else if (entry.kind == JOURNAL_REMOVED || entry.kind == JOURNAL_DAMAGED ||
-			 (entry.kind == JOURNAL_EVENT && entry.event == EVENT_SETTLED))
+			 (entry.kind == JOURNAL_EVENT &&
+			  (entry.event == EVENT_SETTLED || entry.event == EVENT_ASKED ||
+			   entry.event == EVENT_ANSWERED)))
 			ids_add(&changed, entry.id);
 	}
 

@@ -14,6 +14,7 @@ struct awaited {
 	bool handed;
 
 	bool settled;
+	bool asking; /* the turn has an open question for the caller */
 	bool undelivered, suppressed;
 	bool holds_push; /* the notice would be pushed if there were no waiter */
 	bool on_its_way; /* the process that wakes the owner has claimed the notice */
@@ -33,7 +34,7 @@ struct wait_tally {
 struct wait_set {
 	struct caller *caller;
 	struct awaited *items;
-	size_t count, settled, pushes_held;
+	size_t count, settled, asking, pushes_held;
 	struct wait_tally tally; /* of the settled turns */
 	size_t completed;
 	msec completed_time;	  /* the sum of how long those ran */

@@ -26,7 +26,7 @@ const char *const fault_names[FAULT_COUNT] = {
 	[FAULT_QUOTA] = "quota",	   [FAULT_MODEL] = "model",
 	[FAULT_TOO_LONG] = "too_long",	   [FAULT_SESSION] = "session",
 	[FAULT_REFUSED] = "refused",	   [FAULT_BUDGET] = "budget",
-	[FAULT_OTHER] = "other",
+	[FAULT_LOOP] = "loop", [FAULT_EMPTY] = "empty", [FAULT_OTHER] = "other",
 };
 
 const char *const cause_names[CAUSE_COUNT] = {
@@ -58,6 +58,18 @@ const char *const delivery_names[DELIVERY_COUNT] = {
 	[DELIVERY_DELIVERED] = "delivered",
 	[DELIVERY_DEAD] = "dead",
 	[DELIVERY_SUPPRESSED] = "suppressed",
+};
+
+const char *const question_state_names[QUESTION_STATE_COUNT] = {
+	[QUESTION_OPEN] = "open",	[QUESTION_ALLOWED] = "allowed",
+	[QUESTION_DENIED] = "denied",	[QUESTION_ANSWERED] = "answered",
+	[QUESTION_EXPIRED] = "expired", [QUESTION_WITHDRAWN] = "withdrawn",
+};
+
+const char *const notice_kind_names[NOTICE_KIND_COUNT] = {
+	[NOTICE_RESULT] = "result",
+	[NOTICE_QUESTION] = "question",
+	[NOTICE_QUIESCENT] = "quiescent",
 };
 
 const char *const route_names[ROUTE_COUNT] = {

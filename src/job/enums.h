@@ -55,8 +55,10 @@ enum fault {
 	FAULT_MODEL,	/* unknown model */
 	FAULT_TOO_LONG, /* the prompt */
 	FAULT_SESSION,	/* unknown session, or a resume that became a new one */
-	FAULT_REFUSED,	/* the CLI took the prompt for something else, and asked no model */
+	FAULT_REFUSED,	/* the provider's filter refused the prompt, or the CLI took it for a command */
 	FAULT_BUDGET,	/* the CLI enforced --max-cost itself */
+	FAULT_LOOP,	/* the CLI itself stopped a loop */
+	FAULT_EMPTY,	/* it ended after a tool call, with no answer */
 	FAULT_OTHER,
 	FAULT_COUNT
 };
@@ -105,6 +107,24 @@ enum delivery_state {
 	DELIVERY_COUNT
 };
 
+/* What became of a question. */
+enum question_state {
+	QUESTION_OPEN,
+	QUESTION_ALLOWED,
+	QUESTION_DENIED,
+	QUESTION_ANSWERED,  /* a question that asks for no permission got its text */
+	QUESTION_EXPIRED,   /* nobody answered in time, which denies it */
+	QUESTION_WITHDRAWN, /* the agent took it back, or its attempt ended */
+	QUESTION_STATE_COUNT
+};
+
+enum notice_kind {
+	NOTICE_RESULT,
+	NOTICE_QUESTION,
+	NOTICE_QUIESCENT, /* a team has gone quiet */
+	NOTICE_KIND_COUNT
+};
+
 enum route {
 	ROUTE_NONE,
 	ROUTE_PULL,
@@ -129,6 +149,8 @@ extern const char *const attempt_kind_names[ATTEMPT_KIND_COUNT];
 extern const char *const check_status_names[CHECK_STATUS_COUNT];
 extern const char *const structured_names[STRUCTURED_COUNT];
 extern const char *const delivery_names[DELIVERY_COUNT]; /* DELIVERY_NONE is "none" */
+extern const char *const question_state_names[QUESTION_STATE_COUNT];
+extern const char *const notice_kind_names[NOTICE_KIND_COUNT];
 extern const char *const route_names[ROUTE_COUNT];
 extern const char *const handover_names[HANDOVER_COUNT];
 

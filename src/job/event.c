@@ -14,6 +14,8 @@ const char *const event_names[EVENT_COUNT] = {
 	[EVENT_REQUEUED] = "requeued",
 	[EVENT_SETTLED] = "settled",
 	[EVENT_ERASED] = "erased",
+	[EVENT_ASKED] = "asked",
+	[EVENT_ANSWERED] = "answered",
 	[EVENT_PUSH] = "push",
 	[EVENT_MISSED] = "missed",
 	[EVENT_DEAD] = "dead",
@@ -21,13 +23,20 @@ const char *const event_names[EVENT_COUNT] = {
 	[EVENT_REDELIVER] = "redeliver",
 };
 
-/* A job is in one of the first five. Each of its notices is in one of the rest. */
 enum phase {
+	/* Of a job. */
 	PHASE_BLANK,
 	PHASE_DESCRIBED,
 	PHASE_QUEUED,
 	PHASE_RUNNING,
 	PHASE_SETTLED,
+
+	/* Of its questions. */
+	PHASE_CANNOT_ASK,
+	PHASE_MAY_ASK,
+	PHASE_ASKING,
+
+	/* Of each of its notices. */
 	PHASE_NO_NOTICE,
 	PHASE_PENDING,
 	PHASE_DEAD,
@@ -44,7 +53,8 @@ static struct attempt *running_attempt(const struct job *job)
 
 static struct delivery *delivery_of(const struct job *job, const struct event *event)
 {
-	return &job_turn(job, (size_t)event->delivery.turn)->delivery;
+	return notice_id_delivery(job, (struct notice_id){ job->id, (size_t)event->delivery.turn,
+							   (size_t)event->delivery.question });
 }
 
 static void describe(struct job *job, const struct event *event)
@@ -149,9 +159,39 @@ static void mark_stale(struct job *job, const struct event *event)
 	job->stale = event->type == EVENT_STALE;
 }
 
+static void ask(struct job *job, const struct event *event)
+{
+	struct question *question = APPEND(job->questions, job->question_count);
+
+	*question = event->question;
+	question->turn = job->turn_count;
+	question->asked_at = event->at;
+	question->delivery = (struct delivery){ .state = DELIVERY_PENDING };
+}
+
+/* Nobody needs to be told of a question that can no longer be answered. */
+static void close_question(struct job *job, enum question_state state, const char *text,
+			   const char *by)
+{
+	struct question *question = job_open_question(job);
+
+	if (!question)
+		return;
+	question->state = state;
+	question->answer = text;
+	if (delivery_is_due(&question->delivery))
+		question->delivery = (struct delivery){ .state = DELIVERY_SUPPRESSED, .to = by };
+}
+
+static void answer(struct job *job, const struct event *event)
+{
+	close_question(job, event->answer.state, event->answer.text, event->answer.by);
+}
+
 /* The first cancel stands. An interrupt gives way to any later request. */
 static void request_stop(struct job *job, const struct event *event)
 {
+	close_question(job, QUESTION_WITHDRAWN, NULL, NULL);
 	if (!job_cancelled(job))
 		job->stop = event->stop;
 }
@@ -173,6 +213,7 @@ static void end_attempt(struct job *job, const struct event *event)
 	if (attempt->kind == ATTEMPT_WORK)
 		job->baseline = event->ending.baseline;
 	job->stale = false;
+	close_question(job, QUESTION_WITHDRAWN, NULL, NULL);
 }
 
 /* The session, the models and the arguments all belong to the CLI that is given up. */
@@ -316,6 +357,8 @@ static transition *const transitions[PHASE_COUNT][EVENT_COUNT] = {
 
 	[PHASE_SETTLED][EVENT_QUEUED] = begin_turn,   [PHASE_SETTLED][EVENT_ERASED] = erase,
 
+	[PHASE_MAY_ASK][EVENT_ASKED] = ask,	      [PHASE_ASKING][EVENT_ANSWERED] = answer,
+
 	[PHASE_PENDING][EVENT_PUSH] = begin_push,     [PHASE_PENDING][EVENT_MISSED] = miss,
 	[PHASE_PENDING][EVENT_DEAD] = miss,	      [PHASE_PENDING][EVENT_DELIVERED] = deliver,
 	[PHASE_PENDING][EVENT_REDELIVER] = revive,
@@ -323,7 +366,7 @@ static transition *const transitions[PHASE_COUNT][EVENT_COUNT] = {
 	[PHASE_DEAD][EVENT_DELIVERED] = deliver,      [PHASE_DEAD][EVENT_REDELIVER] = revive,
 };
 
-static enum phase notice_phase(const struct job *job, int64_t turn)
+static enum phase notice_phase(const struct delivery *delivery)
 {
 	static const enum phase phases[DELIVERY_COUNT] = {
 		[DELIVERY_NONE] = PHASE_NO_NOTICE,  [DELIVERY_PENDING] = PHASE_PENDING,
@@ -331,9 +374,16 @@ static enum phase notice_phase(const struct job *job, int64_t turn)
 		[DELIVERY_SUPPRESSED] = PHASE_TOLD,
 	};
 
-	if (turn < 1 || (size_t)turn > job->turn_count)
-		return PHASE_NO_NOTICE;
-	return phases[job_turn(job, (size_t)turn)->delivery.state];
+	return delivery ? phases[delivery->state] : PHASE_NO_NOTICE;
+}
+
+static enum phase question_phase(const struct job *job)
+{
+	if (job_open_question(job))
+		return PHASE_ASKING;
+	return job_state(job) == STATE_RUNNING && job->stop.reason == REASON_NONE
+		       ? PHASE_MAY_ASK
+		       : PHASE_CANNOT_ASK;
 }
 
 static enum phase job_phase(const struct job *job)
@@ -350,11 +400,16 @@ static enum phase job_phase(const struct job *job)
 	}
 }
 
+static enum phase phase_for(const struct job *job, const struct event *event)
+{
+	if (event->type >= EVENT_PUSH)
+		return notice_phase(delivery_of(job, event));
+	return event->type >= EVENT_ASKED ? question_phase(job) : job_phase(job);
+}
+
 int job_apply(struct job *job, const struct event *event)
 {
-	enum phase phase = event->type >= EVENT_PUSH ? notice_phase(job, event->delivery.turn)
-						     : job_phase(job);
-	transition *step = transitions[phase][event->type];
+	transition *step = transitions[phase_for(job, event)][event->type];
 
 	if (!step)
 		return error_set("'%s' cannot happen at that point", event_names[event->type]);
@@ -369,6 +424,13 @@ bool ending_adds_message(const struct job *job, const struct event *event)
 	/* A setup hands its plan on as it got it, and the message is there already. */
 	return event->type == EVENT_REQUEUED && running_attempt(job)->kind != ATTEMPT_SETUP &&
 	       (plan->cause == CAUSE_SCHEMA || plan->cause == CAUSE_CHECK);
+}
+
+struct event event_about(enum event_type type, struct notice_id notice)
+{
+	return (struct event){ .type = type,
+			       .delivery = { .turn = (int64_t)notice.turn,
+					     .question = (int64_t)notice.question } };
 }
 
 struct ending ending_for(enum job_reason reason)

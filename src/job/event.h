@@ -2,7 +2,7 @@
 #ifndef JOB_EVENT_H
 #define JOB_EVENT_H
 
-#include "job/job.h"
+#include "job/notice_id.h"
 
 enum event_type {
 	EVENT_JOB,	 /* spec */
@@ -16,11 +16,13 @@ enum event_type {
 	EVENT_REQUEUED,	 /* ending: the attempt is over, and the turn goes on */
 	EVENT_SETTLED,	 /* ending: the turn is over, and has its notice */
 	EVENT_ERASED,	 /* the environment is gone */
-	EVENT_PUSH,	 /* post: a push begins */
-	EVENT_MISSED,	 /* post: it failed, and will be tried again */
-	EVENT_DEAD,	 /* post: it failed for the last time */
-	EVENT_DELIVERED, /* post */
-	EVENT_REDELIVER, /* post: pushes start over */
+	EVENT_ASKED,	 /* question */
+	EVENT_ANSWERED,	 /* answer: the open question is closed */
+	EVENT_PUSH,	 /* delivery: a push begins */
+	EVENT_MISSED,	 /* delivery: it failed, and will be tried again */
+	EVENT_DEAD,	 /* delivery: it failed for the last time */
+	EVENT_DELIVERED, /* delivery */
+	EVENT_REDELIVER, /* delivery: pushes start over */
 	EVENT_COUNT
 };
 
@@ -66,8 +68,13 @@ struct event {
 		} heard;
 		struct stop stop;
 		struct ending ending;
+		struct question question;
 		struct {
-			int64_t turn;
+			enum question_state state;
+			const char *text, *by;
+		} answer;
+		struct {
+			int64_t turn, question; /* as in struct notice_id */
 			const char *error, *to;
 			msec next_try;
 			enum route route;
@@ -77,6 +84,9 @@ struct event {
 
 /* Whether, with this ending of the running attempt, errand itself sends the job a message. */
 bool ending_adds_message(const struct job *job, const struct event *event);
+
+/* One of the events from EVENT_PUSH on, about that notice. */
+struct event event_about(enum event_type type, struct notice_id notice);
 
 /* An ending for that reason, about which nothing else is known. */
 struct ending ending_for(enum job_reason reason);

@@ -6,6 +6,7 @@ void job_free(struct job *job)
 {
 	free(job->turns);
 	free(job->attempts);
+	free(job->questions);
 	arena_free(&job->arena);
 	*job = (struct job){ 0 };
 }
@@ -79,13 +80,30 @@ bool job_settled(const struct job *job)
 	return job_state(job) > STATE_RUNNING;
 }
 
+struct question *job_open_question(const struct job *job)
+{
+	struct question *last =
+		job->question_count ? &job->questions[job->question_count - 1] : NULL;
+
+	return last && last->state == QUESTION_OPEN ? last : NULL;
+}
+
+bool delivery_is_due(const struct delivery *delivery)
+{
+	return delivery->state == DELIVERY_PENDING || delivery->state == DELIVERY_DEAD;
+}
+
 bool turn_undelivered(const struct turn *turn)
 {
-	return turn->delivery.state == DELIVERY_PENDING || turn->delivery.state == DELIVERY_DEAD;
+	return delivery_is_due(&turn->delivery);
 }
 
 bool job_undelivered(const struct job *job)
 {
+	const struct question *question = job_open_question(job);
+
+	if (question && delivery_is_due(&question->delivery))
+		return true;
 	for (size_t i = 0; i < job->turn_count; i++)
 		if (turn_undelivered(&job->turns[i]))
 			return true;

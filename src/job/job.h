@@ -78,6 +78,7 @@ struct job_spec {
 	bool steerable;		     /* it takes messages */
 	bool schema;
 	bool ask; /* its questions go to its owner, and are not just denied */
+	msec ask_timeout;
 
 	struct list_view models;
 	const char *check; /* a shell command that must pass */
@@ -192,6 +193,20 @@ struct turn {
 	struct delivery delivery;
 };
 
+/* What an agent asks its owner: for a permission if there is a `tool`, and otherwise for text. */
+struct question {
+	const char *text, *tool;
+	const char *input;	  /* the tool's arguments as JSON text, or NULL */
+	struct list_view options; /* the answers that the agent suggests */
+	enum access needs;	  /* the least that whoever allows it must have */
+
+	size_t turn;
+	msec asked_at;
+	enum question_state state;
+	const char *answer; /* the answer, or why it is denied; or NULL */
+	struct delivery delivery;
+};
+
 /* A request, on record, that the keeper stop the present attempt. */
 struct stop {
 	enum job_reason reason; /* REASON_NONE if there is none */
@@ -226,6 +241,8 @@ struct job {
 	size_t turn_count;
 	struct attempt *attempts;
 	size_t attempt_count;
+	struct question *questions; /* numbered from 1; only the last can be open */
+	size_t question_count;
 
 	/* Prompts and steers alike are messages, numbered from 1 and taken in order. */
 	int64_t messages, taken;
@@ -272,7 +289,11 @@ enum job_state job_state(const struct job *job);
 bool job_settled(const struct job *job);
 bool turn_settled(const struct turn *turn);
 
-/* Whether the turn has a notice that is pending or dead, and whether any of the job's has. */
+/* The question that waits for an answer, or NULL. Its number is the job's `question_count`. */
+struct question *job_open_question(const struct job *job);
+
+/* Whether a notice is pending or dead: this one, the turn's, or any of the job's. */
+bool delivery_is_due(const struct delivery *delivery);
 bool turn_undelivered(const struct turn *turn);
 bool job_undelivered(const struct job *job);
 

@@ -5,6 +5,7 @@ liberrand_a_SOURCES += \
 	src/job/ids.c src/job/ids.h \
 	src/job/job.c src/job/job.h \
 	src/job/notice.c src/job/notice.h \
+	src/job/notice_id.c src/job/notice_id.h \
 	src/job/policy.c src/job/policy.h \
 	src/job/slots.c src/job/slots.h \
 	src/job/usage.c src/job/usage.h \

@@ -9,6 +9,30 @@ enum {
 	TITLE_LIMIT = 120
 };
 
+struct notice notice_new(const struct job *job, struct notice_id id)
+{
+	return (struct notice){ .job = job,
+				.turn = id.question ? job->questions[id.question - 1].turn
+						    : id.turn,
+				.question = id.question };
+}
+
+struct notice_id notice_id(const struct notice *notice)
+{
+	return (struct notice_id){ notice->job->id, notice->question ? 0 : notice->turn,
+				   notice->question };
+}
+
+enum notice_kind notice_kind(const struct notice *notice)
+{
+	return notice_id_kind(notice->job, notice_id(notice));
+}
+
+const struct question *notice_question(const struct notice *notice)
+{
+	return notice->question ? &notice->job->questions[notice->question - 1] : NULL;
+}
+
 char *job_title(const struct job *job)
 {
 	const struct job_spec *spec = &job->spec;
@@ -67,7 +91,7 @@ enum urgency turn_urgency(const struct turn *turn)
 
 enum urgency job_urgency(const struct job *job)
 {
-	enum urgency most = URGENCY_COMPLETED;
+	enum urgency most = job_open_question(job) ? URGENCY_FAILED : URGENCY_COMPLETED;
 
 	for (size_t i = 0; i < job->turn_count; i++)
 		if (turn_undelivered(&job->turns[i]) && turn_urgency(&job->turns[i]) < most)

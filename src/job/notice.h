@@ -1,9 +1,9 @@
-/* A settled turn together with its texts, as it is handed to an owner. */
+/* A notice together with its texts, as it is handed to an owner. */
 #ifndef JOB_NOTICE_H
 #define JOB_NOTICE_H
 
 #include "base/buffer.h"
-#include "job/job.h"
+#include "job/notice_id.h"
 
 enum {
 	NOTICE_RESULT_LIMIT = 64 * 1024,
@@ -12,7 +12,7 @@ enum {
 
 /* When not every notice fits in a report, they are taken in this order. */
 enum urgency {
-	URGENCY_FAILED,
+	URGENCY_FAILED, /* or asking */
 	URGENCY_CANCELLED,
 	URGENCY_COMPLETED,
 	URGENCY_COUNT
@@ -21,6 +21,7 @@ enum urgency {
 struct notice {
 	const struct job *job;
 	size_t turn;
+	size_t question; /* its number, if the notice is a question that was asked in that turn */
 
 	struct buffer result; /* from `result_offset` on, cut between characters at a limit */
 	int64_t result_offset, result_size;
@@ -46,6 +47,14 @@ struct summary {
 	const char *name, *key, *title, *intent, *category, *agent, *session;
 	bool collected; /* the record is gone */
 };
+
+/* A notice with none of its texts loaded. */
+struct notice notice_new(const struct job *job, struct notice_id id);
+struct notice_id notice_id(const struct notice *notice);
+enum notice_kind notice_kind(const struct notice *notice);
+
+/* NULL unless the notice is a question. */
+const struct question *notice_question(const struct notice *notice);
 
 /* The job's label, or the start of its prompt or command; then " (@AGENT subagent)". Allocated. */
 char *job_title(const struct job *job);

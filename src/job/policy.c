@@ -280,13 +280,13 @@ msec policy_queue_left(const struct job *job, msec now)
 	return left_of(job->spec.queue_timeout, turn->queued_at, now);
 }
 
-struct event policy_miss(const struct job *job, size_t turn, const char *error,
+struct event policy_miss(const struct job *job, struct notice_id notice, const char *error,
 			 const struct settings *settings, msec now, uint32_t chance)
 {
-	const struct delivery *delivery = &job_turn(job, turn)->delivery;
-	struct event event = { .type = EVENT_DEAD,
-			       .delivery = { .turn = (int64_t)turn, .error = error } };
+	const struct delivery *delivery = notice_id_delivery(job, notice);
+	struct event event = event_about(EVENT_DEAD, notice);
 
+	event.delivery.error = error;
 	if (left_of(settings->delivery.give_up, delivery->first_try, now) > 0) {
 		event.type = EVENT_MISSED;
 		event.delivery.next_try = now + policy_backoff(&settings->delivery.backoff,

@@ -31,7 +31,7 @@ msec policy_delay_left(const struct job *job, msec now);
 msec policy_queue_left(const struct job *job, msec now);
 
 /* EVENT_MISSED or EVENT_DEAD. */
-struct event policy_miss(const struct job *job, size_t turn, const char *error,
+struct event policy_miss(const struct job *job, struct notice_id notice, const char *error,
 			 const struct settings *settings, msec now, uint32_t chance);
 
 /* How long until the next push of a pending notice. */

@@ -16,6 +16,7 @@ liberrand_a_SOURCES += \
 	src/keeper/monitor.c src/keeper/monitor.h \
 	src/keeper/output.c src/keeper/output.h \
 	src/keeper/pane.c src/keeper/pane.h \
+	src/keeper/question.c src/keeper/question.h \
 	src/keeper/recover.c src/keeper/recover.h \
 	src/keeper/results.c src/keeper/results.h \
 	src/keeper/slurm.c src/keeper/slurm.h \

@@ -116,11 +116,11 @@ static bool has_changed(struct spool_watch *watch, job_id id)
 	return changed;
 }
 
-int follow_run(const struct follow *follow, struct caller *caller)
+/* Returns 1 when no more output is to come, or 0 when the job has a question for follow->asked().
+ */
+static int follow_until_asked(struct following *following, struct caller *caller)
 {
-	struct following following = { .follow = follow,
-				       .spool = &caller->spool,
-				       .fds = { -1, -1 } };
+	const struct follow *follow = following->follow;
 	struct spool_watch watch;
 	int status = spool_watch_open(&watch, caller, JOURNAL_END);
 
@@ -128,13 +128,27 @@ int follow_run(const struct follow *follow, struct caller *caller)
 	watch.endings_only = true;
 	watch.lends = follow->id != caller->inside.id;
 	watch.interrupt = follow->interrupt;
-	for (bool changed = true; status == 0 && (status = catch_up(&following, changed)) == 0;) {
+	for (bool changed = true; status == 0 && (status = catch_up(following, changed)) == 0;) {
+		if (follow->asked && job_open_question(&following->job))
+			break;
 		status = spool_watch_sleep(&watch, NEVER);
 		changed = has_changed(&watch, follow->id);
 	}
+	spool_watch_close(&watch);
+	return status;
+}
+
+int follow_run(const struct follow *follow, struct caller *caller)
+{
+	struct following following = { .follow = follow,
+				       .spool = &caller->spool,
+				       .fds = { -1, -1 } };
+	int followed = 0, status = 0;
+
+	while (status == 0 && (followed = follow_until_asked(&following, caller)) == 0)
+		status = follow->asked(follow->asked_context, follow->id);
 	file_close(&following.fds[FILE_STDOUT]);
 	file_close(&following.fds[FILE_STDERR]);
 	job_free(&following.job);
-	spool_watch_close(&watch);
-	return status < 0 ? -1 : 0;
+	return followed < 0 ? -1 : status;
 }

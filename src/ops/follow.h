@@ -19,6 +19,13 @@ struct follow {
 	int (*take)(void *context, const struct job *job, const struct attempt *attempt,
 		    enum attempt_file file, const char *bytes, size_t length);
 	void *context;
+
+	/*
+	 * Unless NULL, called when the job has an open question. It may sleep on the spool.
+	 * Following goes on if it returns 0; any other value is what follow_run() returns.
+	 */
+	int (*asked)(void *context, job_id id);
+	void *asked_context;
 };
 
 int follow_run(const struct follow *follow, struct caller *caller);

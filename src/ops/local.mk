@@ -1,5 +1,6 @@
 liberrand_a_SOURCES += \
 	src/ops/agent_resolve.c src/ops/agent_resolve.h \
+	src/ops/answer.c src/ops/answer.h \
 	src/ops/apply.c src/ops/apply.h \
 	src/ops/apply_check.c src/ops/apply_check.h \
 	src/ops/apply_message.c src/ops/apply_message.h \

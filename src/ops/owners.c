@@ -131,11 +131,8 @@ static int revive_notices(struct record *record, struct target target)
 	int found = lineage_channel(record, &channel), count = 0;
 
 	channel_free(&channel);
-	for (size_t turn = 1; turn <= record->job.turn_count && found >= 0; turn++) {
-		struct event event = { .type = EVENT_REDELIVER, .delivery.turn = (int64_t)turn };
-
-		if (!turn_undelivered(job_turn(&record->job, turn)) ||
-		    (target.pinned && turn != target.turn))
+	for (struct notice_id due = { 0 }; found >= 0 && notice_id_next_due(&record->job, &due);) {
+		if (target.pinned && due.turn != target.turn)
 			continue;
 		if (!found) {
 			error_set(
@@ -144,7 +141,7 @@ static int revive_notices(struct record *record, struct target target)
 				target.id);
 			return OWNERS_NO_NOTIFY;
 		}
-		if (record_append(record, event) < 0)
+		if (record_append(record, event_about(EVENT_REDELIVER, due)) < 0)
 			return -1;
 		count++;
 	}

@@ -96,7 +96,7 @@ static int check_work(const struct job_spec *spec, const struct buffer *prompt,
 static int check_options(const struct request *request, const struct job_spec *spec)
 {
 	static const enum run_option_id for_agents[] = { RUN_EFFORT, RUN_ARG, RUN_ROUNDS,
-							 RUN_FALLBACK };
+							 RUN_FALLBACK, RUN_ASK };
 
 	for (size_t i = 0; i < COUNT_OF(for_agents) && !spec->agent; i++)
 		if (request->given[for_agents[i]])
@@ -236,6 +236,7 @@ static void set_defaults(struct job_spec *spec, const struct request *request,
 	spec->quiet_stall = spec->driver ? settings->watchdog.quiet : spec->stall;
 	if (request->given[RUN_STALL])
 		spec->stall = spec->quiet_stall = request->stall;
+	spec->ask_timeout = spec->ask ? settings->agent.ask_timeout : 0;
 	spec->loop = settings->watchdog.loop;
 	spec->steerable = request->prompt != NULL;
 	spec->schema = request->schema != NULL;

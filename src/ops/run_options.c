@@ -187,6 +187,12 @@ const struct run_option run_options[RUN_OPTION_COUNT] = {
 			"and review. edit (the usual default and limit): also edit files and "
 			"run tests, with no network. full: anything.",
 	},
+	[RUN_ASK] = {
+		{ "ask", 0, VALUE_NONE, NULL,
+		  "bring an agent's questions to you, instead of denying them" },
+		RUN_TOPIC_ACCESS, STORE_SWITCH, AT(spec.ask),
+		.tool_help = "Let the agent ask you for a permission or a decision; reply with `answer`.",
+	},
 	[RUN_NETWORK] = {
 		{ "network", 0, VALUE_NONE, NULL,
 		  "give an agent's confined shell the network" },

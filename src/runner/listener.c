@@ -26,6 +26,9 @@ static void hear_event(struct listener *listener, const struct journal_entry *en
 	struct job_table *table = listener->scheduler->table;
 
 	switch (entry->event) {
+	case EVENT_ANSWERED:
+		job_table_review_by(table, entry->id, REVIEW_AT_ONCE);
+		/* fall through */
 	case EVENT_MESSAGE:
 		scheduler_poke(listener->scheduler, entry->id, false);
 		break;
@@ -39,6 +42,7 @@ static void hear_event(struct listener *listener, const struct journal_entry *en
 	case EVENT_SETTLED:
 		job_table_review_dependants(table, entry->id);
 		/* fall through */
+	case EVENT_ASKED:
 	case EVENT_MISSED:
 	case EVENT_DEAD:
 	case EVENT_DELIVERED:

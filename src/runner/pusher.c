@@ -12,17 +12,12 @@
 #include "spool/role.h"
 #include "view/json.h"
 
-struct push_item {
-	job_id id;
-	size_t turn;
-};
-
 struct push {
 	struct spool *spool;
 	const struct push_batch *batch;
 	struct channel channel;
 	struct buffer lines;
-	struct push_item *items;
+	struct notice_id *items;
 	size_t count;
 	bool after_crash; /* an earlier pusher died with its push under way */
 	bool full;
@@ -57,20 +52,20 @@ static bool shares_channel(struct push *push, struct record *record)
 	return !push->full;
 }
 
-static int add_turn(struct push *push, struct record *record, size_t turn)
+static int add_notice(struct push *push, struct record *record, struct notice_id id)
 {
 	struct job *job = &record->job;
-	struct notice notice;
+	struct notice notice = notice_new(job, id);
 
-	push->after_crash = push->after_crash || job_turn(job, turn)->delivery.pushing;
-	if (record_append(record, (struct event){ .type = EVENT_PUSH,
-						  .delivery.turn = (int64_t)turn }) < 0 ||
-	    files_load_notice(push->spool, job, turn, &notice) < 0)
+	push->after_crash = push->after_crash || notice_id_delivery(job, id)->pushing;
+	if (record_append(record, event_about(EVENT_PUSH, id)) < 0 ||
+	    files_load_part(push->spool, &notice,
+			    (struct notice_part){ .limit = NOTICE_RESULT_LIMIT }) < 0)
 		return -1;
 	notice.remaining = push->batch->remaining;
 	json_print_line(&push->lines, view_json_notice(&notice));
 	notice_free(&notice);
-	*APPEND(push->items, push->count) = (struct push_item){ job->id, turn };
+	*APPEND(push->items, push->count) = id;
 	return 0;
 }
 
@@ -91,31 +86,31 @@ static int add_job(struct push *push, job_id id)
 	bool ours =
 		text_equal(record.job.owner, push->batch->owner) && shares_channel(push, &record);
 
-	for (size_t turn = 1; ours && turn <= record.job.turn_count && status == 0; turn++)
-		if (job_turn(&record.job, turn)->delivery.state == DELIVERY_PENDING)
-			status = add_turn(push, &record, turn);
+	for (struct notice_id due = { 0 };
+	     ours && status == 0 && notice_id_next_due(&record.job, &due);)
+		if (notice_id_delivery(&record.job, due)->state == DELIVERY_PENDING)
+			status = add_notice(push, &record, due);
 	if (!ours)
 		role_drop_claim(push->spool, id);
 	record_close(&record, NULL);
 	return status;
 }
 
-static int save_result(struct push *push, struct push_item item, const char *error, uint32_t chance)
+static int save_result(struct push *push, struct notice_id id, const char *error, uint32_t chance)
 {
-	struct event event = { .type = EVENT_DELIVERED,
-			       .delivery = { .turn = (int64_t)item.turn,
-					     .to = push->batch->owner,
-					     .route = ROUTE_PUSH } };
+	struct event event = event_about(EVENT_DELIVERED, id);
 	struct record record;
 	int status = 0;
-	enum spool_status opened = record_open(&record, push->spool, item.id, RECORD_WRITE);
+	enum spool_status opened = record_open(&record, push->spool, id.record, RECORD_WRITE);
 
 	if (opened < 0)
 		return spool_is_lost(opened) ? 0 : -1;
+	event.delivery.to = push->batch->owner;
+	event.delivery.route = ROUTE_PUSH;
 	if (error)
-		event = policy_miss(&record.job, item.turn, error, push->spool->settings,
-				    clock_wall(), chance);
-	if (job_turn(&record.job, item.turn)->delivery.state == DELIVERY_PENDING)
+		event = policy_miss(&record.job, id, error, push->spool->settings, clock_wall(),
+				    chance);
+	if (notice_id_delivery(&record.job, id)->state == DELIVERY_PENDING)
 		status = record_append(&record, event);
 	record_close(&record, NULL);
 	return status;

@@ -23,7 +23,7 @@ struct finding {
 	enum job_reason failure; /* of a queued turn */
 	const char *error;
 	bool misplaced;
-	bool keep; /* on the board */
+	bool keep; /* in the job table */
 };
 
 static void await(struct job_table *table, job_id awaited, job_id id)
@@ -174,24 +174,25 @@ static uint64_t hash_with_end(uint64_t hash, const char *text)
 
 static int review_notices(struct job_entry *entry, struct record *record, struct finding *finding)
 {
-	const struct turn *turn = NULL;
+	const struct job *job = &record->job;
+	struct notice_id oldest = { 0 };
 	struct channel channel;
+	bool pending = false;
 
-	for (size_t i = record->job.turn_count; i > 0; i--)
-		if (job_turn(&record->job, i)->delivery.state == DELIVERY_PENDING)
-			turn = job_turn(&record->job, i);
+	while (!pending && notice_id_next_due(job, &oldest))
+		pending = notice_id_delivery(job, oldest)->state == DELIVERY_PENDING;
 
-	int found = turn ? lineage_channel(record, &channel) : 0;
+	int found = pending ? lineage_channel(record, &channel) : 0;
 
-	job_table_set_push(entry, found > 0 ? turn->ended_at : 0);
+	job_table_set_push(entry, found > 0 ? notice_id_time(job, oldest) : 0);
 	if (found <= 0)
 		return found;
 	finding->keep = true;
 	entry->push.channel =
 		hash_with_end(hash_with_end(TEXT_HASH_START, channel.command), channel.directory);
 	entry->push.due_at =
-		clock_steady() +
-		policy_push_left(&turn->delivery, record->spool->settings, clock_wall());
+		clock_steady() + policy_push_left(notice_id_delivery(job, oldest),
+						  record->spool->settings, clock_wall());
 	channel_free(&channel);
 	return 0;
 }
@@ -215,7 +216,7 @@ static int examine(struct scheduler *scheduler, struct job_entry *entry, struct 
 	return status < 0 ? status : review_notices(entry, record, finding);
 }
 
-/* `seen` is the job as it was reviewed. If it has moved on since, so has the news of that. */
+/* `seen` is the job as it was reviewed. If it has changed since, another review follows. */
 static int act(struct spool *spool, const struct job *seen, const struct finding *finding)
 {
 	struct event event = { .type = EVENT_SETTLED, .ending = ending_for(finding->failure) };
@@ -230,7 +231,6 @@ static int act(struct spool *spool, const struct job *seen, const struct finding
 	enum spool_status opened = record_open(&record, spool, seen->id, RECORD_WRITE);
 
 	if (opened < 0)
-
 		return opened;
 	event.ending.outcome.error = finding->error;
 	if (finding->failure && job_state(&record.job) == STATE_QUEUED &&

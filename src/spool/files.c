@@ -216,6 +216,10 @@ static const struct attempt *failed_command(const struct job *job, const struct 
 
 int files_load_part(const struct spool *spool, struct notice *notice, struct notice_part part)
 {
+	/* All of a question is in the record. */
+	if (notice->question)
+		return 0;
+
 	const struct job *job = notice->job;
 	const struct turn *turn = job_turn(job, notice->turn);
 	const struct attempt *work = job_last_work(job, turn), *failed = failed_command(job, turn);
@@ -235,11 +239,4 @@ int files_load_part(const struct spool *spool, struct notice *notice, struct not
 	if (status < 0)
 		notice_free(notice);
 	return status;
-}
-
-int files_load_notice(const struct spool *spool, const struct job *job, size_t number,
-		      struct notice *notice)
-{
-	*notice = (struct notice){ .job = job, .turn = number };
-	return files_load_part(spool, notice, (struct notice_part){ .limit = NOTICE_RESULT_LIMIT });
 }

@@ -55,10 +55,6 @@ int files_read(const struct spool *spool, struct spool_path path, struct buffer 
 struct spool_path files_result(const struct spool *spool, const struct job *job, size_t number,
 			       int64_t *size);
 
-/* Fills in all of a notice but `remaining` and `handover`. The job must outlive it. */
-int files_load_notice(const struct spool *spool, const struct job *job, size_t number,
-		      struct notice *notice);
-
 /* Which part of a notice's texts to load. */
 struct notice_part {
 	int64_t offset; /* in the result */

@@ -84,6 +84,7 @@ static const struct field spec_fields[] = {
 	OF("login", TEXT, spec.login),
 	OF("limits", TEXT, spec.limits),
 	OF("ask", FLAG, spec.ask),
+	OF("ask_timeout", NUMBER, spec.ask_timeout),
 	END_OF_FIELDS,
 };
 
@@ -171,10 +172,30 @@ static const struct field ending_fields[] = {
 	END_OF_FIELDS,
 };
 
+static const struct field question_fields[] = {
+	OF("text", TEXT, question.text),
+	OF("tool", TEXT, question.tool),
+	OF("input", TEXT, question.input),
+	OF("option", LIST, question.options),
+	WORD("needs", access_names, question.needs),
+	END_OF_FIELDS,
+};
+
+static const struct field answer_fields[] = {
+	WORD("state", question_state_names, answer.state),
+	OF("text", TEXT, answer.text),
+	OF("by", TEXT, answer.by),
+	END_OF_FIELDS,
+};
+
 static const struct field delivery_fields[] = {
-	OF("turn", NUMBER, delivery.turn),	    OF("error", TEXT, delivery.error),
-	OF("next_try", NUMBER, delivery.next_try),  OF("to", TEXT, delivery.to),
-	WORD("route", route_names, delivery.route), END_OF_FIELDS,
+	OF("question", NUMBER, delivery.question),
+	OF("turn", NUMBER, delivery.turn),
+	OF("error", TEXT, delivery.error),
+	OF("next_try", NUMBER, delivery.next_try),
+	OF("to", TEXT, delivery.to),
+	WORD("route", route_names, delivery.route),
+	END_OF_FIELDS,
 };
 
 static const struct field *const event_fields[EVENT_COUNT] = {
@@ -186,6 +207,7 @@ static const struct field *const event_fields[EVENT_COUNT] = {
 	[EVENT_ERASED] = no_fields,	     [EVENT_PUSH] = delivery_fields,
 	[EVENT_MISSED] = delivery_fields,    [EVENT_DEAD] = delivery_fields,
 	[EVENT_DELIVERED] = delivery_fields, [EVENT_REDELIVER] = delivery_fields,
+	[EVENT_ASKED] = question_fields,     [EVENT_ANSWERED] = answer_fields,
 };
 
 static const struct field environment_fields[] = {
@@ -237,6 +259,11 @@ static bool is_whole(const struct event *event)
 	if (event->type == EVENT_JOB && !spec->quiescent)
 		return spec->directory &&
 		       (spec->agent ? spec->driver != NULL : spec->argv.count > 0);
+
+	if (event->type == EVENT_ASKED)
+		return event->question.text != NULL;
+	if (event->type == EVENT_ANSWERED)
+		return event->answer.state != QUESTION_OPEN;
 
 	/* No reason means success, which a line that has lost its fields must not pass for. */
 	return !is_ending(event) ||

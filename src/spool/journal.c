@@ -120,11 +120,12 @@ static int append(struct spool *spool, const struct buffer *line)
 	}
 }
 
-/* Whether the entry cannot end an attempt, and so is of no interest to `wait`. */
+/* `wait` cares only for what can end an attempt, and for questions. */
 static bool is_minor(const struct journal_entry *entry)
 {
 	if (entry->kind == JOURNAL_EVENT)
-		return entry->event != EVENT_SETTLED && entry->event != EVENT_REQUEUED;
+		return entry->event != EVENT_SETTLED && entry->event != EVENT_REQUEUED &&
+		       entry->event != EVENT_ASKED && entry->event != EVENT_ANSWERED;
 	return entry->kind == JOURNAL_REPORT || entry->kind == JOURNAL_HOLD;
 }
 

@@ -5,25 +5,30 @@
 
 #include "base/text.h"
 #include "job/notice.h"
+#include "top/footer.h"
 #include "top/screen.h"
 #include "view/phrase.h"
 #include "view/width.h"
 
-#define KEYS_OF_TREE "j/k move  Enter view  Tab stderr/record  / filter  s steer  c cancel  q quit"
-#define KEYS_OF_PAGE "j/k scroll  g/G start/end  Tab stderr/record  s steer  c cancel  q back"
-#define WORKTREE_KEYS_OF_TREE                                                                      \
-	"j/k move  Enter view  Tab page  d diff  a apply  s steer  c cancel  q quit"
-#define WORKTREE_KEYS_OF_PAGE                                                                      \
-	"j/k scroll  g/G start/end  Tab page  d diff  a apply  s steer  c cancel  q back"
-
 enum {
-	FRAME_ROWS = 4, /* the counts, the headings, the page's title and the keys */
-	KILL_LINE = 'U' & 0x1f
+	FRAME_ROWS = 4 /* the counts, the headings, the page's title and the keys */
 };
 
-static const struct job *selected_job(const struct dashboard *dashboard)
+const struct job *dashboard_selected(const struct dashboard *dashboard)
 {
 	return dashboard->tree.count ? &dashboard->tree.jobs[dashboard->selected] : NULL;
+}
+
+size_t dashboard_asker(const struct dashboard *dashboard)
+{
+	const struct tree *tree = &dashboard->tree;
+	size_t position = 0;
+
+	if (tree->count && job_open_question(dashboard_selected(dashboard)))
+		return dashboard->selected;
+	while (position < tree->count && !job_open_question(&tree->jobs[position]))
+		position++;
+	return position;
 }
 
 static size_t at_most(size_t value, size_t limit)
@@ -48,7 +53,7 @@ static size_t first_choice(const struct tree *tree)
 
 void dashboard_update(struct dashboard *dashboard, struct tree *tree)
 {
-	const struct job *job = selected_job(dashboard);
+	const struct job *job = dashboard_selected(dashboard);
 	size_t position = job ? tree_find(tree, job->id) : first_choice(tree);
 
 	if (job && position == tree->count) {
@@ -58,6 +63,7 @@ void dashboard_update(struct dashboard *dashboard, struct tree *tree)
 	dashboard->selected = at_most(position, less(tree->count, 1));
 	tree_free(&dashboard->tree);
 	dashboard->tree = *tree;
+	footer_update(dashboard);
 }
 
 /* The tree gets what it needs, up to a little over half of the screen. */
@@ -119,7 +125,7 @@ static void move(struct dashboard *dashboard, int key)
 	}
 
 	/* Keys that are typed ahead may have turned to a page that has not been drawn yet. */
-	preview_take(&dashboard->preview, dashboard->spool, selected_job(dashboard),
+	preview_take(&dashboard->preview, dashboard->spool, dashboard_selected(dashboard),
 		     dashboard->page, &style);
 	dashboard->scroll =
 		moved(dashboard->scroll, last_scroll(dashboard), rows_for_page(dashboard), key);
@@ -130,110 +136,36 @@ static void move(struct dashboard *dashboard, int key)
 static void turn_to(struct dashboard *dashboard, enum page page)
 {
 	dashboard->page = page;
-	dashboard->scroll = page == PAGE_RECORD || page == PAGE_DIFF ? 0 : SIZE_MAX;
+	dashboard->scroll = page == PAGE_OUTPUT || page == PAGE_STDERR ? SIZE_MAX : 0;
 }
 
-static void ask(struct dashboard *dashboard, enum question question)
+/* The question gets the whole screen, since the person should see all that they allow. */
+static void show_question(struct dashboard *dashboard)
 {
-	const struct job *job = selected_job(dashboard);
+	size_t asker = dashboard_asker(dashboard);
 
-	if (question == QUESTION_CANCEL && job_settled(job)) {
-		buffer_printf(&dashboard->message, "job " JOB_ID " has already settled", job->id);
-	} else if (question == QUESTION_STEER && !job->spec.steerable) {
-		buffer_printf(&dashboard->message,
-			      "job " JOB_ID " is a command with no prompt, and takes no message",
-			      job->id);
-	} else if (question == QUESTION_APPLY && !job->spec.worktree.path) {
-		buffer_printf(&dashboard->message, "job " JOB_ID " has no worktree", job->id);
-	} else if (question == QUESTION_APPLY && !job_settled(job)) {
-		buffer_printf(&dashboard->message, "job " JOB_ID " has not settled", job->id);
-	} else {
-		free(dashboard->checkout);
-		dashboard->checkout = xstrdup(job->spec.worktree.repository);
-		dashboard->question = question;
-		dashboard->subject = job->id;
-		buffer_truncate(&dashboard->answer, 0);
-	}
-}
-
-static void answer_cancel(struct dashboard *dashboard, int key)
-{
-	dashboard->question = QUESTION_NONE;
-	if (key != 'y' && key != 'Y')
+	if (asker == dashboard->tree.count) {
+		buffer_add_text(&dashboard->message, "no job has a question");
 		return;
-	buffer_printf(&dashboard->message, "cancelling job " JOB_ID, dashboard->subject);
-	dashboard->act(dashboard->context,
-		       (struct action){ .command = "cancel", .id = dashboard->subject });
-}
-
-static void answer_apply(struct dashboard *dashboard, int key)
-{
-	struct action action = { .command = "apply",
-				 .id = dashboard->subject,
-				 .directory = dashboard->checkout };
-
-	dashboard->question = QUESTION_NONE;
-	if (key == 'c' || key == 'C')
-		action.option = "--commit";
-	else if (key != 'y' && key != 'Y')
-		return;
-	buffer_printf(&dashboard->message, "applying job " JOB_ID, dashboard->subject);
-	dashboard->act(dashboard->context, action);
-}
-
-static void edit_answer(struct buffer *answer, int key)
-{
-	if (key == PRESS_ERASE && answer->length > 0)
-		buffer_truncate(answer, text_cut(answer->data, answer->length, answer->length - 1));
-	else if (key == KILL_LINE)
-		buffer_truncate(answer, 0);
-	else
-		screen_add_key(answer, key);
-}
-
-static void answer_steer(struct dashboard *dashboard, int key)
-{
-	struct buffer *answer = &dashboard->answer;
-
-	if (key == PRESS_ENTER || key == PRESS_ESCAPE)
-		dashboard->question = QUESTION_NONE;
-	if (key == PRESS_ENTER && answer->length > 0) {
-		buffer_printf(&dashboard->message, "sent to job " JOB_ID, dashboard->subject);
-		dashboard->act(dashboard->context, (struct action){ .command = "steer",
-								    .id = dashboard->subject,
-								    .text = answer->data });
-	} else {
-		edit_answer(answer, key);
 	}
-}
-
-static void set_filter(struct dashboard *dashboard, const char *text)
-{
-	list_free(&dashboard->filter);
-	list_split(&dashboard->filter, text, " ");
-	dashboard->filter_changed = true;
-}
-
-/* The filter takes effect as it is typed. */
-static void answer_filter(struct dashboard *dashboard, int key)
-{
-	if (key == PRESS_ENTER || key == PRESS_ESCAPE)
-		dashboard->question = QUESTION_NONE;
-	edit_answer(&dashboard->answer, key == PRESS_ESCAPE ? KILL_LINE : key);
-	set_filter(dashboard, buffer_text(&dashboard->answer));
+	dashboard->selected = asker;
+	dashboard->zoomed = true;
+	turn_to(dashboard, PAGE_QUESTION);
+	footer_open(dashboard, job_open_question(dashboard_selected(dashboard))->tool
+				       ? PROMPT_ALLOW
+				       : PROMPT_ANSWER);
 }
 
 static void run_key(struct dashboard *dashboard, int key)
 {
 	if (key == '/' && !dashboard->zoomed) {
-		dashboard->question = QUESTION_FILTER;
-		buffer_truncate(&dashboard->answer, 0);
+		footer_open(dashboard, PROMPT_FILTER);
 	} else if (key == PRESS_ESCAPE && !dashboard->zoomed) {
-		set_filter(dashboard, "");
+		footer_set_filter(dashboard, "");
 	} else if (key == 'q' || key == PRESS_ESCAPE) {
 		dashboard->done = key == 'q' && !dashboard->zoomed;
 		dashboard->zoomed = false;
-	} else if (!selected_job(dashboard)) {
+	} else if (!dashboard_selected(dashboard)) {
 		return;
 	} else if (key == PRESS_ENTER || key == 'v') {
 		dashboard->zoomed = !dashboard->zoomed;
@@ -244,10 +176,14 @@ static void run_key(struct dashboard *dashboard, int key)
 	} else if (key == 'd') {
 		diff_page_expire(&dashboard->preview.diff);
 		turn_to(dashboard, PAGE_DIFF);
+	} else if (key == 'y') {
+		show_question(dashboard);
+	} else if (key == 'r') {
+		footer_open(dashboard, PROMPT_RETRY);
 	} else if (key == 'a') {
-		ask(dashboard, QUESTION_APPLY);
+		footer_open(dashboard, PROMPT_APPLY);
 	} else if (key == 'c' || key == 's') {
-		ask(dashboard, key == 'c' ? QUESTION_CANCEL : QUESTION_STEER);
+		footer_open(dashboard, key == 'c' ? PROMPT_CANCEL : PROMPT_STEER);
 	} else {
 		move(dashboard, key);
 	}
@@ -256,16 +192,10 @@ static void run_key(struct dashboard *dashboard, int key)
 void dashboard_press(struct dashboard *dashboard, int key)
 {
 	buffer_truncate(&dashboard->message, 0);
-	if (dashboard->question == QUESTION_CANCEL)
-		answer_cancel(dashboard, key);
-	else if (dashboard->question == QUESTION_STEER)
-		answer_steer(dashboard, key);
-	else if (dashboard->question == QUESTION_APPLY)
-		answer_apply(dashboard, key);
-	else if (dashboard->question == QUESTION_FILTER)
-		answer_filter(dashboard, key);
-	else
+	if (dashboard->prompt == PROMPT_NONE)
 		run_key(dashboard, key);
+	else if (!footer_press(dashboard, key))
+		move(dashboard, key);
 }
 
 static void draw_and_free(int row, struct buffer *line)
@@ -343,62 +273,15 @@ static void draw_page(struct dashboard *dashboard, int row, const struct style *
 {
 	const struct list *rows = &dashboard->preview.rows;
 
-	preview_take(&dashboard->preview, dashboard->spool, selected_job(dashboard),
+	preview_take(&dashboard->preview, dashboard->spool, dashboard_selected(dashboard),
 		     dashboard->page, style);
 	if (row < screen_rows() - 1)
-		draw_title(row++, selected_job(dashboard), dashboard->page, style);
+		draw_title(row++, dashboard_selected(dashboard), dashboard->page, style);
 	if (!dashboard->zoomed)
 		turn_to(dashboard, dashboard->page);
 	for (size_t i = at_most(dashboard->scroll, last_scroll(dashboard));
 	     i < rows->count && row < screen_rows() - 1; i++)
 		screen_line(row++, rows->items[i], strlen(rows->items[i]));
-}
-
-/* Of a long answer, the end is what is being typed. */
-static void add_answer(struct buffer *line, const struct buffer *answer, size_t columns)
-{
-	char *clean = text_clean(buffer_text(answer));
-	size_t length = strlen(clean), room = less(columns, line->length + 2);
-	size_t hidden = width_fit(clean, length, less(width_of(clean, length), room));
-
-	buffer_add_text(line, clean + hidden);
-	free(clean);
-}
-
-static const char *keys_of(const struct dashboard *dashboard)
-{
-	const struct job *job = selected_job(dashboard);
-
-	if (job && job->spec.worktree.path)
-		return dashboard->zoomed ? WORKTREE_KEYS_OF_PAGE : WORKTREE_KEYS_OF_TREE;
-	return dashboard->zoomed ? KEYS_OF_PAGE : KEYS_OF_TREE;
-}
-
-static void draw_footer(const struct dashboard *dashboard, const struct style *style)
-{
-	const char *keys = keys_of(dashboard);
-	struct buffer line = { 0 };
-
-	if (dashboard->question == QUESTION_CANCEL) {
-		buffer_printf(&line, "Cancel job " JOB_ID ", and the jobs that it started? [y/N] ",
-			      dashboard->subject);
-	} else if (dashboard->question == QUESTION_STEER) {
-		buffer_printf(&line, "Message for job " JOB_ID ": ", dashboard->subject);
-		add_answer(&line, &dashboard->answer, (size_t)style->columns);
-	} else if (dashboard->question == QUESTION_APPLY) {
-		buffer_printf(&line, "Apply job " JOB_ID " to the checkout ", dashboard->subject);
-		phrase_quote(&line, VOICE_PLAIN, basename(dashboard->checkout));
-		buffer_add_text(&line, "? [y, c to commit, N] ");
-	} else if (dashboard->question == QUESTION_FILTER) {
-		buffer_add_text(&line, "Filter by state, agent, owner or title: ");
-		add_answer(&line, &dashboard->answer, (size_t)style->columns);
-	} else if (dashboard->message.length > 0) {
-		style_add(&line, style, COLOUR_WARN, dashboard->message.data,
-			  dashboard->message.length);
-	} else {
-		style_add(&line, style, COLOUR_DIM, keys, strlen(keys));
-	}
-	draw_and_free(screen_rows() - 1, &line);
 }
 
 void dashboard_draw(struct dashboard *dashboard)
@@ -410,14 +293,14 @@ void dashboard_draw(struct dashboard *dashboard)
 	struct style style = screen_style();
 
 	screen_erase();
-	if (selected_job(dashboard)) {
+	if (dashboard_selected(dashboard)) {
 		draw_page(dashboard, dashboard->zoomed ? 0 : draw_tree(dashboard, &style), &style);
 	} else {
 		draw_counts(dashboard, &style);
 		screen_line(2, nothing, strlen(nothing));
 	}
-	draw_footer(dashboard, &style);
-	screen_show(dashboard->question != QUESTION_NONE);
+	footer_draw(dashboard, &style);
+	screen_show(dashboard->prompt != PROMPT_NONE);
 }
 
 void dashboard_free(struct dashboard *dashboard)
@@ -426,6 +309,6 @@ void dashboard_free(struct dashboard *dashboard)
 	preview_free(&dashboard->preview);
 	free(dashboard->checkout);
 	list_free(&dashboard->filter);
-	buffer_free(&dashboard->answer);
+	buffer_free(&dashboard->typed);
 	buffer_free(&dashboard->message);
 }

@@ -5,18 +5,23 @@
 #include "top/preview.h"
 #include "top/tree.h"
 
-enum question {
-	QUESTION_NONE,
-	QUESTION_CANCEL,
-	QUESTION_STEER,
-	QUESTION_APPLY,
-	QUESTION_FILTER
+enum prompt {
+	PROMPT_NONE,
+	PROMPT_CANCEL,
+	PROMPT_STEER,
+	PROMPT_APPLY,
+	PROMPT_RETRY,
+	PROMPT_ALLOW,  /* a job's question, to be answered with one key */
+	PROMPT_ANSWER, /* a job's question, to be answered with text */
+	PROMPT_GONE,   /* the question was closed while its prompt was open */
+	PROMPT_FILTER
 };
 
 /* One of errand's commands, on one job. */
 struct action {
 	const char *command;
 	job_id id;
+	size_t question; /* the action is on this question of the job, unless it is 0 */
 	const char *option, *text, *directory; /* each may be NULL */
 };
 
@@ -36,10 +41,12 @@ struct dashboard {
 	bool zoomed;   /* the page has the whole screen */
 	size_t scroll; /* the page's first visible row; SIZE_MAX follows its end */
 
-	enum question question;
-	job_id subject; /* of the question, even if the selection has since moved */
-	struct buffer answer;
-	char *checkout; /* into which QUESTION_APPLY offers to apply */
+	enum prompt prompt;
+	job_id subject;	 /* of the prompt, even if the selection has since moved */
+	size_t question; /* the subject's question that the prompt answers */
+	bool denies;	 /* what is typed is the reason for a denial */
+	struct buffer typed;
+	char *checkout; /* into which PROMPT_APPLY offers to apply */
 
 	struct list filter;  /* words; see tree_add() */
 	bool filter_changed; /* the tree must be read again */
@@ -47,6 +54,12 @@ struct dashboard {
 	struct buffer message; /* clean; it stays until the next key */
 	bool done;
 };
+
+/* NULL if there is no job. */
+const struct job *dashboard_selected(const struct dashboard *dashboard);
+
+/* The position of a job with an open question, the selected one first; or the tree's count. */
+size_t dashboard_asker(const struct dashboard *dashboard);
 
 /* Takes the tree over, and keeps the same job selected. */
 void dashboard_update(struct dashboard *dashboard, struct tree *tree);

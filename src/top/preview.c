@@ -10,6 +10,7 @@
 #include "top/wrap.h"
 #include "view/phrase.h"
 #include "view/plain.h"
+#include "view/question.h"
 #include "view/record.h"
 #include "view/transcript.h"
 
@@ -20,10 +21,8 @@ enum {
 };
 
 const char *const page_names[PAGE_COUNT] = {
-	[PAGE_OUTPUT] = "output",
-	[PAGE_STDERR] = "stderr",
-	[PAGE_RECORD] = "record",
-	[PAGE_DIFF] = "diff",
+	[PAGE_OUTPUT] = "output", [PAGE_STDERR] = "stderr",	[PAGE_RECORD] = "record",
+	[PAGE_DIFF] = "diff",	  [PAGE_QUESTION] = "question",
 };
 
 struct tail {
@@ -35,12 +34,12 @@ struct tail {
 static struct tail open_tail(const struct spool *spool, const struct job *job,
 			     enum attempt_file file)
 {
-	struct tail tail = { .fd = -1, .events = file == FILE_STDOUT && job->spec.driver };
+	const struct attempt *last =
+		job->attempt_count ? &job->attempts[job->attempt_count - 1] : NULL;
+	struct tail tail = { .fd = -1, .events = file == FILE_STDOUT && last && last->driver };
 
-	if (job->attempt_count)
-		tail.fd = files_open(
-			spool,
-			files_of_attempt(job->id, &job->attempts[job->attempt_count - 1], file));
+	if (last)
+		tail.fd = files_open(spool, files_of_attempt(job->id, last, file));
 	if (tail.fd >= 0)
 		tail.size = lseek(tail.fd, 0, SEEK_END);
 	return tail;
@@ -73,7 +72,8 @@ static void add_remark(struct buffer *out, const struct style *style, enum colou
 static void add_transcript(struct buffer *out, const struct spool *spool, const struct job *job,
 			   const struct buffer *events, const struct style *style)
 {
-	struct driver *driver = launch_driver(spool, job);
+	struct driver *driver =
+		launch_attempt_driver(spool, job, &job->attempts[job->attempt_count - 1]);
 
 	if (!driver) {
 		phrase_quote(out, VOICE_PLAIN, error_message());
@@ -126,11 +126,27 @@ static void take_diff(struct preview *preview, const struct job *job, const stru
 	preview->source = source;
 }
 
+static void take_question(struct preview *preview, const struct job *job, const struct style *style)
+{
+	struct buffer text = { 0 };
+
+	if (job->question_count)
+		view_question(&text, job, job->question_count);
+	list_free(&preview->rows);
+	wrap_text(&preview->rows, &text, style);
+	preview->source = text_printf("question");
+	buffer_free(&text);
+}
+
 void preview_take(struct preview *preview, const struct spool *spool, const struct job *job,
 		  enum page page, const struct style *style)
 {
 	if (page == PAGE_DIFF) {
 		take_diff(preview, job, style);
+		return;
+	}
+	if (page == PAGE_QUESTION) {
+		take_question(preview, job, style);
 		return;
 	}
 

@@ -12,7 +12,10 @@ enum page {
 	PAGE_OUTPUT, /* of its last attempt: a transcript, else stdout, else stderr */
 	PAGE_STDERR,
 	PAGE_RECORD,
-	PAGE_DIFF, /* has a key of its own; Tab goes through the pages before it */
+
+	/* Each of these has a key of its own; Tab goes through the pages above. */
+	PAGE_DIFF,
+	PAGE_QUESTION,
 	PAGE_COUNT
 };
 

@@ -11,6 +11,19 @@ static bool is_quiescent(const struct change *change)
 	return change->job && change->job->spec.quiescent;
 }
 
+/* The id of the notice that the change is about, allocated; or NULL. */
+static char *notice_of(const struct change *change)
+{
+	const struct job *job = change->job;
+	struct notice_id id = { .turn = change->turn };
+
+	if (job && !turn_settled(job_turn(job, change->turn)) && job_open_question(job))
+		id = notice_id_of_question(job);
+	else if (!job || !turn_settled(job_turn(job, change->turn)))
+		return NULL;
+	return xstrdup(notice_id_text(job, id).text);
+}
+
 json_object *view_change_json(const struct change *change)
 {
 	static const struct turn unknown = { .outcome.exit_code = UNKNOWN };
@@ -18,7 +31,7 @@ json_object *view_change_json(const struct change *change)
 	const struct turn *turn = job ? job_turn(job, change->turn) : &unknown;
 	const struct outcome *outcome = &turn->outcome;
 	char *title = job && !is_quiescent(change) ? job_title(job) : NULL;
-	char *notice = job ? facts_notice_id(job, change->turn) : NULL;
+	char *notice = notice_of(change);
 	json_object *object = json_new_object();
 
 	json_set_text(object, "cursor", change->cursor);

@@ -47,13 +47,6 @@ size_t facts_turn_to_deliver(const struct job *job)
 	return turn;
 }
 
-char *facts_notice_id(const struct job *job, size_t turn)
-{
-	if (job->spec.quiescent)
-		return xasprintf("q" JOB_ID, job->id);
-	return turn_settled(job_turn(job, turn)) ? xasprintf(JOB_ID ".%zu", job->id, turn) : NULL;
-}
-
 bool facts_truncated(const struct notice *notice)
 {
 	return notice->result_size > (int64_t)notice->result.length;

@@ -17,9 +17,6 @@ msec facts_duration(const struct turn *turn, msec now);
 /* The oldest undelivered turn, which holds up the pushes of the rest; else the last. */
 size_t facts_turn_to_deliver(const struct job *job);
 
-/* JOB.TURN, or qN for a team's; allocated. NULL until the turn has settled. */
-char *facts_notice_id(const struct job *job, size_t turn);
-
 bool facts_truncated(const struct notice *notice);
 
 #endif

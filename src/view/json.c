@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "view/facts.h"
 #include "view/phrase.h"
+#include "view/question.h"
 
 static void set_owned_text(json_object *object, const char *key, char *text)
 {
@@ -182,6 +183,7 @@ static void set_request(json_object *object, const struct job_spec *spec)
 	json_set_text(object, "access", access_names[spec->access]);
 	json_set_text(object, "effort", spec->effort);
 	json_set_bool(object, "network", spec->network);
+	json_set_bool(object, "ask", spec->ask);
 	json_set_list(object, "add_dirs", spec->add_dirs);
 	json_set_text(object, "pool", spec->pool);
 	json_set_text(object, "group", spec->group.name);
@@ -202,6 +204,9 @@ static void set_present(json_object *object, const struct job *job, size_t turn)
 	json_set_bool(object, "stale", live && job->stale);
 	json_set_bool(object, "keeperless", live && job->keeperless);
 	json_set_text(object, "waits_for", live ? job->waits_for : NULL);
+	json_set(object, "question",
+		 live && job_open_question(job) ? view_question_json(job, job->question_count)
+						: NULL);
 	json_set_count(object, "waiting_messages",
 		       turn == job->turn_count ? job->messages - job->taken : record->unread_count);
 }
@@ -246,7 +251,7 @@ json_object *view_json_job(const struct job *job, size_t turn)
 
 static json_object *new_structured(const struct notice *notice, const struct outcome *outcome)
 {
-	if (!notice->job->spec.schema)
+	if (!notice->job->spec.schema || notice->question)
 		return NULL;
 
 	json_object *object = json_new_object(), *data = NULL;
@@ -269,11 +274,13 @@ json_object *view_json_notice(const struct notice *notice)
 	json_object *object = view_json_job(job, notice->turn);
 	bool truncated = facts_truncated(notice);
 
-	set_owned_text(object, "notice", facts_notice_id(job, notice->turn));
-	json_set_text(object, "kind", job->spec.quiescent ? "quiescent" : "result");
+	json_set_text(object, "notice", notice_id_text(job, notice_id(notice)).text);
+	json_set_text(object, "kind", notice_kind_names[notice_kind(notice)]);
+	json_set(object, "delivery", new_delivery(notice_id_delivery(job, notice_id(notice))));
 	json_set(object, "result",
-		 job->spec.quiescent ? json_new_text(PHRASE_QUIESCENT)
-				     : json_new_bytes(notice->result.data, notice->result.length));
+		 notice_kind(notice) == NOTICE_QUIESCENT
+			 ? json_new_text(PHRASE_QUIESCENT)
+			 : json_new_bytes(notice->result.data, notice->result.length));
 	json_set_bool(object, "truncated", truncated);
 	json_set_text(object, "result_path", truncated ? notice->result_path : NULL);
 	json_set(object, "stderr_tail",

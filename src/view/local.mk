@@ -9,6 +9,7 @@ liberrand_a_SOURCES += \
 	src/view/markdown_text.c src/view/markdown_text.h \
 	src/view/phrase.c src/view/phrase.h \
 	src/view/plain.c src/view/plain.h \
+	src/view/question.c src/view/question.h \
 	src/view/record.c src/view/record.h \
 	src/view/room.c src/view/room.h \
 	src/view/style.c src/view/style.h \

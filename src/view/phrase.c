@@ -165,6 +165,8 @@ void phrase_standing(struct buffer *out, const struct job *job, size_t turn)
 		buffer_add_text(out, " (keeperless)");
 	else if (job->stop.reason != REASON_NONE)
 		buffer_add_text(out, " (stopping)");
+	else if (job_open_question(job))
+		buffer_add_text(out, " (asking)");
 	else if (job->stale)
 		buffer_add_text(out, " (stale)");
 	else if (live && live->kind != ATTEMPT_WORK)
@@ -173,7 +175,7 @@ void phrase_standing(struct buffer *out, const struct job *job, size_t turn)
 
 enum colour phrase_standing_colour(const struct job *job)
 {
-	bool amiss = !job_settled(job) && (job->stale || job->keeperless);
+	bool amiss = !job_settled(job) && (job->stale || job->keeperless || job_open_question(job));
 
 	return amiss ? COLOUR_WARN : phrase_state_colour(job_state(job));
 }
@@ -290,7 +292,7 @@ static char *denied_remark(enum voice voice, const struct job_spec *spec,
 
 	buffer_add_text(&out, "denied ");
 	phrase_quote_list(&out, voice, &outcome->denied);
-	if (outcome->withheld.count) /* which says what would grant it */
+	if (outcome->withheld.count || spec->ask) /* the owner has the remedy, or was asked */
 		return buffer_take(&out);
 	if (spec->access == ACCESS_FULL)
 		buffer_add_text(&out,
@@ -403,10 +405,21 @@ static void add_batch_remarks(struct list *remarks, enum voice voice, const stru
 			    job->spec.group.max_cost ? "" : "-tokens", job->spec.group.name);
 }
 
+static size_t count_expired(const struct job *job, size_t turn)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < job->question_count; i++)
+		count += job->questions[i].turn == turn &&
+			 job->questions[i].state == QUESTION_EXPIRED;
+	return count;
+}
+
 void phrase_remarks(struct list *remarks, enum voice voice, const struct job *job, size_t turn)
 {
 	const struct turn *record = job_turn(job, turn);
 	const struct outcome *outcome = &record->outcome;
+	size_t expired = count_expired(job, turn);
 
 	if (outcome->cut)
 		list_add(remarks, "the reply was cut at the model's output limit");
@@ -414,6 +427,9 @@ void phrase_remarks(struct list *remarks, enum voice voice, const struct job *jo
 		list_add_owned(remarks, denied_remark(voice, &job->spec, outcome));
 	for (size_t i = 0; i < outcome->withheld.count; i++)
 		list_add_owned(remarks, withheld_remark(outcome->withheld.items[i]));
+	if (expired)
+		list_printf(remarks, "%zu question%s got no answer within %s", expired,
+			    PLURAL(expired), units_duration(job->spec.ask_timeout).text);
 	add_batch_remarks(remarks, voice, job, record);
 	if (record->unread_count > 0)
 		list_printf(remarks, "%" PRId64 " message%s unread", record->unread_count,

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "view/facts.h"
 #include "view/phrase.h"
+#include "view/question.h"
 
 enum {
 	VALUE_COLUMN = 14,
@@ -225,6 +226,25 @@ static void put_delivery(struct sheet *sheet, const struct turn *turn)
 	put(sheet, "", COLOUR_WARN);
 }
 
+static void put_question(struct sheet *sheet, const struct job *job, size_t number)
+{
+	const struct question *question = &job->questions[number - 1];
+
+	view_question_line(&sheet->value, VOICE_PLAIN, question);
+	put(sheet, text_printf("question %zu", number).text, COLOUR_NONE);
+	if (question->state == QUESTION_OPEN)
+		view_question_remedy(&sheet->value, VOICE_PLAIN, job, number);
+	else
+		buffer_add_text(&sheet->value, question_state_names[question->state]);
+	if (question->answer) {
+		buffer_add_text(&sheet->value, ": ");
+		phrase_quote(&sheet->value, VOICE_PLAIN, question->answer);
+	}
+	put(sheet, "", question->state == QUESTION_OPEN ? COLOUR_WARN : COLOUR_NONE);
+	phrase_push_trouble(&sheet->value, VOICE_PLAIN, &question->delivery, sheet->style->now);
+	put(sheet, "", COLOUR_WARN);
+}
+
 static void put_turn(struct sheet *sheet, const struct job *job, size_t number)
 {
 	const struct turn *turn = job_turn(job, number);
@@ -245,6 +265,9 @@ static void put_turn(struct sheet *sheet, const struct job *job, size_t number)
 		if (job_shown_number(job, attempt))
 			put_attempt(sheet, attempt, job_shown_number(job, attempt));
 	}
+	for (size_t i = 0; i < job->question_count; i++)
+		if (job->questions[i].turn == number)
+			put_question(sheet, job, i + 1);
 	if (turn_settled(turn))
 		phrase_remarks(&remarks, VOICE_PLAIN, job, number);
 	for (size_t i = 0; i < remarks.count; i++)

@@ -7,6 +7,7 @@
 #include "view/facts.h"
 #include "view/phrase.h"
 #include "view/plain.h"
+#include "view/question.h"
 
 enum {
 	TITLE_LIMIT = 2000 /* bytes of a command line in which to look for what sets it apart */
@@ -85,6 +86,10 @@ static enum colour describe_unsettled(struct buffer *cell, const struct job *job
 		add_item(cell, start, "stopping");
 	else if (job->stale)
 		add_item(cell, start, "stale");
+	if (job_open_question(job) && !job->keeperless) {
+		view_question_line(cell, VOICE_PLAIN, job_open_question(job));
+		return COLOUR_WARN;
+	}
 	if (job->waits_for) {
 		add_item(cell, start, "waits for ");
 		phrase_quote(cell, VOICE_PLAIN, job->waits_for);

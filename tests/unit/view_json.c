@@ -24,11 +24,12 @@ TEST(view_json_unknown_is_null)
 		"\"parent\":null,\"name\":null,\"key\":null,\"title\":\"echo it's hi\","
 		"\"label\":null,\"item\":null,\"intent\":null,\"category\":null,\"agent\":null,"
 		"\"argv\":[\"echo\",\"it's hi\"],\"directory\":\"/src\",\"driver\":null,"
-		"\"access\":null,\"effort\":null,\"network\":false,\"add_dirs\":[],"
+		"\"access\":null,\"effort\":null,\"network\":false,\"ask\":false,\"add_dirs\":[],"
 		"\"pool\":null,\"group\":null,\"priority\":0,"
 		"\"via\":null,\"context\":{},\"model\":null,"
 		"\"session_id\":null,\"turn\":1,\"attempts\":[],\"pid\":null,\"keeper_pid\":null,"
-		"\"stale\":false,\"keeperless\":false,\"waits_for\":null,\"waiting_messages\":0,"
+		"\"stale\":false,\"keeperless\":false,\"waits_for\":null,\"question\":null,"
+"\"waiting_messages\":0,"
 		"\"created_at\":\"2023-11-14T22:13:20.000Z\",\"started_at\":null,\"ended_at\":null,"
 		"\"worktree\":null,\"check\":null,\"progress\":{\"last_at\":null,\"tool_calls\":null,"
 		"\"requests\":null,\"tokens\":null,\"cost\":null,\"context_tokens\":null,"
@@ -77,7 +78,8 @@ TEST(view_json_earlier_turn_says_nothing_of_the_present)
 	CHECK_HOLDS(text, "\"pid\":101,\"keeper_pid\":100,\"stale\":true");
 	CHECK_HOLDS(text, "\"cost\":0.3,");
 	CHECK_HOLDS(text,
-		    "{\"turn\":2,\"attempt\":1,\"cause\":\"first\",\"model\":null,"
+		    "{\"turn\":2,\"attempt\":1,\"kind\":\"work\",\"cause\":\"first\","
+"\"driver\":null,\"model\":null,"
 		    "\"session_id\":null,\"state\":\"running\",\"reason\":null,\"error\":null,"
 		    "\"fault\":null,\"exit_code\":null,\"signal\":null,");
 	job_free(&job);
@@ -100,7 +102,7 @@ TEST(view_json_notice)
 	CHECK_HOLDS(text, "\"context\":{\"a\":\"b=c\",\"d\":\"\"}");
 	CHECK_HOLDS(text,
 		    "\"notice\":\"4.1\",\"kind\":\"result\",\"result\":\"a\xef\xbf\xbd\\u0000b\","
-		    "\"truncated\":false,\"result_path\":null,\"structured\":null,"
+		    "\"truncated\":false,\"result_path\":null,\"stderr_tail\":null,\"structured\":null,"
 		    "\"unread_messages\":[],\"remaining\":2,\"reply\":false,"
 		    "\"handover\":\"waited\"}");
 
