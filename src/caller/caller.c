@@ -134,6 +134,8 @@ int caller_check_may_execute(const struct caller *caller, const char *what)
 		return error_set(
 			"this conversation can only read or plan now, and %s needs more; start an agent instead",
 			what);
+	if (caller->restricted && !caller->inside.id)
+		return error_set("these tools have less than full access, which %s needs", what);
 	if (!spec->agent || spec->access == ACCESS_FULL)
 		return 0;
 	return error_set("job " JOB_ID " has %s access, and %s needs full; start an agent instead",

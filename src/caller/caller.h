@@ -20,6 +20,7 @@ struct caller {
 	const char *owner;  /* NULL is nobody */
 	bool all;	    /* the scope is lifted */
 	bool all_terminals; /* nobody reaches its jobs from every terminal */
+	bool restricted;    /* a client of errand mcp, whose tools have less than full access */
 	struct job inside;  /* the job that the caller runs in; its id is 0 if there is none */
 	mode_t umask;	    /* the caller's; the process's own is made 077 */
 

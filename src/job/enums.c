@@ -21,12 +21,19 @@ const char *const reason_names[REASON_COUNT] = {
 };
 
 const char *const fault_names[FAULT_COUNT] = {
-	[FAULT_RATE_LIMIT] = "rate_limit", [FAULT_OVERLOAD] = "overload",
-	[FAULT_NETWORK] = "network",	   [FAULT_KEY] = "key",
-	[FAULT_QUOTA] = "quota",	   [FAULT_MODEL] = "model",
-	[FAULT_TOO_LONG] = "too_long",	   [FAULT_SESSION] = "session",
-	[FAULT_REFUSED] = "refused",	   [FAULT_BUDGET] = "budget",
-	[FAULT_LOOP] = "loop", [FAULT_EMPTY] = "empty", [FAULT_OTHER] = "other",
+	[FAULT_RATE_LIMIT] = "rate_limit",
+	[FAULT_OVERLOAD] = "overload",
+	[FAULT_NETWORK] = "network",
+	[FAULT_KEY] = "key",
+	[FAULT_QUOTA] = "quota",
+	[FAULT_MODEL] = "model",
+	[FAULT_TOO_LONG] = "too_long",
+	[FAULT_SESSION] = "session",
+	[FAULT_REFUSED] = "refused",
+	[FAULT_BUDGET] = "budget",
+	[FAULT_LOOP] = "loop",
+	[FAULT_EMPTY] = "empty",
+	[FAULT_OTHER] = "other",
 };
 
 const char *const cause_names[CAUSE_COUNT] = {
@@ -112,6 +119,8 @@ enum job_reason fault_reason(enum fault fault)
 	case FAULT_SESSION:
 	case FAULT_REFUSED:
 		return REASON_PROMPT;
+	case FAULT_LOOP:
+		return REASON_LOOP;
 	case FAULT_BUDGET:
 		return REASON_BUDGET;
 	default:

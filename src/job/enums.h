@@ -55,10 +55,11 @@ enum fault {
 	FAULT_MODEL,	/* unknown model */
 	FAULT_TOO_LONG, /* the prompt */
 	FAULT_SESSION,	/* unknown session, or a resume that became a new one */
-	FAULT_REFUSED,	/* the provider's filter refused the prompt, or the CLI took it for a command */
-	FAULT_BUDGET,	/* the CLI enforced --max-cost itself */
-	FAULT_LOOP,	/* the CLI itself stopped a loop */
-	FAULT_EMPTY,	/* it ended after a tool call, with no answer */
+	FAULT_REFUSED, /* the provider's filter refused the prompt, or the CLI took it for a command
+			*/
+	FAULT_BUDGET,  /* the CLI enforced --max-cost itself */
+	FAULT_LOOP,    /* the CLI itself stopped a loop */
+	FAULT_EMPTY,   /* it ended after a tool call, with no answer */
 	FAULT_OTHER,
 	FAULT_COUNT
 };
@@ -160,7 +161,7 @@ enum job_state reason_state(enum job_reason reason);
 /* A rate limit or a spent quota, which time may mend. */
 bool fault_is_limit(enum fault fault);
 
-/* REASON_PROMPT for a refusal, REASON_BUDGET for the budget, else REASON_AGENT. */
+/* The reason with which a turn fails if this fault is its last. Most are REASON_AGENT. */
 enum job_reason fault_reason(enum fault fault);
 
 #endif

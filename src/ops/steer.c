@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "ops/batch.h"
 #include "ops/owners.h"
+#include "ops/widening.h"
 #include "spool/files.h"
 #include "spool/lineage.h"
 #include "spool/role.h"
@@ -91,18 +92,8 @@ static int merge_environment(struct list *environment, struct record *record)
 	return status;
 }
 
-static int check_revision(const struct revision *revision, const struct caller *caller,
-			  const struct job *job)
+static int check_revision(const struct revision *revision, const struct job *job)
 {
-	enum access own = caller_access(caller);
-	enum access access = revision->access ? revision->access : job->spec.access;
-
-	if (own != ACCESS_UNSET && (revision->access || !caller->inside.id) &&
-	    (access > own || (!job->spec.agent && own != ACCESS_FULL)))
-		return error_set(
-			"job " JOB_ID
-			" would run with more than the %s access that you have; ask for that or less",
-			job->id, access_names[own]);
 	if ((revision->group_cost && !job->spec.group.max_cost) ||
 	    (revision->group_tokens && !job->spec.group.max_tokens))
 		return job->spec.driver
@@ -122,7 +113,7 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 		return error_set("job " JOB_ID " is open in errand attach; quit that first",
 				 job->id);
 
-	if (check_revision(&steering->revision, caller, job) < 0)
+	if (check_revision(&steering->revision, job) < 0)
 		return -1;
 
 	struct event event = { .type = EVENT_QUEUED, .mail.revision = steering->revision };
@@ -150,7 +141,8 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 
 static int send_locked(struct steering *steering, struct caller *caller, struct record *record)
 {
-	if (check(steering, &record->job) < 0)
+	if (check(steering, &record->job) < 0 ||
+	    widening_check_steering(caller, &record->job, steering->revision.access) < 0)
 		return -1;
 	steering->new_turn = job_settled(&record->job);
 	steering->turn = record->job.turn_count + steering->new_turn;

@@ -29,7 +29,7 @@ TEST(view_json_unknown_is_null)
 		"\"via\":null,\"context\":{},\"model\":null,"
 		"\"session_id\":null,\"turn\":1,\"attempts\":[],\"pid\":null,\"keeper_pid\":null,"
 		"\"stale\":false,\"keeperless\":false,\"waits_for\":null,\"question\":null,"
-"\"waiting_messages\":0,"
+		"\"waiting_messages\":0,"
 		"\"created_at\":\"2023-11-14T22:13:20.000Z\",\"started_at\":null,\"ended_at\":null,"
 		"\"worktree\":null,\"check\":null,\"progress\":{\"last_at\":null,\"tool_calls\":null,"
 		"\"requests\":null,\"tokens\":null,\"cost\":null,\"context_tokens\":null,"
@@ -79,7 +79,7 @@ TEST(view_json_earlier_turn_says_nothing_of_the_present)
 	CHECK_HOLDS(text, "\"cost\":0.3,");
 	CHECK_HOLDS(text,
 		    "{\"turn\":2,\"attempt\":1,\"kind\":\"work\",\"cause\":\"first\","
-"\"driver\":null,\"model\":null,"
+		    "\"driver\":null,\"model\":null,"
 		    "\"session_id\":null,\"state\":\"running\",\"reason\":null,\"error\":null,"
 		    "\"fault\":null,\"exit_code\":null,\"signal\":null,");
 	job_free(&job);
@@ -100,11 +100,12 @@ TEST(view_json_notice)
 	const char *text = printed(view_json_notice(&notice));
 
 	CHECK_HOLDS(text, "\"context\":{\"a\":\"b=c\",\"d\":\"\"}");
-	CHECK_HOLDS(text,
-		    "\"notice\":\"4.1\",\"kind\":\"result\",\"result\":\"a\xef\xbf\xbd\\u0000b\","
-		    "\"truncated\":false,\"result_path\":null,\"stderr_tail\":null,\"structured\":null,"
-		    "\"unread_messages\":[],\"remaining\":2,\"reply\":false,"
-		    "\"handover\":\"waited\"}");
+	CHECK_HOLDS(
+		text,
+		"\"notice\":\"4.1\",\"kind\":\"result\",\"result\":\"a\xef\xbf\xbd\\u0000b\","
+		"\"truncated\":false,\"result_path\":null,\"stderr_tail\":null,\"structured\":null,"
+		"\"unread_messages\":[],\"remaining\":2,\"reply\":false,"
+		"\"handover\":\"waited\"}");
 
 	job.spec.schema = true;
 	sample_settle(&job, REASON_SCHEMA, 0)->structured = STRUCTURED_INVALID;
