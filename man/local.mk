@@ -1,4 +1,5 @@
 dist_man_MANS += \
+	man/errand-access.7 \
 	man/errand-agent.5 \
 	man/errand-config.5 \
 	man/errand-driver.5 \

@@ -107,6 +107,12 @@ connecting() {
 	assert_json "$notice" '.withheld | any(test("protected file.*--access full"))'
 }
 
+@test "errand's own settings and drivers cannot be changed, even by a job that is given the home" {
+	confined --add-dir "$TEST_DIR" 'touch ~/made ~/.config/errand/drivers/x; echo x >>$ERRAND_CONFIG'
+	[[ -e ~/made && ! -e ~/.config/errand/drivers/x ]]
+	run ! grep -x x "$ERRAND_CONFIG"
+}
+
 @test "a protected file is set aside even when the command's process group is killed" {
 	spawn setsid errand confine --write "$PWD" --protect "$PWD/.pi" -- sh -c 'touch .pi; sleep 600'
 	await test -e .pi

@@ -100,7 +100,8 @@ void confine_describe(struct sandbox *sandbox, const struct spool *spool, const 
 	/* These two may have been bound in another network namespace, where they are not listed. */
 	SPAWN_ADD_WORDS(&hidden, spool->path, "$SSH_AUTH_SOCK", "$XDG_RUNTIME_DIR");
 	list_add_all(&hidden, &spool->settings->sandbox.hide);
-	list_add(&protected, ".git");
+	SPAWN_ADD_WORDS(&protected, ".git", "$ERRAND_CONFIG",
+			"$XDG_CONFIG_HOME/errand or ~/.config/errand");
 	driver_list_guarded(&hidden, &protected);
 	add_names(&sandbox->paths[SANDBOX_HIDE], &hidden, spec->directory, environment);
 	for (size_t i = 0; i < writable->count; i++)

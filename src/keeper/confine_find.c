@@ -60,6 +60,28 @@ static json_object *parse(const char *text, bool is_toml)
 	return data;
 }
 
+/*
+ * For a file whose keys are directories: the value of the innermost that holds the job. A worktree
+ * that none holds goes by the checkout that it was made from.
+ */
+static json_object *find_entry_here(const struct search *search, json_object *data)
+{
+	const char *places[] = { search->directory, search->main_checkout }, *best = NULL;
+	struct json_object_iter entry;
+
+	if (!json_object_is_type(data, json_type_object))
+		return NULL;
+	for (size_t i = 0; i < COUNT_OF(places) && !best; i++) {
+		json_object_object_foreachC(data, entry)
+		{
+			if (*entry.key == '/' && paths_within(places[i], entry.key) &&
+			    (!best || strlen(entry.key) > strlen(best)))
+				best = entry.key;
+		}
+	}
+	return best ? json_object_get(json_get(data, best)) : NULL;
+}
+
 static json_object *describe_file(const struct search *search, const char *path)
 {
 	json_object *file = json_new_object(), *data;
@@ -73,10 +95,14 @@ static json_object *describe_file(const struct search *search, const char *path)
 	char *text = textfile_read(path, SETTINGS_LIMIT);
 
 	json_set_text(file, "text", text);
-	if (!text || !(data = parse(text, is_toml)))
+	if (text && (data = parse(text, is_toml))) {
+		json_set(file, "data", data);
+		json_set(file, "here", find_entry_here(search, data));
+		if (!is_checked_in(search, path))
+			json_set(file, "own", json_object_get(data));
+	} else {
 		json_set_text(file, "error", error_message());
-	else if (json_set(file, "data", data) && !is_checked_in(search, path))
-		json_set(file, "own", json_object_get(data));
+	}
 	free(text);
 	return file;
 }
