@@ -7,5 +7,6 @@ dist_man_MANS += \
 	man/errand-mcp.7 \
 	man/errand-parents.7 \
 	man/errand-spool.5 \
+	man/errand-tutorial.7 \
 	man/errand-worktrees.7 \
 	man/errand.1

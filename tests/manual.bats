@@ -2,9 +2,9 @@
 # --help, the manual and the completions agree with the table of commands, and the examples work.
 
 load helper
+load examples
 load screen
-
-TOP=$TESTS_DIR/..
+load worktree
 
 helped_commands() {
 	errand --help | awk '/^  [a-z]/ { print $1 }' | sort
@@ -31,29 +31,6 @@ documented_options() {
 				    $(i + 1) ~ /^(-[a-z-]+|[A-Za-z0-9])$/)
 					print command, "-" $(i + 1)
 		}' "$TOP/man/errand.1" | sort -u
-}
-
-# example PAGE N: its Nth literal block.
-example() {
-	awk -v wanted="$2" '/^\.Ed/ { within = 0 }
-		within && count == wanted { sub(/^\\&/, ""); gsub(/\\e/, "\\"); print }
-		/^\.Bd -literal/ { within = 1; count++ }' "$TOP/man/$1"
-}
-
-# Runs each "$ " line of stdin, and compares what it prints with the lines below it, if any.
-replay_session() {
-	local line command='' expected='' actual
-	while IFS= read -r line; do
-		if [[ $line != '$ '* ]]; then
-			expected+=${expected:+$'\n'}$line
-			continue
-		fi
-		if [[ $command ]]; then
-			actual=$(bash -c "$command" </dev/null) || fail "failed: $command"
-			[[ -z $expected ]] || assert_equal "$actual" "$expected"
-		fi
-		command=${line#'$ '} expected=''
-	done < <(cat && echo '$ ')
 }
 
 @test "--help, the manual and the completions have every command of the table, and no other" {
@@ -83,11 +60,50 @@ replay_session() {
 }
 
 @test "the README's sessions are true" {
-	codex_runs cat
+	codex_runs 'echo fixed | tee login'
 	replays claude plain
-	sed -n '/^    \$ /,/^$/s/^    //p' "$TOP/README" >session
-	grep -q 'errand run' session
-	replay_session <session
+	enter_repository
+	echo 'test: ; true' >Makefile
+	git add Makefile
+	git commit -qm 'Add a test'
+	sed -n '/^    \$ /,/^$/s/^    //p' "$TOP/README" | replay_session
+	assert_job 2 '.check.status == "passed"'
+	assert_equal "$(<login)" fixed
+}
+
+@test "the README lists every page of the manual" {
+	local page
+	for page in "$TOP"/man/*.[1-8]; do
+		page=${page##*/}
+		grep -qF "    ${page%.*}(${page##*.}) " "$TOP/README" || fail "not listed: $page"
+	done
+}
+
+# packages_for [ARGUMENT...]: what bootstrap installs on a machine that has nothing.
+packages_for() {
+	local program
+	cp "$TOP/bootstrap" .
+	for program in autoreconf dpkg-query make; do
+		ln -sf /bin/true "$TEST_DIR/bin/$program"
+	done
+	printf '#!/bin/sh\nexec "$@"\n' >"$TEST_DIR/bin/sudo"
+	printf '#!/bin/sh\necho "$@"\n' >"$TEST_DIR/bin/apt-get"
+	printf '#!/bin/sh\necho "$@" >configured\n' >configure
+	chmod +x "$TEST_DIR"/bin/{sudo,apt-get} configure
+	./bootstrap "$@" | tr ' ' '\n'
+}
+
+@test "bootstrap --minimal leaves out what only the tests need" {
+	run -0 packages_for --prefix=/opt --minimal CFLAGS=-O0
+	assert_line gcc
+	assert_line bubblewrap
+	assert_line git
+	refute_line --regexp '^(bats|fish|zsh|vim|neovim|emacs-nox|jq)$'
+	assert_equal "$(<configured)" '--quiet --prefix=/opt CFLAGS=-O0'
+	run -0 packages_for
+	assert_line gcc
+	assert_line bats
+	assert_line fish
 }
 
 @test "the manual's sessions are true" {
@@ -95,6 +111,7 @@ replay_session() {
 	codex_runs cat
 	replays claude plain
 	for page in "$TOP"/man/*.[1-8]; do
+		[[ $page != */errand-tutorial.7 ]] || continue # agents/tutorial.bats runs that one
 		for number in $(seq "$(grep -c '^\.Bd -literal' "$page")"); do
 			example "${page##*/}" "$number" >session
 			[[ $(<session) == '$ '* ]] || continue
