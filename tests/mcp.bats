@@ -60,7 +60,7 @@ load mcp
 @test "the tools are listed with their schemas" {
 	run -0 converse '{"jsonrpc":"2.0","id":1,"method":"tools/list"}'
 	assert_json "$output" '.result.tools | map(.name) == ["run", "wait", "jobs", "result", "steer",
-		"interrupt", "cancel", "agents", "logs", "diff", "apply", "retry"] and .[0].inputSchema.required == ["agent", "prompt"]'
+		"interrupt", "cancel", "agents", "logs", "diff", "apply", "retry", "answer"] and .[0].inputSchema.required == ["agent", "prompt"]'
 }
 
 @test "bad arguments are errors that a model can read, and start nothing" {

@@ -59,7 +59,7 @@ static bool admit(struct handover *handover, const struct notice *notice)
 
 	if (!handover->receiver->together)
 		return true;
-	handover->lines_cost += view_markdown_line_cost(room, notice->job, notice->turn);
+	handover->lines_cost += view_markdown_line_cost(room, notice);
 	handover->full =
 		handover->count == HANDOVER_NOTICE_LIMIT ||
 		(handover->count && handover->lines_cost > view_markdown_line_budget(room));

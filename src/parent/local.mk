@@ -14,6 +14,7 @@ liberrand_a_SOURCES += \
 	src/parent/mcp/task.c src/parent/mcp/task.h \
 	src/parent/mcp/tool.c src/parent/mcp/tool.h \
 	src/parent/mcp/tools_agents.c \
+	src/parent/mcp/tools_answer.c \
 	src/parent/mcp/tools_logs.c \
 	src/parent/mcp/tools_query.c \
 	src/parent/mcp/tools_retry.c \

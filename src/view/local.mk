@@ -6,6 +6,7 @@ liberrand_a_SOURCES += \
 	src/view/markdown_history.c \
 	src/view/markdown_jobs.c src/view/markdown_jobs.h \
 	src/view/markdown_notice.c src/view/markdown_notice.h \
+	src/view/markdown_question.c src/view/markdown_question.h \
 	src/view/markdown_text.c src/view/markdown_text.h \
 	src/view/phrase.c src/view/phrase.h \
 	src/view/plain.c src/view/plain.h \

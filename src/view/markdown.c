@@ -14,6 +14,7 @@ enum {
 
 /* The sentences below the notices' lines, in the order in which they are given room. */
 enum advice {
+	ADVICE_ASKING,
 	ADVICE_UNDELIVERED,
 	ADVICE_BODIES,
 	ADVICE_UNSETTLED,
@@ -43,11 +44,11 @@ size_t view_markdown_line_budget(struct room room)
 	return budget - (budget / 2 < ADVICE_RESERVE ? budget / 2 : ADVICE_RESERVE);
 }
 
-size_t view_markdown_line_cost(struct room room, const struct job *job, size_t turn)
+size_t view_markdown_line_cost(struct room room, const struct notice *notice)
 {
 	struct buffer line = { 0 };
 
-	markdown_notice_line(&line, job, turn);
+	markdown_notice_line(&line, notice);
 
 	size_t cost = room_cost(room, &line);
 
@@ -72,14 +73,23 @@ static void add_notice_lines(struct page *page)
 		for (size_t i = 0; i < report->notice_count; i++) {
 			const struct notice *notice = &report->notices[i];
 
-			if (section_of(notice->job, notice->turn) != section)
+			if (section_of_notice(notice) != section)
 				continue;
-			markdown_notice_line(&page->top, notice->job, notice->turn);
+			markdown_notice_line(&page->top, notice);
 			*slot++ = (struct body_slot){ .notice = notice, .section = section };
 		}
 	}
 	if (!room_spend(&page->left, block_cost(page, &page->top)))
 		page->left = 0;
+}
+
+static void advise_asking(struct buffer *out, const struct page *page)
+{
+	size_t count = page->lines->asking;
+
+	if (count)
+		buffer_printf(out, "%zu job%s stopped until you reply with `%sanswer`.\n", count,
+			      count == 1 ? " is" : "s are", page->report->tools ? "" : "errand ");
 }
 
 static void advise_undelivered(struct buffer *out, const struct page *page)
@@ -102,13 +112,17 @@ static void advise_unsettled(struct buffer *out, const struct page *page)
 {
 	const struct report *report = page->report;
 	const char *prefix = report->tools ? "" : "errand ";
-	size_t count = page->lines->unsettled;
+
+	/* To wait for a job that asks, or to leave it be, would be the wrong advice. */
+	size_t count = page->lines->unsettled - (report->ending ? 0 : page->lines->asking);
 
 	if (report->timed_out)
 		buffer_printf(out, "The wait timed out.%s", count ? " " : " Wait again.\n");
 	if (!count)
 		return;
-	buffer_printf(out, "%zu job%s not ended. ", count, count == 1 ? " has" : "s have");
+	buffer_printf(out, "%zu %sjob%s not ended. ", count,
+		      count < page->lines->unsettled ? "other " : "",
+		      count == 1 ? " has" : "s have");
 	if (report->ending)
 		buffer_printf(out,
 			      "If you stop now, this session ends and cancels such jobs: "
@@ -139,6 +153,7 @@ static void add_advice(struct page *page)
 {
 	const struct report *report = page->report;
 
+	advise_asking(&page->advice[ADVICE_ASKING], page);
 	advise_undelivered(&page->advice[ADVICE_UNDELIVERED], page);
 	advise_unsettled(&page->advice[ADVICE_UNSETTLED], page);
 	advise_stale(&page->advice[ADVICE_STALE], page);

@@ -1,9 +1,10 @@
 /*
  * A report: jobs for a model to read. It is never empty and never larger than its room.
  *
- * It begins with one line for each notice, failures first, and a few sentences on what to do next.
- * Then comes a section for each state, with the notices' bodies and a line for each other job. The
- * bodies share the room that is left, and a body that is cut says how to read on.
+ * It begins with one line for each notice, questions and failures first, and a few sentences on
+ * what to do next. Then comes a section for each state, with the notices' bodies and a line for
+ * each other job. The bodies share the room that is left, and a body that is cut says how to read
+ * on.
  */
 #ifndef VIEW_MARKDOWN_H
 #define VIEW_MARKDOWN_H
@@ -29,9 +30,9 @@ struct report {
 	msec now;
 };
 
-/* How much of a room the notices' lines may use together, and how much one turn's line uses. */
+/* How much of a room the notices' lines may use together, and how much one notice's line uses. */
 size_t view_markdown_line_budget(struct room room);
-size_t view_markdown_line_cost(struct room room, const struct job *job, size_t turn);
+size_t view_markdown_line_cost(struct room room, const struct notice *notice);
 
 /* Appends the report that `lines` was begun with; see view/markdown_jobs.h. */
 void view_markdown_report(struct buffer *out, struct job_lines *lines);

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "view/facts.h"
+#include "view/markdown_question.h"
 #include "view/markdown_text.h"
 #include "view/phrase.h"
 
@@ -14,18 +15,14 @@ enum {
 };
 
 const char *const section_headings[SECTION_COUNT] = {
-	[SECTION_FAILED] = "Failed",
-	[SECTION_INTERRUPTED] = "Interrupted",
-	[SECTION_CANCELLED] = "Cancelled",
-	[SECTION_COMPLETED] = "Completed",
-	[SECTION_RUNNING] = "Still running",
-	[SECTION_QUEUED] = "Queued",
-	[SECTION_TEAM] = "Team",
-	[SECTION_OTHERS] = "For other owners",
-	[SECTION_KEEPERLESS] = "Running with no keeper",
+	[SECTION_QUESTIONS] = "Questions",     [SECTION_FAILED] = "Failed",
+	[SECTION_INTERRUPTED] = "Interrupted", [SECTION_CANCELLED] = "Cancelled",
+	[SECTION_COMPLETED] = "Completed",     [SECTION_RUNNING] = "Still running",
+	[SECTION_QUEUED] = "Queued",	       [SECTION_TEAM] = "Team",
+	[SECTION_OTHERS] = "For other owners", [SECTION_KEEPERLESS] = "Running with no keeper",
 };
 
-enum section section_of(const struct job *job, size_t turn)
+static enum section section_of(const struct job *job, size_t turn)
 {
 	static const enum section sections[STATE_COUNT] = {
 		[STATE_QUEUED] = SECTION_QUEUED,       [STATE_RUNNING] = SECTION_RUNNING,
@@ -36,12 +33,17 @@ enum section section_of(const struct job *job, size_t turn)
 	return job->spec.quiescent ? SECTION_TEAM : sections[job_turn(job, turn)->outcome.state];
 }
 
+enum section section_of_notice(const struct notice *notice)
+{
+	return notice_question(notice) ? SECTION_QUESTIONS : section_of(notice->job, notice->turn);
+}
+
 void job_lines_begin(struct job_lines *lines, const struct report *report)
 {
 	*lines = (struct job_lines){ .report = report };
 	for (size_t i = 0; i < report->notice_count; i++)
 		index_put(&lines->reported, report->notices[i].job->id,
-			  (int64_t)report->notices[i].turn, lines);
+			  notice_id_key(notice_id(&report->notices[i])), lines);
 }
 
 void job_lines_free(struct job_lines *lines)
@@ -113,11 +115,22 @@ static void add_progress(struct buffer *out, const struct job_lines *lines, cons
 	}
 }
 
+static bool is_reported(struct job_lines *lines, struct notice_id id)
+{
+	return index_get(&lines->reported, id.record, notice_id_key(id));
+}
+
+static void add_question(struct buffer *out, const struct job *job)
+{
+	buffer_printf(out, "; question %s ", notice_id_text(job, notice_id_of_question(job)).text);
+	markdown_question_summary(out, job_open_question(job), MARKDOWN_EXCERPT);
+}
+
 /* A notice is on record as undelivered until the report that holds it has been written. */
 static bool is_yet_to_come(struct job_lines *lines, const struct job *job, size_t turn)
 {
 	return turn_undelivered(job_turn(job, turn)) &&
-	       !index_get(&lines->reported, job->id, (int64_t)turn);
+	       !is_reported(lines, (struct notice_id){ .record = job->id, .turn = turn });
 }
 
 static void add_undelivered(struct buffer *out, struct job_lines *lines, const struct job *job)
@@ -157,7 +170,7 @@ static void add_keeperless(struct job_lines *lines, const struct job *job, bool 
 static enum rank rank_of(const struct job *job, size_t undelivered)
 {
 	if (job_state(job) == STATE_RUNNING)
-		return job->stale ? RANK_WARNING : RANK_RUNNING;
+		return job->stale || job_open_question(job) ? RANK_WARNING : RANK_RUNNING;
 	if (undelivered)
 		return RANK_UNDELIVERED;
 	return job_settled(job) ? RANK_DELIVERED : RANK_QUEUED;
@@ -176,7 +189,14 @@ void job_lines_add(struct job_lines *lines, const struct job *job)
 		return;
 	}
 	lines->stale += job_state(job) == STATE_RUNNING && job->stale;
-	if (!undelivered && index_get(&lines->reported, job->id, (int64_t)job->turn_count))
+	lines->asking += job_open_question(job) != NULL;
+
+	struct notice_id latest =
+		job_open_question(job)
+			? notice_id_of_question(job)
+			: (struct notice_id){ .record = job->id, .turn = job->turn_count };
+
+	if (!undelivered && is_reported(lines, latest))
 		return;
 
 	struct buffer *out =
@@ -187,6 +207,8 @@ void job_lines_add(struct job_lines *lines, const struct job *job)
 	if (job_settled(job))
 		markdown_excerpt(out, "; error ", job_last_turn(job)->outcome.error,
 				 MARKDOWN_EXCERPT);
+	else if (job_open_question(job))
+		add_question(out, job);
 	else
 		add_progress(out, lines, job);
 	add_undelivered(out, lines, job);

@@ -10,6 +10,7 @@
 
 /* In the order in which they are printed. */
 enum section {
+	SECTION_QUESTIONS,
 	SECTION_FAILED,
 	SECTION_INTERRUPTED,
 	SECTION_CANCELLED,
@@ -35,7 +36,7 @@ enum rank {
 
 struct job_lines {
 	const struct report *report;
-	struct index reported; /* the report's notices, by id and turn */
+	struct index reported; /* the report's notices, by job and notice_id_key() */
 
 	struct job_line {
 		enum section section;
@@ -46,16 +47,16 @@ struct job_lines {
 	size_t count;
 	size_t kept[RANK_COUNT], kept_cost[RANK_COUNT];
 
-	size_t totals[SECTION_COUNT]; /* jobs, whether or not their lines were kept */
-	bool opened[SECTION_COUNT];   /* there is room for at least the heading and the count */
-	size_t unsettled, stale;      /* the reader's jobs */
-	size_t undelivered;	      /* the reader's notices that are not in the report */
+	size_t totals[SECTION_COUNT];	 /* jobs, whether or not their lines were kept */
+	bool opened[SECTION_COUNT];	 /* there is room for at least the heading and the count */
+	size_t unsettled, stale, asking; /* the reader's jobs */
+	size_t undelivered;		 /* the reader's notices that are not in the report */
 	size_t others_running;
 };
 
 extern const char *const section_headings[SECTION_COUNT];
 
-enum section section_of(const struct job *job, size_t turn);
+enum section section_of_notice(const struct notice *notice);
 
 void job_lines_begin(struct job_lines *lines, const struct report *report);
 void job_lines_free(struct job_lines *lines);

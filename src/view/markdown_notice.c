@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/units.h"
 #include "view/facts.h"
+#include "view/markdown_question.h"
 #include "view/markdown_text.h"
 #include "view/phrase.h"
 
@@ -35,15 +36,11 @@ static const char *explanation(const struct job *job, size_t turn)
 	return reason == REASON_SHUTDOWN ? "it was stopped because errand was shut down" : NULL;
 }
 
-void markdown_notice_line(struct buffer *out, const struct job *job, size_t turn)
+static void add_ending_line(struct buffer *out, const struct job *job, size_t turn)
 {
 	const struct outcome *outcome = &job_turn(job, turn)->outcome;
 	size_t start = out->length;
 
-	if (job->spec.quiescent) {
-		buffer_printf(out, "- notice q" JOB_ID ": the team is quiet\n", job->id);
-		return;
-	}
 	for (size_t limit = LINE_EXCERPT; limit > 0; limit /= 2) {
 		buffer_truncate(out, start);
 		buffer_add_text(out, "- ");
@@ -70,6 +67,16 @@ void markdown_notice_line(struct buffer *out, const struct job *job, size_t turn
 	buffer_add_char(out, ' ');
 	phrase_outcome(out, outcome);
 	buffer_add_char(out, '\n');
+}
+
+void markdown_notice_line(struct buffer *out, const struct notice *notice)
+{
+	if (notice_kind(notice) == NOTICE_QUESTION)
+		markdown_question_line(out, notice);
+	else if (notice_kind(notice) == NOTICE_QUIESCENT)
+		buffer_printf(out, "- notice q" JOB_ID ": the team is quiet\n", notice->job->id);
+	else
+		add_ending_line(out, notice->job, notice->turn);
 }
 
 static size_t cost_of(const struct body *body, const struct buffer *text)
@@ -366,7 +373,11 @@ void markdown_notice_body(struct buffer *out, const struct report *report,
 	struct body body = { out, report, notice, report->tools ? VOICE_TOOLS : VOICE_MARKDOWN,
 			     budget };
 
-	if (notice->job->spec.quiescent) {
+	if (notice_kind(notice) == NOTICE_QUESTION) {
+		markdown_question_body(out, report, notice, budget);
+		return;
+	}
+	if (notice_kind(notice) == NOTICE_QUIESCENT) {
 		buffer_add_text(out, PHRASE_QUIESCENT "\n");
 		return;
 	}

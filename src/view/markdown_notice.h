@@ -8,8 +8,8 @@ enum {
 	MARKDOWN_LEAST_BODY = 400 /* a heading, how to read on, and a little of the result */
 };
 
-/* Appends the line that says how a turn ended. It is shorter than half of ROOM_LEAST. */
-void markdown_notice_line(struct buffer *out, const struct job *job, size_t turn);
+/* Appends the notice's line. It is shorter than half of ROOM_LEAST. */
+void markdown_notice_line(struct buffer *out, const struct notice *notice);
 
 /*
  * Appends the body to an empty buffer. The body uses no more than `budget` of the report's room,

@@ -159,7 +159,7 @@ check_subagent() {
 		while errand jobs --json | grep -Eq "\"state\":\"(queued|running)"; do sleep 0.1; done'
 	echo 'mark subagent' >>script
 	say "$1" "$(call "$2" "{$3,\"prompt\":$(hidden 'MOCK:steps <<["sh script",["wait",{}]]>>')}")" "$4"
-	assert_json "$(requests_of subagent)" 'any(.results[]; contains("has to name its jobs"))'
+	assert_json "$(requests_of subagent)" 'any(.[].results[]; contains("has to name its jobs"))'
 	assert_json "$(requests_of subagent)" 'length > 0 and all(.marks | index("parents") | not)'
 	has_heard parents
 }

@@ -11,12 +11,20 @@ end_job() {
 	assert_heard_once "$2"
 }
 
-# The parent is killed in a tool, with a result that it has not been given and a job that runs on.
+# gemini drops an Enter that it reads soon after a paste, as it may on a busy machine.
+has_entered_tool() {
+	at_gate tool || { press Enter && false; }
+}
+
+# crash CLI: the parent is killed in a tool, with a result that it has not been given and a job that runs on.
 crash() {
 	write_script 'mkdir once || exit; errand run -- mark early; errand run -- gate late mark late; gate tool'
 	type_in 'MOCK:sh <<sh script>>'
-	await at_gate tool
+	await has_entered_tool
 	await_settled 1
+
+	# claude saves a conversation a moment after it begins. Until then there is none to continue.
+	[[ $1 != claude ]] || await grep -rqs '"tool_use"' ~/.claude/projects
 	kill_tree "$(cat pid)"
 	open_gate tool
 	assert_job 1 '.delivery.state == "pending"'
@@ -70,7 +78,7 @@ check_escape() {
 check_crash_and_wake() {
 	use "$1"
 	open_tui "$1"
-	crash
+	crash "$1"
 	open_tui "$1" --continue
 	await has_heard early
 	end_job 2 late
@@ -84,7 +92,7 @@ check_crash_and_wake() {
 check_crash_and_prompt() {
 	use "$1"
 	open_tui "$1"
-	crash
+	crash "$1"
 	open_gate late
 	await_settled 2
 	say_again "$1" MOCK:plain

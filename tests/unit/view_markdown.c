@@ -149,6 +149,49 @@ TEST(view_markdown_says_what_to_do_about_unsettled_jobs)
 	job_free(&job);
 }
 
+static struct notice ask(struct job *job, struct question question)
+{
+	question.turn = job->turn_count;
+	question.asked_at = SAMPLE_NOW - MINUTE;
+	job->spec.ask_timeout = HOUR;
+	*APPEND(job->questions, job->question_count) = question;
+	return notice_new(job, notice_id_of_question(job));
+}
+
+TEST(view_markdown_puts_a_question_first_and_says_how_to_answer)
+{
+	struct job failed = sample_command(1), live[] = { sample_agent(2), sample_agent(3) };
+	struct notice notices[] = {
+		sample_notice(&failed, ""),
+		ask(&live[0], (struct question){ .tool = "Bash",
+						 .text = "make install",
+						 .input = "{\"cwd\":\"/src\"}",
+						 .needs = ACCESS_FULL }),
+	};
+	struct report report = { .notices = notices, .notice_count = 2, .tools = true };
+
+	sample_settle(&failed, REASON_EXIT, 1);
+	CHECK_HOLDS(rendered_with(report, live, 2, 2),
+		    "- question 2.q1: job 2 asks to use `Bash`: `make install`\n- job 1 failed");
+	CHECK_HOLDS(out.data, "1 job is stopped until you reply with `answer`.\n\n"
+			      "1 other job has not ended.");
+	CHECK_HOLDS(out.data,
+		    "## Questions\n\n### question 2.q1\n- it waits until you call `answer`");
+	CHECK_HOLDS(out.data, "- allowing it takes full access\n- with no answer within 59m");
+	CHECK_HOLDS(out.data, "    make install\n    cwd: /src\n```\n");
+	CHECK(!strstr(out.data, "job 2 running"));
+
+	/* Every later report reminds the reader, and does not tell it to wait. */
+	CHECK_HOLDS(rendered_with((struct report){ 0 }, live, 1, 1),
+		    "; question 2.q1 asks to use `Bash`: `make install`\n");
+	CHECK_HOLDS(out.data, "reply with `errand answer`");
+	CHECK(!strstr(out.data, "wait"));
+	notice_free(&notices[0]);
+	job_free(&failed);
+	job_free(&live[0]);
+	job_free(&live[1]);
+}
+
 static void add_random_text(struct buffer *text, uint64_t most)
 {
 	static const char *const pieces[] = { "word ",
@@ -183,6 +226,14 @@ static struct notice random_notice(struct job *job)
 						   REASON_LOST };
 	struct notice notice = { .job = job, .turn = 1, .result_path = xstrdup("/a/long/path") };
 
+	if (job->spec.agent && check_random(3) == 0) {
+		const char *text = random_text(job);
+
+		notice_free(&notice);
+		return ask(job, (struct question){ .text = text ? text : "",
+						   .tool = random_text(job),
+						   .needs = ACCESS_EDIT });
+	}
 	sample_settle(job, reasons[check_random(COUNT_OF(reasons))], 1)->error = random_text(job);
 	add_random_text(&notice.result, 20000);
 	add_random_text(&notice.stderr_tail, check_random(2) * NOTICE_STDERR_LIMIT);
@@ -204,9 +255,11 @@ static size_t count_lines(const char *text)
 /* A notice has its line, and either a body or the sentence that says how to get it. */
 static void check_reported(const struct notice *notice)
 {
-	char *line = xasprintf("- job " JOB_ID " %s", notice->job->id,
-			       state_names[job_state(notice->job)]);
-	char *heading = xasprintf("### job " JOB_ID, notice->job->id);
+	const char *noun = notice->question ? "question" : "job";
+	char *line = notice->question ? xasprintf("- question " JOB_ID ".q1: ", notice->job->id)
+				      : xasprintf("- job " JOB_ID " %s", notice->job->id,
+						  state_names[job_state(notice->job)]);
+	char *heading = xasprintf("### %s " JOB_ID, noun, notice->job->id);
 
 	CHECK_HOLDS(out.data, line);
 	CHECK(strstr(out.data, heading) || strstr(out.data, "Not every result fits"));
@@ -242,7 +295,7 @@ TEST(view_markdown_fits_any_room)
 
 			struct notice notice = random_notice(&jobs[i]);
 
-			if (room_spend(&budget, view_markdown_line_cost(report.room, &jobs[i], 1)))
+			if (room_spend(&budget, view_markdown_line_cost(report.room, &notice)))
 				notices[report.notice_count++] = notice;
 			else
 				notice_free(&notice);

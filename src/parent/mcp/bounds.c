@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-static enum access ceiling(const struct caller *caller)
+enum access bounds_ceiling(const struct caller *caller)
 {
 	enum access own = caller_access(caller), offered = caller->settings.mcp.access;
 
@@ -27,7 +27,7 @@ const char *bounds_directory(struct caller *caller, const char *path)
 {
 	const char *real = resolve(caller, path);
 
-	if (!real || ceiling(caller) == ACCESS_FULL)
+	if (!real || bounds_ceiling(caller) == ACCESS_FULL)
 		return real;
 
 	const char *root = resolve(caller, ".");
@@ -47,7 +47,7 @@ const char *bounds_directory(struct caller *caller, const char *path)
 
 int bounds_require(const struct caller *caller, enum access needed, const char *why)
 {
-	enum access most = ceiling(caller);
+	enum access most = bounds_ceiling(caller);
 
 	if (most >= needed)
 		return 0;
@@ -60,7 +60,7 @@ int bounds_require(const struct caller *caller, enum access needed, const char *
 
 int bounds_admit(struct caller *caller, struct job_spec *spec)
 {
-	enum access most = ceiling(caller);
+	enum access most = bounds_ceiling(caller);
 
 	if (spec->access > most)
 		return error_set("these tools give at most %s access; ask for that or less%s",
@@ -70,6 +70,7 @@ int bounds_admit(struct caller *caller, struct job_spec *spec)
 					 : "");
 	if (caller->settings.agent.access > most)
 		caller->settings.agent.access = most;
+	caller->restricted = most != ACCESS_FULL;
 
 	/* A CLI could take a model's name that starts with a dash for an option. */
 	for (size_t i = 0; i < spec->models.count; i++)
@@ -104,13 +105,13 @@ int bounds_check_job(struct caller *caller, const struct job *job)
 		return error_set("job " JOB_ID
 				 " is a command, and these tools drive only agents; use a shell",
 				 job->id);
-	if (spec->access > ceiling(caller))
+	if (spec->access > bounds_ceiling(caller))
 		return error_set("job " JOB_ID
 				 " has %s access, and these tools give at most %s; use a shell",
 				 job->id, access_names[spec->access],
-				 access_names[ceiling(caller)]);
+				 access_names[bounds_ceiling(caller)]);
 
-	if (ceiling(caller) != ACCESS_FULL && is_wider(spec, &caller->inside.spec))
+	if (bounds_ceiling(caller) != ACCESS_FULL && is_wider(spec, &caller->inside.spec))
 		return error_set("job " JOB_ID
 				 " was given --network, --add-dir or --arg, which these "
 				 "tools cannot give; use a shell",

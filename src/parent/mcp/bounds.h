@@ -8,6 +8,9 @@
 
 #include "caller/caller.h"
 
+/* The most access that the tools give: [mcp] access, or the caller's own if that is less. */
+enum access bounds_ceiling(const struct caller *caller);
+
 /* Fails unless the tools have that access. `why` begins the message. */
 int bounds_require(const struct caller *caller, enum access needed, const char *why);
 

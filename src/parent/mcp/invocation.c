@@ -60,6 +60,17 @@ int invocation_jobs(struct invocation *invocation, struct list *jobs)
 	return scope_expand(&invocation->caller, jobs);
 }
 
+int invocation_find_asker(struct invocation *invocation, enum purpose purpose,
+			  struct target *target, struct job *job)
+{
+	const char *id = tool_text(invocation->arguments, "id"), *suffix = strstr(id, ".q");
+	char *name = xstrndup(id, suffix ? (size_t)(suffix - id) : strlen(id));
+	int status = scope_find(&invocation->caller, name, purpose, target, job);
+
+	free(name);
+	return status;
+}
+
 void invocation_set_ids(struct invocation *invocation, const struct ids *ids)
 {
 	json_object *array =
@@ -168,6 +179,19 @@ int invocation_wait(struct invocation *invocation, struct wait *wait)
 	if (status == 0 || invocation->responded || !wait->interrupted)
 		return status;
 	return invocation_report(invocation, (struct report){ .timed_out = true }, EXTENT_OPEN);
+}
+
+int invocation_follow(struct invocation *invocation, const struct target *targets, size_t count,
+		      bool fresh)
+{
+	struct wait wait = {
+		.targets = targets, .count = count, .fresh = fresh, .deadline = NEVER
+	};
+
+	if (!tool_flag(invocation->arguments, "background"))
+		return invocation_wait(invocation, &wait);
+	invocation_add_next_step(invocation);
+	return 0;
 }
 
 static int run_as_caller(struct invocation *invocation, const struct tool *tool,

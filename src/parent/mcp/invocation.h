@@ -13,6 +13,12 @@
 #include "parent/mcp/client.h"
 #include "parent/mcp/tool.h"
 
+/* The parameter of a tool that ends with invocation_follow(). */
+#define INVOCATION_BACKGROUND                                                                      \
+	{                                                                                          \
+		"background", PARAMETER_FLAG, false, "Return at once, not waiting for the job."    \
+	}
+
 enum tag {
 	TAG_NOTIFICATION = 'n',
 	TAG_RESPONSE = 'r'
@@ -42,6 +48,10 @@ void invocation_main(const struct tool *tool, const struct message *request, int
 /* Adds the jobs in the call's `ids` argument to the list, with each @GROUP expanded. */
 int invocation_jobs(struct invocation *invocation, struct list *jobs);
 
+/* Finds the job in the call's `id` argument, which may also be the id of one of its questions. */
+int invocation_find_asker(struct invocation *invocation, enum purpose purpose,
+			  struct target *target, struct job *job);
+
 /* Names in structuredContent the jobs that the call has started. */
 void invocation_set_ids(struct invocation *invocation, const struct ids *ids);
 
@@ -59,5 +69,12 @@ int invocation_report(struct invocation *invocation, struct report report, enum 
  * interrupt, and brings its deadline forward to the longest that the client allows.
  */
 int invocation_wait(struct invocation *invocation, struct wait *wait);
+
+/*
+ * Waits for jobs that the call has set going; or, if the call has `background`, only says how their
+ * results will come. With `fresh`, a job that fails makes the call an error.
+ */
+int invocation_follow(struct invocation *invocation, const struct target *targets, size_t count,
+		      bool fresh);
 
 #endif

@@ -12,7 +12,8 @@
 static const struct tool *const tools[] = { &run_tool,	  &wait_tool,	&jobs_tool,
 					    &result_tool, &steer_tool,	&interrupt_tool,
 					    &cancel_tool, &agents_tool, &logs_tool,
-					    &diff_tool,	  &apply_tool,	&retry_tool };
+					    &diff_tool,	  &apply_tool,	&retry_tool,
+					    &answer_tool };
 
 static const struct {
 	const char *schema, *wanted;

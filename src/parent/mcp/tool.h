@@ -42,7 +42,7 @@ struct tool {
 };
 
 extern const struct tool run_tool, wait_tool, jobs_tool, result_tool, steer_tool, interrupt_tool,
-	cancel_tool, agents_tool, logs_tool, diff_tool, apply_tool, retry_tool;
+	cancel_tool, agents_tool, logs_tool, diff_tool, apply_tool, retry_tool, answer_tool;
 
 const struct tool *tool_find(const char *name); /* or NULL */
 

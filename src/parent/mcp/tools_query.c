@@ -1,5 +1,6 @@
 /* The tools that only ask: wait, jobs and result. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/units.h"
 #include "parent/mcp/invocation.h"
@@ -49,8 +50,8 @@ static const struct parameter wait_parameters[] = {
 const struct tool wait_tool = {
 	.name = "wait",
 	.description =
-		"Wait until your jobs have ended, and collect their answers. It blocks for as "
-		"long as your client allows; if it times out, the jobs go on.",
+		"Wait until your jobs have ended or one asks a question, and collect their answers. It "
+		"blocks for as long as your client allows; if it times out, the jobs go on.",
 	.parameters = wait_parameters,
 	.harmless = true,
 	.local = true,
@@ -152,22 +153,43 @@ static int add_result(struct invocation *invocation, const struct job *job, size
 	return status;
 }
 
+/* The rest of one question must never be taken from the next, so a closed one is refused. */
+static int add_question(struct invocation *invocation, const struct job *job, const char *suffix)
+{
+	if (!job_open_question(job) ||
+	    (suffix && (size_t)id_parse(suffix + 2) != job->question_count))
+		return error_set("that question is not open; `jobs` shows what job " JOB_ID
+				 " is doing now",
+				 job->id);
+
+	struct notice notice = notice_new(job, notice_id_of_question(job));
+
+	if (tool_size(invocation->arguments, "offset", &notice.result_offset) < 0)
+		return -1;
+	return invocation_report(
+		invocation, (struct report){ .notices = &notice, .notice_count = 1 }, EXTENT_OPEN);
+}
+
 static int show_result(struct invocation *invocation)
 {
+	const char *suffix = strstr(tool_text(invocation->arguments, "id"), ".q");
 	struct target target;
 	struct job job;
-	int status = scope_find(&invocation->caller, tool_text(invocation->arguments, "id"),
-				PURPOSE_LOOK, &target, &job);
 
-	if (status == 0)
-		status = add_result(invocation, &job, target.turn);
+	if (invocation_find_asker(invocation, PURPOSE_LOOK, &target, &job) < 0)
+		return -1;
+
+	bool asks = job_open_question(&job) && target.turn == job.turn_count;
+	int status = suffix || asks ? add_question(invocation, &job, suffix)
+				    : add_result(invocation, &job, target.turn);
+
 	job_free(&job);
 	return status;
 }
 
 static const struct parameter result_parameters[] = {
 	{ "id", PARAMETER_JOB, true,
-	  "The job's id or name; JOB.TURN, as in 3.1, for an earlier turn." },
+	  "The job's id or name; JOB.TURN, as in 3.1, for an earlier turn; or a question's id." },
 	{ "offset", PARAMETER_NUMBER, false, "Read on from this byte of an answer that was cut." },
 	{ 0 },
 };

@@ -8,24 +8,6 @@
 #include "parent/mcp/bounds.h"
 #include "parent/mcp/invocation.h"
 
-#define BACKGROUND                                                                                 \
-	{                                                                                          \
-		"background", PARAMETER_FLAG, false, "Return at once, not waiting for the answer." \
-	}
-
-static int wait_for_jobs(struct invocation *invocation, const struct target *targets, size_t count,
-			 bool fresh)
-{
-	struct wait wait = {
-		.targets = targets, .count = count, .fresh = fresh, .deadline = NEVER
-	};
-
-	if (!tool_flag(invocation->arguments, "background"))
-		return invocation_wait(invocation, &wait);
-	invocation_add_next_step(invocation);
-	return 0;
-}
-
 /* An option's name as an argument of the tool: with _ for each -. */
 static const char *argument_name(enum run_option_id id)
 {
@@ -62,7 +44,7 @@ static const struct parameter *run_parameters(void)
 	static const struct parameter own[] = {
 		{ "prompt", PARAMETER_TEXT, true,
 		  "The whole task: goal, files, constraints, and what to report back." },
-		BACKGROUND,
+		INVOCATION_BACKGROUND,
 	};
 	static struct parameter all[RUN_OPTION_COUNT + COUNT_OF(own) + 1];
 	struct parameter *next = all;
@@ -139,8 +121,8 @@ static int submit(struct invocation *invocation, const struct request *request)
 		announce(&invocation->text, &submission);
 		invocation_set_ids(invocation, &submission.ids);
 		targets = submit_targets(&submission, &invocation->caller);
-		status = targets ? wait_for_jobs(invocation, targets, submission.ids.count,
-						 !submission.known)
+		status = targets ? invocation_follow(invocation, targets, submission.ids.count,
+						     !submission.known)
 				 : -1;
 	}
 	free(targets);
@@ -167,9 +149,9 @@ const struct tool run_tool = {
 	.name = "run",
 	.description =
 		"Hand a task to another coding agent. It sees your files but none of this "
-		"conversation, and cannot ask questions, so make the prompt complete. Waits for the "
-		"answer for as long as your client allows; after that the job goes on. Start "
-		"independent or long tasks with `background`.",
+		"conversation, and without `ask` it cannot ask questions, so make the prompt complete. "
+		"Waits for the answer for as long as your client allows; after that the job goes on. "
+		"Start independent or long tasks with `background`.",
 	.make_parameters = run_parameters,
 	.run = run,
 };
@@ -222,15 +204,16 @@ static int steer(struct invocation *invocation)
 		      target.id);
 
 	/* A teammate's answer goes to the lead. */
-	return owned ? wait_for_jobs(invocation, &(struct target){ target.id, steering.turn, true },
-				     1, true)
+	return owned ? invocation_follow(invocation,
+					 &(struct target){ target.id, steering.turn, true }, 1,
+					 true)
 		     : 0;
 }
 
 static const struct parameter steer_parameters[] = {
 	{ "id", PARAMETER_JOB, true, "The job's id or name." },
 	{ "message", PARAMETER_TEXT, true, "A correction, or a follow-up task." },
-	BACKGROUND,
+	INVOCATION_BACKGROUND,
 	{ 0 },
 };
 
