@@ -84,7 +84,8 @@ int help_overview(void)
 
 	buffer_add_text(
 		&out,
-		"usage: errand COMMAND [OPTION...] [ARGUMENT...]\n\n"
+		"usage: errand COMMAND [OPTION...] [ARGUMENT...]\n"
+		"       errand --version\n\n"
 		"Runs agents and commands in the background, and tells you how they ended.\n");
 	add_examples(&out, OVERVIEW_EXAMPLES);
 	for (const struct help_topic *topic = help_topics; topic->command; topic++) {
@@ -98,7 +99,9 @@ int help_overview(void)
 	for (const struct command *const *command = commands; *command; command++)
 		if (!(*command)->hidden && !help_topic_of((*command)->name))
 			add_command(&out, *command);
-	buffer_add_text(&out, "\nSee errand COMMAND --help, errand --version, and man errand.\n");
+	buffer_add_text(
+		&out,
+		"\nTo learn more, see errand COMMAND --help, man errand-tutorial and man errand.\n");
 	return stdout_finish(&out);
 }
 

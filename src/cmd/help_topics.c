@@ -32,7 +32,7 @@ const struct help_topic help_topics[] = {
 	{ "history", SECTION_LOOK, "errand history" },
 
 	{ "steer", SECTION_DIRECT, "errand steer 3 'leave the tests alone'" },
-	{ "answer", SECTION_DIRECT, "errand answer 3 allow" },
+	{ "answer", SECTION_DIRECT, "errand answer 3.q1 allow\nerrand answer 3.q2 'use the staging database'" },
 	{ "resume", SECTION_DIRECT, "errand resume -w 3 'now add a test for it'" },
 	{ "retry", SECTION_DIRECT, "errand retry @night\nerrand retry -m opus 3 4" },
 	{ "attach", SECTION_DIRECT, "errand attach 3" },
