@@ -203,3 +203,23 @@ states_are() {
 	run -1 errand run --each -w -- test {} != seven <<<$'six\nseven\neight'
 	assert_output --regexp 'job 2 \(for .?seven.?\) failed'
 }
+
+@test "a check of --each finds the whole line in ERRAND_ITEM" {
+	line="it's \$(long) $(printf 'x%.0s' {1..300})"
+	run --separate-stderr errand run --each -w --check 'printf %s "$ERRAND_ITEM" >got; : {}' -- true <<<"$line"
+	assert_success
+	assert_equal "$(<got)" "$line"
+	assert_regex "$stderr" '\{\} is not replaced in --check'
+}
+
+@test "apply @GROUP takes the jobs that completed, and names the rest" {
+	load worktree
+	enter_repository
+	printf '%s\n' good bad fine |
+		errand run --each --worktree --group night -- sh -c 'touch "$1"; [ "$1" != bad ]' sh {}
+	run -1 errand wait @night
+	run -0 errand apply @night
+	assert_line 'errand: left out 1 job of the group that has not completed (2); to apply such a job, give its id'
+	assert_prints $'?? fine\n?? good' git status -s
+	run -0 errand apply 2
+}

@@ -43,7 +43,7 @@ start_batch() {
 	assert_line --regexp '^ 7  failed +stub .*\$0\.25 .*chapter-07\.md.*  key: '
 	assert_line --regexp '^34  running +stub .*chapter-34\.md.*  Bash$'
 	assert_line '40 jobs: 5 queued, 2 running, 30 completed, 3 failed; $8.75'
-	assert_line '5 wait for a global slot (limit 2)'
+	assert_line '5 jobs wait for a global slot (limit 2)'
 	assert_equal "$(grep delivered <<<"$output")" '33 undelivered; errand inbox collects them'
 
 	on_screen 160
@@ -168,4 +168,11 @@ start_batch() {
 	refused 'is not a state' errand jobs --state=
 	refused "job '1' not found" errand jobs 2 1
 	refused 'errand show 2.1' errand jobs 2.1
+}
+
+@test "where a batch's title does not fit, its item stands for it" {
+	printf 'src/base/%s.c\n' buffer clock | errand run --each -w -- \
+		sh -c 'true is a command that takes more than half of the screen' sh {}
+	open_screen 'errand jobs'
+	await_screen '^ *2  completed .*  src/base/clock\.c$'
 }

@@ -9,7 +9,7 @@ setup() {
 	export ERRAND_OWNER=person
 }
 
-@test "wait heads each result with its job, and keeps a status line for what needs saying" {
+@test "wait heads each result with its job, adds what needs saying, and sums up" {
 	errand run --label greeting -- printf hello
 	errand run -- sh -c 'echo why >&2; exit 3'
 	errand run --timeout 50ms --label "slow $(printf 'x%.0s' {1..100})" -- gate never
@@ -21,7 +21,8 @@ setup() {
 	assert_line -n 2 --regexp '^==> job 2 failed \(exit 3\)'
 	assert_line -n 3 why
 	assert_line -n 4 --regexp '^==> job 3 failed \(timeout\).*: slow x+'
-	assert_line -n 5 --regexp '^errand: job 3 failed \(timeout\)'
+	assert_line -n 5 'errand: it went past --timeout 50ms'
+	assert_line -n 6 'errand: 1 completed, 2 failed (2 3)'
 }
 
 @test "a long wait shows what is done, failed, running and left, and then clears the line" {

@@ -351,7 +351,7 @@ queue_is() {
 	open_gate two
 	wait "$terminal"
 	wait "$waiter"
-	assert_equal "$(wc -l <screen)" 4
+	assert_equal "$(wc -l <screen)" 7 # two headings and results, the sum, and two gaps
 	assert_equal "$(grep -cv '^[[:print:]]* completed [[:print:]]*$' said)" 0
 }
 

@@ -236,7 +236,17 @@ enum spool_status scope_find(struct caller *caller, const char *text, enum purpo
 	return status;
 }
 
-int scope_expand(struct caller *caller, struct list *jobs)
+static bool has_completed(struct spool *spool, job_id id)
+{
+	struct job job;
+	bool completed = record_load(&job, spool, id, RECORD_PEEK) == SPOOL_OK &&
+			 job_state(&job) == STATE_COMPLETED;
+
+	job_free(&job);
+	return completed;
+}
+
+int scope_expand_completed(struct caller *caller, struct list *jobs, struct ids *left_out)
 {
 	struct list given = *jobs;
 	int status = 0;
@@ -249,12 +259,21 @@ int scope_expand(struct caller *caller, struct list *jobs)
 			status = find_group(caller, given.items[i] + 1, &ids);
 		else
 			list_add(jobs, given.items[i]);
-		for (size_t j = 0; j < ids.count; j++)
-			list_printf(jobs, JOB_ID, ids.items[j]);
+		for (size_t j = 0; j < ids.count; j++) {
+			if (left_out && !has_completed(&caller->spool, ids.items[j]))
+				ids_add(left_out, ids.items[j]);
+			else
+				list_printf(jobs, JOB_ID, ids.items[j]);
+		}
 		ids_free(&ids);
 	}
 	list_free(&given);
 	return status;
+}
+
+int scope_expand(struct caller *caller, struct list *jobs)
+{
+	return scope_expand_completed(caller, jobs, NULL);
 }
 
 struct elsewhere {

@@ -42,6 +42,9 @@ int scope_check_group(const char *name);
 /* Replaces each @GROUP among these ids and names by the ids of its jobs. Fails if it has none. */
 int scope_expand(struct caller *caller, struct list *jobs);
 
+/* As scope_expand(), but a group's jobs that have not completed go into `left_out` instead. */
+int scope_expand_completed(struct caller *caller, struct list *jobs, struct ids *left_out);
+
 /* How many of the caller's unsettled jobs scope_reaches() leaves out as another terminal's. */
 size_t scope_count_elsewhere(struct caller *caller);
 

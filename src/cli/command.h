@@ -47,6 +47,7 @@ struct command {
 	enum value operand;
 	bool runs_program; /* its first operand ends its own options */
 
+	bool own_groups;  /* it expands @GROUP itself */
 	bool scoped;	  /* it takes -A */
 	bool lists;	  /* and may from inside a job */
 	bool markdown;	  /* it takes --format markdown, and with that --max-bytes */

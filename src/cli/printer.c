@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/call.h"
 #include "cli/stdout.h"
 #include "delivery/report.h"
@@ -171,13 +172,63 @@ static int print_question(const struct printer *printer, const struct notice *no
 	return status;
 }
 
-/* On a terminal a heading says how the job ended, so an ordinary ending needs no status line. */
+/* Says what a heading leaves out, a line for each thing. */
+static void say_remarks(const struct notice *notice)
+{
+	const struct outcome *outcome = &job_turn(notice->job, notice->turn)->outcome;
+	struct list lines = { 0 };
+
+	if (outcome->error && outcome->reason != REASON_EXIT)
+		list_add_owned(&lines, text_clean(outcome->error));
+	phrase_brief_remarks(&lines, notice->job, notice->turn);
+	for (size_t i = 0; i < lines.count; i++)
+		log_say("%s", lines.items[i]);
+	list_free(&lines);
+}
+
+static void add_to_tally(struct printer *printer, const struct notice *notice)
+{
+	int64_t cost = job_progress(notice->job, notice->turn, notice->turn).usage.cost;
+
+	ids_add(&printer->ended[turn_urgency(job_turn(notice->job, notice->turn))],
+		notice->job->id);
+	printer->cost += cost == UNKNOWN ? 0 : cost;
+}
+
+/* After many results, the early failures have scrolled out of sight. */
+static void say_tally(const struct printer *printer)
+{
+	static const char *const words[URGENCY_COUNT] = { [URGENCY_FAILED] = "failed",
+							  [URGENCY_CANCELLED] = "cancelled",
+							  [URGENCY_COMPLETED] = "completed" };
+	struct buffer line = { 0 };
+
+	for (enum urgency urgency = URGENCY_COUNT; urgency-- > 0;) {
+		const struct ids *ids = &printer->ended[urgency];
+
+		if (!ids->count)
+			continue;
+		phrase_comma(&line, 0);
+		buffer_printf(&line, "%zu %s", ids->count, words[urgency]);
+		if (urgency != URGENCY_FAILED)
+			continue;
+		buffer_add_text(&line, " (");
+		phrase_ids(&line, ids);
+		buffer_add_char(&line, ')');
+	}
+	if (printer->cost)
+		buffer_printf(&line, "; %s", units_cost(printer->cost).text);
+	stdout_write(STDERR_FILENO, "\n", 1);
+	log_say("%s", buffer_text(&line));
+	buffer_free(&line);
+}
+
+/* On a terminal a heading says how the job ended, and takes the place of the status line. */
 static int print_plain(struct printer *printer, const struct notice *notice)
 {
 	bool terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
-	bool headed = terminal && !printer->terse && !notice->job->spec.quiescent;
-	bool silent =
-		(headed || (printer->terse && !is_failed_item(notice))) && is_ordinary(notice);
+	bool headed = terminal && !printer->terse && notice_kind(notice) == NOTICE_RESULT;
+	bool silent = headed || (printer->terse && !is_failed_item(notice) && is_ordinary(notice));
 	struct buffer text = { 0 };
 
 	if ((headed && print_heading(printer, notice) < 0) || print_result(printer, notice) < 0)
@@ -187,6 +238,10 @@ static int print_plain(struct printer *printer, const struct notice *notice)
 		stdout_write(STDERR_FILENO, "\n", 1);
 	stdout_write(STDERR_FILENO, text.data, text.length);
 	buffer_free(&text);
+	if (headed)
+		say_remarks(notice);
+	if (headed && printer->wait)
+		add_to_tally(printer, notice);
 	if (silent)
 		return 0;
 	view_status_line(&text, notice->job, notice->turn);
@@ -292,6 +347,10 @@ int printer_wait(struct printer *printer, struct wait *wait)
 	int status = wait_run(wait, &printer->call->caller);
 
 	printer_line_clear(&printer->line);
+	if (status == 0 && printer->headings > 1)
+		say_tally(printer);
+	for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++)
+		ids_free(&printer->ended[urgency]);
 	if (status < 0)
 		return -1;
 	if (wait->result == WAIT_TIMED_OUT)

@@ -19,6 +19,10 @@ struct printer {
 
 	struct printer_line line;
 	size_t headings; /* how many results have been given one */
+
+	/* Of the results that a wait has given headings. */
+	struct ids ended[URGENCY_COUNT];
+	int64_t cost;
 };
 
 /* The agent CLI of which the owner is a conversation, or NULL. */

@@ -5,6 +5,11 @@
 #include "base/log.h"
 #include "base/text.h"
 
+static bool has_placeholder(const char *command)
+{
+	return command && strstr(command, "{}");
+}
+
 /* GNU parallel's further placeholders. */
 static void check_placeholders(const char *word)
 {
@@ -37,6 +42,9 @@ void run_hints_say(const struct call *call, const struct request *request)
 		log_say("--access does not confine a command; it caps the agents that the command starts");
 	if (!request->agents.count && (request->given[RUN_NETWORK] || request->given[RUN_ADD_DIR]))
 		log_say("a command is not confined, so --network and --add-dir only say what it may pass on");
+	if (request->each &&
+	    (has_placeholder(request->spec.check) || has_placeholder(request->setup)))
+		log_say("{} is not replaced in --check or --setup, which a shell runs; write \"$ERRAND_ITEM\" there");
 	for (size_t i = 0; i < words->count; i++) {
 		const char *word = words->items[i];
 

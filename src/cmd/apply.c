@@ -136,11 +136,22 @@ static int run(struct call *call)
 {
 	struct rounds rounds = { .call = call,
 				 .resolve = call_has(call, "resolve") || call_has(call, "wait") };
-	int status = 0;
+	struct ids left_out = { 0 };
+	int status;
 
 	if (check_not_blank(call, "message") < 0 || check_not_blank(call, "check") < 0)
 		return -1;
 	list_add_all(&rounds.names, &call->operands);
+	status = scope_expand_completed(&call->caller, &rounds.names, &left_out);
+	if (left_out.count) {
+		struct buffer text = { 0 };
+
+		phrase_left_out(&text, &left_out);
+		log_say("%s", text.data);
+		buffer_free(&text);
+	}
+	rounds.gave_up = rounds.names.count == 0;
+	ids_free(&left_out);
 	for (int round = 0; status == 0 && rounds.names.count; round++) {
 		rounds.resolve = rounds.resolve && round < RESOLVE_ROUNDS;
 		status = run_round(&rounds);
@@ -169,6 +180,7 @@ const struct command apply_command = {
 	.least = 1,
 	.most = OPERANDS_ANY,
 	.operand = VALUE_JOB,
+	.own_groups = true,
 	.scoped = true,
 	.run = run,
 };

@@ -53,7 +53,8 @@ static int run_with_caller(struct call *call)
 	if (status == 0 && !command->no_recovery && runner_recover(&caller->spool) < 0 &&
 	    !caller->spool.unwritable)
 		log_error();
-	if (status == 0 && command->operand == VALUE_JOB && strstr(command->synopsis, "ID..."))
+	if (status == 0 && command->operand == VALUE_JOB && strstr(command->synopsis, "ID...") &&
+	    !command->own_groups)
 		status = scope_expand(caller, &call->operands);
 	if (status == 0)
 		status = command->run(call);

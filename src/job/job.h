@@ -63,7 +63,7 @@ struct job_spec {
 
 	const char *name, *key, *label, *intent, *category;
 	const char *summary;	  /* the start of its first prompt */
-	const char *item;	  /* the start of its line of --each */
+	const char *item;	  /* its line of --each */
 	struct list_view context; /* KEY=VALUE */
 
 	const char *agent;

@@ -190,6 +190,8 @@ static void set_job_variables(struct launch *launch, const struct spool *spool,
 	list_setenv(environment, "ERRAND_OWNER", owner_of_job(job->id).text);
 	list_setenv(environment, "ERRAND_SPOOL", spool->path);
 	list_setenv(environment, "ERRAND_MODEL", model ? model : "");
+	if (job->spec.check || job->spec.worktree.setup)
+		list_setenv(environment, "ERRAND_ITEM", job->spec.item);
 	list_setenv(environment, SWEEP_JOB_TOKEN, launch->token);
 	list_setenv(environment, SWEEP_PUSH_TOKEN, NULL);
 

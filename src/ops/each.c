@@ -7,10 +7,6 @@
 #include "base/units.h"
 #include "ops/prepare.h"
 
-enum {
-	ITEM_LIMIT = 200
-};
-
 #define MARK "{}"
 
 int each_split(const struct buffer *input, bool zero, struct list *lines)
@@ -90,7 +86,7 @@ void each_fill(struct each *each, const struct draft *pattern, const char *line)
 	else if (!placed)
 		list_add(&each->argv, line);
 	spec->argv = list_view(&each->argv);
-	spec->item = arena_strndup(&each->arena, line, text_cut(line, strlen(line), ITEM_LIMIT));
+	spec->item = arena_strdup(&each->arena, line);
 	spec->label = fill_text(each, spec->label, line, false);
 	spec->key = fill_text(each, spec->key, line, true);
 	if (spec->agent)

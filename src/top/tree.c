@@ -115,11 +115,12 @@ static int depth_of(const struct tree *tree, const struct job *job)
 	return depth;
 }
 
-static void add_title(struct buffer *cell, const struct job *job, int depth)
+static void add_title(struct buffer *cell, const struct job *job, int depth,
+		      const struct style *style)
 {
 	if (depth > 0)
 		buffer_printf(cell, "%*s`- ", 3 * (depth - 1), "");
-	table_jobs_title(cell, job);
+	table_jobs_fitted_title(cell, job, style);
 }
 
 /* The time of a running job is shown in whole seconds. */
@@ -192,7 +193,7 @@ static void add_row(struct table *table, const struct job *job, int depth,
 	add_times(table, job, progress.last_at, style->now);
 	table_add(table, COLOUR_NONE, cost == UNKNOWN ? NULL : units_cost(cost).text);
 	add_delivery(table, job);
-	add_title(&cell, job, depth);
+	add_title(&cell, job, depth, style);
 	table_move(table, COLOUR_NONE, &cell);
 	table_move(table, table_jobs_detail(&cell, job), &cell);
 	buffer_free(&cell);

@@ -1,5 +1,11 @@
 #include "view/facts.h"
 
+#include <string.h>
+
+enum {
+	ITEM_LIMIT = 120
+};
+
 const char *facts_model(const struct job *job, size_t turn)
 {
 	const struct attempt *attempt = job_last_work(job, job_turn(job, turn));
@@ -45,6 +51,14 @@ size_t facts_turn_to_deliver(const struct job *job)
 	while (turn < job->turn_count && !turn_undelivered(job_turn(job, turn)))
 		turn++;
 	return turn;
+}
+
+struct short_text facts_item(const struct job *job)
+{
+	const char *item = job->spec.item;
+	size_t length = strlen(item), kept = text_cut(item, length, ITEM_LIMIT);
+
+	return text_printf("%.*s%s", (int)kept, item, kept < length ? "..." : "");
 }
 
 bool facts_truncated(const struct notice *notice)

@@ -17,6 +17,9 @@ msec facts_duration(const struct turn *turn, msec now);
 /* The oldest undelivered turn, which holds up the pushes of the rest; else the last. */
 size_t facts_turn_to_deliver(const struct job *job);
 
+/* The job's line of --each, cut if it is long. It must have one. */
+struct short_text facts_item(const struct job *job);
+
 bool facts_truncated(const struct notice *notice);
 
 #endif

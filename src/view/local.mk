@@ -9,6 +9,7 @@ liberrand_a_SOURCES += \
 	src/view/markdown_question.c src/view/markdown_question.h \
 	src/view/markdown_text.c src/view/markdown_text.h \
 	src/view/phrase.c src/view/phrase.h \
+	src/view/phrase_remarks.c \
 	src/view/plain.c src/view/plain.h \
 	src/view/question.c src/view/question.h \
 	src/view/record.c src/view/record.h \

@@ -30,6 +30,7 @@ void phrase_fence(struct buffer *out, const char *text);
 size_t phrase_backticks(const char *text);
 
 void phrase_id(struct buffer *out, job_id id, size_t turn);    /* 3, 3.2 */
+void phrase_ids(struct buffer *out, const struct ids *ids);    /* 3 4 9 and 12 more */
 void phrase_relative(struct buffer *out, msec when, msec now); /* 5m ago, in 4s */
 
 struct short_text phrase_local_time(msec when, msec now); /* 22:34 CET, Sat 26 Dec 03:00 CET */
@@ -51,7 +52,13 @@ void phrase_progress(struct buffer *out, enum voice voice, const struct progress
 void phrase_push_trouble(struct buffer *out, enum voice voice, const struct delivery *delivery,
 			 msec now);
 
+/* Says that these jobs of a group were not applied, and how to apply one. */
+void phrase_left_out(struct buffer *out, const struct ids *ids);
+
 /* Adds what else the owner of a settled turn should know, each with its remedy if it has one. */
 void phrase_remarks(struct list *remarks, enum voice voice, const struct job *job, size_t turn);
+
+/* The same for a terminal, without the commit and path that `show` has. */
+void phrase_brief_remarks(struct list *remarks, const struct job *job, size_t turn);
 
 #endif

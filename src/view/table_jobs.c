@@ -10,6 +10,8 @@
 #include "view/question.h"
 
 enum {
+	TELLING_ITEM =
+		8, /* a shorter line of --each, such as a number, says too little by itself */
 	TITLE_LIMIT = 2000 /* bytes of a command line in which to look for what sets it apart */
 };
 
@@ -46,7 +48,20 @@ void table_jobs_title(struct buffer *cell, const struct job *job)
 
 	/* A prompt's summary is its first line, and the {} of --each may have been further on. */
 	if (spec->item && !strstr(buffer_text(cell) + start, spec->item))
-		buffer_printf(cell, " (%s)", spec->item);
+		buffer_printf(cell, " (%s)", facts_item(job).text);
+}
+
+void table_jobs_fitted_title(struct buffer *cell, const struct job *job, const struct style *style)
+{
+	const struct job_spec *spec = &job->spec;
+	size_t start = cell->length;
+
+	table_jobs_title(cell, job);
+	if (!spec->item || spec->label || spec->name || strlen(spec->item) < TELLING_ITEM ||
+	    cell->length - start <= (size_t)style->columns / 2)
+		return;
+	buffer_truncate(cell, start);
+	buffer_add_text(cell, facts_item(job).text);
 }
 
 static void add_item(struct buffer *cell, size_t start, const char *text)
@@ -215,7 +230,7 @@ void table_jobs_add(struct table *table, const struct job *job, const struct sty
 	add_check(table, &outcome->check);
 	add_lines_changed(table, &outcome->work);
 	add_time_and_cost(table, &cell, job, style->now);
-	table_jobs_title(&cell, job);
+	table_jobs_fitted_title(&cell, job, style);
 	table_move(table, COLOUR_NONE, &cell);
 	table_move(table, table_jobs_detail(&cell, job), &cell);
 	add_push_trouble(table, job, style->now);

@@ -13,6 +13,9 @@ void table_jobs_add(struct table *table, const struct job *job, const struct sty
 /* Appends "NAME: TITLE". Unlike job_title() it does not name the agent, which has a column. */
 void table_jobs_title(struct buffer *cell, const struct job *job);
 
+/* As table_jobs_title(), but a job of --each whose title is too long shows only its own line. */
+void table_jobs_fitted_title(struct buffer *cell, const struct job *job, const struct style *style);
+
 /* Appends what the job is doing now, what it waits for, or why it failed. Returns the colour. */
 enum colour table_jobs_detail(struct buffer *cell, const struct job *job);
 

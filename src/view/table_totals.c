@@ -69,7 +69,7 @@ void totals_describe_wait(struct buffer *out, const struct totals *totals)
 	for (size_t i = 1; i < totals->waits_for.count; i++)
 		if (totals->waiting[i] > totals->waiting[most])
 			most = i;
-	buffer_printf(out, "%zu wait%s for ", totals->waiting[most],
-		      totals->waiting[most] == 1 ? "s" : "");
+	buffer_printf(out, "%zu %s for ", totals->waiting[most],
+		      totals->waiting[most] == 1 ? "job waits" : "jobs wait");
 	phrase_quote(out, VOICE_PLAIN, totals->waits_for.items[most]);
 }

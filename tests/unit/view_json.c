@@ -112,11 +112,11 @@ TEST(view_json_notice)
 	notice.structured = xstrdup("{\"n\": 0.1}");
 	notice.result_size = 5;
 	notice.handover = HANDOVER_NONE;
-	CHECK_HOLDS(
-		printed(view_json_notice(&notice)),
-		"\"truncated\":true,\"result_path\":\"/r\",\"structured\":{\"status\":\"invalid\","
-		"\"data\":{\"n\":0.1},\"error\":null},\"unread_messages\":[],\"remaining\":2,"
-		"\"reply\":true}");
+	CHECK_HOLDS(printed(view_json_notice(&notice)),
+		    "\"truncated\":true,\"result_path\":\"/r\",\"stderr_tail\":null,"
+		    "\"structured\":{\"status\":\"invalid\","
+		    "\"data\":{\"n\":0.1},\"error\":null},\"unread_messages\":[],\"remaining\":2,"
+		    "\"reply\":true}");
 
 	job.spec.quiescent = true;
 	text = printed(view_json_notice(&notice));
