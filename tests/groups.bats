@@ -213,6 +213,7 @@ states_are() {
 }
 
 @test "apply @GROUP takes the jobs that completed, and names the rest" {
+	load notices
 	load worktree
 	enter_repository
 	printf '%s\n' good bad fine |

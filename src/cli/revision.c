@@ -6,7 +6,7 @@ const struct flag revision_flags[] = {
 	RUN_WAIT_FLAGS,
 	{ "model", 'm', VALUE_TEXT, "A[,B...]", "go on with this model, then fallbacks" },
 	{ "access", 0, VALUE_CHOICE, "read|edit|full", "go on with this access" },
-	{ "env", 0, VALUE_NONE, NULL, "lay your variables over the ones that it was saved with" },
+	{ "env", 0, VALUE_NONE, NULL, "add your present environment to the saved one" },
 	{ "budget", 0, VALUE_COST, "DOLLARS", "raise its group's budget to this" },
 	{ "budget-tokens", 0, VALUE_COUNT, "N", "raise its group's budget of tokens to this" },
 	{ 0 },

@@ -8,7 +8,7 @@
 #define RUN_WAIT_FLAGS                                                                             \
 	{ "wait", 'w', VALUE_NONE, NULL, "wait, and behave like the command itself" },             \
 	{                                                                                          \
-		"follow", 'f', VALUE_NONE, NULL, "the same, with its output as it comes"           \
+		"follow", 'f', VALUE_NONE, NULL, "wait, and print its output as it comes"          \
 	}
 
 bool run_wait_wanted(const struct call *call);

@@ -157,7 +157,7 @@ static int run(struct call *call)
 }
 
 static const struct flag flags[] = {
-	{ "directory", 'C', VALUE_DIRECTORY, "DIR", "those on offer there" },
+	{ "directory", 'C', VALUE_DIRECTORY, "DIR", "list the agents for that directory" },
 	{ 0 },
 };
 

@@ -168,7 +168,7 @@ static const struct flag flags[] = {
 	{ "message", 'm', VALUE_TEXT, "TEXT", "commit with this message" },
 	{ "check", 0, VALUE_TEXT, "CMD", "first test the combined result in another worktree" },
 	{ "resolve", 0, VALUE_NONE, NULL, "give a conflict to the job's agent, as a new turn" },
-	{ "wait", 'w', VALUE_NONE, NULL, "--resolve, wait for those turns, and apply them too" },
+	{ "wait", 'w', VALUE_NONE, NULL, "resolve conflicts, wait for that, and then apply" },
 	{ 0 },
 };
 

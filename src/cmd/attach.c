@@ -55,7 +55,7 @@ static int run(struct call *call)
 }
 
 static const struct flag flags[] = {
-	{ "env", 0, VALUE_NONE, NULL, "lay your variables over the job's saved ones" },
+	{ "env", 0, VALUE_NONE, NULL, "add your present environment to the saved one" },
 	{ 0 },
 };
 

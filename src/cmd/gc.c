@@ -129,14 +129,13 @@ static int run_rm(struct call *call)
 }
 
 static const struct flag gc_flags[] = {
-	{ "older-than", 0, VALUE_DURATION, "D",
-	  "those settled this long ago; [spool] keep by default" },
+	{ "older-than", 0, VALUE_DURATION, "D", "jobs that settled this long ago (default: 7d)" },
 	{ "undelivered", 0, VALUE_NONE, NULL, "your undelivered ones too" },
 	{ 0 },
 };
 
 static const struct flag rm_flags[] = {
-	{ "force", 'f', VALUE_NONE, NULL, "their worktrees and branches too, whatever those hold" },
+	{ "force", 'f', VALUE_NONE, NULL, "also discard work that was not applied or merged" },
 	{ 0 },
 };
 

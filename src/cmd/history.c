@@ -34,7 +34,7 @@ static int run(struct call *call)
 const struct command history_command = {
 	.name = "history",
 	.synopsis = "[OPTION...]",
-	.summary = "List your last 100 jobs, collected ones too",
+	.summary = "List your last 100 jobs, including removed ones",
 	.markdown = true,
 	.run = run,
 };

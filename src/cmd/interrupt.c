@@ -24,7 +24,7 @@ static int run(struct call *call)
 }
 
 static const struct flag flags[] = {
-	{ "resume", 0, VALUE_NONE, NULL, "go on with the message that waits" },
+	{ "resume", 0, VALUE_NONE, NULL, "go on at once with the message from errand steer" },
 	{ 0 },
 };
 

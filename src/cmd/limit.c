@@ -135,7 +135,7 @@ static int run(struct call *call)
 
 const struct command limit_command = {
 	.name = "limit",
-	.synopsis = "[OPTION...] [POOL|driver:CLI|provider:P|model:P/M] [N|default]",
+	.synopsis = "[OPTION...] [POOL|driver:D|provider:P|model:P/M] [N|default]",
 	.summary = "Show or set how many jobs may run at once; 0 is no limit",
 	.most = 2,
 	.operand = VALUE_POOL,

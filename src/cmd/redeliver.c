@@ -54,7 +54,7 @@ static int run(struct call *call)
 const struct command redeliver_command = {
 	.name = "redeliver",
 	.synopsis = "[OPTION...] [ID...]",
-	.summary = "Push undelivered notices again, dead ones too",
+	.summary = "Try again to push results to their --notify commands",
 	.most = OPERANDS_ANY,
 	.operand = VALUE_JOB,
 	.scoped = true,

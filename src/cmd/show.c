@@ -29,7 +29,7 @@ static int run(struct call *call)
 const struct command show_command = {
 	.name = "show",
 	.synopsis = "[OPTION...] ID",
-	.summary = "Print all that is on record of a job",
+	.summary = "Print everything that is on record about a job",
 	.least = 1,
 	.most = 1,
 	.operand = VALUE_JOB,

@@ -228,6 +228,10 @@ static int hand_questions(struct waiting *waiting)
 	}
 	waiting->wait->result = WAIT_ASKED;
 	waiting->wait->asker = handover->notices[0].job->id;
+
+	/* The next wait will end at the question too, so a report brings the results now. */
+	if (handover->receiver->together && !waiting->wait->any && add_by_urgency(waiting) < 0)
+		return -1;
 	return hand_over(waiting) < 0 ? -1 : 1;
 }
 

@@ -51,7 +51,7 @@ const struct run_option run_options[RUN_OPTION_COUNT] = {
 	},
 	[RUN_DRIVER] = {
 		{ "driver", 0, VALUE_DRIVER, "NAME",
-		  "the CLI for a definition, or a command's events" },
+		  "the CLI that runs a definition, or whose events a command prints" },
 		RUN_TOPIC_WORK, STORE_TEXT, AT(spec.driver),
 		.tool_help = NULL, /* which CLI runs a definition is the user's to say */
 	},
@@ -241,7 +241,7 @@ const struct run_option run_options[RUN_OPTION_COUNT] = {
 		.tool_help = "Fail the job if it spends more dollars than this.",
 	},
 	[RUN_MAX_TOOL_CALLS] = {
-		{ "max-tool-calls", 0, VALUE_COUNT, "N", "fail a turn that makes more" },
+		{ "max-tool-calls", 0, VALUE_COUNT, "N", "fail a turn that makes more tool calls" },
 		RUN_TOPIC_LIMITS, STORE_NUMBER, AT(spec.max_tool_calls),
 		.tool_help = "Fail the job if it calls more tools than this.",
 	},
