@@ -37,6 +37,19 @@ edit() {
 	assert_equal "$(git log -1 --format=%s) $(<added) $(git status -s)" 'Add two new '
 }
 
+@test "apply takes only the completed jobs of a group, and names the rest" {
+	make_repository
+	serve
+	call run '{"agent":"codex","worktree":true,"group":"g","prompt":"echo >bad; false"}'
+	call_refused 'left out 1 job.*no job is left' apply '{"ids":["@g"]}'
+	call run '{"agent":"codex","worktree":true,"group":"g","prompt":"echo >good"}'
+	call apply '{"ids":["@g"]}'
+	assert_success
+	assert_line --partial 'left out 1 job'
+	assert [ -e good ]
+	assert [ ! -e bad ]
+}
+
 @test "a long diff comes in pieces that join up" {
 	local offset=0
 	make_repository

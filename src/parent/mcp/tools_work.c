@@ -86,10 +86,20 @@ static int add_job(struct apply *apply, struct caller *caller, const char *name)
 static int add_jobs(struct apply *apply, struct invocation *invocation)
 {
 	struct list names = { 0 };
-	int status = invocation_jobs(invocation, &names);
+	struct ids left_out = { 0 };
 
+	tool_texts(invocation->arguments, "ids", &names);
+
+	int status = names.count ? scope_expand_completed(&invocation->caller, &names, &left_out)
+				 : error_set("'ids' is empty; name the jobs to apply");
+
+	if (left_out.count) {
+		phrase_left_out(&invocation->text, &left_out);
+		buffer_add_text(&invocation->text, ".\n");
+	}
 	if (status == 0 && !names.count)
-		status = error_set("'ids' is empty; name the jobs to apply");
+		status = error_set("no job is left to apply");
+	ids_free(&left_out);
 	for (size_t i = 0; i < names.count && status == 0; i++)
 		status = add_job(apply, &invocation->caller, names.items[i]);
 	list_free(&names);
@@ -134,7 +144,8 @@ static int apply_jobs(struct invocation *invocation)
 }
 
 static const struct parameter apply_parameters[] = {
-	{ "ids", PARAMETER_JOBS, true, "The jobs' ids or names, in the order to apply them." },
+	{ "ids", PARAMETER_JOBS, true,
+	  "The jobs' ids or names, in the order to apply them; or @GROUP for its completed jobs." },
 	{ "commit", PARAMETER_FLAG, false, "Make one commit of each job." },
 	{ "message", PARAMETER_TEXT, false, "Commit with this message." },
 	{ "resolve", PARAMETER_FLAG, false,
