@@ -6,6 +6,7 @@ tests_bin_unit_SOURCES += tests/unit/settings.c tests/unit/units.c
 EXTRA_DIST += tests/inputs
 tests_bin_unit_SOURCES += tests/unit/job.c tests/unit/text.c
 tests_bin_unit_SOURCES += tests/unit/record.c
+tests_bin_unit_SOURCES += tests/unit/resources.c tests/unit/throttle.c
 tests_bin_unit_SOURCES += tests/unit/sample.h tests/unit/view_json.c
 tests_bin_unit_SOURCES += tests/unit/view_markdown.c tests/unit/view_plain.c
 tests_bin_unit_SOURCES += tests/unit/view_plain_titles.c tests/unit/view_transcript.c

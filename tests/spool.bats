@@ -308,6 +308,28 @@ fill_disk() {
 	assert_equal "$(<ran)" ran
 }
 
+@test "jobs say that they wait for a full disk, and doctor calls it broken" {
+	use_small_disk
+	errand pause
+	# Its record ends just short of a page, so the line that starts it needs another.
+	errand run -- true
+	PADDING=$(printf "%0$((4096 - 50 - $(stat -c %s "$disk/spool/live/1") % 4096 + 4096))d" 0) \
+		errand run -- true
+	errand cancel 1
+	errand limit 1
+	errand run --priority 1 -- gate go
+	errand unpause
+	await at_gate go
+	fill_disk
+	kill -KILL "$(<"$GATES/go.reached")"
+	await job_is 2 '.waits_for == "room on the spool'"'"'s disk"'
+	ln -s "$(command -v nsenter)" "$TEST_DIR/bin"
+	run -1 env PATH="$TEST_DIR/inside:$TEST_DIR/bin" errand doctor
+	assert_line --regexp '^queue +broken .*No space left'
+	rm "$disk/filler"
+	errand wait 2
+}
+
 @test "a job that fills the disk fails, and the others survive" {
 	use_small_disk
 	errand run -- gate go echo survived

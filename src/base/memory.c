@@ -21,7 +21,7 @@ void *memory_check(void *pointer)
 {
 	if (!pointer) {
 		fputs("errand: out of memory\n", stderr);
-		_exit(125);
+		_exit(MEMORY_EXIT_STATUS);
 	}
 	return pointer;
 }

@@ -7,7 +7,11 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Returns `pointer`, the result of an allocation. Exits if it is NULL. */
+enum {
+	MEMORY_EXIT_STATUS = 125
+};
+
+/* Returns `pointer`, the result of an allocation. If it is NULL, exits with that status. */
 void *memory_check(void *pointer);
 
 void *xcalloc(size_t count, size_t size);

@@ -9,12 +9,15 @@
 #include "base/text.h"
 #include "cmd/table.h"
 #include "ops/agent_resolve.h"
+#include "ops/runner_fit.h"
+#include "ops/stuck.h"
 #include "os/paths.h"
 #include "os/sandbox.h"
 #include "os/spawn.h"
 #include "parent/setup/registration.h"
 #include "spool/load.h"
 #include "spool/runner_start.h"
+#include "spool/shortage.h"
 #include "spool/worktree_gc.h"
 #include "view/table.h"
 
@@ -133,6 +136,8 @@ static void check_job(struct checkup *checkup, struct spool *spool, job_id id)
 			tell_error(checkup, finding);
 	} else if (job.keeperless) {
 		tell(checkup, finding, "its keeper has died; the runner will settle it as lost");
+	} else if (job_state(&job) == STATE_RUNNING && stuck_check_keeper(spool, id) < 0) {
+		tell_error(checkup, finding);
 	}
 	job_free(&job);
 }
@@ -152,7 +157,38 @@ static void check_runner(struct checkup *checkup, struct spool *spool, bool may_
 		tell(checkup, finding, "in another PID namespace");
 }
 
-/* Checks the jobs before the runner: starting a runner mends them, which would hide the damage. */
+static void check_surroundings(struct checkup *checkup, const struct spool *spool)
+{
+	struct finding finding = { .check = "surroundings", .health = HEALTH_WARNING };
+	struct surroundings own;
+	struct resources resources;
+	struct runner_fit fit;
+
+	surroundings_read(&own);
+	resources_read(&resources);
+	runner_fit_read(&fit, spool, &own, &resources);
+	for (size_t i = 0; i < fit.notes.count; i++)
+		tell(checkup, finding, "%s", fit.notes.items[i]);
+	runner_fit_free(&fit);
+}
+
+static void check_queue(struct checkup *checkup, struct spool *spool)
+{
+	struct finding finding = { .check = "queue", .health = HEALTH_WARNING };
+
+	if (stuck_check_spool(spool) < 0) {
+		tell_error(checkup, finding);
+		return;
+	}
+
+	int shortage = shortage_read(spool);
+
+	if (shortage)
+		tell(checkup, finding, "some jobs wait for %s", shortage_name(shortage));
+	if (runner_is_present(spool, NULL))
+		check_surroundings(checkup, spool);
+}
+
 static void check_worktrees(struct checkup *checkup, struct spool *spool)
 {
 	struct kept_worktrees kept;
@@ -175,6 +211,7 @@ static void check_worktrees(struct checkup *checkup, struct spool *spool)
 	worktree_free_kept(&kept);
 }
 
+/* Checks the jobs before the runner: starting a runner mends them, which would hide the damage. */
 static void check_spool(struct checkup *checkup, const struct settings *settings, bool may_start)
 {
 	struct spool spool = { .directory = -1, .locks = -1, .journal = -1 };
@@ -183,6 +220,8 @@ static void check_spool(struct checkup *checkup, const struct settings *settings
 			record_list(&spool, DIR_LIVE, DIR_DONE, &ids) == 0;
 	bool sound = readable && spool_check(&spool) == 0;
 	struct finding finding = { .check = "spool", .path = spool.path };
+
+	spool.lock_timeout = STUCK_TIME;
 
 	if (sound)
 		tell(checkup, finding, "%s, with %zu job%s", spool.path, ids.count,
@@ -195,6 +234,8 @@ static void check_spool(struct checkup *checkup, const struct settings *settings
 		check_worktrees(checkup, &spool);
 		check_runner(checkup, &spool, sound && may_start);
 	}
+	if (sound)
+		check_queue(checkup, &spool);
 	ids_free(&ids);
 	spool_close(&spool);
 }

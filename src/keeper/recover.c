@@ -7,10 +7,12 @@
 #include "base/text.h"
 #include "keeper/launch.h"
 #include "keeper/launcher.h"
+#include "keeper/loop.h"
 #include "keeper/verdict.h"
 #include "os/process.h"
 #include "os/sweep.h"
 #include "spool/files.h"
+#include "spool/role.h"
 
 static int64_t synced_size(const struct spool *spool, struct spool_path path)
 {
@@ -58,11 +60,13 @@ static void cancel_through_launcher(struct spool *spool, const struct job *job,
 	list_free(&environment);
 }
 
-int recover_job(struct spool *spool, struct job *job, pid_t runner)
+/* With `fatal_cause`, the output is not read again: that may be what killed the last keeper. */
+static int settle_as_lost(struct spool *spool, struct job *job, pid_t runner,
+			  const char *fatal_cause)
 {
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
 	struct spool_path out = files_of_attempt(job->id, attempt, FILE_STDOUT);
-	struct driver *driver = job->spec.driver && attempt->kind == ATTEMPT_WORK
+	struct driver *driver = job->spec.driver && attempt->kind == ATTEMPT_WORK && !fatal_cause
 					? launch_driver(spool, job)
 					: NULL;
 	struct verdict verdict = { 0 };
@@ -81,12 +85,17 @@ int recover_job(struct spool *spool, struct job *job, pid_t runner)
 
 	job->conversing = attempt->resumed;
 	monitor_begin(&monitor, job, driver, clock_steady());
-	monitor_request_stop(&monitor, REASON_LOST, "its keeper or the machine died");
+	monitor_request_stop(&monitor, REASON_LOST, "%s",
+			     fatal_cause ? fatal_cause : "its keeper or the machine died");
 	if (driver)
 		replay(&monitor, spool, out);
 	monitor_reports(&monitor, spool, job->id, attempt);
 	verdict_judge(&verdict, &monitor, SIGKILL, &(struct buffer){ 0 });
 	progress_load(spool, job);
+	if (fatal_cause) {
+		verdict.ending.progress = attempt->progress;
+		verdict.ending.baseline = job->baseline;
+	}
 	verdict.ending.progress.last_at = attempt->progress.last_at;
 	verdict.ending.outcome.signal = UNKNOWN;
 	verdict.ending.stdout_size = synced_size(spool, out);
@@ -101,5 +110,42 @@ int recover_job(struct spool *spool, struct job *job, pid_t runner)
 	monitor_free(&monitor);
 	if (driver)
 		driver_free(driver);
+	return status;
+}
+
+int recover_job(struct spool *spool, struct job *job, pid_t runner)
+{
+	return settle_as_lost(spool, job, runner, NULL);
+}
+
+static int give_up(struct spool *spool, job_id id, pid_t runner, const char *why)
+{
+	struct event event = { .type = EVENT_SETTLED, .ending = ending_for(REASON_LAUNCH) };
+	struct record record;
+	struct job job;
+	int status = record_open(&record, spool, id, RECORD_WRITE);
+
+	if (status < 0)
+		return status == SPOOL_MISSING ? 0 : -1;
+	event.ending.outcome.error = why;
+	if (job_state(&record.job) == STATE_QUEUED)
+		status = record_append(&record, event);
+	record_close(&record, &job);
+	if (status == 0 && job_state(&job) == STATE_RUNNING)
+		status = settle_as_lost(spool, &job, runner, why);
+	job_free(&job);
+	return status;
+}
+
+int recover_give_up(struct spool *spool, job_id id, pid_t runner, const char *why)
+{
+	/* The runner sends this to whoever has the keeper's role. */
+	signal(LOOP_POKE, SIG_IGN);
+	if (!role_take_keeper(spool, id))
+		return 0;
+
+	int status = give_up(spool, id, runner, why);
+
+	role_drop_keeper(spool, id);
 	return status;
 }

@@ -4,14 +4,20 @@
 
 #include "base/index.h"
 #include "job/policy.h"
+#include "keeper/loop.h"
+#include "keeper/recover.h"
 #include "ops/spool_watch.h"
 #include "spool/lineage.h"
 #include "spool/load.h"
+#include "spool/role.h"
 #include "spool/runner_start.h"
 
 enum {
 	/* Work that arrives during a shutdown keeps the runner; it is not waited for. */
-	LEAVING_TIME = 10 * SECOND
+	LEAVING_TIME = 10 * SECOND,
+
+	/* How long a stop may take before the command stops relying on the runner. */
+	HELP_DELAY = 2 * SECOND
 };
 
 const char *const cancel_outcome_names[CANCEL_OUTCOME_COUNT] = {
@@ -154,11 +160,40 @@ static int mark_with_descendants(struct cascade *cascade)
 	return status;
 }
 
-/* Until that turn has settled, or that many of the job's attempts have ended. */
+/*
+ * Does the runner's part in stopping a job, in case the runner has been stopped or cannot fork.
+ * `*keeperless` says whether the job already had no keeper at the last call.
+ */
+static int help_to_stop(struct spool *spool, job_id id, bool *keeperless)
+{
+	struct lock_watch keeper = LOCK_WATCH_NONE;
+	bool was_keeperless = *keeperless;
+	pid_t runner;
+
+	runner_continue(spool);
+	*keeperless = !role_watch_keeper(&keeper, spool, id);
+	process_signal_open(keeper.fd, LOOP_POKE);
+	process_signal_open(keeper.fd, SIGCONT);
+	lock_watch_end(&keeper);
+
+	/* From another PID namespace, the job's processes could not be found. */
+	if (!*keeperless || !was_keeperless || !runner_is_present(spool, &runner) || !runner)
+		return 0;
+
+	int status = recover_give_up(spool, id, runner,
+				     "its keeper died, and the runner started no other");
+
+	wakeup_all(spool);
+	return status;
+}
+
+/* Waits until the turn has settled or, unless `attempts` is 0, until that attempt has ended. */
 static int await_end(struct spool_watch *watch, struct target target, size_t attempts,
 		     msec deadline)
 {
-	for (bool over = false;;) {
+	msec help_at = clock_steady() + HELP_DELAY;
+
+	for (bool keeperless = false;;) {
 		struct journal_entry entry;
 		struct job job;
 
@@ -169,15 +204,21 @@ static int await_end(struct spool_watch *watch, struct target target, size_t att
 			record_load(&job, &watch->caller->spool, target.id, RECORD_READ);
 
 		if (opened < 0)
-
 			return opened == SPOOL_MISSING ? 0 : -1;
-		over = turn_settled(job_turn(&job, target.turn)) ||
-		       (attempts && job.attempts[attempts - 1].ended_at);
+
+		bool over = turn_settled(job_turn(&job, target.turn)) ||
+			    (attempts && job.attempts[attempts - 1].ended_at);
+
 		job_free(&job);
 		if (over || clock_steady() >= deadline)
 			return 0;
-		if (spool_watch_sleep(watch, deadline) < 0)
+		if (clock_steady() >= help_at) {
+			if (help_to_stop(&watch->caller->spool, target.id, &keeperless) < 0)
+				return -1;
+			help_at = clock_steady() + HELP_DELAY;
+		} else if (spool_watch_sleep(watch, clock_earlier(deadline, help_at)) < 0) {
 			return -1;
+		}
 	}
 }
 
@@ -267,8 +308,10 @@ int cancel_shutdown(struct cancellation *cancellation, struct caller *caller)
 				 caller->inside.id);
 	caller->all = cancellation->tell = true;
 	cancellation->reason = REASON_SHUTDOWN;
-	if (cancel_add_all(cancellation, caller) < 0 || cancel_run(cancellation, caller) < 0)
+	if (runner_check_reachable(spool) < 0 || cancel_add_all(cancellation, caller) < 0 ||
+	    cancel_run(cancellation, caller) < 0)
 		return -1;
+	runner_continue(spool);
 
 	/* A runner that has died in the meantime has a successor, who must be told too. */
 	for (msec deadline = clock_steady() + LEAVING_TIME;

@@ -22,8 +22,10 @@ liberrand_a_SOURCES += \
 	src/ops/request.c src/ops/request.h \
 	src/ops/retry.c src/ops/retry.h \
 	src/ops/run_options.c src/ops/run_options.h \
+	src/ops/runner_fit.c src/ops/runner_fit.h \
 	src/ops/spool_watch.c src/ops/spool_watch.h \
 	src/ops/steer.c src/ops/steer.h \
+	src/ops/stuck.c src/ops/stuck.h \
 	src/ops/submit.c src/ops/submit.h \
 	src/ops/widening.c src/ops/widening.h \
 	src/ops/worktree.c src/ops/worktree.h \

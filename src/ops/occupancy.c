@@ -11,6 +11,7 @@
 #include "spool/load.h"
 #include "spool/record.h"
 #include "spool/role.h"
+#include "spool/shortage.h"
 #include "view/phrase.h"
 
 void occupancy_read(struct occupancy *occupancy, struct spool *spool)
@@ -22,6 +23,7 @@ void occupancy_read(struct occupancy *occupancy, struct spool *spool)
 	occupancy->read = true;
 	if (limits_load(&occupancy->limits, spool) < 0)
 		log_error();
+	occupancy->shortage = shortage_read(spool);
 	role_list_kept_jobs(spool, &kept);
 	for (size_t i = 0; i < kept.count; i++) {
 		struct job job;
@@ -127,4 +129,6 @@ void occupancy_explain(struct occupancy *occupancy, struct spool *spool, struct 
 	else if (!(job->waits_for = awaited_dependency(spool, job)) &&
 		 !(job->waits_for = awaited_reset(occupancy, spool, job)))
 		job->waits_for = awaited_slot(occupancy, job);
+	if (!job->waits_for && occupancy->shortage)
+		job->waits_for = shortage_name(occupancy->shortage);
 }

@@ -10,6 +10,7 @@
 struct occupancy {
 	bool read;
 	struct limits limits;
+	int shortage; /* see spool/shortage.h */
 	struct slot_user *running;
 	size_t count;
 

@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "keeper/inherit.h"
 #include "ops/batch.h"
 #include "ops/each.h"
 #include "ops/owners.h"
 #include "ops/prepare.h"
+#include "ops/runner_fit.h"
 #include "ops/worktree.h"
 #include "spool/record.h"
 #include "spool/runner_start.h"
@@ -19,6 +21,7 @@ struct submitting {
 	struct each each;
 	struct draft draft;
 	struct worktree_plan worktrees;
+	struct inheritance inheritance;
 };
 
 static const struct draft *draft_at(void *context, size_t index)
@@ -28,6 +31,7 @@ static const struct draft *draft_at(void *context, size_t index)
 
 	submitting->draft = submitting->prepared[index % submitting->prepared_count].draft;
 	worktree_place(&submitting->worktrees, index, &submitting->draft.spec);
+	inherit_fill(&submitting->inheritance, &submitting->draft.spec);
 	if (!lines)
 		return &submitting->draft;
 	each_fill(&submitting->each, &submitting->draft,
@@ -53,6 +57,27 @@ static int commit_under_parent(struct creation *creation, struct caller *caller)
 	return status;
 }
 
+/* runner_hold(), unless the runner would give a job other files than its submitter has. */
+static int hold_runner(struct submitting *submitting)
+{
+	struct spool *spool = &submitting->caller->spool;
+	struct surroundings own;
+	struct runner_fit fit;
+	int status = 0;
+
+	surroundings_read(&own);
+	inherit_begin(&submitting->inheritance, own.mounts);
+	if (runner_fit_hold(&fit, spool, &own, &submitting->inheritance.resources) < 0)
+		return -1;
+	for (size_t i = 0; i < submitting->prepared_count && status == 0; i++)
+		status = runner_fit_check_paths(&fit, spool, &submitting->prepared[i].draft.spec);
+	if (status < 0)
+		runner_release(spool);
+	list_add_all(&submitting->submission->notes, &fit.notes);
+	runner_fit_free(&fit);
+	return status;
+}
+
 static int commit(struct submitting *submitting)
 {
 	struct submission *submission = submitting->submission;
@@ -66,7 +91,7 @@ static int commit(struct submitting *submitting)
 
 	if (creation.count == 0)
 		return 0;
-	if (runner_hold(&caller->spool) < 0)
+	if (hold_runner(submitting) < 0)
 		return -1;
 
 	int status = -1;
@@ -128,6 +153,7 @@ int submit_run(struct submission *submission, struct caller *caller)
 
 	worktree_plan_end(&submitting.worktrees, &submission->ids, &submission->notes);
 	each_free(&submitting.each);
+	inherit_end(&submitting.inheritance);
 	for (size_t i = 0; i < submitting.prepared_count; i++)
 		request_free_prepared(&submitting.prepared[i]);
 	free(submitting.prepared);

@@ -1,5 +1,6 @@
 #include "os/resources.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,13 +100,14 @@ static void format_cpus(struct buffer *out, const cpu_set_t *cpus)
 
 static void parse_cpus(cpu_set_t *cpus, char *text)
 {
-	do {
+	while (isdigit((unsigned char)*text)) {
 		unsigned long first = strtoul(text, &text, 10);
 		unsigned long last = *text == '-' ? strtoul(text + 1, &text, 10) : first;
 
 		for (unsigned long cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++)
 			CPU_SET(cpu, cpus);
-	} while (*text++ == ',');
+		text += *text == ',';
+	}
 }
 
 /* As in prlimit(1), a limit is SOFT:HARD and -1 is unlimited. */

@@ -1,5 +1,6 @@
 #include "runner/child.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -34,7 +35,7 @@ void child_exit(int status)
 {
 	if (status < 0)
 		log_error();
-	exit(status < 0);
+	exit(status >= 0 ? 0 : errno > 0 && errno < MEMORY_EXIT_STATUS ? errno : EIO);
 }
 
 static _Noreturn void run_sentinel(struct spool *spool, pid_t runner)

@@ -12,7 +12,7 @@
  */
 pid_t child_fork(struct spool *spool, int keep);
 
-/* Ends the child, first logging the last error if `status` is negative. */
+/* Ends the child. If `status` is negative, it logs the last error and exits with errno. */
 _Noreturn void child_exit(int status);
 
 /* Forks the sentinel, whose one task is to start another runner if this one dies. */

@@ -33,7 +33,8 @@ struct job_entry {
 	msec review_at; /* 0 if there is no need */
 	bool *met;	/* for each job that it comes after, while it waits for any; else NULL */
 	struct ready_queue *queue;
-	int keeper_failures; /* keepers of its that have failed in a row */
+	int keeper_failures; /* how many of its keepers have failed in a row */
+	int keeper_status;   /* the wait status of its last keeper */
 
 	struct {
 		msec made_at; /* 0 if no push is pending */

@@ -9,4 +9,5 @@ liberrand_a_SOURCES += \
 	src/runner/review.c src/runner/review.h \
 	src/runner/runner.c src/runner/runner.h \
 	src/runner/scheduler.c src/runner/scheduler.h \
-	src/runner/team.c src/runner/team.h
+	src/runner/team.c src/runner/team.h \
+	src/runner/throttle.c src/runner/throttle.h

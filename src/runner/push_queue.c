@@ -183,15 +183,21 @@ void push_queue_renew_hold(struct push_queue *pushes, job_id id)
 		entry->push.held_until = 0;
 }
 
+static void signal_pusher(const struct owner_state *owner_state, int signal)
+{
+	if (owner_state->pusher)
+		kill(owner_state->pusher, signal);
+	else if (owner_state->other_pusher.fd >= 0)
+		process_signal_open(owner_state->other_pusher.fd, signal);
+}
+
 void push_queue_abort(struct push_queue *pushes)
 {
 	pushes->aborted = true;
 	for (size_t i = 0; i < pushes->table->owner_count; i++) {
 		struct owner_state *owner_state = pushes->table->owners[i];
 
-		if (owner_state->pusher)
-			kill(owner_state->pusher, NOTIFY_ABORT);
-		else if (owner_state->other_pusher.fd >= 0)
-			process_signal_open(owner_state->other_pusher.fd, NOTIFY_ABORT);
+		signal_pusher(owner_state, NOTIFY_ABORT);
+		signal_pusher(owner_state, SIGCONT); /* in case someone has stopped it */
 	}
 }

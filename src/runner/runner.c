@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "keeper/loop.h"
+#include "os/resources.h"
 #include "os/signals.h"
 #include "os/wall_timer.h"
 #include "runner/child.h"
@@ -20,7 +21,7 @@
 #include "spool/runner_start.h"
 
 enum {
-	LINGER = SECOND, /* so that jobs submitted one by one find it warm */
+
 	LOCK_TIMEOUT = 100,
 	LAST_PUSH_TIME = SECOND, /* at a shutdown */
 	SOON = 20,
@@ -162,10 +163,12 @@ static msec leaving_time(struct runner *runner, msec now)
 		return runner->idle_since + LAST_PUSH_TIME;
 	if (shutdown && runner->pushes.pushers)
 		push_queue_abort(&runner->pushes);
+	if (shutdown && runner->collector)
+		kill(runner->collector, SIGCONT); /* in case someone has stopped it */
 	if (runner->pushes.pushers || runner->collector)
 		return NEVER;
-	if (!shutdown && now < runner->idle_since + LINGER)
-		return runner->idle_since + LINGER;
+	if (!shutdown && now < runner->idle_since + RUNNER_LINGER)
+		return runner->idle_since + RUNNER_LINGER;
 	keeper_pool_dismiss(&runner->scheduler.pool);
 	return runner->scheduler.pool.count ? NEVER : now;
 }
@@ -262,6 +265,7 @@ static int get_ready(struct runner *runner)
 	runner->table.spool = spool;
 	runner->scheduler.table = runner->pushes.table = &runner->table;
 	runner->scheduler.limits.settings = &runner->settings;
+	runner->scheduler.throttle = throttle_new(resources_limit(RLIMIT_NPROC));
 	runner->listener =
 		(struct listener){ .scheduler = &runner->scheduler, .pushes = &runner->pushes };
 	runner->reset_timer = wall_timer_open();
@@ -302,6 +306,7 @@ int runner_main(const char *path)
 {
 	process_set_name("errand");
 	log_role("runner %s", path);
+	resources_raise();
 
 	int status = take_office(&the_runner, path);
 

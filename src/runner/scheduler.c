@@ -1,5 +1,6 @@
 #include "runner/scheduler.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -7,12 +8,20 @@
 
 #include "base/log.h"
 #include "keeper/loop.h"
+#include "keeper/recover.h"
 #include "os/process.h"
+#include "runner/child.h"
 #include "runner/team.h"
 #include "spool/role.h"
+#include "spool/shortage.h"
 
 enum {
-	START_DELAY = 500
+	/* After this many keepers have failed in a row, a job's next keeper is delayed. */
+	QUICK_FAILURES = 2,
+	KEEPER_DELAY = 500,
+
+	/* After this many, one that crashes shows that the job itself makes its keepers crash. */
+	MOST_FAILURES = 5
 };
 
 static bool are_alike(const struct slot_user *a, const struct slot_user *b)
@@ -121,18 +130,60 @@ bool scheduler_is_kept(struct scheduler *scheduler, const struct job *job)
 	return scheduler_poke(scheduler, job->id, true);
 }
 
-/* Takes the tenant. */
+/* A job that waits for its children does not count, or they might never start. */
+static size_t count_active(const struct scheduler *scheduler)
+{
+	size_t active = 0;
+
+	for (size_t i = 0; i < scheduler->count; i++)
+		active += !scheduler->running[i].lending;
+	return active;
+}
+
+static void note_failure(struct scheduler *scheduler, int cause)
+{
+	throttle_fail(&scheduler->throttle, cause, count_active(scheduler), clock_steady());
+}
+
+/* Why another keeper for the job would die as its last one did; or NULL if it might not. */
+static const char *fatal_cause(const struct job_entry *entry)
+{
+	int status = entry->keeper_status;
+
+	if (WIFEXITED(status) && WEXITSTATUS(status) == MEMORY_EXIT_STATUS)
+		return "its keeper ran out of memory; raise ulimit -v where the runner starts";
+	if (WIFSIGNALED(status) && entry->keeper_failures >= MOST_FAILURES)
+		return "its keepers kept being killed, perhaps for want of memory; see the spool's log";
+	return NULL;
+}
+
+static pid_t fork_to_give_up(struct spool *spool, job_id id, const char *why)
+{
+	pid_t runner = getpid(), pid = child_fork(spool, -1);
+
+	if (pid == 0) {
+		log_role("keeper " JOB_ID, id);
+		spool->runners_child = spool->skips_newer_lines = true;
+		child_exit(recover_give_up(spool, id, runner, why));
+	}
+	return pid;
+}
+
+/* Takes ownership of `user`. */
 static void start_keeper(struct scheduler *scheduler, struct slot_user user)
 {
-	pid_t child = keeper_pool_assign(&scheduler->pool, scheduler->table->spool, user.id);
+	struct spool *spool = scheduler->table->spool;
+	const char *why = fatal_cause(job_table_entry(scheduler->table, user.id));
+	pid_t child = why ? fork_to_give_up(spool, user.id, why)
+			  : keeper_pool_assign(&scheduler->pool, spool, user.id);
 
 	if (child > 0) {
 		add_keeper(scheduler, user,
 			   (struct keeper_process){ child, LOCK_WATCH_NONE, false });
 		return;
 	}
-	scheduler->start_at = clock_steady() + START_DELAY;
-	job_table_review_by(scheduler->table, user.id, scheduler->start_at);
+	note_failure(scheduler, errno);
+	job_table_review_by(scheduler->table, user.id, scheduler->throttle.start_at);
 	slot_user_free(&user);
 }
 
@@ -149,17 +200,19 @@ bool scheduler_finished(struct scheduler *scheduler, pid_t pid, int status)
 
 		struct job_entry *entry =
 			job_table_entry(scheduler->table, scheduler->running[i].id);
-		msec later = clock_steady() + START_DELAY;
+		msec later = clock_steady() + KEEPER_DELAY;
 
 		if (WIFSIGNALED(status))
 			log_say("the keeper of job " JOB_ID " was killed by signal %d", entry->id,
 				WTERMSIG(status));
 
 		/* What kept one job from starting, such as a full disk, would stop the next. */
-		if (WIFEXITED(status) && status != 0)
-			scheduler->start_at = later;
+		if (WIFEXITED(status) && status != 0 && WEXITSTATUS(status) != MEMORY_EXIT_STATUS)
+			note_failure(scheduler, WEXITSTATUS(status));
+		entry->keeper_status = status;
 		entry->keeper_failures = status ? entry->keeper_failures + 1 : 0;
-		remove_keeper(scheduler, i, entry->keeper_failures > 2 ? later : REVIEW_AT_ONCE);
+		remove_keeper(scheduler, i,
+			      entry->keeper_failures > QUICK_FAILURES ? later : REVIEW_AT_ONCE);
 		return true;
 	}
 	return false;
@@ -216,18 +269,19 @@ static void find_lenders(struct scheduler *scheduler)
 	}
 }
 
-msec scheduler_start(struct scheduler *scheduler, msec now)
+/* Returns the cause for which the throttle holds a ready job back, or 0. */
+static int start_ready_jobs(struct scheduler *scheduler, msec now)
 {
-	struct job_entry *entry;
-
-	if (scheduler->limits.paused || scheduler->queue_count == 0)
-		return NEVER;
 	find_lenders(scheduler);
+	for (struct job_entry *entry; (entry = first_with_room(scheduler));) {
+		int cause = throttle_check(&scheduler->throttle, count_active(scheduler), now);
 
-	while (now >= scheduler->start_at && (entry = first_with_room(scheduler))) {
+		if (cause)
+			return cause;
 		if (team_note_work(scheduler->table, entry->owner_state) < 0) {
-			scheduler->start_at = now + START_DELAY;
-			break;
+			/* EAGAIN here is a busy lock, and no sign that processes are short. */
+			note_failure(scheduler, errno && errno != EAGAIN ? errno : EBUSY);
+			continue;
 		}
 
 		struct slot_user user = slot_user_copy(&entry->queue->user, entry->id);
@@ -235,5 +289,17 @@ msec scheduler_start(struct scheduler *scheduler, msec now)
 		scheduler_dequeue(scheduler, entry);
 		start_keeper(scheduler, user);
 	}
-	return now < scheduler->start_at ? scheduler->start_at : NEVER;
+	return 0;
+}
+
+msec scheduler_start(struct scheduler *scheduler, msec now)
+{
+	bool may_start = !scheduler->limits.paused && scheduler->queue_count;
+	int cause = may_start ? start_ready_jobs(scheduler, now) : 0;
+
+	if (!cause)
+		cause = throttle_recent_cause(&scheduler->throttle, now);
+	shortage_publish(scheduler->table->spool, scheduler->shortage, cause);
+	scheduler->shortage = cause;
+	return cause ? throttle_deadline(&scheduler->throttle, now) : NEVER;
 }

@@ -6,6 +6,7 @@
 #include "job/usage_limit.h"
 #include "runner/job_table.h"
 #include "runner/keeper_pool.h"
+#include "runner/throttle.h"
 
 /*
  * Ready jobs that come under the same limits. If the first cannot start then none can, so a long
@@ -36,7 +37,8 @@ struct scheduler {
 	struct keeper_process *keepers;
 	size_t count;
 
-	msec start_at; /* no sooner, after a start that failed */
+	struct throttle throttle;
+	int shortage; /* the cause that was last published; see spool/shortage.h */
 };
 
 void scheduler_enqueue(struct scheduler *scheduler, struct job_entry *entry, const struct job *job);

@@ -18,7 +18,9 @@ liberrand_a_SOURCES += \
 	src/spool/record.c src/spool/record.h \
 	src/spool/replay.c src/spool/replay.h \
 	src/spool/role.c src/spool/role.h \
+	src/spool/runner_info.c src/spool/runner_info.h \
 	src/spool/runner_start.c src/spool/runner_start.h \
+	src/spool/shortage.c src/spool/shortage.h \
 	src/spool/spool.c src/spool/spool.h \
 	src/spool/wakeup.c src/spool/wakeup.h \
 	src/spool/worktree_gc.c src/spool/worktree_gc.h \

@@ -27,7 +27,8 @@ enum lock {
 	LOCK_WAKEUP,	   /* a FIFO's number */
 	LOCK_WAKEUP_MINOR, /* a FIFO's number */
 	LOCK_WORKTREE,	   /* lock_key(path) */
-	LOCK_ATTACH
+	LOCK_ATTACH,
+	LOCK_SHORTAGE /* an errno value */
 };
 
 int64_t lock_key(const char *name);

@@ -9,9 +9,12 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "os/sandbox.h"
 #include "os/spawn.h"
 #include "spool/lock.h"
+#include "spool/runner_info.h"
+#include "spool/wakeup.h"
 
 #define EXIT_MARK "rest"
 
@@ -19,6 +22,7 @@ enum {
 	TRIES = 3,
 	HANDSHAKE_TIME = 20 * SECOND,
 	HANDSHAKE_LIMIT = 4096,
+	LEAST_FILE_LIMIT = 8 * 1024 * 1024, /* twice a segment of the journal */
 	HIGHEST_FORMAT = 1000000,
 	TAKEOVER_TIME = 10 * SECOND
 };
@@ -55,11 +59,16 @@ int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit)
 }
 
 /* By the variables that agent CLIs set for the commands that they confine. */
+bool runner_caller_is_sandboxed(void)
+{
+	return getenv(SANDBOX_VARIABLE) || getenv("CODEX_SANDBOX") ||
+	       getenv("CODEX_SANDBOX_NETWORK_DISABLED") || getenv("SANDBOX_RUNTIME") ||
+	       (getenv("SANDBOX") && getenv("GEMINI_CLI"));
+}
+
 int runner_check_sandbox(void)
 {
-	if (getenv(SANDBOX_VARIABLE) || getenv("CODEX_SANDBOX") ||
-	    getenv("CODEX_SANDBOX_NETWORK_DISABLED") || getenv("SANDBOX_RUNTIME") ||
-	    (getenv("SANDBOX") && getenv("GEMINI_CLI")))
+	if (runner_caller_is_sandboxed())
 		return error_set(
 			"this is an agent's sandbox, which a runner started here would pass on to "
 			"everyone's jobs; use the tools of errand mcp (see errand setup)");
@@ -132,6 +141,23 @@ static bool has_current_runner(const struct spool *spool)
 	return found && runner_is_present(spool, NULL);
 }
 
+/* A runner opens its FIFO before it takes its lock, but one may replace another between the tests.
+ */
+int runner_check_reachable(const struct spool *spool)
+{
+	struct runner_info info;
+
+	for (int tries = 0; tries < TRIES; tries++)
+		if (!wakeup_runner_is_absent(spool) || !runner_is_present(spool, NULL))
+			return 0;
+	runner_info_read(&info, spool);
+	error_set(
+		"the runner of %s is on %s%s, and cannot be woken from here; run errand there, or set ERRAND_SPOOL to a directory on a local disk",
+		spool->path, info.host ? "the host " : "another host", info.host ? info.host : "");
+	runner_info_free(&info);
+	return -1;
+}
+
 static int ensure(struct spool *spool)
 {
 	for (int tries = 0;; tries++) {
@@ -153,7 +179,7 @@ static int ensure(struct spool *spool)
 int runner_hold(struct spool *spool)
 {
 	lock_share(spool, LOCK_SUBMIT, 0);
-	if (ensure(spool) == 0)
+	if (runner_check_reachable(spool) == 0 && ensure(spool) == 0)
 		return 0;
 	lock_drop(spool, LOCK_SUBMIT, 0);
 	return -1;
@@ -175,6 +201,8 @@ int runner_recover(struct spool *spool)
 
 int runner_watch(struct spool *spool, struct lock_watch *watch)
 {
+	if (!watch->held && !spool->runners_child && runner_check_reachable(spool) < 0)
+		return -1;
 	for (int tries = 0; !lock_watch_update(watch, spool, LOCK_RUNNER, 0); tries++) {
 		if (tries > 0 && read_exit(spool) != RUNNER_EXIT_NONE)
 			return spool_check(spool);
@@ -182,6 +210,25 @@ int runner_watch(struct spool *spool, struct lock_watch *watch)
 			return -1;
 	}
 	return 0;
+}
+
+void runner_await_exit(const struct spool *spool, msec deadline)
+{
+	struct lock_watch watch = LOCK_WATCH_NONE;
+
+	while (lock_watch_update(&watch, spool, LOCK_RUNNER, 0) && clock_steady() < deadline)
+		clock_poll(&(struct pollfd){ watch.fd, POLLIN, 0 }, 1,
+			   clock_earlier(deadline, lock_watch_deadline(&watch)));
+	lock_watch_end(&watch);
+}
+
+void runner_continue(const struct spool *spool)
+{
+	struct lock_watch watch = LOCK_WATCH_NONE;
+
+	if (lock_watch_update(&watch, spool, LOCK_RUNNER, 0))
+		process_signal_open(watch.fd, SIGCONT);
+	lock_watch_end(&watch);
 }
 
 bool runner_is_present(const struct spool *spool, pid_t *pid)
@@ -214,17 +261,34 @@ static int end_older_runner(const struct spool *spool)
 	return status;
 }
 
+/* A runner that could not append to the journal would hold up every job, and every cancel. */
+int runner_check_file_limit(void)
+{
+	struct resources ceiling;
+
+	resources_read_ceiling(&ceiling);
+
+	rlim_t limit = ceiling.limits[RLIMIT_FSIZE].rlim_max;
+
+	if (limit < LEAST_FILE_LIMIT)
+		return error_set(
+			"files are limited to %s here, and a runner needs %s; raise ulimit -f",
+			units_size((int64_t)limit).text, units_size(LEAST_FILE_LIMIT).text);
+	return 0;
+}
+
 int runner_begin_election(const struct spool *spool)
 {
 	if (!lock_await(spool, LOCK_ELECTION, 0))
 		return spool_fail(spool, "lock", "locks");
 	if (has_current_runner(spool))
 		return 0;
-	return end_older_runner(spool) < 0 ? -1 : 1;
+	return runner_check_file_limit() < 0 || end_older_runner(spool) < 0 ? -1 : 1;
 }
 
 int runner_end_election(const struct spool *spool)
 {
+	runner_info_write(spool);
 	if (!lock_take(spool, LOCK_RUNNER, SPOOL_FORMAT) || !lock_take(spool, LOCK_RUNNER, 0))
 		return spool_fail(spool, "lock", "locks");
 	lock_drop(spool, LOCK_ELECTION, 0);

@@ -12,6 +12,12 @@
  */
 #define RUNNER_ARGV0 PROCESS_TITLE "runner"
 
+enum {
+	/* How long a runner stays with nothing to do, so that a loop of submits does not start
+	 * many. */
+	RUNNER_LINGER = SECOND
+};
+
 /*
  * These go around any change that makes work. Between them there is a runner and it cannot leave,
  * so the work is seen even if the caller dies as soon as it has made it. A runner of an earlier
@@ -29,8 +35,21 @@ int runner_watch(struct spool *spool, struct lock_watch *watch);
 /* `pid` may be NULL. It becomes 0 for a runner in another PID namespace. */
 bool runner_is_present(const struct spool *spool, pid_t *pid);
 
-/* Fails, with the remedy, if an agent CLI has marked the caller as confined. */
+/* Waits until there is no runner, or until the deadline. */
+void runner_await_exit(const struct spool *spool, msec deadline);
+
+/* Sends the runner SIGCONT, in case someone has stopped it. */
+void runner_continue(const struct spool *spool);
+
+/* Whether an agent CLI has marked the caller as confined. */
+bool runner_caller_is_sandboxed(void);
+
+/* These two fail, with the remedy, if the caller is not fit to start a runner. */
 int runner_check_sandbox(void);
+int runner_check_file_limit(void);
+
+/* Fails if there is a runner that the caller cannot wake, as when two hosts share the spool. */
+int runner_check_reachable(const struct spool *spool);
 
 /* The rest is for the runner and its sentinel. */
 

@@ -16,6 +16,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "os/process.h"
+#include "os/resources.h"
 
 #define FORMAT_PREFIX "errand spool "
 #define ELSEWHERE "; point ERRAND_SPOOL at another directory"
@@ -37,6 +38,9 @@ struct spool_path spool_path_printf(const char *format, ...)
 
 int spool_fail(const struct spool *spool, const char *action, const char *path)
 {
+	if (errno == EFBIG && resources_limit(RLIMIT_FSIZE) != RLIM_INFINITY)
+		return error_set("cannot %s %s/%s: %s; raise ulimit -f", action, spool->path, path,
+				 strerror(errno));
 	return error_system("cannot %s %s/%s", action, spool->path, path);
 }
 
@@ -342,4 +346,15 @@ int spool_check(const struct spool *spool)
 		return error_set("cannot write to the spool %s: %s; check its permissions",
 				 spool->path, strerror(spool->unwritable));
 	return 0;
+}
+
+int spool_check_room(const struct spool *spool)
+{
+	int fd = openat(spool->directory, ".", O_WRONLY | O_TMPFILE | O_CLOEXEC, 0600);
+	bool full =
+		(fd < 0 || file_write_all(fd, "", 1) < 0) && (errno == ENOSPC || errno == EDQUOT);
+	int status = full ? error_system("cannot write to the spool %s", spool->path) : 0;
+
+	file_close(&fd);
+	return status;
 }

@@ -102,4 +102,7 @@ struct spool_path spool_read_link(const struct spool *spool, const char *path);
 /* How long ago it was modified, or NEVER. A time in the future counts as far off too. */
 msec spool_age(const struct spool *spool, const char *path);
 
+/* Fails if the spool's disk has no room for one more block. It leaves no file behind. */
+int spool_check_room(const struct spool *spool);
+
 #endif

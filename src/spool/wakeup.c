@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #define RUNNER_FIFO "bells/runner"
 
 enum {
+	ANSWER_INTERVAL = 10,
 	WAKEUP_LIMIT = 65536 /* a job's id times this still fits in a lock's key */
 };
 
@@ -115,4 +117,26 @@ void wakeup_for_minor(const struct spool *spool)
 void wakeup_followers(const struct spool *spool, job_id id)
 {
 	wake_holders(spool, LOCK_FOLLOW, id * WAKEUP_LIMIT);
+}
+
+bool wakeup_runner_is_absent(const struct spool *spool)
+{
+	int fd = openat(spool->directory, RUNNER_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	bool absent = fd < 0 && (errno == ENXIO || errno == ENOENT);
+
+	file_close(&fd);
+	return absent;
+}
+
+bool wakeup_runner_answers(const struct spool *spool, msec deadline)
+{
+	int fd = openat(spool->directory, RUNNER_FIFO, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	int unread = 0;
+
+	if (fd >= 0)
+		file_write_all(fd, "", 1);
+	while (fd >= 0 && ioctl(fd, FIONREAD, &unread) == 0 && unread && clock_steady() < deadline)
+		clock_poll(NULL, 0, clock_steady() + ANSWER_INTERVAL);
+	file_close(&fd);
+	return unread == 0;
 }

@@ -33,4 +33,13 @@ void wakeup_all(const struct spool *spool);
 void wakeup_for_minor(const struct spool *spool);
 void wakeup_followers(const struct spool *spool, job_id id);
 
+/*
+ * Whether the runner's FIFO has no reader. A FIFO joins only processes of one kernel, so this is
+ * also true of a runner on another host.
+ */
+bool wakeup_runner_is_absent(const struct spool *spool);
+
+/* Wakes the runner, and returns whether it has emptied its FIFO by the deadline. */
+bool wakeup_runner_answers(const struct spool *spool, msec deadline);
+
 #endif
