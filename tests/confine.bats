@@ -94,6 +94,22 @@ connecting() {
 	assert_equal "$(<.env)" SECRET
 }
 
+@test "what is hidden in a job's directory stays so for its child, and for a worktree" {
+	start_repository
+	mkdir sub
+	echo SECRET | tee .env sub/key
+	setting sandbox hide '.env sub/key'
+	confined --worktree "cat $PWD/.env $PWD/sub/key; echo tried"
+	assert_line tried
+	refute_output --partial SECRET
+	cp "$TESTS_DIR/drivers/stub.yaml" ~/.config/errand/drivers/
+	SCRIPT='errand run -w -a shell -C sub "cat ../.env key; echo tried" >said; answer done' \
+		errand run -w -a stub go
+	run -0 cat said
+	assert_line tried
+	refute_output --partial SECRET
+}
+
 @test "git's and the CLIs' files cannot be changed, moved or made" {
 	start_repository
 	mkdir -p .claude lib/inner real

@@ -6,6 +6,7 @@
 
 #include "agent/driver/driver.h"
 #include "base/text.h"
+#include "keeper/confine_lineage.h"
 #include "keeper/confine_paths.h"
 #include "os/paths.h"
 #include "os/process.h"
@@ -85,6 +86,19 @@ static void keep_within(struct list *paths, const struct list *directories)
 	*paths = kept;
 }
 
+/* A relative entry of [sandbox] hide must not be lost to a child or a worktree somewhere else. */
+static void hide_in_lineage(struct sandbox *sandbox, const struct spool *spool,
+			    const struct job_spec *spec, const struct list *environment)
+{
+	struct confined_lineage lineage;
+
+	confine_lineage_load(&lineage, spool, spec);
+	for (size_t i = 0; i < lineage.directories.count; i++)
+		add_names(&sandbox->paths[SANDBOX_HIDE], &spool->settings->sandbox.hide,
+			  lineage.directories.items[i], environment);
+	confine_lineage_free(&lineage);
+}
+
 void confine_describe(struct sandbox *sandbox, const struct spool *spool, const struct job *job,
 		      const struct list *environment)
 {
@@ -99,11 +113,11 @@ void confine_describe(struct sandbox *sandbox, const struct spool *spool, const 
 
 	/* These two may have been bound in another network namespace, where they are not listed. */
 	SPAWN_ADD_WORDS(&hidden, spool->path, "$SSH_AUTH_SOCK", "$XDG_RUNTIME_DIR");
-	list_add_all(&hidden, &spool->settings->sandbox.hide);
 	SPAWN_ADD_WORDS(&protected, ".git", "$ERRAND_CONFIG",
 			"$XDG_CONFIG_HOME/errand or ~/.config/errand");
 	driver_list_guarded(&hidden, &protected);
 	add_names(&sandbox->paths[SANDBOX_HIDE], &hidden, spec->directory, environment);
+	hide_in_lineage(sandbox, spool, spec, environment);
 	for (size_t i = 0; i < writable->count; i++)
 		add_names(&sandbox->paths[SANDBOX_PROTECT], &protected, writable->items[i],
 			  environment);

@@ -10,6 +10,7 @@
 #include "base/shellword.h"
 #include "base/text.h"
 #include "keeper/confine_find.h"
+#include "keeper/confine_lineage.h"
 #include "os/mounts.h"
 #include "os/paths.h"
 
@@ -35,7 +36,9 @@ static void set_rule(json_object *paths, const char *key, const struct sandbox *
 	list_free(&kept);
 }
 
-/* For a CLI that can only match a path's text. A name that is part of a job's directory is no use.
+/*
+ * The last part of each protected path, for a CLI that can only match a path's text. A name that
+ * also occurs in the job's own directories is left out, as it would match every file of the job's.
  */
 static void set_protected_names(json_object *paths, const struct sandbox *sandbox)
 {
@@ -150,9 +153,15 @@ int confine_agent(struct agent_confinement *confinement, struct driver_request *
 		  const struct driver *driver, const struct spool *spool, const struct job *job,
 		  const struct list *environment)
 {
+	struct confined_lineage lineage = { 0 };
+
+	if (job->spec.access != ACCESS_FULL)
+		confine_lineage_load(&lineage, spool, &job->spec);
 	request->paths = confinement->paths = json_new_object();
-	request->found = confinement->found =
-		confine_find(driver_traits(driver)->find, &job->spec, environment);
+	request->found = confinement->found = confine_find_untrusted(
+		driver_traits(driver)->find, &job->spec, environment, &lineage.untrusted);
+	json_set_list(confinement->paths, "untrusted", list_view(&lineage.untrusted));
+	confine_lineage_free(&lineage);
 	request->environment = list_view(environment);
 	if (job->spec.access == ACCESS_FULL)
 		return 0;

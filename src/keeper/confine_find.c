@@ -17,7 +17,7 @@ enum {
 
 struct search {
 	const char *directory;
-	const struct list *environment;
+	const struct list *environment, *untrusted;
 	char *checkout, *main_checkout; /* the top of each; the job's directory if it is in none */
 };
 
@@ -98,7 +98,7 @@ static json_object *describe_file(const struct search *search, const char *path)
 	if (text && (data = parse(text, is_toml))) {
 		json_set(file, "data", data);
 		json_set(file, "here", find_entry_here(search, data));
-		if (!is_checked_in(search, path))
+		if (!paths_within_any(path, search->untrusted) && !is_checked_in(search, path))
 			json_set(file, "own", json_object_get(data));
 	} else {
 		json_set_text(file, "error", error_message());
@@ -140,19 +140,32 @@ static json_object *find_files(const struct search *search, const struct yaml *n
 	return files;
 }
 
-json_object *confine_find(const struct yaml *find, const struct job_spec *spec,
-			  const struct list *environment)
+json_object *confine_find_untrusted(const struct yaml *find, const struct job_spec *spec,
+				    const struct list *environment, const struct list *untrusted)
 {
 	json_object *found = json_new_object();
-	char *checkout = confine_paths_find_checkout(spec->directory);
+	char *trusted = xstrdup(spec->directory);
+
+	while (paths_within_any(trusted, untrusted))
+		*strrchr(trusted, '/') = '\0';
+
+	char *checkout = confine_paths_find_checkout(trusted);
 	struct search search = { .directory = spec->directory,
 				 .environment = environment,
-				 .checkout = checkout ? checkout : xstrdup(spec->directory) };
+				 .untrusted = untrusted,
+				 .checkout = checkout ? checkout : xstrdup(trusted) };
 
 	search.main_checkout = confine_paths_find_main_checkout(search.checkout);
 	for (; find; find = find->next)
 		json_set(found, find->key, find_files(&search, find));
 	free(search.checkout);
 	free(search.main_checkout);
+	free(trusted);
 	return found;
+}
+
+json_object *confine_find(const struct yaml *find, const struct job_spec *spec,
+			  const struct list *environment)
+{
+	return confine_find_untrusted(find, spec, environment, &(struct list){ 0 });
 }

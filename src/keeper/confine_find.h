@@ -10,4 +10,11 @@
 json_object *confine_find(const struct yaml *find, const struct job_spec *spec,
 			  const struct list *environment);
 
+/*
+ * The same for a job that runs in the `untrusted` directories of keeper/confine_lineage.h. No file
+ * in them is the person's own, and no repository in them is the job's.
+ */
+json_object *confine_find_untrusted(const struct yaml *find, const struct job_spec *spec,
+				    const struct list *environment, const struct list *untrusted);
+
 #endif

@@ -5,6 +5,7 @@ liberrand_a_SOURCES += \
 	src/keeper/confine.c src/keeper/confine.h \
 	src/keeper/confine_agent.c src/keeper/confine_agent.h \
 	src/keeper/confine_find.c src/keeper/confine_find.h \
+	src/keeper/confine_lineage.c src/keeper/confine_lineage.h \
 	src/keeper/confine_paths.c src/keeper/confine_paths.h \
 	src/keeper/handoff.c src/keeper/handoff.h \
 	src/keeper/inherit.c src/keeper/inherit.h \

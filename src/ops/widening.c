@@ -56,56 +56,56 @@ static void add_real(struct list *paths, const char *path)
 	list_add_owned(paths, real ? real : xstrdup(path));
 }
 
-/* A job's own directory is visible to it even under a hidden one, so it must not be under one. */
-static bool is_hidden(const struct caller *caller, const char *path, const struct list *own)
+/* The length of the longest of `tops` that holds `path`; 0 if none does. */
+static size_t longest_holding(const struct list *tops, const char *path)
 {
-	struct list environment = { 0 }, hidden = { 0 };
-	struct sandbox sandbox;
-	bool found = false;
+	struct list real = { 0 };
+	size_t longest = 0;
 
-	caller_environment(&environment);
-	confine_describe(&sandbox, &caller->spool, &caller->inside, &environment);
-	for (size_t i = 0; i < sandbox.paths[SANDBOX_HIDE].count; i++)
-		add_real(&hidden, sandbox.paths[SANDBOX_HIDE].items[i]);
-	for (size_t i = 0; i < hidden.count; i++) {
-		bool reopened = false; /* as a worktree is, in the spool */
-
-		for (size_t j = 0; j < own->count; j++)
-			reopened |= paths_within(path, own->items[j]) &&
-				    paths_within(own->items[j], hidden.items[i]);
-		found |= paths_within(path, hidden.items[i]) && !reopened;
+	for (size_t i = 0; i < tops->count; i++) {
+		add_real(&real, tops->items[i]);
+		if (paths_within(path, real.items[i]) && strlen(real.items[i]) > longest)
+			longest = strlen(real.items[i]);
 	}
-	sandbox_free(&sandbox);
-	list_free(&environment);
-	list_free(&hidden);
-	return found;
+	list_free(&real);
+	return longest;
 }
 
 /*
- * A CLI runs the commands that its settings in the job's directory name. Those files are protected
- * only at the top of a job's own directories. So a job that can write could plant them in any
- * other, and gets to start its children only in its own.
+ * Whether `path` lies in the directories of the caller's job, and is neither hidden nor protected
+ * there. As in the sandbox, the rule for the longer path wins: a worktree lies in the hidden spool.
  */
-static int check_directory(const struct caller *caller, const char *option, const char *directory)
+static bool has_directory(const struct caller *caller, const char *path)
 {
 	const struct job_spec *parent = &caller->inside.spec;
-	struct list own = { 0 };
-	char *real = realpath(directory, NULL);
-	int status = 0;
+	struct list environment = { 0 }, own = { 0 };
+	struct sandbox sandbox;
 
-	add_real(&own, parent->directory);
+	caller_environment(&environment);
+	confine_describe(&sandbox, &caller->spool, &caller->inside, &environment);
+	list_add(&own, parent->directory);
 	list_add_view(&own, parent->add_dirs);
-	if (!real || !paths_within_any(real, &own) || is_hidden(caller, real, &own))
-		status = error_set("job " JOB_ID " was not given the %s %s, and cannot pass it on",
-				   caller->inside.id, option, directory);
-	else if (parent->access != ACCESS_READ && !list_has(&own, real))
-		status = error_set(
-			"job " JOB_ID
-			" could write a CLI's settings into %s, so no child may have it as its %s; leave that out, and name it in the prompt",
-			caller->inside.id, directory, option);
+
+	size_t given = longest_holding(&own, path);
+	bool has = given > longest_holding(&sandbox.paths[SANDBOX_HIDE], path) &&
+		   given > longest_holding(&sandbox.paths[SANDBOX_PROTECT], path);
+
+	sandbox_free(&sandbox);
+	list_free(&environment);
 	list_free(&own);
+	return has;
+}
+
+/* A path that does not exist is refused: the job could later make it a link to anywhere. */
+static int check_directory(const struct caller *caller, const char *what, const char *directory)
+{
+	char *real = realpath(directory, NULL);
+	bool has = real && has_directory(caller, real);
+
 	free(real);
-	return status;
+	return has ? 0
+		   : error_set("job " JOB_ID " was not given the %s %s, and cannot pass it on",
+			       caller->inside.id, what, directory);
 }
 
 static bool is_confined(const struct caller *caller)
