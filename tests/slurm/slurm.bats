@@ -144,3 +144,31 @@ hold_queue() {
 	run -0 --separate-stderr errand resume -w 1 MOCK:plain
 	assert_output 'pong 2'
 }
+
+# confined_on_node CLI: at the default access, its shell and its check run on the node, confined.
+confined_on_node() {
+	needs "$1"
+	mkdir -p ~/.ssh
+	echo LEAKED >~/.ssh/id
+	printf 'test:\n\techo "$$SLURM_JOB_ID" >where\n\t-cat ~/.ssh/id >seen\n\t-touch ~/outside\n' >Makefile
+	run -0 --separate-stderr errand run -w --json --via slurm -a "$1" \
+		--check 'test -s where && ! touch ~/outside' 'MOCK:sh <<make test>>'
+	assert_json "$output" '.check.status == "passed"'
+	assert_regex "$(<where)" '^[0-9]+$'
+	[[ -e seen && ! -s seen && ! -e ~/outside ]]
+}
+
+@test "claude's shell is confined on the node" { confined_on_node claude; }
+@test "codex's shell is confined on the node" { confined_on_node codex; }
+@test "gemini's shell is confined on the node" { confined_on_node gemini; }
+@test "omp's shell is confined on the node" { confined_on_node omp; }
+@test "opencode's shell is confined on the node" { confined_on_node opencode; }
+@test "pi's shell is confined on the node" { confined_on_node pi; }
+
+@test "cancel ends a confined command on the node, and what it left behind" {
+	errand run --via slurm -a claude 'MOCK:sh <<setsid /bin/sleep 601 & /bin/sleep 602>>'
+	AWAIT_SECONDS=40 await pgrep -f '^/bin/sleep 602$'
+	errand cancel 1
+	assert_ending 1 cancelled cancel
+	await not pgrep -f '^/bin/sleep 60[12]$'
+}
