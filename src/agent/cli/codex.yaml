@@ -80,6 +80,15 @@ command:
       - when: {data.default_permissions: "[!:]*"}
         args: [-c, "permissions.errand.extends=${data.default_permissions|json}"]
 
+  # The job that started this one could have written .codex/config.toml in these directories.
+  - when: paths.untrusted
+    args: [-c, 'projects={']
+    rules:
+      - each: paths.untrusted.*
+        rules:
+          - append: '${item|json}={trust_level="untrusted"},'
+      - append: '}'
+
   - when: effort
     args: [-c, "model_reasoning_effort=${effort|json}"]
     rules:

@@ -14,6 +14,8 @@ find:
   settings: [/etc/gemini-cli/system-defaults.json, /etc/gemini-cli/settings.json,
              $GEMINI_CLI_SYSTEM_SETTINGS_PATH, .gemini/settings.json,
              $GEMINI_CLI_HOME/.gemini/settings.json or ~/.gemini/settings.json]
+  trust: $GEMINI_CLI_TRUSTED_FOLDERS_PATH or $GEMINI_CLI_HOME/.gemini/trustedFolders.json or
+    ~/.gemini/trustedFolders.json
   policies: $GEMINI_CLI_HOME/.gemini/policies or ~/.gemini/policies
 
 tools:
@@ -34,13 +36,17 @@ tools:
 # mode allows, which ranks below every one of them, and errand's policy denies.
 # gemini's plan mode is no use here: it is not read-only, and leaving it approves everything.
 command:
-  - args: [--output-format=stream-json, --skip-trust, --policy=$scratch/policy.toml]
+  - args: [--output-format=stream-json, --policy=$scratch/policy.toml]
     files:
       policy.toml: |
         [[rule]]
         toolName = ["ask_user", "enter_plan_mode", "exit_plan_mode"]
         decision = "deny"
         priority = 999
+
+  # gemini refuses any folder that the person has not marked. One marked as untrusted stays refused.
+  - unless: {found.trust.*.here: DO_NOT_TRUST}
+    args: [--skip-trust]
 
   # --policy replaces the places that gemini would have looked in.
   - each: found.settings.*.data.policyPaths.*
@@ -106,6 +112,11 @@ command:
         if [ "$$1" = -c ] && [ -z "$$GEMINI_PROJECT_DIR" ]; then exec ${shell|shell} "$$@"; fi
         exec "$$(PATH=${env.PATH|shell} command -v bash)" "$$@"
     env: {PATH: "$scratch/bin:$env.PATH", TMPDIR: $paths.tmp, GEMINI_PROJECT_DIR: ""}
+
+  # The job that started this one could have written .gemini/settings.json here. gemini reads its
+  # settings before it looks at --skip-trust, and so leaves that file out.
+  - when: paths.untrusted
+    env: {GEMINI_CLI_TRUST_WORKSPACE: "false"}
 
   - each: add_dirs.*
     rules:

@@ -40,6 +40,9 @@ command:
   - each: add_dirs.*
     rules:
       - args: [--add-dir=$item]
+  - when: paths.untrusted
+    refuse: omp would run any plugin that the parent job wrote in $directory; start it in the
+      parent's own directory, and name this one in the prompt
   - when: effort
     args: [--thinking=$effort]
     rules:

@@ -46,6 +46,9 @@ command:
     rules:
       - when: env.OPENCODE_CONFIG
         refuse: errand needs OPENCODE_CONFIG or OPENCODE_CONFIG_CONTENT for itself; unset one
+  - when: paths.untrusted
+    refuse: opencode would run any plugin that the parent job wrote in $directory; start it in the
+      parent's own directory, and name this one in the prompt
   - when: effort
     args: [--variant=$effort]
   - when: model
