@@ -29,6 +29,10 @@ liberrand_a_SOURCES += \
 	src/agent/driver/withheld.c src/agent/driver/withheld.h \
 	src/agent/protocol/acp.c \
 	src/agent/protocol/acp_calls.c src/agent/protocol/acp_calls.h \
+	src/agent/protocol/claude.c \
+	src/agent/protocol/codex.c \
+	src/agent/protocol/form.c src/agent/protocol/form.h \
+	src/agent/protocol/inquiry.c src/agent/protocol/inquiry.h \
 	src/agent/protocol/protocol.c src/agent/protocol/protocol.h \
 	src/agent/protocol/rpc.c src/agent/protocol/rpc.h \
 	src/agent/protocol/settings.c src/agent/protocol/settings.h \
@@ -49,15 +53,21 @@ liberrand_a_SOURCES += \
 drivers = \
 	$(srcdir)/src/agent/cli/claude.yaml \
 	$(srcdir)/src/agent/cli/codex.yaml \
+	$(srcdir)/src/agent/cli/copilot.yaml \
 	$(srcdir)/src/agent/cli/gemini.yaml \
+	$(srcdir)/src/agent/cli/kilo.yaml \
 	$(srcdir)/src/agent/cli/omp.yaml \
 	$(srcdir)/src/agent/cli/opencode.yaml \
 	$(srcdir)/src/agent/cli/pi.yaml \
+	$(srcdir)/src/agent/cli/qwen.yaml \
 	$(srcdir)/src/agent/cli/guard.ts \
 	$(srcdir)/src/agent/cli/omp.ts \
 	$(srcdir)/src/agent/cli/opencode.ts \
+	$(srcdir)/src/agent/cli/opencode-acp.ts \
 	$(srcdir)/src/agent/cli/pi.ts \
-	$(srcdir)/src/agent/protocol/events.yaml
+	$(srcdir)/src/agent/protocol/acp.yaml \
+	$(srcdir)/src/agent/protocol/codex-app-server.yaml \
+	$(srcdir)/src/agent/protocol/notes.yaml
 
 nodist_liberrand_a_SOURCES += src/agent/driver_sources.c
 CLEANFILES += src/agent/driver_sources.c

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "job/dependency.h"
 #include "job/policy.h"
+#include "keeper/inherit.h"
 #include "keeper/loop.h"
 #include "keeper/pane.h"
 #include "keeper/recover.h"
@@ -23,6 +24,7 @@
 /* The job's ends of its three pipes, and how to start it. */
 struct start {
 	int in, out, err;
+	struct resources resources;
 	struct spawn spawn;
 	struct child child;
 };
@@ -56,6 +58,7 @@ static int spawn_job(struct loop *loop, const struct job_spec *spec, struct star
 					.in = has_input ? start->in : 0,
 					.out = start->out,
 					.err = start->err,
+					.resources = inherit_resources(spec, &start->resources),
 					.set_umask = true,
 					.umask = (mode_t)spec->umask };
 		status = spawn_prepare(&start->spawn, &start->child);
@@ -70,7 +73,8 @@ static int prepare(struct loop *loop, struct record *record)
 {
 	struct launch *launch = &loop->launch;
 
-	if (record_environment(record, &launch->environment) < 0 ||
+	if (inherit_check_directory(&record->job.spec) < 0 ||
+	    record_environment(record, &launch->environment) < 0 ||
 	    launch_prepare(launch, loop->spool, &record->job, loop->kind) < 0)
 		return -1;
 	if (loop->kind != ATTEMPT_SETUP) {
@@ -197,7 +201,11 @@ static int keep(struct record *record, int signals)
 	loop.launcher.spec = &loop.job.spec; /* the job has moved out of its record */
 	if (ready && status == 0)
 		status = see_through(&loop, &start);
+
+	int cause = errno; /* the runner learns it from the exit status */
+
 	release(&loop);
+	errno = cause;
 	return status;
 }
 

@@ -25,9 +25,11 @@ static struct driver *load_driver(const struct spool *spool, const struct job *j
 	struct driver *driver = NULL;
 
 	if (!text_equal(name, job->first_driver))
-		return driver_load(name);
-	if (files_read(spool, files_of_job(job->id, FILE_DRIVER), &text) == 0)
+		driver = driver_load(name);
+	else if (files_read(spool, files_of_job(job->id, FILE_DRIVER), &text) == 0)
 		driver = driver_restore(name, text.length ? text.data : NULL);
+	if (driver && job->spec.ask)
+		driver_enable_ask(driver);
 	buffer_free(&text);
 	return driver;
 }
@@ -154,6 +156,7 @@ struct driver_request launch_request(const struct job_spec *spec)
 		.extra_args = spec->extra_args,
 		.add_dirs = spec->add_dirs,
 		.network = spec->network,
+		.ask = spec->ask,
 		.remote = confine_is_remote(spec),
 	};
 }

@@ -1,5 +1,4 @@
 liberrand_a_SOURCES += \
-	src/keeper/acp_access.c src/keeper/acp_access.h \
 	src/keeper/budget.c src/keeper/budget.h \
 	src/keeper/check.c src/keeper/check.h \
 	src/keeper/confine.c src/keeper/confine.h \
@@ -10,6 +9,7 @@ liberrand_a_SOURCES += \
 	src/keeper/handoff.c src/keeper/handoff.h \
 	src/keeper/inherit.c src/keeper/inherit.h \
 	src/keeper/input.c src/keeper/input.h \
+	src/keeper/inquiries.c src/keeper/inquiries.h \
 	src/keeper/keeper.c src/keeper/keeper.h \
 	src/keeper/launch.c src/keeper/launch.h \
 	src/keeper/launcher.c src/keeper/launcher.h \
@@ -17,6 +17,7 @@ liberrand_a_SOURCES += \
 	src/keeper/monitor.c src/keeper/monitor.h \
 	src/keeper/output.c src/keeper/output.h \
 	src/keeper/pane.c src/keeper/pane.h \
+	src/keeper/permission.c src/keeper/permission.h \
 	src/keeper/question.c src/keeper/question.h \
 	src/keeper/recover.c src/keeper/recover.h \
 	src/keeper/results.c src/keeper/results.h \

@@ -7,8 +7,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "keeper/acp_access.h"
 #include "keeper/check.h"
+#include "keeper/inquiries.h"
 #include "os/signals.h"
 #include "os/spawn.h"
 #include "spool/role.h"
@@ -71,6 +71,7 @@ void loop_choose_protocol(struct loop *loop, const struct job *job)
 	loop->input.protocol = protocol_new(&(struct protocol_setup){
 		.driver = launch->driver,
 		.access = job->spec.access,
+		.ask = job->spec.ask,
 		.directory = job->spec.directory,
 		.session = job->conversing ? job->session : NULL,
 		.model = launch->passed_model ? NULL : job_planned_model(job),
@@ -140,6 +141,7 @@ static void reread(struct loop *loop)
 	loop->told_to_stop = job.stop.reason != REASON_NONE;
 	if (!loop->told_to_stop && !loop->sweep_at && input_more(&loop->input, &job) < 0)
 		log_error();
+	inquiries_take_answer(loop, &job);
 	job_free(&job);
 	monitor_reports(&loop->monitor, loop->spool, loop->job.id, this_attempt(loop));
 	role_watch_lender(&loop->waiter, loop->spool, loop->job.id);
@@ -282,28 +284,27 @@ static msec stop(struct loop *loop, msec now)
 	return loop->sweep_at;
 }
 
-static void answer_permissions(struct loop *loop, struct protocol *protocol)
+/* Returns when the open question must be looked at again, or NEVER. */
+static msec tend_protocol(struct loop *loop, msec now)
 {
-	while (protocol->permissions) {
-		struct arena arena = { 0 };
-		struct permission_answer answer = acp_access_judge(
-			protocol->permissions, &loop->launch, loop->spool, &loop->job, &arena);
-
-		protocol_answer(protocol, &answer);
-		arena_free(&arena);
-	}
-	loop->monitor.announced_tools = protocol->announced_tools;
+	if (!loop->input.protocol)
+		return NEVER;
+	if (inquiries_close_overdue(loop, now))
+		reread(loop);
+	inquiries_answer(loop, now);
+	loop->monitor.announced_tools = loop->input.protocol->announced_tools;
+	return loop->asking.number ? loop->asking.deadline : NEVER;
 }
 
 static msec tend(struct loop *loop, msec now)
 {
-	if (loop->input.protocol)
-		answer_permissions(loop, loop->input.protocol);
-
-	bool paused = loop->waiter.held || loop->launcher.queued || lacks_room(loop);
+	msec answer_by = tend_protocol(loop, now);
+	bool paused = loop->waiter.held || loop->launcher.queued || lacks_room(loop) ||
+		      loop->asking.number;
 	msec deadline =
 		loop->sweep_at || loop->exit_by ? NEVER : monitor_check(&loop->monitor, paused);
 
+	deadline = clock_earlier(deadline, answer_by);
 	deadline = clock_earlier(deadline, take_notes(loop, now));
 	deadline = clock_earlier(deadline, publish(loop, now));
 	if (loop->monitor.answered)
@@ -438,6 +439,7 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 
 	loop->status = SIGKILL; /* stands only for a leader that even that could not end */
 	monitor_begin(monitor, &loop->job, loop->launch.driver, clock_steady());
+	monitor_set_environment(monitor, &loop->launch.environment);
 	if (runner_watch(loop->spool, &loop->runner) < 0)
 		log_error();
 

@@ -9,6 +9,7 @@
 #include "keeper/launch.h"
 #include "keeper/launcher.h"
 #include "keeper/output.h"
+#include "keeper/question.h"
 #include "keeper/verdict.h"
 #include "os/sweep.h"
 #include "spool/lock_watch.h"
@@ -31,6 +32,9 @@ struct loop {
 	struct launcher launcher;
 	struct monitor monitor;
 	struct budget budget;
+	struct asking asking;
+	int64_t inquiry; /* the number of the one that the open question is about; 0 if it is gone
+			  */
 
 	/* What the record has been told, and when to try again if it could not be. */
 	char *session;

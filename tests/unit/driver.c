@@ -12,7 +12,8 @@
 
 #define MINIMAL "program: p\nevents:\n  - final: yes\n"
 
-static const char *const built_in[] = { "claude", "codex", "gemini", "omp", "opencode", "pi" };
+static const char *const built_in[] = { "claude", "codex",    "copilot", "gemini", "kilo",
+					"omp",	  "opencode", "pi",	 "qwen" };
 
 /* The whole command as one text: argv, environment, files and preamble. Or the refusal. */
 static char *describe(const char *name, struct driver_request request)
@@ -66,7 +67,7 @@ TEST(driver_access)
 		const char *tools, *denied, *present, *absent;
 	} cases[] = {
 		/* clang-format off */
-		{ "claude", ACCESS_READ, NULL, NULL, "dontAsk --tools=Read,Grep,Glob,WebFetch,WebSearch,Bash,Skill ", "Write" },
+		{ "claude", ACCESS_READ, NULL, NULL, "dontAsk --tools=Read,Grep,Glob,WebFetch,WebSearch,Bash,Skill ", ",Write" },
 		{ "claude", ACCESS_EDIT, NULL, NULL, "acceptEdits --tools=Read", "Task" },
 		{ "claude", ACCESS_EDIT, NULL, NULL, "CLAUDE_CODE_SHELL=/s/bash", "--setting-sources" },
 		{ "claude", ACCESS_FULL, NULL, NULL, "Bash", "--tools" },
@@ -245,6 +246,11 @@ TEST(driver_file_errors)
 		{ MINIMAL "command:\n  - files: {../a: b}\n", ":5: '../a' is not a plain name" },
 		{ MINIMAL "command:\n  - {when: {access: raed}, args: [a]}\n",
 		  "did you mean 'read'?" },
+		{ MINIMAL "protocol: apc\n", ":4: unknown protocol 'apc'" },
+		{ MINIMAL "modes: {read: plan}\n", ":4: 'modes' has no effect here" },
+		{ MINIMAL "protocol: acp\nmodes: {raed: plan}\n", ":5: unknown access 'raed'" },
+		{ MINIMAL "protocol: acp\nlive: yes\n", "are not for acp" },
+		{ MINIMAL "ask: {}\n", ":4: 'ask' needs a 'protocol'" },
 		{ MINIMAL "tools: {raed: {}}\n", ":4: unknown access 'raed'" },
 		{ MINIMAL "command: &a [*a]\n", ":4: a driver has no aliases" },
 		{ MINIMAL "---\nprogram: q\n", ":5: a second document" },
@@ -269,7 +275,8 @@ TEST(driver_traits)
 		CHECK_TEXT(traits->version_argv.items[0], built_in[i]);
 		CHECK_TEXT(traits->version_argv.items[1], "--version");
 		CHECK(traits->version && traits->reports_tools && !driver_override(driver));
-		CHECK_NUMBER(traits->reports_cost, !strstr("codex gemini", built_in[i]));
+		CHECK_NUMBER(traits->reports_cost,
+			     !!strstr("claude kilo omp opencode pi", built_in[i]));
 		CHECK_NUMBER(traits->live, !!strstr("claude pi", built_in[i]));
 		driver_free(driver);
 	}
@@ -291,7 +298,7 @@ TEST(driver_users_file)
 	char *all = list_join(&names, " ");
 	struct driver *driver = driver_load("codex");
 
-	CHECK_TEXT(all, "able claude codex gemini omp opencode pi");
+	CHECK_TEXT(all, "able claude codex copilot gemini kilo omp opencode pi qwen");
 	CHECK_TEXT(driver_traits(driver)->program, "mine");
 	CHECK_TEXT(driver_override(driver), "program: mine\nevents:\n  - final: Yes\n");
 	CHECK(driver_command(driver, &(struct driver_request){ .access = ACCESS_READ }, &command) <

@@ -167,7 +167,7 @@ static const char *const variables[] = {
 	"schema_openai", "commands", "mcp_tools", "effort",  "title",
 	"extra_args",	 "env",	     "add_dirs",  "network", "remote",
 	"shell",	 "paths",    "found",	  "path",    "data",
-	"own",		 "text",     "error",
+	"own",		 "text",     "error",	  "ask",     "askable",
 };
 
 const struct grammar command_grammar = { verbs,
@@ -198,10 +198,14 @@ static void list_granted(const struct build *build, json_object *subject)
 static int check_limits(const struct driver *driver, const struct driver_request *request)
 {
 	const struct rule *rules = driver->command;
-	const struct protocol_settings *protocol = &driver->traits.protocol;
+	const struct protocol_settings *protocol =
+		request->ask ? &driver->ask : &driver->traits.protocol;
 	enum access access = request->access == ACCESS_UNSET ? ACCESS_EDIT : request->access;
 	bool is_acp = protocol->kind == PROTOCOL_ACP;
 
+	if (request->ask && protocol->kind == PROTOCOL_STREAM)
+		return error_set("%s has no way to ask; leave out --ask, or use another agent",
+				 driver->traits.name);
 	if (is_acp && access != ACCESS_FULL && !protocol->modes[access])
 		return error_set(
 			"the driver %s names no mode that keeps to --access %s; add one to its 'modes', or give --access full",

@@ -19,6 +19,7 @@ enum {
 enum key {
 	KEY_PROGRAM,
 	KEY_TESTED,
+	KEY_OLDEST,
 	KEY_VERSION,
 	KEY_LIVE,
 	KEY_SILENT,
@@ -38,6 +39,7 @@ enum key {
 	KEY_PROTOCOL,
 	KEY_MODES,
 	KEY_APPROVE,
+	KEY_ASK,
 	KEY_COUNT
 };
 
@@ -49,6 +51,7 @@ static const char *const key_names[KEY_COUNT] = {
 	[KEY_ABRUPT] = "abrupt",     [KEY_ATTACH] = "attach",	[KEY_LOGINS] = "logins",
 	[KEY_PROTECT] = "protect",   [KEY_FIND] = "find",	[KEY_SANDBOX] = "sandbox",
 	[KEY_PROTOCOL] = "protocol", [KEY_MODES] = "modes",	[KEY_APPROVE] = "approve",
+	[KEY_ASK] = "ask",	     [KEY_OLDEST] = "oldest",
 };
 
 static int read_text(const struct yaml *node, const char **text)
@@ -129,6 +132,8 @@ static int read_member(struct driver *driver, const struct yaml *node)
 		return read_text(node, &driver->traits.program);
 	case KEY_TESTED:
 		return read_text(node, &driver->traits.version);
+	case KEY_OLDEST:
+		return read_text(node, &driver->traits.oldest);
 	case KEY_VERSION:
 		return read_version(driver, node);
 	case KEY_LIVE:
@@ -163,6 +168,8 @@ static int read_member(struct driver *driver, const struct yaml *node)
 	case KEY_MODES:
 	case KEY_APPROVE:
 		return protocol_settings_read(&driver->traits.protocol, node);
+	case KEY_ASK:
+		return protocol_settings_read_ask(&driver->ask, node);
 	case KEY_FAULTS:
 		return rule_compile(&driver->arena, node, &diagnosis_grammar, &driver->faults);
 	default:
@@ -170,20 +177,54 @@ static int read_member(struct driver *driver, const struct yaml *node)
 	}
 }
 
+/* Returns "" for a protocol that has no rules of its own. */
+static const char *protocol_rules(const char *name)
+{
+	for (const struct driver_source *source = protocol_sources; source->name; source++)
+		if (strcmp(source->name, name) == 0)
+			return (const char *)source->text;
+	return "";
+}
+
+/* Adds the rules that read a two-way protocol's messages. They are built in, and so are valid. */
+static void adopt_protocol(struct driver *driver)
+{
+	enum protocol_kind kind = driver->traits.protocol.kind;
+
+	if (kind == PROTOCOL_STREAM)
+		return;
+
+	const char *text =
+		arena_printf(&driver->arena, "%s%s", protocol_rules(protocol_names[kind]),
+			     protocol_rules("notes"));
+
+	if (rule_compile(&driver->arena, yaml_parse(&driver->arena, text), &events_grammar,
+			 &driver->protocol_events) < 0)
+		abort();
+	rule_want(driver->protocol_events, &driver->filter, &driver->arena);
+	if (protocol_is_rpc(kind)) {
+		driver->traits.live = false;
+		driver->message = driver->greeting = NULL;
+		driver->confirms = true;
+	}
+}
+
 static int read_protocol(struct driver *driver, const struct yaml *root)
 {
-	if (protocol_settings_finish(&driver->traits.protocol) < 0)
+	struct protocol_settings *protocol = &driver->traits.protocol;
+
+	if (protocol_settings_finish(protocol) < 0)
 		return -1;
-	if (driver->traits.protocol.kind == PROTOCOL_STREAM)
-		return 0;
-	if (driver->traits.live || driver->message || driver->greeting)
+	if (protocol_is_rpc(protocol->kind) &&
+	    (driver->traits.live || driver->message || driver->greeting))
 		return yaml_error(root,
-				  "'live', 'message' and 'greeting' are not for ACP; remove them");
-
-	const struct yaml *rules =
-		yaml_parse(&driver->arena, (const char *)protocol_sources[0].text);
-
-	return rule_compile(&driver->arena, rules, &events_grammar, &driver->protocol_events);
+				  "'live', 'message' and 'greeting' are not for %s; remove them",
+				  protocol_names[protocol->kind]);
+	if (driver->ask.kind == PROTOCOL_STREAM)
+		driver->ask = *protocol;
+	driver->confirms = rule_has_verb(driver->events, "taken");
+	adopt_protocol(driver);
+	return 0;
 }
 
 static int read_driver(struct driver *driver, const char *text)
@@ -200,9 +241,8 @@ static int read_driver(struct driver *driver, const char *text)
 		return yaml_error(root, "'program' is missing; name the CLI to run");
 	if (read_protocol(driver, root) < 0)
 		return -1;
-	if (!driver->protocol_events && !rule_has_verb(driver->events, "final"))
+	if (!protocol_is_rpc(traits->protocol.kind) && !rule_has_verb(driver->events, "final"))
 		return yaml_error(root, "no run could succeed; add 'final' to a rule in 'events'");
-	driver->confirms = driver->protocol_events || rule_has_verb(driver->events, "taken");
 	if (traits->live && (!driver->message || !driver->confirms))
 		return yaml_error(root, "'live' is not enough; add 'message' and a 'taken' rule");
 	return 0;
@@ -237,7 +277,6 @@ static struct driver *parse(const char *name, const char *path, const char *text
 	if (read_driver(driver, text) == 0) {
 		derive_traits(driver);
 		rule_want(driver->events, &driver->filter, &driver->arena);
-		rule_want(driver->protocol_events, &driver->filter, &driver->arena);
 		driver->override = path ? arena_strdup(&driver->arena, text) : NULL;
 		return driver;
 	}
@@ -385,6 +424,23 @@ const char *driver_override(const struct driver *driver)
 const struct driver_traits *driver_traits(const struct driver *driver)
 {
 	return &driver->traits;
+}
+
+enum access driver_tool_access(const struct driver *driver, const char *name)
+{
+	for (size_t i = 0; i < driver->tool_count; i++)
+		if (strcmp(driver->tools[i].own, name) == 0)
+			return driver->tools[i].access;
+	return ACCESS_UNSET;
+}
+
+void driver_enable_ask(struct driver *driver)
+{
+	bool changes = driver->ask.kind != driver->traits.protocol.kind;
+
+	driver->traits.protocol = driver->ask;
+	if (changes)
+		adopt_protocol(driver);
 }
 
 void driver_free(struct driver *driver)

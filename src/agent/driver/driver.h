@@ -39,6 +39,7 @@ struct driver_traits {
 	const char *path;	  /* of the user's file; NULL if built in */
 	const char *program;	  /* looked up on PATH */
 	const char *version;	  /* the release that it was tested with, or NULL */
+	const char *oldest;	  /* the oldest release that it works with, or NULL */
 	struct list version_argv; /* prints the installed release */
 	bool live;		  /* its stdin stays open, and takes messages during a turn */
 	bool silent;		  /* it prints nothing while the model thinks */
@@ -50,6 +51,13 @@ struct driver_traits {
 };
 
 const struct driver_traits *driver_traits(const struct driver *driver);
+
+/* The lowest level that has the tool which the CLI calls `name`; ACCESS_UNSET if it is not listed.
+ */
+enum access driver_tool_access(const struct driver *driver, const char *name);
+
+/* Makes the driver one for a job with --ask: from now on it speaks the protocol of its `ask`. */
+void driver_enable_ask(struct driver *driver);
 
 /* One attempt, as the job asks for it. Absent text is NULL. */
 struct driver_request {
@@ -66,6 +74,7 @@ struct driver_request {
 	const char *effort, *title;
 	struct list_view extra_args, add_dirs, environment;
 	bool network;
+	bool ask;	   /* the agent's questions go to the job's owner */
 	bool remote;	   /* its launcher may lose the environment and the files in `scratch` */
 	const char *shell; /* a stand-in for bash that confines its commands */
 	json_object *paths,

@@ -22,7 +22,8 @@ struct driver {
 	const struct template *greeting, *message;
 	struct driver_tool *tools;
 	size_t tool_count;
-	bool confirms; /* its rules say when a message is taken */
+	struct protocol_settings ask; /* for a job with --ask; PROTOCOL_STREAM if it cannot ask */
+	bool confirms;		      /* its rules say when a message is taken */
 	struct rule *command, *attach, *events, *faults;
 	struct rule *protocol_events; /* run after `events`, unless those say `skip` */
 	struct json_filter filter;    /* what `events` can look at */

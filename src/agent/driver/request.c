@@ -70,36 +70,53 @@ bool driver_needs_shell(const struct driver *driver, const struct driver_request
 	return wanted && !names_tool(request->denied_tools, "bash") && lacks_shell(driver, request);
 }
 
+/* With --ask, a job that may only read keeps its editing tools, if the driver has it ask first. */
+static bool is_askable(const struct driver *driver, const struct driver_request *request,
+		       const struct driver_tool *tool)
+{
+	return request->ask && tool->access == ACCESS_EDIT &&
+	       rule_reads(driver->command, "askable");
+}
+
 static void describe_tools(const struct driver *driver, const struct driver_request *request,
 			   enum access access, json_object *subject)
 {
-	struct list granted = { 0 }, denied = { 0 }, tools = { 0 }, withheld = { 0 };
+	struct list granted = { 0 }, denied = { 0 }, offered = { 0 };
+	struct list tools = { 0 }, withheld = { 0 }, askable = { 0 };
 	json_object *may = json_set(subject, "may", json_new_object());
 
 	for (size_t i = 0; i < driver->tool_count; i++) {
 		const struct driver_tool *tool = &driver->tools[i];
+		bool wanted = !request->tools || names_tool(request->tools, tool->common);
 
 		if (is_denied(driver, tool, request->denied_tools) ||
 		    (strcmp(tool->common, "bash") == 0 && lacks_shell(driver, request))) {
 			list_add(&denied, tool->own);
-		} else if (tool->access <= access &&
-			   (!request->tools || names_tool(request->tools, tool->common))) {
+		} else if (wanted && tool->access <= access) {
 			list_add(&granted, tool->own);
 			json_set_bool(may, tool->common, true);
+		} else if (wanted && is_askable(driver, request, tool)) {
+			list_add(&offered, tool->own);
 		}
 	}
 	for (size_t i = 0; i < driver->tool_count; i++) {
 		const char *own = driver->tools[i].own;
-		struct list *side =
-			list_has(&granted, own) && !list_has(&denied, own) ? &tools : &withheld;
 
-		list_add_once(side, own);
+		if (list_has(&denied, own))
+			list_add_once(&withheld, own);
+		else if (list_has(&granted, own))
+			list_add_once(&tools, own);
+		else
+			list_add_once(list_has(&offered, own) ? &askable : &withheld, own);
 	}
 	json_set_list(subject, "tools", list_view(&tools));
 	json_set_list(subject, "withheld", list_view(&withheld));
+	json_set_list(subject, "askable", list_view(&askable));
 	json_set_bool(subject, "narrowed", request_is_narrowed(request));
 	list_free(&granted);
 	list_free(&denied);
+	list_free(&offered);
+	list_free(&askable);
 	list_free(&tools);
 	list_free(&withheld);
 }
@@ -140,6 +157,7 @@ static void describe_surroundings(const struct driver_request *request, json_obj
 		free(name);
 	}
 	json_set_list(subject, "add_dirs", request->add_dirs);
+	json_set_bool(subject, "ask", request->ask);
 	json_set_bool(subject, "network", request->network);
 	json_set_bool(subject, "remote", request->remote);
 	json_set_text(subject, "shell", request->shell);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "agent/protocol/acp_calls.h"
+#include "agent/protocol/form.h"
 #include "agent/protocol/rpc.h"
 #include "base/text.h"
 
@@ -46,6 +47,7 @@ struct acp {
 
 	/* What was refused during this prompt and why, in words for the model. */
 	struct buffer refusals;
+	bool owner_explained; /* one of those reasons is from the job's owner */
 	int follow_ups;
 };
 
@@ -87,13 +89,29 @@ static void keep_options(struct acp *acp, json_object *result)
 
 static void prompt(struct acp *acp);
 
-/* Most agents end their turn when a tool is refused, before the model has heard of it. */
+/*
+ * ACP cannot say why a tool is refused, and most agents then end their turn before the model has
+ * heard of it. So another prompt tells the model, if it said no more or if the owner gave a reason.
+ */
 static bool needs_follow_up(const struct acp *acp, json_object *result)
 {
 	const char *reason = json_get_text(result, "stopReason");
 
-	return acp->refusals.length && !acp->rpc.has_text && !acp->cancelled &&
+	return acp->refusals.length && (!acp->rpc.has_text || acp->owner_explained) &&
+	       !acp->cancelled &&
 	       (text_equal(reason, "end_turn") || text_equal(reason, "cancelled"));
+}
+
+static void note_usage(struct acp *acp, json_object *result, bool is_last)
+{
+	if (!json_get(result, "usage"))
+		return;
+
+	json_object *note = protocol_new_note("usage");
+
+	json_set(note, "usage", json_object_get(json_get(result, "usage")));
+	json_set_bool(note, "is_last", is_last);
+	protocol_note(&acp->rpc.protocol, note);
 }
 
 static void prompted(struct rpc *rpc, json_object *response)
@@ -113,6 +131,8 @@ static void prompted(struct rpc *rpc, json_object *response)
 		return;
 	}
 
+	note_usage(acp, result, !goes_on);
+
 	json_object *note = protocol_new_note(goes_on ? "follow_up" : "end");
 
 	json_set(note, "result", json_object_get(result));
@@ -124,6 +144,7 @@ static void prompted(struct rpc *rpc, json_object *response)
 	protocol_note(&rpc->protocol, note);
 	buffer_printf(&acp->prompt, "%sGo on with the task without that.", acp->refusals.data);
 	buffer_free(&acp->refusals);
+	acp->owner_explained = false;
 	prompt(acp);
 }
 
@@ -138,7 +159,6 @@ static void prompt(struct acp *acp)
 	free(acp->last_text);
 	acp->last_text = NULL;
 	acp->prompting = true;
-	acp->rpc.muted = false;
 	rpc_call(&acp->rpc, "session/prompt", params, prompted);
 }
 
@@ -272,6 +292,13 @@ static void check_mode(struct acp *acp, const char *mode)
 			      mode);
 }
 
+/* Updates that come before the prompt replay the session's history. */
+static bool is_wanted(struct rpc *rpc, const struct jsonrpc_message *notification)
+{
+	(void)notification;
+	return ((struct acp *)rpc)->prompting;
+}
+
 static void notified(struct rpc *rpc, const char *method, json_object *params)
 {
 	struct acp *acp = (struct acp *)rpc;
@@ -304,62 +331,82 @@ static void choose(struct acp *acp, json_object *request, json_object *option)
 	rpc_respond(&acp->rpc, request, result);
 }
 
+static bool is_form(json_object *request)
+{
+	return text_equal(json_get_text(request, "method"), "elicitation/create");
+}
+
+static void answer_cancelled(struct acp *acp, json_object *request)
+{
+	if (is_form(request))
+		rpc_respond(&acp->rpc, request, form_cancelled());
+	else
+		choose(acp, request, NULL);
+}
+
 static bool asked(struct rpc *rpc, const char *method, json_object *request)
 {
 	struct acp *acp = (struct acp *)rpc;
-	struct permission *permission;
+	struct inquiry *inquiry;
 
-	if (strcmp(method, "session/request_permission") != 0)
+	if (is_form(request) ? !rpc->protocol.setup.ask
+			     : strcmp(method, "session/request_permission") != 0)
 		return false;
 	if (acp->cancelled)
-		choose(acp, request, NULL);
-	else if ((permission = protocol_add_permission(&rpc->protocol, request)))
+		answer_cancelled(acp, request);
+	else if (is_form(request))
+		form_ask(&rpc->protocol, request, "form");
+	else if ((inquiry = protocol_add_inquiry(&rpc->protocol, request)))
 		acp_calls_describe(&acp->calls, &rpc->protocol,
-				   json_get(json_get(request, "params"), "toolCall"), permission);
+				   json_get(json_get(request, "params"), "toolCall"), inquiry);
 	return true;
 }
 
+static void keep_refusal(struct acp *acp, const struct inquiry *inquiry, const char *why)
+{
+	if (acp->refusals.length < REFUSALS_LIMIT)
+		inquiry_describe_refusal(inquiry, why, &acp->refusals);
+	acp->rpc.has_text = false;
+}
+
 /* The options that end in "always" are never chosen: they would change the person's settings. */
-static void acp_answer(struct protocol *protocol, const struct permission *permission,
-		       const struct permission_answer *answer)
+static void acp_answer(struct protocol *protocol, const struct inquiry *inquiry,
+		       const struct inquiry_answer *answer)
 {
 	struct acp *acp = (struct acp *)protocol;
-	json_object *options = json_get(json_get(permission->request, "params"), "options");
+	json_object *options = json_get(json_get(inquiry->request, "params"), "options");
 	json_object *allow = answer->allowed ? find_by(options, "kind", "allow_once") : NULL;
 
-	choose(acp, permission->request, allow ? allow : find_by(options, "kind", "reject_once"));
-	if (allow)
+	if (is_form(inquiry->request))
+		rpc_respond(&acp->rpc, inquiry->request, form_result(inquiry, answer));
+	else
+		choose(acp, inquiry->request,
+		       allow ? allow : find_by(options, "kind", "reject_once"));
+	if (is_form(inquiry->request) ? answer->allowed : allow != NULL)
 		return;
-
-	const char *why = answer->allowed ? "it could not be allowed just once" : answer->text;
-	json_object *note = protocol_new_note("denied");
-
-	json_set_text(note, "name", permission->tool);
-	json_set_text(note, "path", answer->path);
-	protocol_note(protocol, note);
-	if (acp->refusals.length < REFUSALS_LIMIT)
-		buffer_printf(&acp->refusals, "Your call to %.100s was refused: %s\n",
-			      permission->tool, why);
-	acp->rpc.has_text = false;
+	protocol_note_denial(protocol, inquiry, answer);
+	keep_refusal(acp, inquiry,
+		     answer->allowed ? "it could not be allowed just once" : answer->text);
+	acp->owner_explained |= answer->explained;
 }
 
 static void acp_send(struct protocol *protocol, const char *text, size_t length, bool first)
 {
-	static const struct rpc_handlers handlers = { notified, asked };
+	static const struct rpc_handlers handlers = { is_wanted, notified, asked };
 	struct acp *acp = (struct acp *)protocol;
 	json_object *params = json_new_object();
 
 	driver_encode(protocol->setup.driver, text, length, first, &acp->prompt);
 	acp->session = xstrdup(protocol->setup.session);
 	acp->rpc.handlers = &handlers;
-	acp->rpc.muted = true;
 	json_set_count(params, "protocolVersion", ACP_VERSION);
-	json_set(params, "clientCapabilities", json_new_object());
+	json_set(params, "clientInfo", rpc_new_client_info());
 
-	json_object *client = json_set(params, "clientInfo", json_new_object());
+	json_object *offered = json_set(params, "clientCapabilities", json_new_object());
 
-	json_set_text(client, "name", PACKAGE_NAME);
-	json_set_text(client, "version", PACKAGE_VERSION);
+	if (protocol->setup.ask)
+		json_set(json_set(offered, "elicitation", json_new_object()), "form",
+			 json_new_object());
 	rpc_call(&acp->rpc, "initialize", params, initialized);
 }
 
@@ -373,8 +420,9 @@ static bool acp_cancel(struct protocol *protocol)
 		return false;
 	}
 	rpc_notify(&acp->rpc, "session/cancel", new_params(acp));
-	for (const struct permission *open = protocol->permissions; open; open = open->next)
-		choose(acp, open->request, NULL);
+	for (const struct inquiry *open = protocol->inquiries; open; open = open->next)
+		if (!open->next || open->next->request != open->request)
+			answer_cancelled(acp, open->request);
 	return true;
 }
 
@@ -393,9 +441,8 @@ static void acp_release(struct protocol *protocol)
 
 const struct protocol_type acp_protocol = {
 	.size = sizeof(struct acp),
-	.two_way = true,
 	.send = acp_send,
-	.receive = rpc_receive,
+	.take = rpc_take,
 	.answer = acp_answer,
 	.cancel = acp_cancel,
 	.explain = rpc_explain,

@@ -114,17 +114,12 @@ static void start(struct acp_call *call, struct protocol *protocol)
 	protocol_note(protocol, note);
 }
 
-static size_t length_of(json_object *array)
-{
-	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 static void end(const struct acp_call *call, struct protocol *protocol, json_object *patch)
 {
 	json_object *note = protocol_new_note("tool_end"), *content = json_get(patch, "content");
 	struct buffer output = { 0 };
 
-	for (size_t i = 0; i < length_of(content); i++) {
+	for (size_t i = 0; i < json_length(content); i++) {
 		json_object *block = json_get(json_object_array_get_idx(content, i), "content");
 
 		if (json_get_text(block, "text"))
@@ -165,7 +160,7 @@ void acp_calls_update(struct acp_calls *calls, struct protocol *protocol, json_o
 
 static void add_paths(struct list *paths, json_object *array)
 {
-	for (size_t i = 0; i < length_of(array); i++) {
+	for (size_t i = 0; i < json_length(array); i++) {
 		json_object *item = json_object_array_get_idx(array, i);
 
 		/* A path that cannot be read as one is empty, which no access level includes. */
@@ -176,20 +171,21 @@ static void add_paths(struct list *paths, json_object *array)
 }
 
 void acp_calls_describe(struct acp_calls *calls, struct protocol *protocol, json_object *patch,
-			struct permission *permission)
+			struct inquiry *inquiry)
 {
 	char *id = id_of(patch);
 	struct acp_call *call = merge(calls, id, patch);
 	const char *title = json_get_text(call->known, "title");
+	json_object *input = json_get(call->known, "rawInput");
 
 	start(call, protocol);
 	count_announced(calls, protocol);
-	permission->tool = xstrdup(name_of(call->known));
-	permission->text = xstrdup(title ? title : permission->tool);
-	permission->input = json_object_get(json_get(call->known, "rawInput"));
-	permission->kind = kind_of(call->known) ? kind_of(call->known)->kind : TOOL_OTHER;
-	add_paths(&permission->paths, json_get(call->known, "locations"));
-	add_paths(&permission->paths, json_get(patch, "content"));
+	inquiry->tool = xstrdup(name_of(call->known));
+	inquiry->text = xstrdup(title ? title : inquiry->tool);
+	inquiry->input = json_object_get(input ? input : json_get(patch, "content"));
+	inquiry->kind = kind_of(call->known) ? kind_of(call->known)->kind : TOOL_OTHER;
+	add_paths(&inquiry->paths, json_get(call->known, "locations"));
+	add_paths(&inquiry->paths, json_get(patch, "content"));
 	free(id);
 }
 

@@ -20,9 +20,9 @@ struct acp_calls {
 /* Takes the `update` of a tool_call or a tool_call_update. */
 void acp_calls_update(struct acp_calls *calls, struct protocol *protocol, json_object *patch);
 
-/* Fills in a permission from the `toolCall` of its request, and from what was known before. */
+/* Fills in an inquiry from the `toolCall` of its request, and from what was known before. */
 void acp_calls_describe(struct acp_calls *calls, struct protocol *protocol, json_object *patch,
-			struct permission *permission);
+			struct inquiry *inquiry);
 
 void acp_calls_free(struct acp_calls *calls);
 

@@ -1,10 +1,14 @@
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "agent/protocol/type.h"
+#include "base/text.h"
 
 enum {
-	PERMISSION_LIMIT = 64
+	INQUIRY_LIMIT = 64,
+	BACKLOG_LIMIT = 1024 * 1024, /* bytes of answers that the agent has not read */
+	ESCAPE_LENGTH = 6	     /* the most that one byte of a message takes in JSON */
 };
 
 static void stream_send(struct protocol *protocol, const char *text, size_t length, bool first)
@@ -12,16 +16,9 @@ static void stream_send(struct protocol *protocol, const char *text, size_t leng
 	driver_encode(protocol->setup.driver, text, length, first, protocol->setup.to_agent);
 }
 
-static void stream_receive(struct protocol *protocol, const char *bytes, size_t length)
-{
-	if (length)
-		protocol_output(protocol, bytes, length);
-}
-
 static const struct protocol_type stream_protocol = {
 	.size = sizeof(struct protocol),
 	.send = stream_send,
-	.receive = stream_receive,
 };
 
 struct protocol *protocol_new(const struct protocol_setup *setup)
@@ -29,6 +26,8 @@ struct protocol *protocol_new(const struct protocol_setup *setup)
 	static const struct protocol_type *const types[PROTOCOL_COUNT] = {
 		[PROTOCOL_STREAM] = &stream_protocol,
 		[PROTOCOL_ACP] = &acp_protocol,
+		[PROTOCOL_CLAUDE] = &claude_protocol,
+		[PROTOCOL_CODEX] = &codex_protocol,
 	};
 	const struct protocol_type *type = types[driver_traits(setup->driver)->protocol.kind];
 	struct protocol *protocol = xcalloc(1, type->size);
@@ -38,28 +37,18 @@ struct protocol *protocol_new(const struct protocol_setup *setup)
 	return protocol;
 }
 
-static void free_permission(struct permission *permission)
+static struct inquiry *unlink_inquiry(struct inquiry **link)
 {
-	free(permission->tool);
-	free(permission->text);
-	json_object_put(permission->input);
-	list_free(&permission->paths);
-	json_object_put(permission->request);
-	free(permission);
+	struct inquiry *inquiry = *link;
+
+	*link = inquiry->next;
+	return inquiry;
 }
 
-static struct permission *take_permission(struct permission **link)
+static void drop_inquiries(struct protocol *protocol)
 {
-	struct permission *permission = *link;
-
-	*link = permission->next;
-	return permission;
-}
-
-static void drop_permissions(struct protocol *protocol)
-{
-	while (protocol->permissions)
-		free_permission(take_permission(&protocol->permissions));
+	while (protocol->inquiries)
+		inquiry_free(unlink_inquiry(&protocol->inquiries));
 }
 
 void protocol_free(struct protocol *protocol)
@@ -68,46 +57,106 @@ void protocol_free(struct protocol *protocol)
 		return;
 	if (protocol->type->release)
 		protocol->type->release(protocol);
-	drop_permissions(protocol);
+	drop_inquiries(protocol);
+	jsonrpc_reader_free(&protocol->reader);
+	free(protocol->explanation);
 	free(protocol);
 }
 
 bool protocol_is_two_way(const struct protocol *protocol)
 {
-	return protocol->type->two_way;
+	return protocol->type->take != NULL;
 }
 
 void protocol_send(struct protocol *protocol, const char *text, size_t length, bool first)
 {
+	protocol->message_bytes += length;
 	protocol->type->send(protocol, text, length, first);
+}
+
+/* A line that does not start as an object is a banner or a log, which many CLIs let slip. */
+static void take_line(struct protocol *protocol, const char *line, size_t length)
+{
+	json_object *value = NULL;
+
+	if (length > RPC_LINE_LIMIT)
+		protocol_fail(protocol, "other", "sent a line of more than %d MiB",
+			      RPC_LINE_LIMIT >> 20);
+	else if (protocol->setup.to_agent->length >
+		 protocol->message_bytes * ESCAPE_LENGTH + BACKLOG_LIMIT)
+		protocol_fail(protocol, "other", "keeps asking, and does not read the answers");
+	else if (line[strspn(line, " \t")] != '{')
+		protocol_output(protocol, line, length + 1);
+	else if (json_parse(line, length, &value) < 0)
+		protocol_fail(protocol, "other", "sent broken JSON: %.*s",
+			      (int)text_cut(line, length, PROTOCOL_QUOTE_LIMIT), line);
+	else
+		protocol->type->take(protocol, value, line, length + 1);
+	json_object_put(value);
+}
+
+static void receive_lines(struct protocol *protocol, const char *bytes, size_t length)
+{
+	struct jsonrpc_reader *reader = &protocol->reader;
+	const char *line;
+
+	if (length)
+		jsonrpc_reader_add(reader, bytes, length);
+	else if (reader->start < reader->bytes.length)
+		jsonrpc_reader_add(reader, "\n", 1);
+	while (!protocol->finished && jsonrpc_reader_next(reader, &line, &length))
+		take_line(protocol, line, length);
 }
 
 void protocol_receive(struct protocol *protocol, const char *bytes, size_t length)
 {
-	protocol->type->receive(protocol, bytes, length);
+	if (!protocol_is_two_way(protocol) && length)
+		protocol_output(protocol, bytes, length);
+	else if (protocol_is_two_way(protocol) && !protocol->finished)
+		receive_lines(protocol, bytes, length);
 }
 
-void protocol_answer(struct protocol *protocol, const struct permission_answer *answer)
+static bool next_is_about(const struct protocol *protocol, const json_object *request)
 {
-	struct permission *permission = take_permission(&protocol->permissions);
+	return protocol->inquiries && protocol->inquiries->request == request;
+}
 
-	protocol->type->answer(protocol, permission, answer);
-	free_permission(permission);
+void protocol_answer(struct protocol *protocol, const struct inquiry_answer *answer)
+{
+	struct inquiry *inquiry = unlink_inquiry(&protocol->inquiries);
+
+	if (answer->text)
+		protocol->message_bytes += strlen(answer->text);
+	if (inquiry->key && answer->allowed)
+		json_set_text(inquiry->answers, inquiry->key, answer->text ? answer->text : "");
+	while (!answer->allowed && next_is_about(protocol, inquiry->request))
+		inquiry_free(unlink_inquiry(&protocol->inquiries));
+	if (!next_is_about(protocol, inquiry->request))
+		protocol->type->answer(protocol, inquiry, answer);
+	inquiry_free(inquiry);
+}
+
+static char *explain_now(const struct protocol *protocol)
+{
+	return !protocol->finished && protocol->type->explain ? protocol->type->explain(protocol)
+							      : NULL;
 }
 
 bool protocol_cancel(struct protocol *protocol)
 {
+	free(protocol->explanation);
+	protocol->explanation = explain_now(protocol);
+
 	bool asked =
 		!protocol->finished && protocol->type->cancel && protocol->type->cancel(protocol);
 
-	drop_permissions(protocol);
+	drop_inquiries(protocol);
 	return asked;
 }
 
 char *protocol_explain(const struct protocol *protocol)
 {
-	return !protocol->finished && protocol->type->explain ? protocol->type->explain(protocol)
-							      : NULL;
+	return protocol->explanation ? xstrdup(protocol->explanation) : explain_now(protocol);
 }
 
 bool protocol_output(struct protocol *protocol, const char *bytes, size_t length)
@@ -136,7 +185,7 @@ void protocol_end(struct protocol *protocol, json_object *note)
 {
 	protocol->finished = true;
 	protocol->announced_tools = 0;
-	drop_permissions(protocol);
+	drop_inquiries(protocol);
 	protocol_note(protocol, note);
 }
 
@@ -156,19 +205,55 @@ void protocol_fail(struct protocol *protocol, const char *fault, const char *for
 	buffer_free(&text);
 }
 
-struct permission *protocol_add_permission(struct protocol *protocol, json_object *request)
+void protocol_note_denial(struct protocol *protocol, const struct inquiry *inquiry,
+			  const struct inquiry_answer *answer)
 {
-	struct permission **link = &protocol->permissions;
+	json_object *note = protocol_new_note("denied");
+
+	json_set_text(note, "name", inquiry->tool);
+	json_set_text(note, "path", answer->path);
+	protocol_note(protocol, note);
+}
+
+struct inquiry *protocol_add_inquiry(struct protocol *protocol, json_object *request)
+{
+	struct inquiry **link = &protocol->inquiries;
+	json_object *answers = NULL;
 	size_t count = 0;
 
-	for (; *link; link = &(*link)->next)
-		count++;
-	if (count == PERMISSION_LIMIT) {
-		protocol_fail(protocol, "other", "asked for more than %d permissions at once",
-			      PERMISSION_LIMIT);
+	for (; *link; link = &(*link)->next, count++)
+		if ((*link)->request == request)
+			answers = (*link)->answers;
+	if (count == INQUIRY_LIMIT)
+		protocol_fail(protocol, "other", "asked more than %d things at once",
+			      INQUIRY_LIMIT);
+	if (protocol->finished)
 		return NULL;
-	}
 	*link = xcalloc(1, sizeof(**link));
+	(*link)->number = ++protocol->inquiries_made;
 	(*link)->request = json_object_get(request);
+	(*link)->answers = answers ? json_object_get(answers) : json_new_object();
 	return *link;
+}
+
+struct inquiry *protocol_add_question(struct protocol *protocol, json_object *request,
+				      const char *key, const char *text)
+{
+	struct inquiry *inquiry = protocol_add_inquiry(protocol, request);
+
+	if (inquiry) {
+		inquiry->key = xstrdup(key ? key : "");
+		inquiry->text = xstrdup(text && *text ? text : "(no text)");
+	}
+	return inquiry;
+}
+
+void protocol_withdraw(struct protocol *protocol, const char *key, json_object *id)
+{
+	for (struct inquiry **link = &protocol->inquiries; *link;) {
+		if (json_object_equal(json_get((*link)->request, key), id))
+			inquiry_free(unlink_inquiry(link));
+		else
+			link = &(*link)->next;
+	}
 }

@@ -7,11 +7,14 @@
 #define AGENT_PROTOCOL_PROTOCOL_H
 
 #include "agent/driver/driver.h"
+#include "agent/protocol/inquiry.h"
+#include "base/jsonrpc.h"
 
 /* Absent text is NULL. All of it must outlive the protocol. */
 struct protocol_setup {
 	const struct driver *driver;
 	enum access access;
+	bool ask; /* someone will answer the agent's questions */
 	const char *directory;
 	const char *session;	    /* to resume */
 	const char *model, *effort; /* only if the command line does not carry them */
@@ -23,38 +26,18 @@ struct protocol_setup {
 	void *context;
 };
 
-enum tool_kind {
-	TOOL_OTHER,
-	TOOL_READS, /* files or the web, or nothing at all */
-	TOOL_WRITES,
-	TOOL_EXECUTES
-};
-
-/* The agent asks for a permission, and waits. */
-struct permission {
-	char *tool, *text;
-	json_object *input; /* the tool's arguments, or NULL */
-	enum tool_kind kind;
-	struct list paths; /* that it says the tool will touch */
-
-	json_object *request; /* the agent's message, for the protocol to answer */
-	struct permission *next;
-};
-
-struct permission_answer {
-	bool allowed;
-	const char *text; /* why it is refused, for the model */
-	const char *path; /* the one that it was refused for, if outside the job's directories */
-};
-
 struct protocol {
 	const struct protocol_type *type;
 	struct protocol_setup setup;
+	struct jsonrpc_reader reader;
+	size_t message_bytes; /* of all the text that it has been given for the agent */
 
-	struct permission *permissions; /* those that wait for an answer, oldest first */
-	size_t announced_tools;		/* calls that may be running, but are in no event yet */
+	struct inquiry *inquiries; /* those that wait for an answer, oldest first */
+	int64_t inquiries_made;
+	size_t announced_tools; /* calls that may be running, but are in no event yet */
 
-	bool finished; /* the turn is over, and the CLI has only to exit */
+	char *explanation; /* what protocol_explain() would have said when the turn was cancelled */
+	bool finished;	   /* the turn is over, and the CLI has only to exit */
 };
 
 struct protocol *protocol_new(const struct protocol_setup *setup);
@@ -69,8 +52,8 @@ void protocol_send(struct protocol *protocol, const char *text, size_t length, b
 /* Takes stdout in pieces of any size, and any bytes at all. A length of 0 is its end. */
 void protocol_receive(struct protocol *protocol, const char *bytes, size_t length);
 
-/* Answers the oldest of `permissions`, and frees it. */
-void protocol_answer(struct protocol *protocol, const struct permission_answer *answer);
+/* Answers the oldest of `inquiries`, and frees it. */
+void protocol_answer(struct protocol *protocol, const struct inquiry_answer *answer);
 
 /* Asks the agent to end its turn. Returns false if there is no way to, or no need. */
 bool protocol_cancel(struct protocol *protocol);

@@ -1,26 +1,15 @@
 #include "agent/protocol/rpc.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 
-enum {
-	QUOTE_LIMIT = 100,
-	BACKLOG_LIMIT = 1024 * 1024 /* of answers that the agent has not read */
-};
-
 void rpc_call(struct rpc *rpc, const char *method, json_object *params, rpc_continuation *then)
 {
-	struct buffer *out = rpc->protocol.setup.to_agent;
-	size_t before = out->length;
-
 	rpc->method = method;
 	rpc->then = then;
-	jsonrpc_request(out, ++rpc->id, method, params);
-	buffer_add_char(out, '\n');
-	if (out->length - before > rpc->largest_request)
-		rpc->largest_request = out->length - before;
+	jsonrpc_request(rpc->protocol.setup.to_agent, ++rpc->id, method, params);
+	buffer_add_char(rpc->protocol.setup.to_agent, '\n');
 }
 
 void rpc_notify(struct rpc *rpc, const char *method, json_object *params)
@@ -52,7 +41,7 @@ static void refuse(struct rpc *rpc, const struct jsonrpc_message *request)
 {
 	struct buffer *out = rpc->protocol.setup.to_agent;
 
-	rpc->unoffered = xasprintf("%.*s", QUOTE_LIMIT, request->method);
+	rpc->unoffered = xasprintf("%.*s", PROTOCOL_QUOTE_LIMIT, request->method);
 	jsonrpc_error(out, request->id, RPC_METHOD_NOT_FOUND, "Method not found", NULL);
 	buffer_add_char(out, '\n');
 }
@@ -70,20 +59,21 @@ static void take_response(struct rpc *rpc, json_object *id, json_object *respons
 	rpc->then(rpc, response);
 }
 
-static void take_message(struct rpc *rpc, json_object *value, const char *line, size_t length)
+void rpc_take(struct protocol *protocol, json_object *value, const char *line, size_t length)
 {
+	struct rpc *rpc = (struct rpc *)protocol;
 	struct jsonrpc_message message = jsonrpc_classify(value, false);
 
-	if (message.kind == MESSAGE_NOTIFICATION && rpc->muted)
+	if (message.kind == MESSAGE_NOTIFICATION && !rpc->handlers->wanted(rpc, &message))
 		return;
 	free(rpc->unoffered);
 	rpc->unoffered = NULL;
-	rpc->has_text |= protocol_output(&rpc->protocol, line, length + 1);
+	rpc->has_text |= protocol_output(protocol, line, length);
 	switch (message.kind) {
 	case MESSAGE_INVALID:
-		protocol_fail(&rpc->protocol, "other",
-			      "sent a line that is not JSON-RPC (%s): %.*s", message.complaint,
-			      (int)text_cut(line, length, QUOTE_LIMIT), line);
+		protocol_fail(protocol, "other", "sent a line that is not JSON-RPC (%s): %.*s",
+			      message.complaint,
+			      (int)text_cut(line, length - 1, PROTOCOL_QUOTE_LIMIT), line);
 		break;
 	case MESSAGE_RESPONSE:
 		take_response(rpc, message.id, value);
@@ -98,41 +88,13 @@ static void take_message(struct rpc *rpc, json_object *value, const char *line, 
 	}
 }
 
-/* A line that does not start as an object is a banner or a log, which many CLIs let slip. */
-static void take_line(struct rpc *rpc, const char *line, size_t length)
+json_object *rpc_new_client_info(void)
 {
-	struct protocol *protocol = &rpc->protocol;
-	json_object *value = NULL;
+	json_object *client = json_new_object();
 
-	if (length > RPC_LINE_LIMIT)
-		protocol_fail(protocol, "other", "sent a line of more than %d MiB",
-			      RPC_LINE_LIMIT >> 20);
-	else if (line[strspn(line, " \t")] != '{')
-		protocol_output(protocol, line, length + 1);
-	else if (json_parse(line, length, &value) < 0)
-		protocol_fail(protocol, "other", "sent broken JSON: %.*s",
-			      (int)text_cut(line, length, QUOTE_LIMIT), line);
-	else
-		take_message(rpc, value, line, length);
-	json_object_put(value);
-	if (!protocol->finished &&
-	    protocol->setup.to_agent->length > rpc->largest_request + BACKLOG_LIMIT)
-		protocol_fail(protocol, "other", "keeps asking, and does not read the answers");
-}
-
-void rpc_receive(struct protocol *protocol, const char *bytes, size_t length)
-{
-	struct rpc *rpc = (struct rpc *)protocol;
-	const char *line;
-
-	if (protocol->finished)
-		return;
-	if (length)
-		jsonrpc_reader_add(&rpc->reader, bytes, length);
-	else if (rpc->reader.start < rpc->reader.bytes.length)
-		jsonrpc_reader_add(&rpc->reader, "\n", 1);
-	while (!protocol->finished && jsonrpc_reader_next(&rpc->reader, &line, &length))
-		take_line(rpc, line, length);
+	json_set_text(client, "name", PACKAGE_NAME);
+	json_set_text(client, "version", PACKAGE_VERSION);
+	return client;
 }
 
 char *rpc_explain(const struct protocol *protocol)
@@ -149,6 +111,5 @@ char *rpc_explain(const struct protocol *protocol)
 
 void rpc_release(struct rpc *rpc)
 {
-	jsonrpc_reader_free(&rpc->reader);
 	free(rpc->unoffered);
 }

@@ -8,6 +8,8 @@
 struct rpc;
 
 struct rpc_handlers {
+	/* Returns false for a notification that is no part of this turn, and is to be dropped. */
+	bool (*wanted)(struct rpc *rpc, const struct jsonrpc_message *notification);
 	void (*notified)(struct rpc *rpc, const char *method, json_object *params);
 
 	/* Returns false for a method that errand does not offer. */
@@ -20,14 +22,11 @@ typedef void rpc_continuation(struct rpc *rpc, json_object *response);
 struct rpc {
 	struct protocol protocol;
 	const struct rpc_handlers *handlers;
-	struct jsonrpc_reader reader;
 
 	int64_t id;	    /* of the last request */
 	const char *method; /* of that request until it is answered; then NULL */
 	rpc_continuation *then;
-	size_t largest_request;
 
-	bool muted;	 /* notifications are dropped: they replay a session's history */
 	bool has_text;	 /* the model has written text since this was last cleared */
 	char *unoffered; /* the method of the agent's last message, if errand had to refuse it */
 };
@@ -40,8 +39,10 @@ void rpc_respond(struct rpc *rpc, json_object *request, json_object *result);
 /* If the response has an error, ends the turn with it and returns true. `fault` may be NULL. */
 bool rpc_failed(struct rpc *rpc, json_object *response, const char *fault);
 
+json_object *rpc_new_client_info(void);
+
 /* For a struct protocol_type. */
-void rpc_receive(struct protocol *protocol, const char *bytes, size_t length);
+void rpc_take(struct protocol *protocol, json_object *value, const char *line, size_t length);
 char *rpc_explain(const struct protocol *protocol);
 void rpc_release(struct rpc *rpc);
 

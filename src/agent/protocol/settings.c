@@ -2,17 +2,24 @@
 
 #include <string.h>
 
+const char *const protocol_names[PROTOCOL_COUNT] = {
+	[PROTOCOL_STREAM] = "stream",
+	[PROTOCOL_ACP] = "acp",
+	[PROTOCOL_CLAUDE] = "claude-control",
+	[PROTOCOL_CODEX] = "codex-app-server",
+};
+
+bool protocol_is_rpc(enum protocol_kind kind)
+{
+	return kind == PROTOCOL_ACP || kind == PROTOCOL_CODEX;
+}
+
 static int read_kind(enum protocol_kind *kind, const struct yaml *node)
 {
-	static const char *const names[PROTOCOL_COUNT] = {
-		[PROTOCOL_STREAM] = "stream",
-		[PROTOCOL_ACP] = "acp",
-	};
-
 	if (yaml_expect(node, YAML_TEXT) < 0)
 		return -1;
 
-	int chosen = yaml_choose(node, "protocol", node->text, names, PROTOCOL_COUNT);
+	int chosen = yaml_choose(node, "protocol", node->text, protocol_names, PROTOCOL_COUNT);
 
 	if (chosen < 0)
 		return -1;
@@ -75,4 +82,19 @@ int protocol_settings_finish(struct protocol_settings *settings)
 		for (size_t access = 0; access < ACCESS_COUNT; access++)
 			settings->approves[access] = true;
 	return 0;
+}
+
+int protocol_settings_read_ask(struct protocol_settings *settings, const struct yaml *node)
+{
+	static const char *const keys[] = { "protocol", "modes", "approve" };
+
+	if (yaml_expect(node, YAML_MAP) < 0)
+		return -1;
+	for (const struct yaml *member = node->first; member; member = member->next)
+		if (yaml_choose(member, "key", member->key, keys, COUNT_OF(keys)) < 0 ||
+		    protocol_settings_read(settings, member) < 0)
+			return -1;
+	if (settings->kind == PROTOCOL_STREAM)
+		return yaml_error(node, "'ask' needs a 'protocol' in which the CLI can ask");
+	return protocol_settings_finish(settings);
 }

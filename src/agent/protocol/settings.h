@@ -8,8 +8,15 @@
 enum protocol_kind {
 	PROTOCOL_STREAM, /* messages go in, events come out, and neither side asks anything */
 	PROTOCOL_ACP,
+	PROTOCOL_CLAUDE, /* a stream with the control requests of Claude Code in it */
+	PROTOCOL_CODEX,	 /* of `codex app-server` */
 	PROTOCOL_COUNT
 };
+
+extern const char *const protocol_names[PROTOCOL_COUNT];
+
+/* Whether the protocol itself frames the prompt and ends the turn, and not the driver. */
+bool protocol_is_rpc(enum protocol_kind kind);
 
 /* A zeroed one is that of a driver with none of these keys. */
 struct protocol_settings {
@@ -27,5 +34,8 @@ int protocol_settings_read(struct protocol_settings *settings, const struct yaml
 
 /* Once all the members are read: checks them against each other, and adds the defaults. */
 int protocol_settings_finish(struct protocol_settings *settings);
+
+/* Reads the member `ask`, which has those three keys for a job that has --ask. */
+int protocol_settings_read_ask(struct protocol_settings *settings, const struct yaml *node);
 
 #endif

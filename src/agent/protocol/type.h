@@ -4,20 +4,32 @@
 
 #include "agent/protocol/protocol.h"
 
-/* The functions are those of protocol.h. `send` and `receive` are required. */
+/* Most of the functions are those of protocol.h. Only `send` is required. */
 struct protocol_type {
 	size_t size; /* of its own struct, which starts with a struct protocol and is zeroed */
-	bool two_way;
 	void (*send)(struct protocol *protocol, const char *text, size_t length, bool first);
-	void (*receive)(struct protocol *protocol, const char *bytes, size_t length);
-	void (*answer)(struct protocol *protocol, const struct permission *permission,
-		       const struct permission_answer *answer);
+
+	/*
+	 * Takes a line that holds a JSON object; `length` includes its newline. A protocol without
+	 * this function is one-way, and the CLI's stdout goes to its driver's rules unread.
+	 */
+	void (*take)(struct protocol *protocol, json_object *value, const char *line,
+		     size_t length);
+
+	/* For a request with several questions: called once, when all are answered or one is not.
+	 */
+	void (*answer)(struct protocol *protocol, const struct inquiry *inquiry,
+		       const struct inquiry_answer *answer);
 	bool (*cancel)(struct protocol *protocol);
 	char *(*explain)(const struct protocol *protocol);
 	void (*release)(struct protocol *protocol);
 };
 
-extern const struct protocol_type acp_protocol;
+extern const struct protocol_type acp_protocol, claude_protocol, codex_protocol;
+
+enum {
+	PROTOCOL_QUOTE_LIMIT = 100 /* bytes of an agent's message that an error may show */
+};
 
 /* Returns what setup.on_output does. */
 bool protocol_output(struct protocol *protocol, const char *bytes, size_t length);
@@ -38,7 +50,21 @@ void protocol_end(struct protocol *protocol, json_object *note);
 void protocol_fail(struct protocol *protocol, const char *fault, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
-/* Adds to `permissions`. Ends the turn, and returns NULL, if too many wait already. */
-struct permission *protocol_add_permission(struct protocol *protocol, json_object *request);
+/* Notes that a tool was refused. */
+void protocol_note_denial(struct protocol *protocol, const struct inquiry *inquiry,
+			  const struct inquiry_answer *answer);
+
+/*
+ * Adds an inquiry about the agent's `request`, for the caller to describe. Ends the turn, and
+ * returns NULL, if too many wait already.
+ */
+struct inquiry *protocol_add_inquiry(struct protocol *protocol, json_object *request);
+
+/* Adds a plain question, whose answer will be the member `key` of the inquiry's `answers`. */
+struct inquiry *protocol_add_question(struct protocol *protocol, json_object *request,
+				      const char *key, const char *text);
+
+/* Drops the inquiries whose request has that `id` as its member `key`. */
+void protocol_withdraw(struct protocol *protocol, const char *key, json_object *id);
 
 #endif

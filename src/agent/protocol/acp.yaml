@@ -21,45 +21,23 @@
         - when: {cost.currency: USD}
           session_cost: $cost.amount
 
-- when: {errand: session}
-  session: $session
-  model: $model
 - when: {errand: tool_start}
   taken: yes
   tool_start: {id: $id, name: $name, input: $input}
 - when: {errand: tool_end}
   tool_end: {id: $id, name: $name, output: $output}
-- when: {errand: denied}
-  denied: $name
-  outside: $path
+- when: {errand: usage}
+  turn_tokens: $usage.totalTokens
 - when: {errand: follow_up}
-  turn_tokens: $result.usage.totalTokens
   begin: yes
 
 - when: {errand: end}
+  unless: error
+  reply_end: yes
   rules:
-    - unless: error
-      turn_tokens: $result.usage.totalTokens
-      reply_end: yes
-      rules:
-        - when: {result.stopReason: max_tokens}
-          cut: yes
-        - unless: {result.stopReason: [end_turn, max_tokens]}
-          error: the agent stopped with the reason "$result.stopReason"
-    - each: error
-      rules:
-        - unless: data.details
-          error: $message$item
-        - when: data.details
-          error: $data.details
-        # gemini gives the HTTP status as the code.
-        - status: $code
-        - when: {code: -32000}
-          fault: key
-    - when: {fault: session}
-      fault: session
-    - when: {fault: model}
-      fault: model
-    - when: {fault: other}
-      fault: other
-    - final: yes
+    - when: {result.stopReason: max_tokens}
+      cut: yes
+    - unless: {result.stopReason: [end_turn, max_tokens]}
+      error: the agent stopped with the reason "$result.stopReason"
+    - when: {result.stopReason: refusal}
+      fault: refused

@@ -1,0 +1,20 @@
+/* Answers what an agent asks: by the job's access, or with --ask by putting it to the owner. */
+#ifndef KEEPER_INQUIRIES_H
+#define KEEPER_INQUIRIES_H
+
+#include "keeper/loop.h"
+
+/* Answers the inquiries in turn, until one has to wait for the owner. */
+void inquiries_answer(struct loop *loop, msec now);
+
+/*
+ * Closes the open question if its time is up, or if the agent no longer waits for it. Returns
+ * whether the job's record must then be read again.
+ */
+bool inquiries_close_overdue(struct loop *loop, msec now);
+
+/* Call with the job each time that it has been read. Passes on the owner's answer, if it has one.
+ */
+void inquiries_take_answer(struct loop *loop, const struct job *job);
+
+#endif

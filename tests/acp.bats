@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# Drivers that speak ACP, with programs/acp-agent for the agent, or a real agent's recording.
+# shellcheck disable=SC2016 # jq's variables
+
+load helper
+
+setup() {
+	common_setup
+	DRIVERS=$HOME/.config/errand/drivers
+	mkdir -p "$DRIVERS"
+	cp "$TESTS_DIR/drivers/acp.yaml" "$DRIVERS"
+	export ACP_LOG=$TEST_DIR/acp.log
+}
+
+# ends FILTER [OPTION...] PROMPT: runs the agent, and FILTER is true of its notice.
+ends() {
+	assert_json "$(errand run -w --json -a acp --retries 0 "${@:2}")" "$1"
+}
+
+# Prints the methods that the agent was sent, with the mode or model of those that set one.
+methods() {
+	jq -r 'select(.method) | [.method, .params.modeId, .params.modelId] | map(values) | join("=")' \
+		"$ACP_LOG" | paste -sd ' '
+	: >"$ACP_LOG"
+}
+
+lines() {
+	printf '%s\n' "$@"
+}
+
+@test "an agent runs from three lines of YAML, and gets its mode again when it is resumed" {
+	ends '.state == "completed" and .result == "hello" and .session_id == "stand-in-session" and
+		.progress.tokens == 150' -m big 'say hello'
+	assert_equal "$(methods)" \
+		'initialize session/new session/set_mode=careful session/set_model=big session/prompt'
+
+	errand resume 1 'say again'
+	assert_json "$(errand wait --json)" '.result == "again" and .progress.tokens == 300'
+	assert_equal "$(methods)" \
+		'initialize session/load session/set_mode=careful session/set_model=big session/prompt'
+	run -0 errand logs 1
+	refute_output --partial 'an old answer'
+}
+
+@test "a driver that names no mode for a level is refused that level" {
+	lines 'program: acp-agent' 'protocol: acp' >"$DRIVERS/acp.yaml"
+	refused 'no mode that keeps to --access edit' errand run -a acp 'say hello'
+	refused 'no mode that keeps to --access read' errand run -a acp --access read 'say hello'
+	ends '.result == "allowed"' --access full 'run touch made'
+	assert [ -e made ]
+}
+
+@test "without --ask, each permission is answered at once by the job's access" {
+	mkdir -p .git ~/.ssh
+	ln -s "$TEST_DIR/home" link
+	ends '.result == "allowed" and .denied == []' 'write made'
+	ends '.result == "allowed"' --access read 'read made'
+	ends '.result == "allowed"' --add-dir "$TEST_DIR/bin" "write $TEST_DIR/bin/made"
+	ends '.result == "refused" and .denied == ["edit"]' --access read 'write more'
+	ends '.result == "refused" and (.withheld[0] | test("--add-dir"))' "write $HOME/more"
+	for step in 'write link/more' 'write missing/../../more' 'write .git/more' 'run touch more' \
+		"read $HOME/.ssh/key" "read $ERRAND_SPOOL/log"; do
+		ends '.result == "refused"' "$step"
+	done
+	ends '.result == "no answer"' 'question Which? a,b'
+	assert_equal "$(find "$TEST_DIR" -name more)" ''
+	assert_json_lines "$(<"$ACP_LOG")" 'all(.result.outcome.optionId != "allow_always")'
+}
+
+@test "an agent that leaves its mode is stopped" {
+	ends '.state == "failed" and (.error | test("left the mode .careful. for .yolo."))' \
+		"$(lines 'mode yolo' hang)"
+}
+
+@test "broken JSON, an endless line, a flood and an early exit each fail the job with the cause" {
+	ends '.state == "failed" and .error == "acp sent broken JSON: {\"id\": 1,"' 'raw {"id": 1,'
+	ends '.state == "failed" and (.error | test("not JSON-RPC"))' 'raw {"method": 7}'
+	ends '.state == "failed" and (.error | test("exited with 0 before it finished"))' 'exit 0'
+	errand run -a acp endless
+	errand run -a acp flood
+	assert_json_lines "$(errand wait --json 4 5)" 'all(.state == "failed") and (map(.error) | sort) ==
+		["acp keeps asking, and does not read the answers", "acp sent a line of more than 32 MiB"]'
+}
+
+@test "a banner, and a request that the agent can do without, do no harm" {
+	ends '.state == "completed" and .result == "done"' \
+		"$(lines 'raw Welcome!' 'request fs/read_text_file' 'say done')"
+	assert_json_lines "$(<"$ACP_LOG")" 'any(.error.code == -32601)'
+}
+
+@test "silence fails the job, and says what the agent was waiting for" {
+	lines 'program: sleep' 'protocol: acp' 'command: [{args: [600]}]' >"$DRIVERS/mute.yaml"
+	errand run -a mute --access full --retries 0 --stall 300ms text
+	errand run -a acp --retries 0 --stall 2s 'demand terminal/create'
+	assert_json "$(errand wait --json 1)" '.reason == "stalled" and
+		(.error | test("never answered .initialize."))'
+	assert_json "$(errand wait --json 2)" '.reason == "stalled" and
+		(.error | test("asked for terminal/create, which errand does not offer"))'
+}
+
+@test "cancel asks the agent to end its turn" {
+	errand run -a acp "$(lines 'say waiting' hang)"
+	await job_is 1 '.progress.last_at != null'
+	errand cancel 1
+	assert_ending 1 cancelled cancel
+	assert_json_lines "$(<"$ACP_LOG")" 'last.method == "session/cancel"'
+}
+
+@test "a steer is answered in the same turn and session" {
+	errand run -a acp 'gate first'
+	await at_gate first
+	errand steer 1 'say steered'
+	open_gate first
+	assert_json "$(errand wait --json)" '.notice == "1.1" and .result == "steered"'
+}
+
+@test "with --ask, only what the access leaves out is asked, and the model reads a refusal's reason" {
+	errand run -a acp --ask "$(lines 'write made' "read $ERRAND_SPOOL/log" 'run touch one' 'run touch two')"
+	run -123 errand wait --json
+	assert_json "$output" '.question | .tool == "bash" and .input == {command: "touch one"}'
+	errand answer "$(jq -r .notice <<<"$output")" allow
+	run -123 errand wait --json
+	errand answer "$(jq -r .notice <<<"$output")" 'two is too many'
+	assert_json "$(errand wait --json)" '.state == "completed" and .denied == ["read", "bash"] and
+		(.result | test("heard: Your call to bash was refused: two is too many"))'
+	assert_equal "$(echo *)" 'made one'
+}
+
+@test "each field of a form is a question, and its answer has the field's type" {
+	errand run -a acp --ask 'form {"size": {"type": "integer"}, "sure": {"type": "boolean"}, "name": {"enum": ["7", "8"]}}'
+	for pair in '[] 3' '["true","false"] true' '["7","8"] 7'; do
+		run -123 errand wait --json
+		assert_json "$output" ".question.options == ${pair% *}"
+		errand answer "$(jq -r .notice <<<"$output")" "${pair#* }"
+	done
+	assert_json "$(errand wait --json)" '.result | fromjson == {size: 3, sure: true, name: "7"}'
+}
+
+@test "--ask is refused for an agent that cannot ask, as a fallback too" {
+	refused 'pi has no way to ask' errand run -a pi --ask text
+	refused 'pi has no way to ask' errand run -a acp --fallback pi --ask text
+}
