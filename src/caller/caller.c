@@ -21,7 +21,7 @@ static bool has_token(const struct job *job, const char *token)
 	return false;
 }
 
-/* The variables may come from a job of another spool, whose id means something else here. */
+/* Checks the job's token, since the variables may come from a job of another spool. */
 static bool enter_job(struct caller *caller, job_id id, const char *token)
 {
 	if (!id || load_job(&caller->inside, &caller->spool, id, RECORD_PEEK) < 0)
@@ -74,7 +74,7 @@ int caller_open(struct caller *caller, const char *owner)
 	if (settings_load(&caller->settings) < 0)
 		return -1;
 	if (spool_open(&caller->spool, &caller->settings) < 0) {
-		runner_check_sandbox(); /* which is then the cause to give */
+		runner_check_sandbox(); /* if a sandbox is the cause, this says so instead */
 		return -1;
 	}
 	if (identify(caller) < 0)
@@ -102,7 +102,7 @@ const char *caller_terminal(struct caller *caller)
 	return caller->terminal;
 }
 
-/* A session outlives its leader, and then its number is all that is left to go by. */
+/* A terminal's session can outlive its leader, and then only its number identifies it. */
 bool caller_shares_terminal(struct caller *caller, const struct job *job)
 {
 	const char *ours = caller_terminal(caller), *theirs = job->spec.terminal;

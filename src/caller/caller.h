@@ -18,8 +18,8 @@ struct caller {
 	struct spool spool;
 
 	const char *owner;  /* NULL is nobody */
-	bool all;	    /* the scope is lifted */
-	bool all_terminals; /* nobody reaches its jobs from every terminal */
+	bool all;	    /* -A: every owner's jobs are in scope */
+	bool all_terminals; /* without an owner, reach the jobs of every terminal */
 	bool restricted;    /* a client of errand mcp, whose tools have less than full access */
 	struct job inside;  /* the job that the caller runs in; its id is 0 if there is none */
 	mode_t umask;	    /* the caller's; the process's own is made 077 */
@@ -30,21 +30,24 @@ struct caller {
 
 /*
  * Reads the settings, opens the spool and works out the caller; `owner` is --owner, or NULL. It
- * does not recover the spool: see runner_recover(). Even on failure the session can be closed.
+ * does not recover the spool: see runner_recover(). Call caller_close() even after a failure.
  */
 int caller_open(struct caller *caller, const char *owner);
 void caller_close(struct caller *caller);
 
-/* Speaks for another owner from now on. Refused inside a job. */
+/* Acts as another owner from now on. Refused inside a job. */
 int caller_become(struct caller *caller, const char *owner);
 
-/* The caller's terminal session, as a job's spec has it; and whether a job's is that one. */
+/*
+ * The caller's terminal session, in the form of spec.terminal; and whether the job was started from
+ * it.
+ */
 const char *caller_terminal(struct caller *caller);
 bool caller_shares_terminal(struct caller *caller, const struct job *job);
 
 /*
- * The most that the caller may give a job: that of the job that it runs in, or `read` for a
- * conversation that can only read or plan. ACCESS_UNSET is no limit.
+ * The most access that the caller may give a job. That is the access of the job that it runs in, or
+ * `read` for a conversation that can only read or plan. ACCESS_UNSET means no limit.
  */
 enum access caller_access(const struct caller *caller);
 
@@ -54,7 +57,7 @@ enum access caller_access(const struct caller *caller);
  */
 int caller_check_may_execute(const struct caller *caller, const char *what);
 
-/* Fails if that job, which the caller runs in, is being cancelled. */
+/* Fails if `inside`, the job that the caller runs in, is being cancelled. */
 int caller_check_not_cancelled(const struct job *inside);
 
 /* Adds the caller's environment. */

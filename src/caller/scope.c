@@ -119,7 +119,9 @@ static job_id find_name(struct caller *caller, const char *name, enum purpose pu
 	if (!search.latest && purpose != PURPOSE_CONTROL && is_team_member(caller))
 		search.latest = owner_find_link(spool, caller->inside.owner, LINK_NAME, name);
 
-	/* One that was passed up, or is another's, has its link elsewhere. */
+	/*
+	 * A job that was passed up, or is another owner's, has no link under this owner, so search.
+	 */
 	if (!search.latest)
 		load_each(spool, DIR_LIVE, caller->all ? DIR_DONE : DIR_UNREAD, match_name,
 			  &search);
@@ -171,7 +173,7 @@ static job_id only_member(struct caller *caller, const char *name)
 
 static enum spool_status not_found(const struct caller *caller, const char *text)
 {
-	/* An agent is not invited to reach for what is not its own. */
+	/* Suggest -A only to a person, not to an agent. */
 	bool person = !caller->owner && !caller->all;
 
 	error_set("job '%s' not found; see errand jobs --all%s", text,
@@ -192,7 +194,6 @@ static enum spool_status load(struct caller *caller, const char *text, enum purp
 	enum spool_status loaded = load_job(job, &caller->spool, target->id, RECORD_PEEK);
 
 	if (loaded < 0)
-
 		return loaded == SPOOL_MISSING ? not_found(caller, text) : loaded;
 	if (!may(caller, job, purpose))
 		return not_found(caller, text);

@@ -6,7 +6,7 @@
 
 enum purpose {
 	PURPOSE_LOOK,	/* a job may look at itself, its dependencies and its team */
-	PURPOSE_STEER,	/* they may steer each other too */
+	PURPOSE_STEER,	/* the jobs of a team may steer each other */
 	PURPOSE_CONTROL /* wait for, cancel, remove */
 };
 
@@ -17,14 +17,13 @@ struct target {
 	bool pinned; /* that turn was asked for by number; otherwise it is the last */
 };
 
-/* Whether its notices are the caller's to consume. The job must have been through
- * load_live_state(). */
+/* Whether the job's notices go to the caller. Call load_live_state() on the job first. */
 bool scope_owns(const struct caller *caller, const struct job *job);
 
-/* Whether it belongs in the caller's listings. */
+/* Whether the job belongs in the caller's listings. */
 bool scope_lists(const struct caller *caller, const struct job *job);
 
-/* Whether `wait` with no id and `cancel --all` reach it. */
+/* Whether `wait` with no id and `cancel --all` include the job. */
 bool scope_reaches(struct caller *caller, const struct job *job);
 
 /*
@@ -35,7 +34,7 @@ bool scope_reaches(struct caller *caller, const struct job *job);
 enum spool_status scope_find(struct caller *caller, const char *text, enum purpose purpose,
 			     struct target *target, struct job *job);
 
-/* Fails unless it is of the form that --name takes. */
+/* Each fails unless the name is valid for --name, or for --group. */
 int scope_check_name(const char *name);
 int scope_check_group(const char *name);
 

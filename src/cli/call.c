@@ -91,7 +91,7 @@ static const struct flag *find_flag(const struct call *call, const char *typed)
 	return NULL;
 }
 
-/* `attached` is a value within the same argument, or NULL. Moves *next past one that is not. */
+/* Takes an option's value: `attached`, if the argument held one, or else the argument at *next. */
 static int give(struct call *call, const struct flag *flag, const char *attached, char ***next)
 {
 	struct given given = { flag, attached, 0 };
@@ -175,7 +175,10 @@ int call_parse(struct call *call, char **arguments)
 		if (!options || word[0] != '-' || !word[1]) {
 			list_add(&call->operands, word);
 
-			/* What follows a program is its own. What follows a prompt is not. */
+			/*
+			 * Options end at a program's name, since the rest is the program's. They
+			 * may follow a prompt.
+			 */
 			options = options && (!call->command->runs_program ||
 					      call_has_run_option(call, RUN_AGENT));
 		} else if (strcmp(word, "--") == 0) {

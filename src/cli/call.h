@@ -13,13 +13,13 @@ void call_each_flag(const struct command *command,
 int call_parse(struct call *call, char **arguments);
 void call_free(struct call *call);
 
-/* Of an option that is repeated, the last counts. */
+/* If an option is repeated, its last value counts. */
 bool call_has(const struct call *call, const char *name);
 bool call_has_run_option(const struct call *call, enum run_option_id id);
 const char *call_text(const struct call *call, const char *name); /* or NULL */
 int64_t call_number(const struct call *call, const char *name, int64_t otherwise);
 
-/* Adds every value given for it, each split at `separators` unless that is NULL. */
+/* Adds every value given for the option, each split at `separators` unless that is NULL. */
 void call_list(const struct call *call, const char *name, const char *separators,
 	       struct list *values);
 

@@ -7,7 +7,7 @@
 
 int cancelled_print(struct call *call, const struct cancellation *cancellation);
 
-/* For an argument that stands for no job. */
+/* Reports an argument that names no job. */
 int cancelled_print_unknown(const struct call *call, const char *text);
 
 #endif

@@ -49,11 +49,11 @@ struct command {
 
 	bool own_groups;  /* it expands @GROUP itself */
 	bool scoped;	  /* it takes -A */
-	bool lists;	  /* and may from inside a job */
+	bool lists;	  /* it allows -A even inside a job */
 	bool markdown;	  /* it takes --format markdown, and with that --max-bytes */
 	bool cuts_text;	  /* it takes --max-bytes in every format */
-	bool no_session;  /* it opens one itself, if it wants one */
-	bool no_recovery; /* it has to be quick, or starts a runner anyway */
+	bool no_spool;	  /* it opens the spool itself, if it needs to */
+	bool no_recovery; /* it does not restart a dead runner first */
 	bool hidden;
 
 	/* Returns the exit status, or -1 to have the last error reported. */

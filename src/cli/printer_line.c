@@ -73,7 +73,7 @@ msec printer_line_draw(struct printer_line *line, struct wait_set *set)
 	if (elapsed >= LONG_WAIT && tcgetpgrp(STDERR_FILENO) == getpgrp()) {
 		int columns = style_of(STDERR_FILENO).columns;
 
-		/* A line that wrapped could not be cleared. */
+		/* Cut the line to the terminal's width: one that wrapped could not be cleared. */
 		describe(&text, set, elapsed);
 		buffer_add_text(&out, CLEAR_LINE);
 		width_add(&out, text.data, text.length, columns > 1 ? (size_t)columns - 1 : 1);

@@ -7,7 +7,9 @@
 
 extern const struct flag revision_flags[];
 
-/* Sets the steering's revision and environment. `models` then owns the list of those. */
+/*
+ * Sets the steering's revision and environment from the options. The revision points into `models`.
+ */
 int revision_read(struct steering *steering, struct list *models, const struct call *call);
 
 #endif

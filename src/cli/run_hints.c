@@ -10,7 +10,7 @@ static bool has_placeholder(const char *command)
 	return command && strstr(command, "{}");
 }
 
-/* GNU parallel's further placeholders. */
+/* GNU parallel has more placeholders than {}, and people expect them. */
 static void check_placeholders(const char *word)
 {
 	static const char *const known[] = { "{.}", "{/}", "{//}", "{/.}", "{#}", "{%}" };

@@ -1,4 +1,4 @@
-/* -w and -f: standing in for the jobs that were just started, as if they ran in the foreground. */
+/* -w and -f: waiting for the jobs that were just started, as if they ran in the foreground. */
 #ifndef CLI_RUN_WAIT_H
 #define CLI_RUN_WAIT_H
 
@@ -13,7 +13,10 @@
 
 bool run_wait_wanted(const struct call *call);
 
-/* Call it before the jobs exist, so that no signal can leave them behind. Returns a descriptor. */
+/*
+ * Catches INT and TERM, and returns their descriptor. Call it before the jobs exist, so that a
+ * signal cannot leave them running.
+ */
 int run_wait_begin(void);
 
 /*

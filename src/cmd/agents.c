@@ -166,6 +166,6 @@ const struct command agents_command = {
 	.synopsis = "[OPTION...]",
 	.summary = "List the agents on offer",
 	.flags = flags,
-	.no_session = true,
+	.no_spool = true,
 	.run = run,
 };

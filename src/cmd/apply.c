@@ -10,7 +10,10 @@
 #define BLANKS " \t\r\n"
 
 enum {
-	/* Two jobs that have been mended side by side may then conflict with each other. */
+	/*
+	 * Two jobs that resolved their conflicts at the same time may then conflict with each
+	 * other.
+	 */
 	RESOLVE_ROUNDS = 3
 };
 

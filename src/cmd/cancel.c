@@ -14,7 +14,7 @@ static int run(struct call *call)
 	if (all == (call->operands.count > 0))
 		return call_misuse(call, "give either ids or --all");
 
-	/* One that is not found does not keep the others alive. */
+	/* An id that is not found does not stop the others from being cancelled. */
 	for (size_t i = 0; i < call->operands.count; i++) {
 		enum spool_status found =
 			lookup_for_cancel(&cancellation, &call->caller, call->operands.items[i]);

@@ -182,7 +182,7 @@ const struct command complete_command = {
 	.summary = "Tell a shell what the last word could be",
 	.least = 1,
 	.most = OPERANDS_ANY,
-	.no_session = true,
+	.no_spool = true,
 	.hidden = true,
 	.run = run,
 };

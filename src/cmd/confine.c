@@ -49,7 +49,7 @@ const struct command confine_command = {
 	.least = 1,
 	.most = OPERANDS_ANY,
 	.runs_program = true,
-	.no_session = true,
+	.no_spool = true,
 	.hidden = true,
 	.run = run,
 };

@@ -70,7 +70,7 @@ static int dispatch(const struct command *command, char **arguments)
 	if (status == 0 && call_has(&call, "help"))
 		status = help_command(command);
 	else if (status == 0)
-		status = command->no_session ? command->run(&call) : run_with_caller(&call);
+		status = command->no_spool ? command->run(&call) : run_with_caller(&call);
 	call_free(&call);
 	return status;
 }

@@ -406,6 +406,6 @@ const struct command doctor_command = {
 	.synopsis = "[OPTION...]",
 	.summary = "Check the settings, the spool, the agents and their CLIs",
 	.flags = flags,
-	.no_session = true,
+	.no_spool = true,
 	.run = run,
 };

@@ -1,4 +1,4 @@
-/* gc and rm, which differ in how they choose. */
+/* gc and rm. gc removes jobs by age, and rm by id. */
 
 #include "spool/gc.h"
 #include "base/log.h"

@@ -114,6 +114,6 @@ const struct command hook_command = {
 	.least = 1,
 	.most = 1,
 	.operand = VALUE_CHOICE,
-	.no_session = true,
+	.no_spool = true,
 	.run = run,
 };

@@ -21,7 +21,7 @@ static bool is_shown_unset(const char *name)
 	return !text_after(name, LIMIT_GROUP) && !text_after(name, LIMIT_DRIVER);
 }
 
-/* Those that have been given a value, and those that running jobs come under. */
+/* Adds the limits that have been given a value, and those that apply to running jobs. */
 static void add_known(struct list *names, const struct occupancy *occupancy)
 {
 	const struct limits *limits = &occupancy->limits;
@@ -101,7 +101,7 @@ static int check_name(const char *name)
 	return (rest && *rest) || strcmp(name, LIMIT_GLOBAL) == 0 ? 0 : request_check_pool(name);
 }
 
-/* A slip in a number must not be taken for the name of a pool. */
+/* A mistyped number must not be taken for the name of a pool. */
 static bool looks_like_value(const char *text)
 {
 	return strcmp(text, DEFAULT) == 0 || !text[strspn(text, "0123456789.,+-")];
@@ -127,7 +127,7 @@ static int run(struct call *call)
 	if (strcmp(last, DEFAULT) != 0 && units_parse_count(last, MOST_SLOTS, &slots) < 0)
 		return -1;
 
-	/* No job waits for a slot unless there is a runner, so none need be started. */
+	/* Do not start a runner: without one, no job is waiting for a slot. */
 	if (spool_check(spool) < 0 || limits_set(spool, name, slots) < 0)
 		return -1;
 	return call->format == FORMAT_JSON ? show(call, name) : 0;

@@ -42,6 +42,6 @@ const struct command mcp_command = {
 	.synopsis = "[OPTION...]",
 	.summary = "Offer agents to an MCP client, on stdin and stdout",
 	.flags = flags,
-	.no_session = true,
+	.no_spool = true,
 	.run = run,
 };

@@ -102,6 +102,6 @@ const struct command setup_command = {
 	.least = 1,
 	.most = 1,
 	.operand = VALUE_CHOICE,
-	.no_session = true,
+	.no_spool = true,
 	.run = run,
 };

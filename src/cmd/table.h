@@ -1,4 +1,7 @@
-/* Every subcommand. Each is defined in the file of its name, or of its twin's. */
+/*
+ * Every subcommand. Each is defined in the file of its name, or with a close relative, as rm is in
+ * gc.c.
+ */
 #ifndef CMD_TABLE_H
 #define CMD_TABLE_H
 

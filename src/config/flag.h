@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* What an option's value or an operand is. It is checked, and completed, by that. */
+/* The kind of an option's value or of an operand, which decides how it is checked and completed. */
 enum value {
 	VALUE_NONE,
 	VALUE_TEXT,

@@ -263,7 +263,7 @@ static int replace_words(struct settings *settings, const struct row *row, const
 	return 0;
 }
 
-/* A value arrives as words, without its quotes. Joining them again must not change a script. */
+/* A value arrives as words, without its quotes. True if joining those would change the script. */
 static bool has_lost_quotes(const struct list *words)
 {
 	for (size_t i = 0; words->count > 1 && i < words->count; i++)
@@ -367,7 +367,7 @@ void settings_free(struct settings *settings)
 	*settings = (struct settings){ 0 };
 }
 
-/* The short forms round, so they are used only where they are exact. */
+/* Uses the short form of a duration only if that is exact, since it rounds. */
 static void show_duration(struct buffer *out, const char *before, msec value)
 {
 	struct units_text brief = units_duration(value);

@@ -17,6 +17,6 @@ enum dependency dependency_judge(const struct job *job, size_t position, const s
 	if (*state == STATE_COMPLETED || job->spec.always)
 		return DEPENDENCY_MET;
 
-	/* A job that has run once may be resumed after what it came after has been removed. */
+	/* A job that has run once may be resumed even if its dependency has since been removed. */
 	return *state == STATE_NONE && job->attempt_count ? DEPENDENCY_MET : DEPENDENCY_FAILED;
 }

@@ -1,4 +1,4 @@
-/* Whether the jobs that a job comes after let its turn start. */
+/* Whether a job's dependencies (--after, --input, --in) let its turn start. */
 #ifndef JOB_DEPENDENCY_H
 #define JOB_DEPENDENCY_H
 
@@ -14,8 +14,8 @@ enum dependency {
 bool dependency_applies(const struct job *job);
 
 /*
- * How the job at `position` in spec.after stands. `other` is that job, which is zeroed if its
- * record is gone. *state becomes that of the turn which counts.
+ * Judges the dependency at `position` in spec.after. `other` is that job, zeroed if its record is
+ * gone. Sets *state to the state of the turn that was judged.
  */
 enum dependency dependency_judge(const struct job *job, size_t position, const struct job *other,
 				 enum job_state *state);

@@ -93,7 +93,10 @@ static void begin_turn(struct job *job, const struct event *event)
 		.prompt = job->messages,
 	};
 	job->stop = (struct stop){ 0 };
-	/* A model that was fallen back from is not gone back to while the session is another's. */
+	/*
+	 * A session stays with the fallback model that it was begun on. Without one, start again
+	 * from the first model.
+	 */
 	job->plan = (struct plan){ .model = job->conversing ? job->plan.model : 0,
 				   .fallback = job->plan.fallback };
 	revise(job, &event->mail.revision);
@@ -188,7 +191,7 @@ static void answer(struct job *job, const struct event *event)
 	close_question(job, event->answer.state, event->answer.text, event->answer.by);
 }
 
-/* The first cancel stands. An interrupt gives way to any later request. */
+/* Once a job is cancelled, later requests change nothing. An interrupt can be replaced. */
 static void request_stop(struct job *job, const struct event *event)
 {
 	close_question(job, QUESTION_WITHDRAWN, NULL, NULL);
@@ -245,7 +248,9 @@ static void requeue(struct job *job, const struct event *event)
 	job_last_turn(job)->outcome.state = STATE_QUEUED;
 }
 
-/* A turn that ends in a check, or between attempts, still has the answer and the work before. */
+/*
+ * A turn that ends in a check, or between attempts, keeps the answer and work of earlier attempts.
+ */
 static struct outcome outcome_of_turn(const struct job *job, struct outcome outcome)
 {
 	const struct turn *turn = job_last_turn(job);
@@ -266,7 +271,7 @@ static struct outcome outcome_of_turn(const struct job *job, struct outcome outc
 	return outcome;
 }
 
-/* Every turn ends here, and its notice begins. */
+/* Ends the turn, and makes its notice pending. */
 static void settle(struct job *job, const struct event *event)
 {
 	struct turn *turn = job_last_turn(job);
@@ -283,7 +288,9 @@ static void settle(struct job *job, const struct event *event)
 		job->stop = (struct stop){ ending->outcome.reason, false, ending->suppress_notice,
 					   ending->by };
 
-	/* Left waiting, such a prompt would be sent and refused again in every later turn. */
+	/*
+	 * Drop a prompt that cannot succeed, or it would be sent and refused in every later turn.
+	 */
 	if (ending->outcome.fault == FAULT_TOO_LONG || ending->outcome.fault == FAULT_REFUSED)
 		take_messages(job, turn->prompt);
 }
@@ -341,7 +348,7 @@ static void revive(struct job *job, const struct event *event)
 	delivery->first_try = delivery->next_try = 0;
 }
 
-/* What is not here cannot happen. */
+/* An event that has no entry for a phase is refused in that phase. */
 static transition *const transitions[PHASE_COUNT][EVENT_COUNT] = {
 	[PHASE_BLANK][EVENT_JOB] = describe,
 
@@ -421,7 +428,7 @@ bool ending_adds_message(const struct job *job, const struct event *event)
 {
 	const struct plan *plan = &event->ending.plan;
 
-	/* A setup hands its plan on as it got it, and the message is there already. */
+	/* A setup passes on the plan that it was given, whose message has been added already. */
 	return event->type == EVENT_REQUEUED && running_attempt(job)->kind != ATTEMPT_SETUP &&
 	       (plan->cause == CAUSE_SCHEMA || plan->cause == CAUSE_CHECK);
 }

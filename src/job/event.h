@@ -1,4 +1,4 @@
-/* The things that can happen to a job, and the one function by which they do. */
+/* The events that change a job. Each names the member of struct event that it uses. */
 #ifndef JOB_EVENT_H
 #define JOB_EVENT_H
 
@@ -9,9 +9,9 @@ enum event_type {
 	EVENT_QUEUED,	 /* mail: a turn begins */
 	EVENT_MESSAGE,	 /* mail */
 	EVENT_STARTED,	 /* start: an attempt begins */
-	EVENT_HEARD,	 /* heard */
-	EVENT_STALE,	 /* the watchdog warns */
-	EVENT_FRESH,	 /* and takes it back */
+	EVENT_HEARD,	 /* heard: the keeper has learnt its session or model */
+	EVENT_STALE,	 /* the watchdog warns that it makes no progress */
+	EVENT_FRESH,	 /* it makes progress again */
 	EVENT_STOP,	 /* stop */
 	EVENT_REQUEUED,	 /* ending: the attempt is over, and the turn goes on */
 	EVENT_SETTLED,	 /* ending: the turn is over, and has its notice */
@@ -31,19 +31,19 @@ extern const char *const event_names[EVENT_COUNT];
 struct ending {
 	struct outcome outcome;
 
-	/* Of the attempt, if one was running. */
+	/* Figures of the attempt, if one was running. */
 	struct progress progress;
 	int64_t stdout_size, stderr_size;
 	struct usage baseline;
 
-	/* For policy_conclude(), and not recorded. */
+	/* These two are for policy_conclude(), and are not recorded. */
 	msec at;
-	const char *fingerprint; /* of its files now, or NULL */
+	const char *fingerprint; /* of the job's files now, or NULL */
 
 	struct plan plan; /* EVENT_REQUEUED */
-	bool again;	  /* its messages are put back, and a session that it began is dropped */
+	bool again;	  /* send its messages again, and drop any session that it began */
 
-	bool suppress_notice; /* EVENT_SETTLED: the notice is suppressed, since `by` knows */
+	bool suppress_notice; /* EVENT_SETTLED: `by` caused the ending, and needs no notice */
 	const char *by;
 };
 
@@ -53,14 +53,16 @@ struct event {
 	union {
 		struct job_spec spec;
 		struct {
-			bool message; /* one more is in the mailbox; implied by EVENT_MESSAGE */
+			bool message;		  /* it adds a message; EVENT_MESSAGE always does */
 			struct revision revision; /* EVENT_QUEUED */
 		} mail;
 		struct {
 			enum attempt_kind kind;
 			int64_t pid, keeper_pid;
 			const char *stamp, *token;
-			int64_t taken; /* a command takes its messages by starting */
+
+			/* messages taken so far; a command takes its own by starting */
+			int64_t taken;
 		} start;
 		struct {
 			const char *session, *model;
@@ -85,10 +87,10 @@ struct event {
 /* Whether, with this ending of the running attempt, errand itself sends the job a message. */
 bool ending_adds_message(const struct job *job, const struct event *event);
 
-/* One of the events from EVENT_PUSH on, about that notice. */
+/* Makes a delivery event, EVENT_PUSH or one after it, about that notice. */
 struct event event_about(enum event_type type, struct notice_id notice);
 
-/* An ending for that reason, about which nothing else is known. */
+/* Makes an ending that has only a reason. */
 struct ending ending_for(enum job_reason reason);
 
 /*

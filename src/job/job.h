@@ -26,15 +26,18 @@ struct worktree {
 	const char *repository; /* the checkout that it was made from */
 	const char *git_dir;	/* the repository's common directory; NULL in records of format 1 */
 	const char *setup;	/* the command to run in it first, or NULL */
-	struct list_view trusted; /* git's filters and hook as they were at submit: KEY=VALUE */
+	struct list_view trusted; /* git's filters and hook at submit: KEY=VALUE */
 	bool dirty;		  /* `base` is a commit of uncommitted work */
 
-	/* If it starts from another job's work, `base` is NULL. A turn of 0 is that job's last. */
+	/*
+	 * The job and turn whose work it starts from, or 0; `base` is then NULL. Turn 0 is the
+	 * last.
+	 */
 	job_id from;
 	int64_t from_turn;
 };
 
-/* The jobs of one owner that share a name, and limits. */
+/* The jobs of one owner that share a name and its limits. */
 struct group {
 	const char *name; /* NULL if the job is in none */
 	int64_t slots;
@@ -47,16 +50,16 @@ struct group {
  * fallback to another agent change it.
  */
 struct job_spec {
-	bool quiescent; /* not work, but a team's notice: it is born settled, and never listed */
+	bool quiescent; /* the record holds only a team's notice; it is no job to list or run */
 
 	const char *owner;	 /* who started it; NULL is nobody */
 	struct ids lineage;	 /* the jobs above it, outermost first */
 	const char *first_owner; /* who started the outermost of those */
-	const char *terminal;	 /* the session that the outermost was started from */
+	const char *terminal;	 /* the terminal session that the outermost was started from */
 
 	struct list_view argv; /* empty for an agent */
 	const char *directory;
-	const char *submitted_in; /* if that is another directory */
+	const char *submitted_in; /* NULL if that is `directory` */
 	int64_t umask;
 	const char *limits; /* the submitter's priority, CPUs and resource limits */
 	struct worktree worktree;
@@ -68,7 +71,7 @@ struct job_spec {
 
 	const char *agent;
 	const char *driver; /* also set for a command whose output is that CLI's events */
-	enum access access; /* for a command, only what it hands down */
+	enum access access; /* for a command, only the most that it may give its children */
 	bool narrowed;	    /* it may use only `tools` */
 	struct list_view tools, denied_tools;
 	const char *effort;
@@ -96,10 +99,10 @@ struct job_spec {
 	struct list_view fallbacks; /* drivers to go on with, in order */
 	msec wait_for_reset;
 	const char *login; /* a hash that is equal for jobs which use the same account */
-	/* The jobs that it comes after, and which turn of each: 0, or no item, is the last. */
+	/* Its dependencies, and the turn of each that counts: 0, or no item, means the last. */
 	struct ids after, after_turns;
-	int64_t input_count; /* it is given the results of this many of them, from the first */
-	bool always;	     /* it starts however they ended */
+	int64_t input_count; /* how many of those, from the first, give it their results */
+	bool always;	     /* it starts however its dependencies ended */
 	const char *via;
 	struct list_view launcher;
 
@@ -107,7 +110,7 @@ struct job_spec {
 	const char *pane; /* the tmux pane beside which to show it */
 };
 
-/* What a new turn changes in the spec. What is zero stays as it was. */
+/* What a new turn changes in the spec. A member that is zero changes nothing. */
 struct revision {
 	struct list_view models;
 	enum access access;
@@ -130,7 +133,7 @@ struct check {
 	const char *output; /* the end of it */
 };
 
-/* How an attempt ended, or a turn. */
+/* How an attempt or a turn ended. */
 struct outcome {
 	enum job_state state;
 	enum job_reason reason;
@@ -162,11 +165,11 @@ struct attempt {
 	enum cause cause;
 	const char *driver, *model, *session;
 	int64_t pid, keeper_pid;
-	const char *stamp; /* tells that pid from a later process with the same one */
+	const char *stamp; /* tells `pid` apart from a later process with the same number */
 	const char *token;
 	int64_t taken_before;	   /* the job's `taken` as it began */
 	bool resumed;		   /* it went on in an earlier session */
-	msec started_at, ended_at; /* the second is 0 while it runs */
+	msec started_at, ended_at; /* `ended_at` is 0 while it runs */
 	struct outcome outcome;
 	struct progress progress; /* of this attempt alone */
 	int64_t stdout_size, stderr_size;
@@ -177,8 +180,8 @@ struct delivery {
 	int64_t tries;
 	const char *last_error;
 	bool pushing;	  /* a push began, and its ending is not on record */
-	int64_t misses;	  /* since it settled, or since `redeliver` */
-	msec first_try;	  /* of those; 0 before any */
+	int64_t misses;	  /* failed pushes since the notice began, or since `redeliver` */
+	msec first_try;	  /* when the first of those began, or 0 */
 	msec next_try;	  /* 0 unless a push failed and will be tried again */
 	const char *to;	  /* who has it, once delivered or suppressed */
 	enum route route; /* how it got there */
@@ -188,7 +191,7 @@ struct turn {
 	msec queued_at, started_at, ended_at; /* 0 until then */
 	struct outcome outcome;		      /* its state is the turn's, settled or not */
 	size_t first_attempt, attempt_count;  /* within the job's attempts */
-	int64_t prompt; /* the mailbox's count once it was queued; later messages are steers */
+	int64_t prompt; /* the number of the message that began it; later ones are steers */
 	int64_t first_unread, unread_count; /* messages that still waited when it settled */
 	struct delivery delivery;
 };
@@ -198,7 +201,7 @@ struct question {
 	const char *text, *tool;
 	const char *input;	  /* the tool's arguments as JSON text, or NULL */
 	struct list_view options; /* the answers that the agent suggests */
-	enum access needs;	  /* the least that whoever allows it must have */
+	enum access needs;	  /* the least access with which it can be allowed */
 
 	size_t turn;
 	msec asked_at;
@@ -222,11 +225,11 @@ struct plan {
 	int64_t model;	     /* an index into the spec's models */
 	int64_t retries;     /* spent on that model */
 	int64_t corrections; /* times that the agent was told its answer broke the schema */
-	int64_t fallback;    /* how many of the spec's fallbacks it has moved on by */
+	int64_t fallback;    /* how many of the spec's fallbacks have been used */
 
-	/* While it waits for a usage limit to end; on the wall clock. */
+	/* Wall-clock times, set while the job waits for a usage limit to end. */
 	msec limited_since, wake_at;
-	int64_t probes; /* the tries that it has made with no reset time to go by */
+	int64_t probes; /* the tries made without a known reset time */
 
 	const char *fingerprint; /* of its files after the last failed check, or NULL */
 	msec delay;		 /* its backoff, from the end of the last attempt */
@@ -249,7 +252,7 @@ struct job {
 	const char *session;
 	bool conversing;	  /* that session holds a message, and so can be resumed */
 	const char *first_driver; /* the one that it was submitted with */
-	struct usage baseline;	  /* what a CLI that counts across resumes last reported */
+	struct usage baseline;	  /* the last totals of a CLI that counts across resumes */
 	struct plan plan;
 	struct stop stop; /* stays after the turn settles, until the next begins */
 	bool stale;
@@ -257,7 +260,7 @@ struct job {
 
 	/* Not part of the fold: what spool/load.h finds in the rest of the spool. */
 	const char *owner; /* who gets its notices now */
-	bool keeperless;   /* it claims to run, and no keeper lives */
+	bool keeperless;   /* its record says running, but no keeper is alive */
 	const char *waits_for;
 
 	struct arena arena; /* owns every string and list above */
@@ -276,8 +279,8 @@ struct attempt *job_last_attempt(const struct job *job, const struct turn *turn)
 struct attempt *job_last_work(const struct job *job, const struct turn *turn);
 
 /*
- * An attempt's number as people see it. It is 0 for one that only checked a worktree out, which is
- * errand's own business and is not shown.
+ * An attempt's number as people see it. An attempt that only checked out a worktree is not shown,
+ * and its number is 0.
  */
 int64_t job_shown_number(const struct job *job, const struct attempt *attempt);
 int64_t job_shown_attempts(const struct job *job, const struct turn *turn);
@@ -297,7 +300,7 @@ bool delivery_is_due(const struct delivery *delivery);
 bool turn_undelivered(const struct turn *turn);
 bool job_undelivered(const struct job *job);
 
-/* Whether it was told to stop for good. An interrupt is not that. */
+/* Whether the job was told to stop for good, and not just interrupted. */
 bool job_cancelled(const struct job *job);
 
 /* Whether a message that came after the turn was queued has yet to be taken. */

@@ -12,7 +12,7 @@ enum {
 
 /* When not every notice fits in a report, they are taken in this order. */
 enum urgency {
-	URGENCY_FAILED, /* or asking */
+	URGENCY_FAILED, /* a question is as urgent */
 	URGENCY_CANCELLED,
 	URGENCY_COMPLETED,
 	URGENCY_COUNT

@@ -84,9 +84,9 @@ static bool has_lending_ancestor(const struct slot_user *candidate, const struct
 }
 
 /*
- * A slot is lent to the lender's own descendants. It is then free again by the time that they have
- * ended and the lender goes on, so lending need not put a limit over. But two lenders could each
- * hold the slot that the other's child needs, so one that is stuck lends to such a child as well.
+ * A job that waits lends its slot to its own descendants. They have ended by the time that it goes
+ * on, so the limit is not exceeded. But two waiting jobs could each hold the slot that the other's
+ * child needs. To end that deadlock, a lender that is stuck lends to other jobs' children too.
  */
 static bool is_lent(const struct slot_user *lender, const char *name,
 		    const struct slot_user *running, size_t count,
@@ -123,7 +123,7 @@ int64_t slots_used(const char *name, const struct slot_user *running, size_t cou
 const char *slots_blocker(const struct limits *limits, const struct slot_user *running,
 			  size_t count, const struct slot_user *candidate)
 {
-	/* The narrowest first: it is the one that a person would want named. */
+	/* Try the narrowest limit first, since that is the one to name to a person. */
 	for (size_t i = candidate->limits.count; i-- > 0;) {
 		const char *name = candidate->limits.items[i];
 		int64_t allowed = text_after(name, LIMIT_GROUP) ? candidate->group_slots

@@ -1,6 +1,6 @@
 /*
- * Whether a job has room to start. Nothing counts slots in and out: they are derived, each time,
- * from what runs, so none can leak.
+ * Whether a job has room to start. Slots are counted afresh each time from the jobs that run, so
+ * none can leak.
  */
 #ifndef JOB_SLOTS_H
 #define JOB_SLOTS_H
@@ -13,7 +13,7 @@
 #define LIMIT_DRIVER "driver:"
 #define LIMIT_GROUP "group:" /* its size is the job's own -j */
 
-/* Those set with `errand limit`, over those of the settings. */
+/* The limits in force. One that `errand limit` set overrides the settings. */
 struct limits {
 	const struct settings *settings;
 	struct named_limit *set;
@@ -24,23 +24,23 @@ struct limits {
 /* A job as the limits see it. */
 struct slot_user {
 	job_id id;
-	struct list limits; /* the names of those that it comes under */
+	struct list limits; /* the names of the limits that apply to it */
 	struct ids lineage;
 	int64_t group_slots, priority;
 	uint64_t account; /* see job/usage_limit.h */
 	bool lending;	  /* it is blocked in `errand wait` */
-	bool stuck;	  /* and a descendant is waiting for a slot */
+	bool stuck;	  /* it is lending, and a descendant waits for a slot */
 };
 
-/* For the job's running attempt, or else its next. */
+/* Describes the job's running attempt, or its next one if none runs. */
 struct slot_user slot_user_of(const struct job *job);
 struct slot_user slot_user_copy(const struct slot_user *like, job_id id);
 void slot_user_free(struct slot_user *user);
 
-/* 0 is no limit. */
+/* The size of the named limit; 0 means no limit. */
 int64_t slots_allowed(const struct limits *limits, const char *name);
 
-/* How many of that limit's slots are closed to `candidate`, which may be NULL. */
+/* How many of the named limit's slots are in use and not lent to `candidate`, which may be NULL. */
 int64_t slots_used(const char *name, const struct slot_user *running, size_t count,
 		   const struct slot_user *candidate);
 

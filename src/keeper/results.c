@@ -29,7 +29,7 @@ static enum spool_status load_input(struct job *other, size_t *turn, struct spoo
 		return status;
 	}
 
-	/* It may have been resumed since this job was let start. */
+	/* The input's job may have been resumed since this job was allowed to start. */
 	if (!*turn || *turn > other->turn_count)
 		*turn = other->turn_count - (other->turn_count > 1 && !job_settled(other));
 	return SPOOL_OK;
@@ -52,7 +52,7 @@ static int add_excerpt(struct buffer *prompt, struct spool *spool, struct spool_
 	return status;
 }
 
-/* What the next step needs in order to mend a failure. */
+/* Adds why the input's job failed, which the next step needs in order to mend it. */
 static int add_failure(struct buffer *prompt, struct spool *spool, const struct job *other,
 		       const struct turn *turn)
 {

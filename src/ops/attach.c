@@ -18,7 +18,7 @@
  * used. These variables describe the person's terminal instead, and so are taken from the caller.
  */
 static const char *const terminal_variables[] = {
-	/* What it can show, and where it is. */
+	/* What the terminal can show, and where it is. */
 	"TERM*", "COLOR*", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "LANG", "LC_*", "TMUX*",
 	"STY", "*DISPLAY", "XAUTHORITY", "SSH_*", "GPG_TTY",
 
@@ -86,7 +86,7 @@ static int check_attachable(const struct job *job)
 	return 0;
 }
 
-/* A new turn tests for the role with the record locked, so one of the two always sees the other. */
+/* A new turn checks for this role under the record's lock too, so the two cannot both go ahead. */
 static int reserve(struct attachment *attachment, struct spool *spool)
 {
 	struct record record;

@@ -30,7 +30,7 @@ struct short_text batch_login(const struct list *environment)
 				hash += text_hash(TEXT_HASH_START, entry, strlen(entry));
 	}
 
-	/* Enough to tell a person's accounts apart, and too little to tell anything of a key. */
+	/* 24 bits tell a person's accounts apart, and reveal nothing useful about a key. */
 	return text_printf("%06x", (unsigned)(hash >> 40));
 }
 
@@ -57,7 +57,7 @@ static int join_group(struct group *group, const struct request *request, struct
 	return 0;
 }
 
-/* A command spends nothing, so it may join a group that has a budget; it cannot be given one. */
+/* A command spends nothing, so it may join a group that has a budget, but may not set one. */
 static int check_budget(const struct driver *driver, const struct job_spec *spec,
 			const struct request *request)
 {
@@ -75,7 +75,7 @@ static int check_budget(const struct driver *driver, const struct job_spec *spec
 	return 0;
 }
 
-/* The fallback must be able to keep to all that the job was given, as its first agent is. */
+/* A fallback must support every option that the job was given, as its first agent does. */
 static int check_fallback(struct prepared_request *prepared, const struct request *request,
 			  struct caller *caller, const char *name)
 {

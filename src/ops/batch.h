@@ -8,8 +8,8 @@
 bool batch_makes_group(const struct request *request);
 
 /*
- * For a draft whose agent and environment are known. A job that joins a group gets those of the
- * group's limits that it does not set itself.
+ * Call once the draft's agent and environment are known. A job that joins a group inherits the
+ * group's limits, unless it sets its own.
  */
 int batch_prepare(struct prepared_request *prepared, const struct request *request,
 		  struct caller *caller);

@@ -36,7 +36,10 @@ int each_split(const struct buffer *input, bool zero, struct list *lines)
 	return 0;
 }
 
-/* Returns whether there was a mark. One within the line itself stays as it is. */
+/*
+ * Appends the text with the line in place of each {}, and returns whether it had any. A {} within
+ * the line stays.
+ */
 static bool substitute(struct buffer *out, const char *text, size_t length, const char *line)
 {
 	const char *start = text, *end = text + length;

@@ -10,7 +10,10 @@ enum {
 	EACH_COUNT_LIMIT = 1000000
 };
 
-/* Adds the lines that are not empty, less any CR at their end; or the pieces between NULs. */
+/*
+ * Adds the lines that are not empty, without a CR at their end. With `zero`, splits at NULs
+ * instead.
+ */
 int each_split(const struct buffer *input, bool zero, struct list *lines);
 
 /* A draft with a line put in, and the storage for it. Zeroed at first; it can be filled again. */
@@ -22,8 +25,9 @@ struct each {
 };
 
 /*
- * The line takes the place of each {} in the arguments, the prompt, the label and the key. If the
- * first two have none it is appended, and so it is to a key that has none.
+ * Puts the line in place of each {} in the arguments, the prompt, the label and the key. If neither
+ * the arguments nor the prompt has a {}, the line is appended to them. It is also appended to a key
+ * that has none.
  */
 void each_fill(struct each *each, const struct draft *pattern, const char *line);
 void each_free(struct each *each);

@@ -6,7 +6,6 @@ enum spool_status lookup_present(struct caller *caller, const char *text, struct
 	enum spool_status found = scope_find(caller, text, PURPOSE_CONTROL, &target, job);
 
 	if (found < 0)
-
 		return found;
 	if (target.turn == job->turn_count)
 		return 0;
@@ -25,7 +24,6 @@ enum spool_status lookup_for_cancel(struct cancellation *cancellation, struct ca
 	enum spool_status found = lookup_present(caller, text, &job);
 
 	if (found < 0)
-
 		return found;
 	while (position < cancellation->count && cancellation->items[position].id != job.id)
 		position++;

@@ -4,7 +4,7 @@
 
 #include "ops/cancel.h"
 
-/* As scope_find(), but a turn that is over never stands for the one after it. */
+/* Like scope_find(), but refuses JOB.TURN if a later turn has begun. */
 enum spool_status lookup_present(struct caller *caller, const char *text, struct job *job);
 
 /* Adds that job to the cancellation, unless it is there. */

@@ -78,7 +78,6 @@ static int check_texts(const struct job_spec *spec)
 static int check_work(const struct job_spec *spec, const struct buffer *prompt,
 		      const struct caller *caller)
 {
-
 	if (prompt && prompt->length > MESSAGE_LIMIT)
 		return error_set("a prompt is limited to %s; put the text in a file and name that",
 				 units_size(MESSAGE_LIMIT).text);
@@ -147,7 +146,7 @@ static int set_directory(struct prepared_request *prepared, const struct request
 	     *there = file_absolute(spec->directory ? spec->directory : ".");
 	char *real = there && spec->directory ? realpath(there, NULL) : NULL;
 
-	/* One that does not exist yet may by the time that the job starts. */
+	/* A directory that does not exist yet is allowed: an earlier job may create it. */
 	spec->directory = arena_strdup(&prepared->arena, real ? real : there);
 	if (!text_equal(here, spec->directory) || request_wants_worktree(request) || request->in)
 		spec->submitted_in = arena_strdup(&prepared->arena, here ? here : "/");

@@ -1,4 +1,4 @@
-/* The checks and defaults that make a job's draft of a request. */
+/* Checks a request and adds the defaults, which makes the draft of a job. */
 #ifndef OPS_PREPARE_H
 #define OPS_PREPARE_H
 
@@ -24,8 +24,8 @@ struct prepared_request {
 };
 
 /*
- * For one of the request's agents, or with NULL for its command. It changes nothing in the spool.
- * The result must be freed even on failure.
+ * Prepares the job for one of the request's agents, or for its command if `agent` is NULL. It
+ * changes nothing in the spool. Free the result even after a failure.
  */
 int request_prepare(struct prepared_request *prepared, const struct request *request,
 		    const char *agent, struct caller *caller);
@@ -34,7 +34,7 @@ void request_free_prepared(struct prepared_request *prepared);
 /* The start of a prompt's first line, for a title. */
 const char *request_summary(const struct buffer *prompt, struct arena *arena);
 
-/* Fails unless it can be the name of a pool. */
+/* Fails unless the name is valid for a pool. */
 int request_check_pool(const char *name);
 
 #endif

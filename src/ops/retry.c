@@ -15,7 +15,7 @@ static void choose(struct selection *selection, job_id id)
 	index_put(&selection->chosen, id, 0, selection);
 }
 
-/* A job comes after older ones only, so one pass in order of id finds a whole chain. */
+/* A job's dependencies are older than it is, so one pass in order of id finds a whole chain. */
 static int choose_if_dependant(void *context, struct job *job)
 {
 	struct selection *selection = context;

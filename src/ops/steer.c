@@ -153,7 +153,10 @@ static int send_locked(struct steering *steering, struct caller *caller, struct 
 	return record_append(record, (struct event){ .type = EVENT_MESSAGE });
 }
 
-/* The record's lock is what decides a race with the end of the turn, one way or the other. */
+/*
+ * If the turn is ending just now, the record's lock decides whether the message joins it or starts
+ * the next.
+ */
 int steer_send(struct steering *steering, struct caller *caller)
 {
 	struct spool *spool = &caller->spool;

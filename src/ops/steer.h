@@ -10,11 +10,11 @@ struct steering {
 	bool resume;		   /* it must start a new turn, and may on any settled job */
 	bool hold;		   /* hold back its push, since a wait follows */
 
-	/* For a new turn. */
+	/* These apply only if a new turn starts. */
 	struct revision revision;
-	bool new_environment; /* lay the caller's variables over the saved ones */
+	bool new_environment; /* the caller's variables override the saved ones */
 
-	/* Set. */
+	/* steer_send() sets these. */
 	size_t turn;
 	bool new_turn;
 };

@@ -265,7 +265,10 @@ static bool is_whole(const struct event *event)
 	if (event->type == EVENT_ANSWERED)
 		return event->answer.state != QUESTION_OPEN;
 
-	/* No reason means success, which a line that has lost its fields must not pass for. */
+	/*
+	 * An ending with no reason means success. Check its state, so that a damaged line cannot
+	 * read as one.
+	 */
 	return !is_ending(event) ||
 	       event->ending.outcome.state == reason_state(event->ending.outcome.reason);
 }

@@ -1,4 +1,4 @@
-/* A job's events as lines, and its record as a fold of them. No I/O. */
+/* Writes a job's events as lines, and folds such lines into a job. No I/O. */
 #ifndef SPOOL_FORMAT_H
 #define SPOOL_FORMAT_H
 
@@ -30,8 +30,8 @@ int format_read_environment(const struct buffer *text, struct list_view *environ
 			    struct arena *arena);
 
 /*
- * Applies each whole line of `text` to the job. Sets *whole to their length, which is less than
- * the text's if it ends in a torn one.
+ * Applies each whole line of `text` to the job. Sets *whole to the length of those lines, which
+ * leaves out a torn last line.
  */
 int format_fold(struct job *job, const struct buffer *text, size_t *whole);
 

@@ -168,7 +168,10 @@ int gc_job(struct gc *gc, struct spool *spool, job_id id)
 	return status < 0 ? -1 : (int)result;
 }
 
-/* A record is made before its job's files and removed first, so files without one are debris. */
+/*
+ * A job's record is made before its files and removed before them, so files without a record are
+ * debris.
+ */
 static void sweep_files(struct spool *spool)
 {
 	struct list names = { 0 };
@@ -183,7 +186,9 @@ static void sweep_files(struct spool *spool)
 	list_free(&names);
 }
 
-/* Every conversation of an agent CLI is an owner, and most are never heard from again. */
+/*
+ * Every conversation of an agent CLI is an owner, and most never come back, so remove idle owners.
+ */
 static void sweep_owners(struct gc *gc, struct spool *spool)
 {
 	struct list slugs = { 0 };
@@ -212,7 +217,7 @@ int gc_all(struct gc *gc, struct spool *spool)
 	if (status == 0)
 		status = create_sync_counter(spool);
 	for (size_t i = 0; i < ids.count && status == 0; i++) {
-		/* A job that a waiter is about to print stays for the next time. */
+		/* Leave a job that a waiter is about to print; the next collection takes it. */
 		if (lock_held(spool, LOCK_HOLD, ids.items[i], NULL))
 			continue;
 
@@ -245,7 +250,10 @@ static int renew_directory(const struct spool *spool, enum record_dir dir)
 	static const char aside[] = "shelf.new";
 	int top = spool->directory;
 
-	/* Until a record's move out is synced, its only name on disk is in this directory. */
+	/*
+	 * Sync the other directories first: until then, a record that moved out may exist on disk
+	 * only here.
+	 */
 	for (enum record_dir other = 0; other < DIR_COUNT; other++)
 		if (spool_sync_directory(spool, record_dir_names[other]) < 0)
 			return 0;
@@ -268,7 +276,7 @@ int gc_renew_directories(const struct spool *spool)
 
 bool gc_is_due(const struct spool *spool)
 {
-	/* With a short `keep`, an hour would be most of the wait. */
+	/* If `keep` is under an hour, collect that often instead. */
 	msec period = clock_earlier(HOUR, spool->settings->spool.keep + SECOND);
 
 	return spool_age(spool, "swept") >= period &&

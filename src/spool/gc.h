@@ -22,15 +22,15 @@ struct gc {
 	bool abandon;	  /* a job whose worktree holds work may go; the worktree stays */
 	bool force;	  /* the worktree goes too, whatever it holds */
 
-	/* Unless NULL: whether this job's undelivered notices are the collector's to discard. */
+	/* If set, says whether this job's undelivered notices may be discarded. */
 	bool (*may_discard)(void *context, const struct job *job);
 
-	/* Unless NULL: told of each worktree that is kept for the work in it. */
+	/* If set, is called for each worktree that is kept because it holds work. */
 	void (*kept)(void *context, const struct job *job);
 	void *context;
 
 	struct ids needed;
-	struct index owners; /* by lock_key() of their slug: those that have a job left */
+	struct index owners; /* the owners that have a job left, by lock_key() of their slug */
 	size_t removed;
 };
 
@@ -42,16 +42,16 @@ void gc_end(struct gc *gc);
  * keeps. */
 int gc_job(struct gc *gc, struct spool *spool, job_id id);
 
-/* Every job, and all debris. A job that cannot be dealt with is reported and passed over. */
+/* Collects every job and all debris. A job that gives an error is reported and skipped. */
 int gc_all(struct gc *gc, struct spool *spool);
 
 /* Removes a job whose record cannot be read. */
 int gc_damaged(struct spool *spool, job_id id);
 
 /*
- * On some file systems a directory never shrinks, and is slow to list for ever after a long queue.
- * This puts a new one in place of live/ and of unread/, if it is large and empty. Nobody may be
- * submitting meanwhile. It fails only if a new directory's name is left unsynced.
+ * On some file systems a directory never shrinks, and stays slow to list after a long queue. This
+ * replaces live/ and unread/ with new directories if they are large and empty. Nobody may submit
+ * meanwhile. It fails only if a new directory could not be synced.
  */
 int gc_renew_directories(const struct spool *spool);
 

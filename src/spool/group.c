@@ -15,7 +15,7 @@
 #include "spool/record.h"
 
 enum {
-	RANGE_LIMIT = 100000000 /* past any batch, so that a damaged line cannot run for ever */
+	RANGE_LIMIT = 100000000 /* above any batch, so a damaged range cannot take for ever */
 };
 
 struct range {
@@ -28,7 +28,7 @@ static const struct field range_fields[] = {
 	END_OF_FIELDS,
 };
 
-/* The totals are of one size, and so are overwritten in place by one write. */
+/* The totals have a fixed width, so one write replaces them in place. */
 #define TOTALS_FORMAT "%019" PRId64 " %019" PRId64 " %019" PRId64 "\n"
 
 static struct spool_path members_path(const char *owner, const char *name)
@@ -125,7 +125,7 @@ bool group_load_latest(struct spool *spool, const char *owner, const char *name,
 	return found;
 }
 
-/* Jobs are removed oldest first, so a look from the other end is soon over. */
+/* Jobs are removed oldest first, so looking from the newest finds a record soonest. */
 static bool has_any_record(struct spool *spool, const char *owner, const char *name)
 {
 	struct ids candidates = { 0 };
@@ -142,7 +142,10 @@ void group_forget_if_empty(struct spool *spool, const struct job *job)
 	const char *owner = job->spec.owner, *name = job->spec.group.name;
 	struct counter counter;
 
-	/* A job joins its group and gets its record within one hold of the counter. */
+	/*
+	 * A job joins its group and gets its record under the counter's lock, so take that lock
+	 * here.
+	 */
 	if (!name || counter_lock(&counter, spool) < 0)
 		return;
 	if (!has_any_record(spool, owner, name)) {

@@ -13,7 +13,10 @@ struct group_totals {
 	msec failed_at; /* the latest failure of a job with --halt, or 0 */
 };
 
-/* Called before the jobs are committed, so the list may have too many ids but never too few. */
+/*
+ * Call before the jobs are committed. After a crash, the list may then name jobs that do not exist,
+ * but never lacks one.
+ */
 int group_add_members(struct spool *spool, const char *owner, const char *name, job_id first,
 		      job_id last);
 
@@ -23,7 +26,7 @@ int group_list(struct spool *spool, const char *owner, const char *name, struct 
 /* Loads the group's latest job. Returns false if it has none. */
 bool group_load_latest(struct spool *spool, const char *owner, const char *name, struct job *job);
 
-/* Once this job has been removed: forgets its group, if that was the last of it. */
+/* Call after removing the job. Removes its group's files if the group has no job left. */
 void group_forget_if_empty(struct spool *spool, const struct job *job);
 
 /* Adds to the totals of the job's group, and makes *change the new totals. They are not synced. */
@@ -31,7 +34,9 @@ int group_update(const struct spool *spool, const struct job *job, struct group_
 
 bool group_is_spent(const struct group *group, const struct group_totals *totals);
 
-/* Whether this job's ending halts its group; and whether one has since this job was queued. */
+/*
+ * Whether this job's ending halts its group; and whether another's has, since this job was queued.
+ */
 bool group_is_halted_by(const struct job *job);
 bool group_has_halted(const struct spool *spool, const struct job *job);
 

@@ -10,7 +10,7 @@
 #include "job/ids.h"
 #include "job/usage.h"
 
-/* No sum of a few numbers from the disk can overflow. */
+/* Numbers from the disk are kept this small, so that adding a few cannot overflow. */
 #define LARGEST (INT64_MAX / 16)
 
 static bool needs_escape(char byte)
@@ -140,7 +140,7 @@ static bool read_signed(const char *text, int64_t *number)
 	return read;
 }
 
-/* strsep() for one separator, which is several times quicker. */
+/* Like strsep() with one separator, and several times faster. */
 static char *cut_at(char **rest, char separator)
 {
 	char *start = *rest, *end = start ? strchr(start, separator) : NULL;
@@ -188,7 +188,7 @@ static bool unescape(char *text)
 	return true;
 }
 
-/* Room for one more element and a zeroed one after it, doubling within the arena. */
+/* Makes room in the arena for one more element, and a zeroed one after it. */
 static void *grow(struct arena *arena, void *items, size_t count, size_t size)
 {
 	if (count & (count - 1))
@@ -258,7 +258,9 @@ int line_read(struct line *line, const struct field *fields, void *object, struc
 		if (!value)
 			return error_set("a field has no value");
 
-		/* Fields are written in the table's order. */
+		/*
+		 * Fields are written in the table's order, so try the one after the last key first.
+		 */
 		const struct field *field = find_field(last, key);
 
 		if (!field && !(field = find_field(fields, key)))

@@ -53,10 +53,13 @@ struct line {
 	char *fields;
 };
 
-/* The next whole line from *offset, which is moved on; NULL if only a torn one is left. */
+/*
+ * Returns the whole line at *offset, and moves *offset past it. Returns NULL at the end or at a
+ * torn line.
+ */
 const char *line_next(const struct buffer *text, size_t *offset, size_t *length);
 
-/* Whether a line is of that type, at no more cost than reading its head. */
+/* Whether a line is of that type. Reads only the start of the line. */
 bool line_is(const char *text, size_t length, const char *type);
 
 /* Copies a line, less its newline, into the arena and finds its parts. */
@@ -65,7 +68,7 @@ int line_split(const char *text, size_t length, struct arena *arena, struct line
 /* Fills a zeroed object from a line that was split into the same arena. */
 int line_read(struct line *line, const struct field *fields, void *object, struct arena *arena);
 
-/* Both steps, for a line whose type is known. */
+/* line_split() and line_read() together, for a line whose type is known. */
 int line_parse(const char *text, size_t length, const struct field *fields, void *object,
 	       struct arena *arena);
 

@@ -19,7 +19,7 @@ static bool belongs_to_parent(const struct job *job)
 	return job_parent(job) && owner_job(job->spec.owner) == job_parent(job);
 }
 
-/* How many of its ancestors, from the outermost, are its heir or above it. */
+/* The number of its ancestors, from the outermost down to the one that now gets its notices. */
 static size_t live_depth(struct spool *spool, const struct job *job)
 {
 	size_t depth = job->spec.lineage.count;
@@ -49,7 +49,10 @@ bool lineage_must_cancel(struct spool *spool, struct job *job, struct stop *stop
 	bool must_cancel = false;
 	struct owner owner;
 
-	/* A later turn was asked for on purpose, perhaps after the ancestor was cancelled. */
+	/*
+	 * Only a first turn follows its ancestors. Someone asked for a later one, perhaps after the
+	 * cancel.
+	 */
 	for (size_t i = 0; i < job->spec.lineage.count && job->turn_count == 1 && !must_cancel;
 	     i++) {
 		struct job ancestor;
@@ -83,7 +86,6 @@ enum spool_status lineage_stop(struct spool *spool, job_id id, struct stop stop,
 	enum spool_status opened = record_open(&record, spool, id, RECORD_WRITE);
 
 	if (opened < 0)
-
 		return opened;
 
 	bool needed = policy_stop(&record.job, stop, &event);
@@ -131,7 +133,7 @@ static int own_channel(struct record *record, struct channel *channel)
 	channel->umask = (mode_t)spec->umask;
 	channel->directory = xstrdup(spec->submitted_in ? spec->submitted_in : spec->directory);
 
-	/* With a damaged environment the push may still work, and says why if it does not. */
+	/* If the saved environment is damaged, try the push without it; a failure will say why. */
 	record_environment(record, &channel->environment);
 	return 1;
 }

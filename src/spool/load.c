@@ -5,7 +5,7 @@
 #include "spool/lock.h"
 #include "spool/progress.h"
 
-/* The keeper may have finished since the record was read: then it was not lost. */
+/* Read the record again if the keeper is gone: it may have ended the turn properly meanwhile. */
 static bool is_keeperless(struct spool *spool, const struct job *job)
 {
 	struct job again;

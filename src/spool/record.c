@@ -26,7 +26,10 @@ const char *const record_dir_names[DIR_COUNT] = {
 	[DIR_DONE] = "done",
 };
 
-/* Losing any other in a power cut costs a repeated notice or a stale figure, and no promise. */
+/*
+ * Only these events are synced. Losing another in a power cut can repeat a notice, but breaks no
+ * promise.
+ */
 static const bool must_sync[EVENT_COUNT] = {
 	[EVENT_QUEUED] = true, [EVENT_MESSAGE] = true,	[EVENT_STARTED] = true,
 	[EVENT_STOP] = true,   [EVENT_REQUEUED] = true, [EVENT_SETTLED] = true,
@@ -37,7 +40,10 @@ struct spool_path record_path(enum record_dir dir, job_id id)
 	return spool_path_printf("%s/" JOB_ID, record_dir_names[dir], id);
 }
 
-/* Looking in the order of travel cannot miss a job, unless it is resumed just then; hence twice. */
+/*
+ * Records move from live/ to unread/ to done/, so looking in that order finds one that moves
+ * meanwhile. A resumed job moves backwards, so look twice.
+ */
 static int locate(const struct spool *spool, job_id id)
 {
 	for (int look = 0; look < 2 * DIR_COUNT; look++)
@@ -124,7 +130,7 @@ static enum spool_status lock(struct record *record, int operation)
 	return 0;
 }
 
-/* A short read of a regular file is its end, and most records take only one. */
+/* Most records fit in one read, and a short read of a regular file is its end. */
 static int read_text(struct record *record)
 {
 	ssize_t got = read(record->fd, buffer_reserve(&record->text, FIRST_READ), FIRST_READ);
@@ -266,7 +272,7 @@ int record_append_with(struct record *record, struct event event, const struct l
 				       .event = event.type,
 				       .offset = (int64_t)(record->text.length + lines.length) };
 
-	/* What is applied is what was read back from the line, so memory and disk cannot differ. */
+	/* Apply the event by reading its line back, so that memory and disk cannot differ. */
 	format_event(&lines, &event);
 
 	int status = format_fold(&record->job, &lines, &whole);
@@ -364,7 +370,9 @@ enum spool_status record_remove(struct spool *spool, job_id id, const char *slug
 
 	struct spool_path path = record_path((enum record_dir)dir, id);
 
-	/* Removing is how a full disk is mended, so it goes ahead even unannounced. */
+	/*
+	 * Go on even if the journal cannot be written: removing jobs is how a full disk is mended.
+	 */
 	journal_announce(spool,
 			 (struct journal_entry){ .kind = JOURNAL_REMOVED, .id = id, .slug = slug });
 	if (unlinkat(spool->directory, path.text, 0) < 0)

@@ -4,7 +4,7 @@
 
 #include "job/notice.h"
 
-/* That of the turn's last attempt, else the one planned; or NULL. */
+/* The model of the turn's last attempt, else the planned one; or NULL. */
 const char *facts_model(const struct job *job, size_t turn);
 const char *facts_session(const struct job *job, size_t turn);
 
@@ -14,7 +14,7 @@ const struct attempt *facts_live_attempt(const struct job *job, size_t turn);
 /* How long the turn ran or has run, or has been queued; UNKNOWN if it settled without starting. */
 msec facts_duration(const struct turn *turn, msec now);
 
-/* The oldest undelivered turn, which holds up the pushes of the rest; else the last. */
+/* The oldest undelivered turn, since pushes go in order; or the last turn if all are delivered. */
 size_t facts_turn_to_deliver(const struct job *job);
 
 /* The job's line of --each, cut if it is long. It must have one. */

@@ -192,7 +192,7 @@ static void set_request(json_object *object, const struct job_spec *spec)
 	json_set(object, "context", new_context(&spec->context));
 }
 
-/* What the job says of the present does not hold for a turn that has settled. */
+/* Sets the fields that describe the job right now. They are empty for a turn that has settled. */
 static void set_present(json_object *object, const struct job *job, size_t turn)
 {
 	const struct turn *record = job_turn(job, turn);
@@ -211,7 +211,7 @@ static void set_present(json_object *object, const struct job *job, size_t turn)
 		       turn == job->turn_count ? job->messages - job->taken : record->unread_count);
 }
 
-/* That of the limit which ended the turn, or which it is now waiting for. */
+/* The end of the usage limit that ended the turn, or that it is now waiting for. */
 static msec resets_at(const struct job *job, const struct turn *turn)
 {
 	const struct attempt *last = job_last_attempt(job, turn);
@@ -256,7 +256,7 @@ static json_object *new_structured(const struct notice *notice, const struct out
 
 	json_object *object = json_new_object(), *data = NULL;
 
-	/* A turn that ended before there was an answer to check has no verdict on record. */
+	/* A turn that ended before it had an answer to check counts as `missing`. */
 	json_set_text(
 		object, "status",
 		structured_names[outcome->structured ? outcome->structured : STRUCTURED_MISSING]);

@@ -16,7 +16,7 @@ enum voice {
 	VOICE_TOOLS	/* a model with errand's MCP tools */
 };
 
-/* Begins an item of a list that began at `start`: adds a comma, unless it is the first. */
+/* Adds a comma, unless nothing has been added since `start`. */
 void phrase_comma(struct buffer *out, size_t start);
 
 /* Someone else's text. In Markdown it is a code span, and must not be the start of a line. */
@@ -26,7 +26,7 @@ void phrase_quote_list(struct buffer *out, enum voice voice, const struct list_v
 /* Appends clean text as a fenced block, which no line of the text can close. */
 void phrase_fence(struct buffer *out, const char *text);
 
-/* The length of the longest run of them. */
+/* The length of the longest run of backticks in the text. */
 size_t phrase_backticks(const char *text);
 
 void phrase_id(struct buffer *out, job_id id, size_t turn);    /* 3, 3.2 */
@@ -58,7 +58,7 @@ void phrase_left_out(struct buffer *out, const struct ids *ids);
 /* Adds what else the owner of a settled turn should know, each with its remedy if it has one. */
 void phrase_remarks(struct list *remarks, enum voice voice, const struct job *job, size_t turn);
 
-/* The same for a terminal, without the commit and path that `show` has. */
+/* phrase_remarks() for a terminal, without the commit and the path, which `show` has. */
 void phrase_brief_remarks(struct list *remarks, const struct job *job, size_t turn);
 
 #endif

@@ -26,7 +26,7 @@ void totals_free(struct totals *totals);
 /* Appends "40 jobs: 4 running, 33 completed, 3 failed; $1.20", with no newline. */
 void totals_describe(struct buffer *out, const struct totals *totals, const struct style *style);
 
-/* Appends "26 wait for ...", naming what the most jobs wait for; nothing if none waits. */
+/* Appends "26 jobs wait for ...", naming what the most jobs wait for; nothing if none waits. */
 void totals_describe_wait(struct buffer *out, const struct totals *totals);
 
 #endif
