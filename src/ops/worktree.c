@@ -213,11 +213,12 @@ int worktree_plan(struct worktree_plan *plan, struct prepared_request *prepared,
 		return -1;
 	if ((request->in ? plan_in(plan, request, is_new) : plan_new(plan, request, NULL)) < 0)
 		return isolated ? error_wrap("%s has isolation: worktree", isolated->path) : -1;
-	if (plan->model.setup && (plan->model.dirty || plan->model.from) &&
+
+	/* --base may name the commit in which errand recorded a confined job's work. */
+	if (plan->model.setup && (plan->model.dirty || plan->model.from || request->base) &&
 	    caller_check_may_execute(caller, "--setup") < 0)
-		return error_set("[worktree] setup would run unconfined on files that job " JOB_ID
-				 " can write; start from HEAD instead",
-				 caller->inside.id);
+		return error_set(
+			"[worktree] setup would run unconfined on files that you or your jobs can write; start from HEAD instead");
 	return 0;
 }
 
