@@ -69,7 +69,7 @@ try_shell() {
 	offers 'words disk gpu' limit ''
 	offers 'words gentle slurm' run --via ''
 	offers 'words read edit full' run --access ''
-	offers 'words claude codex' run --driver c
+	offers 'words claude codex copilot' run --driver c
 	offers 'words open' owner o
 	offers 'words redeliver' help red
 	offers 'program 1' run --label --pool ''

@@ -90,7 +90,7 @@ static int check_may_allow(const struct question *question, enum access ceiling,
 		own = ceiling;
 	if (own != ACCESS_UNSET && own < question->needs)
 		return error_set(
-			"allowing that takes %s access, and you have %s; deny it, or ask a person to answer",
+			"to grant that takes %s access, and you have %s; deny it, or ask a person to answer",
 			access_names[question->needs], access_names[own]);
 	return 0;
 }
@@ -144,7 +144,7 @@ static int answer_locked(struct answering *answering, const char *text, struct c
 	} else if (read_permission(&event, answering, text) < 0) {
 		return -1;
 	}
-	if (event.answer.state == QUESTION_ALLOWED &&
+	if (event.answer.state != QUESTION_DENIED &&
 	    check_may_allow(question, answering->ceiling, caller) < 0)
 		return -1;
 	answering->state = event.answer.state;

@@ -92,8 +92,10 @@ static void answer(struct dashboard *dashboard, const char *text)
 {
 	char *line = xasprintf("%s%s", dashboard->denies ? "deny " : "", text);
 
-	act(dashboard, "answered",
-	    (struct action){ .command = "answer", .question = dashboard->question, .text = line });
+	dashboard->act(dashboard->context, (struct action){ .command = "answer",
+							    .id = dashboard->subject,
+							    .question = dashboard->question,
+							    .text = line });
 	free(line);
 }
 
