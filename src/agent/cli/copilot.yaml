@@ -3,9 +3,7 @@ program: copilot
 tested: 1.0.102
 protocol: acp
 escape: /
-logins: [~/.copilot/config.json, ~/.copilot/mcp-oauth-config, ~/.config/gh,
-         $COPILOT_HOME/config.json, $COPILOT_HOME/mcp-oauth-config]
-protect: [.github/hooks, .github/copilot, ~/.copilot, $COPILOT_HOME]
+logins: [~/.copilot, $COPILOT_HOME, ~/.config/gh]
 find:
   hooks: $upward/.github/hooks/*.json
   settings: [$upward/.github/copilot/settings*.json, $upward/.claude/settings*.json]

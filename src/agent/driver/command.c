@@ -206,7 +206,7 @@ static int check_limits(const struct driver *driver, const struct driver_request
 	if (request->ask && protocol->kind == PROTOCOL_STREAM)
 		return error_set("%s has no way to ask; leave out --ask, or use another agent",
 				 driver->traits.name);
-	if (is_acp && access != ACCESS_FULL && !protocol->modes[access])
+	if (driver->needs_mode && access != ACCESS_FULL && !protocol->modes[access])
 		return error_set(
 			"the driver %s names no mode that keeps to --access %s; add one to its 'modes', or give --access full",
 			driver->traits.name, access_names[access]);
@@ -230,7 +230,7 @@ static int check_limits(const struct driver *driver, const struct driver_request
 		return error_set(
 			"the driver %s has no rule to limit tools; add one, or use another --driver",
 			driver->traits.name);
-	if (request->access == ACCESS_READ && !is_acp && !rule_reads(rules, "access"))
+	if (request->access == ACCESS_READ && !driver->needs_mode && !rule_reads(rules, "access"))
 		return error_set(
 			"the driver %s has no rule for --access read; add one, or use another --driver",
 			driver->traits.name);

@@ -222,6 +222,7 @@ static int read_protocol(struct driver *driver, const struct yaml *root)
 				  protocol_names[protocol->kind]);
 	if (driver->ask.kind == PROTOCOL_STREAM)
 		driver->ask = *protocol;
+	driver->needs_mode = protocol->kind == PROTOCOL_ACP;
 	driver->confirms = rule_has_verb(driver->events, "taken");
 	adopt_protocol(driver);
 	return 0;

@@ -23,7 +23,8 @@ struct driver {
 	struct driver_tool *tools;
 	size_t tool_count;
 	struct protocol_settings ask; /* for a job with --ask; PROTOCOL_STREAM if it cannot ask */
-	bool confirms;		      /* its rules say when a message is taken */
+	bool needs_mode; /* it always speaks ACP, so only `modes` says that it keeps to a level */
+	bool confirms;	 /* its rules say when a message is taken */
 	struct rule *command, *attach, *events, *faults;
 	struct rule *protocol_events; /* run after `events`, unless those say `skip` */
 	struct json_filter filter;    /* what `events` can look at */

@@ -130,9 +130,9 @@ static void end(const struct acp_call *call, struct protocol *protocol, json_obj
 		buffer_add_text(&output, json_get_text(json_get(patch, "rawOutput"), "message"));
 	json_set_text(note, "id", call->id);
 	json_set_text(note, "name", name_of(call->known));
+	json_set(note, "input", json_object_get(json_get(call->known, "rawInput")));
 	json_set_text(note, "status", json_get_text(patch, "status"));
 	json_set_text(note, "output", buffer_text(&output));
-	json_set(note, "locations", json_object_get(json_get(call->known, "locations")));
 	protocol_note(protocol, note);
 	buffer_free(&output);
 }
