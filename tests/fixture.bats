@@ -6,8 +6,12 @@ load helper
 setup() {
 	common_setup
 	setting spool keep 36500d
+}
+
+# open_fixture FORMAT
+open_fixture() {
 	local path target
-	cp -R --no-preserve=mode "$TESTS_DIR/fixtures/spool-1" "$ERRAND_SPOOL"
+	cp -R --no-preserve=mode "$TESTS_DIR/fixtures/spool-$1" "$ERRAND_SPOOL"
 	while read -r path target; do
 		if [[ $target ]]; then
 			mkdir -p "$ERRAND_SPOOL/${path%/*}"
@@ -15,24 +19,26 @@ setup() {
 		else
 			mkdir -p "$ERRAND_SPOOL/$path"
 		fi
-	done <"$TESTS_DIR/fixtures/spool-1.extra"
+	done <"$TESTS_DIR/fixtures/spool-$1.extra"
 }
 
-@test "format 1: every job is what its label says" {
+# are_as_labelled COUNT REASONS: the reasons are those beyond format 1's, as a JSON array.
+are_as_labelled() {
 	run -0 --separate-stderr errand jobs -A --all --json
 	# shellcheck disable=SC2154 # run sets it
 	assert_equal "$stderr" ''
-	assert_json_lines "$output" 'length == 30 and
-		all(.label == "\(.state) \(.reason // "-") \(.delivery.state)" or .name == "live")'
-	assert_json_lines "$output" '[.[].reason | values] | unique == ["agent", "budget", "cancel",
+	assert_json_lines "$output" "length == $1"' and
+		all(.label == "\(.state) \(.reason // "-") \(.delivery.state)" or .name == "live" or
+			.name == "asking")'
+	assert_json_lines "$output" '[.[].reason | values] | unique == (["agent", "budget", "cancel",
 		"dependency", "exit", "expired", "interrupt", "launch", "loop", "lost", "output",
-		"owner", "prompt", "schema", "shutdown", "signal", "stalled", "timeout"]'
+		"owner", "prompt", "schema", "shutdown", "signal", "stalled", "timeout"] + '"$2 | sort)"
 	for id in $(jq -r .id <<<"$output"); do
 		errand show -A "$id" >/dev/null
 	done
 }
 
-@test "format 1: names, keys, texts, limits and notices are all there" {
+has_all_it_was_given() {
 	run -0 errand run --key once -- false
 	assert_line 2
 	run -0 --separate-stderr errand wait --json first
@@ -55,7 +61,8 @@ setup() {
 	assert_json_lines "$output" 'any(.id == "2" and .event == "settled")'
 }
 
-@test "format 1: what ran is lost, what was queued runs, and ids go on" {
+# goes_on NEXT-ID
+goes_on() {
 	run -1 --separate-stderr errand wait --json live
 	assert_json "$output" '.reason == "lost" and .result == "so far\n"'
 	assert_job held '.state == "queued"'
@@ -63,5 +70,46 @@ setup() {
 	run -0 --separate-stderr errand wait held
 	assert_output 'at last'
 	run -0 errand run -- true
-	assert_output 32
+	assert_output "$1"
+}
+
+@test "format 1: every job is what its label says" {
+	open_fixture 1
+	are_as_labelled 30 '[]'
+}
+
+@test "format 1: names, keys, texts, limits and notices are all there" {
+	open_fixture 1
+	has_all_it_was_given
+}
+
+@test "format 1: what ran is lost, what was queued runs, and ids go on" {
+	open_fixture 1
+	goes_on 32
+}
+
+@test "format 2: every job is what its label says" {
+	open_fixture 2
+	are_as_labelled 38 '["check", "halt", "setup"]'
+}
+
+@test "format 2: names, keys, texts, limits and notices are all there" {
+	open_fixture 2
+	has_all_it_was_given
+}
+
+@test "format 2: what ran is lost, what was queued runs, and ids go on" {
+	open_fixture 2
+	goes_on 40
+}
+
+@test "format 2: checks, inputs, groups, work and questions are all there" {
+	open_fixture 2
+	assert_job checked '.check.status == "passed" and .check.output == "fine\n" and .priority == -2'
+	assert_job worked '.worktree.commit != null and .worktree.lines_added == 1'
+	assert_equal "$(errand result fed)" hello
+	assert_json_lines "$(errand jobs --json @night)" 'map(.reason) == ["exit", "halt"]'
+	await_settled asking
+	run -0 errand show asking
+	assert_output --regexp 'asks to use bash.*denied: not now.*asks: Which\?.*withdrawn'
 }
