@@ -142,6 +142,10 @@ int journal_announce(struct spool *spool, struct journal_entry entry)
 	buffer_free(&line);
 	if (status == 0)
 		(is_minor(&entry) ? wakeup_for_minor : wakeup_all)(spool);
+
+	/* A question must be pushed while its keeper is still at work. */
+	if (status == 0 && entry.kind == JOURNAL_EVENT && entry.event == EVENT_ASKED)
+		wakeup_runner(spool);
 	return status;
 }
 

@@ -96,21 +96,26 @@ static void wake_holders(const struct spool *spool, enum lock lock, int64_t base
 	ids_free(&keys);
 }
 
-static void wake_runner(const struct spool *spool)
+void wakeup_runner(const struct spool *spool)
+{
+	wake(spool, RUNNER_FIFO);
+}
+
+static void wake_runner_unless_parent(const struct spool *spool)
 {
 	if (!spool->runners_child)
-		wake(spool, RUNNER_FIFO);
+		wakeup_runner(spool);
 }
 
 void wakeup_all(const struct spool *spool)
 {
-	wake_runner(spool);
+	wake_runner_unless_parent(spool);
 	wake_holders(spool, LOCK_WAKEUP, 0);
 }
 
 void wakeup_for_minor(const struct spool *spool)
 {
-	wake_runner(spool);
+	wake_runner_unless_parent(spool);
 	wake_holders(spool, LOCK_WAKEUP_MINOR, 0);
 }
 

@@ -42,4 +42,7 @@ bool wakeup_runner_is_absent(const struct spool *spool);
 /* Wakes the runner, and returns whether it has emptied its FIFO by the deadline. */
 bool wakeup_runner_answers(const struct spool *spool, msec deadline);
 
+/* Wakes the runner even from one of its keepers, for which the functions above leave it asleep. */
+void wakeup_runner(const struct spool *spool);
+
 #endif
