@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154 # jobs expand their own variables; run sets $stderr
-# --fallback, and --wait-for-reset where the provider gives no reset time.
+# --fallback and --wait-for-reset, with and without a time at which the limit ends.
 
 load stub
 
@@ -78,4 +78,77 @@ load stub
 	agent 'fail 429 "rate limit"' --retries 0
 	run -1 errand wait
 	assert_output --regexp '--wait-for-reset waits for such a limit.*errand retry 2'
+}
+
+# waits_until ID SECONDS: the job is queued until that time since the epoch.
+waits_until() {
+	job_is "$1" ".state == \"queued\" and .resets_at == ($2 | todate | sub(\"Z\"; \".000Z\"))"
+}
+
+@test "a known reset shows in jobs, costs no process, survives a killed runner, and ends on cancel" {
+	at=$((EPOCHSECONDS + 7200))
+	agent "limit $at" --wait-for-reset 3h
+	await waits_until 1 $at
+	run -0 errand jobs
+	assert_output --partial "$(date -d "@$at" +%H:%M)"
+
+	await kill_runner
+	await has_one runner
+	agent 'answer a' --wait-for-reset 3h
+	await job_is 2 '.waits_for // "" | test("usage limit")'
+	await sleeps_through 1 "$one"
+	waits_until 1 $at
+	assert_job 1 '.pid == null and (.attempts | length) == 1'
+	errand cancel 1
+	assert_ending 1 cancelled cancel
+}
+
+@test "at the reset every job goes on, with a new runner too, and none starts before" {
+	at=$((EPOCHSECONDS + 3))
+	agent "[[ \$run == 1.1 ]] && limit $at; answer \$EPOCHSECONDS" --wait-for-reset 1h
+	await job_is 1 '.resets_at != null or .state == "completed"'
+	agent 'answer $EPOCHSECONDS' --wait-for-reset 1h
+	await kill_runner
+	notices "length == 2 and all(.state == \"completed\" and (.result | tonumber) >= $at)"
+}
+
+@test "a reset beyond the limit, or with no --wait-for-reset, fails at once with time and remedy" {
+	at=$((EPOCHSECONDS + 7200))
+	time=$(date -d "@$at" +%H:%M)
+	agent "limit $at" --wait-for-reset 1h
+	run -1 errand wait
+	assert_line --regexp "ends at .*$time.*--wait-for-reset 1h was too short.*errand retry 1"
+	agent "limit $at"
+	run -1 errand wait
+	assert_line --regexp "ends at .*$time.*--wait-for-reset waits for such a limit.*errand retry 2"
+	assert_job 2 '.fault == "quota" and .resets_at != null and (.attempts | length) == 1'
+}
+
+@test "a time of day in an error is read in the job's zone, not the runner's" {
+	errand run -- gate end true
+	at=$((EPOCHSECONDS / 60 * 60 + 3600))
+	words="usage limit; try again at $(TZ=JST-9 date -d "@$at" '+%-I:%M %p')."
+	TZ=JST-9 agent "fail 429 '$words'"
+	await_settled 2
+	assert_job 2 ".resets_at == ($at + 59 | todate | sub(\"Z\"; \".999Z\"))"
+}
+
+@test "a CLI that would sleep through a limit is stopped, and one that only backs off is not" {
+	agent 'sleeps 7200 "slow down"'
+	agent '[[ $model == one ]] && sleeps 7200 "usage limit"; answer a' -m one,two
+	agent 'sleeps 120 "slow down"' --stall 300ms
+	agent 'sleeps 5 "slow down"' --stall 300ms --retries 0
+	run -1 errand wait
+	assert_job 1 '.fault == "rate_limit" and (.error | test("wait for 2h: slow down")) and
+		(.resets_at | sub("[.].*"; "Z") | fromdate - now | . > 7000 and . <= 7200)'
+	assert_job 2 '.state == "completed" and .attempts[0].fault == "quota"'
+	assert_job 3 '.fault == "rate_limit" and .resets_at != null'
+	assert_ending 4 failed stalled
+}
+
+@test "a retry waits for a reset that is near" {
+	at=$((EPOCHSECONDS + 2))
+	agent "[[ \$run == 1.1 ]] && event limit yes '\"resets_at\": $at' && fail 429 busy
+		answer \$EPOCHSECONDS"
+	notice ".attempts[1].cause == \"retry\" and (.result | tonumber) >= $at"
 }

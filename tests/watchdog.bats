@@ -105,6 +105,21 @@ outlast() {
 	notices 'map([.reason, (.attempts | length)]) == [["loop", 1], [null, 1], [null, 1]]'
 }
 
+@test "the same call with new output is no loop, and nor is errand progress --tool" {
+	agent 'for i in {1..25}; do tool sh status "$i left"; done; answer done'
+	errand run -- sh -c 'for i in $(seq 30); do errand progress --tool cc; done'
+	notices 'length == 2 and all(.state == "completed")'
+}
+
+@test "an agent that stops after a tool call with no answer is asked once to go on" {
+	agent '[[ $run == 1.2 ]] && answer found && exit; say "Let me look"; tool cat; event final' --retries 0
+	agent '[[ $run == 1.1 ]] && say "Let me look" && tool cat; event final'
+	agent 'tool cat; event final' -a stub-live
+	notices 'sort_by(.id) | .[0].result == "found" and map([.state, .attempts[].fault]) ==
+		[["completed", "empty", null], ["failed", "empty", "empty"], ["failed", "empty", "empty"]]'
+	assert_regex "$(heard 1.1.2)" 'Go on from where you were'
+}
+
 @test "--max-cost and --max-tool-calls count a whole turn, and allow the limit itself" {
 	agent 'spend 10 0.6; [[ $run != 1.1 ]] || fail 429 busy; hang' --max-cost 1
 	agent 'spend 10 1; answer done' --max-cost 1

@@ -22,7 +22,9 @@ liberrand_a_SOURCES += \
 	src/agent/driver/events.c src/agent/driver/events.h \
 	src/agent/driver/meter.c src/agent/driver/meter.h \
 	src/agent/driver/path.c src/agent/driver/path.h \
+	src/agent/driver/release.c src/agent/driver/release.h \
 	src/agent/driver/request.c src/agent/driver/request.h \
+	src/agent/driver/reset_time.c src/agent/driver/reset_time.h \
 	src/agent/driver/rule.c src/agent/driver/rule.h \
 	src/agent/driver/stream.c src/agent/driver/stream.h \
 	src/agent/driver/template.c src/agent/driver/template.h \

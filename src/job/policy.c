@@ -38,6 +38,14 @@ bool policy_can_retry(const struct job *job)
 	return job->plan.retries < job->spec.retries || has_next_model(job) || has_next_agent(job);
 }
 
+bool policy_asked_for_answer(const struct job *job)
+{
+	const struct turn *turn = job_last_turn(job);
+
+	return turn->attempt_count > 1 &&
+	       (job_last_attempt(job, turn) - 1)->outcome.fault == FAULT_EMPTY;
+}
+
 static enum remedy remedy_for(const struct job *job, const struct outcome *outcome)
 {
 	switch (outcome->fault) {
@@ -113,6 +121,8 @@ static bool plan_retry(const struct job *job, struct ending *ending, const struc
 	    !skips_retries(job, ending, backoff)) {
 		plan->cause = CAUSE_RETRY;
 		plan->delay = policy_backoff(backoff, ++plan->retries, chance);
+		if (ending->outcome.resets_at > ending->at + plan->delay)
+			plan->delay = ending->outcome.resets_at - ending->at;
 	} else if (remedy != REMEDY_NONE && has_next_model(job)) {
 		plan->cause = CAUSE_FALLBACK;
 		plan->model++;
@@ -185,6 +195,10 @@ static bool plan_next(const struct job *job, struct ending *ending, const struct
 		ending->plan.cause = CAUSE_SCHEMA;
 		return reason == REASON_SCHEMA && job->conversing &&
 		       ending->plan.corrections++ < MOST_CORRECTIONS;
+	}
+	if (ending->outcome.fault == FAULT_EMPTY && job->spec.agent) {
+		ending->plan.cause = CAUSE_RETRY;
+		return job->conversing && !policy_asked_for_answer(job);
 	}
 	return plan_retry(job, ending, backoff, chance);
 }

@@ -12,6 +12,10 @@ msec policy_backoff(const struct backoff *backoff, int64_t failures, uint32_t ch
 /* Whether the running attempt could be followed by a retry or a fallback. */
 bool policy_can_retry(const struct job *job);
 
+/* Whether the running attempt follows one that ended with no answer. An agent is asked only once.
+ */
+bool policy_asked_for_answer(const struct job *job);
+
 /*
  * Decides whether the ending of the running attempt settles the turn or requeues it. A `final`
  * failure is not tried again. If ending_adds_message(), the caller supplies that

@@ -28,29 +28,25 @@ void watchdog_empty_message(struct watchdog *watchdog)
 	watchdog->empty = watchdog->after_tool;
 }
 
-static bool contains(const char *text, size_t length, const char *part)
-{
-	return memmem(text, length, part, strlen(part)) != NULL;
-}
-
 /*
  * Whether the call is errand's own wait, as an MCP tool or in a shell. A parent repeats that call
  * for as long as its jobs run, so it is not a loop.
  */
-static bool is_own_wait(const char *name, const char *input, size_t length)
+static bool is_own_wait(const char *name, const char *input)
 {
-	return (strstr(name, "errand") && strstr(name, "wait")) ||
-	       contains(input, length, "errand wait");
+	return (strstr(name, "errand") && strstr(name, "wait")) || strstr(input, "errand wait");
 }
 
-bool watchdog_call(struct watchdog *watchdog, const char *name, const char *input, size_t length)
+bool watchdog_call(struct watchdog *watchdog, const char *name, const char *input,
+		   const char *output, size_t output_length)
 {
-	if (is_own_wait(name, input, length))
+	if (is_own_wait(name, input))
 		return false;
 
-	uint64_t call =
-		text_hash(text_hash(TEXT_HASH_START, name, strlen(name) + 1), input, length);
+	uint64_t call = text_hash(TEXT_HASH_START, name, strlen(name) + 1);
 
+	call = text_hash(call, input, strlen(input) + 1);
+	call = text_hash(call, output, output_length);
 	watchdog->repeats = call == watchdog->last_call ? watchdog->repeats + 1 : 1;
 	watchdog->last_call = call;
 	return watchdog->loop && watchdog->repeats >= watchdog->loop;

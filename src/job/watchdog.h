@@ -35,8 +35,9 @@ void watchdog_usage(struct watchdog *watchdog, msec now);
 void watchdog_tool_ended(struct watchdog *watchdog, msec now);
 void watchdog_empty_message(struct watchdog *watchdog);
 
-/* Notes a tool call. Returns true once `loop` identical calls have been made in a row. */
-bool watchdog_call(struct watchdog *watchdog, const char *name, const char *input, size_t length);
+/* Notes a finished call. Returns true once `loop` in a row had the same input and output. */
+bool watchdog_call(struct watchdog *watchdog, const char *name, const char *input,
+		   const char *output, size_t output_length);
 
 void watchdog_pause(struct watchdog *watchdog, bool paused, msec now);
 

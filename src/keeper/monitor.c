@@ -1,14 +1,18 @@
 #include "keeper/monitor.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "agent/driver/release.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "job/policy.h"
 
 enum {
-	ACTIVITY_LIMIT = 80
+	ACTIVITY_LIMIT = 80,
+	LONGEST_BACKOFF = 45 * SECOND, /* of a CLI's own; a longer sleep is the provider's wish */
+	LONGEST_SLEEP = 5 * MINUTE     /* that a CLI is left to take before it tries again */
 };
 
 void monitor_request_stop(struct monitor *monitor, enum job_reason reason, const char *format, ...)
@@ -73,13 +77,26 @@ static void progressed(struct monitor *monitor, const char *activity)
 	note(monitor, activity);
 }
 
-static void called(struct monitor *monitor, const char *name, const char *input, size_t length)
+static void check_loop(struct monitor *monitor, const struct stream_event *end)
 {
-	progressed(monitor, name);
-	if (watchdog_call(&monitor->watchdog, name, input, length))
+	if (watchdog_call(&monitor->watchdog, end->name, end->input, end->text, end->length))
 		monitor_request_stop(monitor, REASON_LOOP,
-				     "it made the same call to %s %" PRId64 " times in a row",
-				     monitor->activity.data, monitor->watchdog.repeats);
+				     "it made the same call to %.*s %" PRId64
+				     " times in a row, with the same output",
+				     (int)text_cut(end->name, strlen(end->name), ACTIVITY_LIMIT),
+				     end->name, monitor->watchdog.repeats);
+}
+
+/* A CLI that sleeps through a limit holds a slot, and keeps its job from falling back. */
+static void stop_for_limit(struct monitor *monitor)
+{
+	const char *error;
+
+	if (monitor->stop_reason != REASON_NONE)
+		return;
+	monitor->fault = stream_wait_fault(monitor->stream, &error);
+	monitor_request_stop(monitor, REASON_AGENT, "%s", error);
+	monitor->final = false;
 }
 
 static void check_session(struct monitor *monitor, const char *session)
@@ -113,7 +130,7 @@ static void hear(void *context, const struct stream_event *event)
 		progressed(monitor, "thinking");
 		break;
 	case STREAM_TOOL_START:
-		called(monitor, event->name, event->text, event->length);
+		progressed(monitor, event->name);
 		break;
 	case STREAM_TOOL_OUTPUT:
 		progressed(monitor, NULL);
@@ -121,6 +138,7 @@ static void hear(void *context, const struct stream_event *event)
 	case STREAM_TOOL_END:
 		watchdog_tool_ended(&monitor->watchdog, monitor->now);
 		note(monitor, NULL);
+		check_loop(monitor, event);
 		break;
 	case STREAM_USAGE:
 		watchdog_usage(&monitor->watchdog, monitor->now);
@@ -146,6 +164,8 @@ void monitor_begin(struct monitor *monitor, const struct job *job, const struct 
 
 	*monitor = (struct monitor){
 		.spec = spec,
+		.local_cli = driver && spec->agent && !spec->launcher.count ? driver_traits(driver)
+									    : NULL,
 		.watchdog = { .stall = work ? spec->stall : spec->quiet_stall,
 			      .quiet_stall = spec->quiet_stall,
 			      .silent = driver && driver_traits(driver)->silent,
@@ -161,11 +181,41 @@ void monitor_begin(struct monitor *monitor, const struct job *job, const struct 
 	if (driver)
 		monitor->stream =
 			stream_new(driver, job->conversing ? &job->baseline : NULL, hear, monitor);
+	if (driver && work && policy_asked_for_answer(job))
+		stream_require_answer(monitor->stream);
 }
 
 void monitor_set_environment(struct monitor *monitor, const struct list *environment)
 {
 	monitor->environment = environment;
+
+	/* An old CLI may ignore what it does not know, and so would not fail by itself. */
+	if (monitor->local_cli && release_package_is_old(monitor->local_cli, environment))
+		monitor_check_release(monitor);
+}
+
+void monitor_check_release(struct monitor *monitor)
+{
+	if (!monitor->local_cli || !monitor->environment || monitor->stop_reason != REASON_NONE)
+		return;
+
+	char *too_old = release_check(monitor->local_cli, monitor->environment);
+
+	if (too_old) {
+		monitor->fault = FAULT_OTHER;
+		monitor_request_stop(monitor, REASON_AGENT, "%s", too_old);
+	}
+	free(too_old);
+}
+
+msec monitor_resets_at(const struct monitor *monitor)
+{
+	const struct stream_state *state = stream_state(monitor->stream);
+	const char *zone = monitor->environment ? list_getenv(monitor->environment, "TZ") : NULL;
+
+	if (monitor->wakes_at && !state->resets_at)
+		return monitor->wakes_at;
+	return stream_resets_at(monitor->stream, clock_wall(), zone);
 }
 
 void monitor_free(struct monitor *monitor)
@@ -183,6 +233,7 @@ void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length)
 	}
 
 	struct usage before = stream_state(monitor->stream)->usage;
+	msec waited = stream_state(monitor->stream)->waits;
 
 	if (length)
 		stream_feed(monitor->stream, bytes, length);
@@ -193,6 +244,10 @@ void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length)
 
 	monitor->changed = monitor->changed || memcmp(&before, &state->usage, sizeof(before)) != 0;
 	check_budget(monitor);
+	if (state->waits != waited && monitor->stop_reason == REASON_NONE)
+		monitor->wakes_at = state->waits ? clock_wall() + state->waits : 0;
+	if (state->waits > LONGEST_SLEEP)
+		stop_for_limit(monitor);
 }
 
 /* What an agent's CLI says there is mostly that it is retrying. */
@@ -204,10 +259,7 @@ void monitor_stderr(struct monitor *monitor)
 
 static void reported(void *context, const struct progress_report *report)
 {
-	if (report->tool)
-		called(context, report->tool, "", 0);
-	else
-		progressed(context, NULL);
+	progressed(context, report->tool);
 	check_budget(context);
 }
 
@@ -234,6 +286,8 @@ msec monitor_check(struct monitor *monitor, bool paused)
 	if (monitor->now >= monitor->timeout_at)
 		monitor_request_stop(monitor, REASON_TIMEOUT, "it went past --timeout %s",
 				     units_duration(monitor->spec->timeout).text);
+	if (tier >= TIER_RETRY && monitor->wakes_at > clock_wall() + LONGEST_BACKOFF)
+		stop_for_limit(monitor);
 	if (tier >= TIER_RETRY && monitor->stop_reason == REASON_NONE) {
 		monitor_request_stop(monitor, REASON_STALLED, "no progress for %s%s",
 				     units_duration(monitor->now - watchdog->since).text,

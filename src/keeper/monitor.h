@@ -9,8 +9,9 @@
 
 struct monitor {
 	const struct job_spec *spec;
-	const struct list *environment; /* the attempt's, or NULL */
-	struct stream *stream;		/* NULL for a plain command */
+	const struct list *environment;	       /* the attempt's, or NULL */
+	const struct driver_traits *local_cli; /* NULL unless errand starts an agent itself */
+	struct stream *stream;		       /* NULL for a plain command */
 	struct watchdog watchdog;
 	struct usage spent;   /* by the turn's earlier attempts */
 	const char *session;  /* that it was told to resume, or NULL */
@@ -24,6 +25,7 @@ struct monitor {
 	bool changed;		/* the progress has, likewise */
 	bool stale;
 	msec last_at;
+	msec wakes_at; /* when the CLI means to try again, on the wall clock; or 0 */
 	struct buffer activity;
 	struct progress reported; /* by `errand progress` */
 	int64_t reports_read;
@@ -52,6 +54,12 @@ void monitor_reports(struct monitor *monitor, const struct spool *spool, job_id 
 
 /* Applies the watchdog and the timeout, and returns when to do so again. */
 msec monitor_check(struct monitor *monitor, bool paused);
+
+/* Asks the CLI for its release, which is slow, and fails the attempt if that is too old. */
+void monitor_check_release(struct monitor *monitor);
+
+/* When the limit ends that the attempt failed on, or 0. The attempt must have a driver. */
+msec monitor_resets_at(const struct monitor *monitor);
 
 void monitor_request_stop(struct monitor *monitor, enum job_reason reason, const char *format, ...)
 	PRINTF_LIKE(3, 4);

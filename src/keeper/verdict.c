@@ -30,7 +30,6 @@ static void judge_stream(struct verdict *verdict, struct stream *stream, bool ex
 	const struct stream_state *state = stream_state(stream);
 
 	outcome->cut = state->cut;
-	outcome->resets_at = fault_is_limit(outcome->fault) ? state->resets_at : 0;
 	outcome->denied = list_view(&state->denied);
 	verdict->ending.baseline = state->baseline;
 	verdict->model = state->model;
@@ -54,12 +53,16 @@ void verdict_judge(struct verdict *verdict, struct monitor *monitor, int status,
 	}
 	if (monitor->stream)
 		judge_stream(verdict, monitor->stream, WIFEXITED(status), stderr_tail);
+	if (outcome->fault == FAULT_OTHER && !stream_state(monitor->stream)->started)
+		monitor_check_release(monitor);
 	if (monitor->stop_reason != REASON_NONE) {
 		outcome->reason = monitor->stop_reason;
 		outcome->fault = monitor->fault;
 		outcome->error = monitor->why;
 		verdict->final = monitor->final;
 	}
+	if (fault_is_limit(outcome->fault))
+		outcome->resets_at = monitor_resets_at(monitor);
 
 	/* The job's session stays the one that holds its history. */
 	if (monitor->fault == FAULT_SESSION)

@@ -396,12 +396,14 @@ TEST(job_watchdog_sees_a_loop_but_not_in_waiting)
 	struct watchdog watchdog = { .loop = 20 };
 
 	for (int i = 0; i < 50; i++) {
-		CHECK(!watchdog_call(&watchdog, "mcp__errand__wait", "{}", 2));
-		CHECK(!watchdog_call(&watchdog, "Bash", "errand wait 3", 13));
-		CHECK(!watchdog_call(&watchdog, "Read", i % 2 ? "a" : "b", 1));
+		CHECK(!watchdog_call(&watchdog, "mcp__errand__wait", "{}", "", 0));
+		CHECK(!watchdog_call(&watchdog, "Bash", "errand wait 3", "", 0));
+		CHECK(!watchdog_call(&watchdog, "Read", i % 2 ? "a" : "b", "", 0));
 	}
+	for (int i = 0; i < 50; i++)
+		CHECK(!watchdog_call(&watchdog, "Read", "c", i % 2 ? "a" : "b", 1));
 	for (int i = 1; i <= 20; i++)
-		CHECK(watchdog_call(&watchdog, "Read", "c", 1) == (i == 20));
+		CHECK(watchdog_call(&watchdog, "Read", "c", "d", 1) == (i == 20));
 }
 
 TEST(job_slot_is_lent_only_to_descendants)

@@ -72,8 +72,8 @@ command:
     rules:
       - unless: mcp_tools
         args: [--strict-mcp-config]
-      - when: mcp_tools
-        unless: {access: read}
+      # Below full, a definition may not grant what the job would lack without it.
+      - when: {access: full, mcp_tools.*: "*"}
         args: ["--allowedTools=${mcp_tools.*|commas}"]
   - unless: {access: read}
     rules:
@@ -199,6 +199,9 @@ events:
         cut: yes
 
   # The CLI writes its own errors as messages from the model <synthetic>.
+  - when: {type: assistant, error: "*"}
+    unless: parent_tool_use_id
+    detail: $error
   - when: {type: assistant}
     unless: {message.model: <synthetic>}
     rules:
@@ -224,6 +227,9 @@ events:
         rules:
           - unless: {message.content: ["<local-command-std*", "<task-notification>*"]}
             taken: yes
+      - when: {message.content.*.text: "Stop hook feedback*"}
+        unless: parent_tool_use_id
+        keep_answer: yes
       - each: message.content.*
         rules:
           - when: {type: tool_result}
@@ -245,8 +251,21 @@ events:
         working: yes
       - when: {subtype: api_retry}
         warning: retry $attempt of $max_retries ($error)
+        waits: $retry_delay_ms
+        rules:
+          - when: usage_limit
+            warning: usage limit reached
+            resets_at: $usage_limit.resets_at
       - when: {subtype: permission_denied}
         denied: $tool_name
+
+  - when: {type: rate_limit_event}
+    each: rate_limit_info
+    rules:
+      - when: {status: rejected}
+        unless: isUsingOverage
+        resets_at: $resetsAt
+        detail: usage_limit
 
   - when: {type: result}
     turn_tokens: $model_usage_since_last_result.*.inputTokens
@@ -275,12 +294,27 @@ events:
       - when: {subtype: "error*"}
         unless: [result, errors]
         error: $subtype
+      - detail: $api_error
+      - detail: $startup_failure_reason
+
       - when: {terminal_reason: "aborted*"}
         error: claude was interrupted
-      - when: {terminal_reason: prompt_too_long}
+      - when: {terminal_reason: [prompt_too_long, blocking_limit, rapid_refill_breaker]}
         fault: too_long
+      - when: {terminal_reason: five_hour_line_reached}
+        fault: quota
+      - when: {terminal_reason: budget_exhausted}
+        fault: budget
       - when: {subtype: error_max_budget_usd}
         fault: budget
+      - when: {terminal_reason: conversation_ended}
+        fault: refused
+      - when: {stop_reason: refusal}
+        fault: refused
+      # It reports some early endings as a success, such as one that a hook asked for.
+      - when: terminal_reason
+        unless: {is_error: true, terminal_reason: [completed, stop_hook_prevented, "aborted*"]}
+        error: claude stopped before it had finished ($terminal_reason)
       - when: {api_error: max_output_tokens}
         cut: yes
       - when: local_command
@@ -293,8 +327,21 @@ faults:
     fault: model
   - when: {error: "*--resume requires a valid session*"}
     fault: session
-  - when: {error: "You've hit your*limit*"}
+  - when: {details.*: resume_target_not_found}
+    fault: session
+  - when: {error: ["You've hit your*", "You've reached your*", "You're out of*",
+                   "Your org is out of usage*", "Your seat type*", "Your usage allocation*",
+                   "*requires usage credits*", "This service is disabled for your org*"]}
     fault: quota
+  - when: {details.*: [oauth_org_not_allowed, account_on_hold, verification_required, "org_pin_*",
+                       org_verify_failed, org_config_refused, org_signin_ended, "gateway_*",
+                       provider_not_allowed, "consumer_terms_*"]}
+    fault: key
+  - when: {details.*: [org_config_required_unavailable, remote_settings_required_unavailable]}
+    fault: network
+  - when: {error: ["*went to sleep mid-response*", "*response stalled*",
+                   "*response stopped arriving*", "*response never arrived*"]}
+    fault: network
 
 attach:
   - args: [--resume=$session]

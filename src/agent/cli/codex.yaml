@@ -148,7 +148,7 @@ events:
         tool_end: {id: $id, name: $server/$tool, input: $arguments,
                    output: $result.content.*.text$error.message}
       - when: {type: collab_tool_call}
-        tool_end: {id: $id, name: $tool, input: $prompt}
+        tool_end: {id: $id, name: $tool, input: $prompt, output: $agents_states}
       # The event lacks the patch, so the id keeps two edits of one file from looking like a loop.
       - when: {type: file_change}
         tool_end: {id: $id, name: apply_patch, input: "${changes.*.path|commas} ($id)"}
@@ -172,10 +172,19 @@ events:
 faults:
   - when: {error: "*ran out of room in the model's context*"}
     fault: too_long
-  - when: {error: "*no rollout found*"}
+  - when: {error: ["*no rollout found*", "*no thread with id*"]}
     fault: session
-  - when: {error: "*Missing environment variable*"}
+  - when: {error: ["*Missing environment variable*", "*access token could not be refreshed*",
+                   "Account credential*", "Token data is not available*"]}
     fault: key
+  - when: {error: "To use Codex with your ChatGPT plan*"}
+    fault: quota
+  - when: {error: ["budget reached*", "*token budget exhausted*", "*session budget exceeded*"]}
+    fault: budget
+  - when: {error: "Error while reading the server response*"}
+    fault: network
+  - when: {error: "*reason: max_output_tokens*"}
+    fault: other
 
 # It restores a session's permission profile by name, and fails if that is "errand", which exists
 # only during an attempt. It also restores the approval policy, which for a job is "never".

@@ -154,25 +154,58 @@ events:
     rules:
       - when: {message: "*empty response*"}
         reply_end: yes
+      - when: {message: "*truncated because it exceeded the token limit*"}
+        cut: yes
+      # An AfterAgent hook gives the model another round.
+      - when: {message: "Agent execution blocked*"}
+        keep_answer: yes
+      # After these two it still reports a success.
+      - when: {message: "Loop detected*"}
+        error: $message
+        fault: loop
+      - when: {message: "Maximum session turns*"}
+        error: $message
   - when: {type: result}
     turn_tokens: $stats.total_tokens
     rules:
       - unless: {status: success}
         error: $error.message
+        detail: $error.type
+      - when: stats.models
+        unless: stats.models.*
+        rules:
+          - when: {status: success, stats.total_tokens: 0}
+            error: gemini asked no model; the conversation is too long, or a hook stopped it
+            fault: too_long
       - final: yes
 
-# It exits with the HTTP status modulo 256.
+# It exits with the HTTP status modulo 256, or with a code of its own from 41 to 55.
 faults:
   - when: {exit: 173}
-    unless: {error: ["*daily quota*", "*per day*"]}
+    rules:
+      - when: {error: ["*daily quota*", "*per day*", "*PerDay*", "*limit: 0[!0-9.]*",
+                       "*exhausted your capacity*", "*spend* cap*", "*credits*"]}
+        fault: quota
+      - fault: rate_limit
+  - when: {details.*: TerminalQuotaError}
+    fault: quota
+  - when: {details.*: RetryableQuotaError}
     fault: rate_limit
   - when: {exit: [41, 145, 147]}
     fault: key
-  - when: {exit: [244, 246, 247, 248]}
+  - when: {details.*: ValidationRequiredError}
+    fault: key
+  - when: {exit: 148}
+    fault: model
+  - when: {exit: [243, 244, 246, 247, 248]}
     fault: overload
   - when: {error: "*Error resuming session*"}
     fault: session
-  - when: {error: "*API Error: terminated*"}
+  - when: {error: ["*empty response*", "*no final response*"], unanswered: true}
+    fault: empty
+  - when: {error: ["*malformed function call*", "*unexpected tool call*"]}
+    fault: overload
+  - when: {error: "*ncomplete JSON segment*"}
     fault: network
 
 attach:

@@ -107,9 +107,12 @@ events:
         denied: $toolName
       - when: {isError: true, result.content.*.text: "errand: * is outside this job's*"}
         outside: $result.content.*.text
-      - tool_end: {id: $toolCallId, name: $toolName, output: $result.content.*.text}
+      # With the time that it took, no command would give the same output twice.
+      - tool_end: {id: $toolCallId, name: $toolName, output: $result.content.*.text,
+                   ignore: "Wall time: "}
   - when: {type: auto_retry_start}
-    warning: retry $attempt of $maxAttempts
+    warning: retry $attempt of $maxAttempts ($errorMessage)
+    waits: $delayMs
   - when: {type: auto_retry_end, success: false}
     error: $finalError
   # With a command still in the background this lacks isTerminal, yet the CLI exits.
@@ -119,6 +122,11 @@ events:
 faults:
   - when: {error: "*socket*closed*"}
     fault: network
+  - when: {error: ["Assistant returned*empty stop*", "Assistant returned no final output*"],
+           unanswered: true}
+    fault: empty
+  - when: {error: "*[Tt]hinking loop*"}
+    fault: loop
 
 attach:
   - args: [--allow-home, --resume=$session]

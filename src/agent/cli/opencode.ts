@@ -1,7 +1,8 @@
-// The plugin that keeps an opencode job to its access. The job runs as the agent "errand", which
-// has no tool until this plugin makes it a narrowed copy of the person's default agent.
+// The plugin that keeps an opencode job to its access, and reports its progress. The job runs as
+// the agent "errand", which has no tool until this plugin makes it a narrowed copy of the person's
+// default agent.
 import type { Hooks, PluginInput, PluginModule } from "@opencode-ai/plugin";
-import type { Config, PermissionActionConfig, Session } from "@opencode-ai/sdk/v2";
+import type { Config, Event, PermissionActionConfig, Session } from "@opencode-ai/sdk/v2";
 import { confined, job, refuseRead, refuseWrite } from "./guard.ts";
 
 const AGENT = "errand";
@@ -87,6 +88,28 @@ async function keepPersonsSessionLatest(client: PluginInput["client"]): Promise<
 	}
 }
 
+const PROGRESS_INTERVAL = 250;
+let progressAt = Number.NEGATIVE_INFINITY;
+
+/**
+ * `opencode run` prints a thought, a text or a tool call only once it is whole, and says nothing
+ * while it sleeps before a retry. These lines among its own events fill those gaps.
+ */
+function report(event: Event): void {
+	const print = (line: object) => process.stdout.write(`${JSON.stringify(line)}\n`);
+	const inTool = event.type === "message.part.updated" && event.properties.part.type === "tool";
+
+	if (event.type === "session.status" && event.properties.status.type === "retry") {
+		const { message, next } = event.properties.status;
+
+		print({ type: "errand_retry", message, delay: next - Date.now() });
+	} else if (event.type === "message.part.delta" || inTool) {
+		if (performance.now() - progressAt < PROGRESS_INTERVAL) return;
+		progressAt = performance.now();
+		print({ type: "errand_progress" });
+	}
+}
+
 async function server({ client }: PluginInput): Promise<Hooks> {
 	let touched = Promise.resolve();
 
@@ -103,6 +126,7 @@ async function server({ client }: PluginInput): Promise<Hooks> {
 			if (reason) throw new Error(reason);
 		},
 		event: async ({ event }) => {
+			report(event as Event);
 			if (event.type === "session.updated" || event.type === "session.status") await touch();
 		},
 		dispose: touch,

@@ -58,6 +58,12 @@ command:
 
 events:
   - session: $sessionID
+  # opencode.ts prints these two.
+  - when: {type: errand_progress}
+    working: yes
+  - when: {type: errand_retry}
+    warning: $message
+    waits: $delay
   - when: {type: step_start}
     taken: yes
     request: $part.id
@@ -88,6 +94,8 @@ events:
         cut: yes
       - when: {reason: [content-filter, error]}
         error: the model stopped ($reason)
+      - when: {reason: error}
+        fault: overload
       - when: {reason: [stop, length, content-filter, error]}
         final: yes
   - when: {type: error}
@@ -97,6 +105,11 @@ events:
         warning: $name
       - error: $data.message
         status: $data.statusCode
+        detail: $data.responseBody
+      - when: data.responseHeaders.retry-after
+        detail: "Retry-After: ${data.responseHeaders.retry-after}"
+      - when: {name: ContentFilterError}
+        fault: refused
       - when: {name: ContextOverflowError}
         fault: too_long
       - when: {name: ProviderAuthError}

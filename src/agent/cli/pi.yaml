@@ -2,6 +2,8 @@
 program: pi
 tested: 1.10.0
 live: yes
+# Given TERM during a tool, it saves a waiting message without saying that it took it.
+abrupt: yes
 escape: /
 greeting: '{"type":"get_state"}'
 # Unlike the steer command, this also starts a run when there is none.
@@ -118,7 +120,8 @@ events:
         outside: $result.content.*.text
       - tool_end: {id: $toolCallId, name: $toolName, output: $result.content.*.text}
   - when: {type: auto_retry_start}
-    warning: retry $attempt of $maxAttempts
+    warning: retry $attempt of $maxAttempts ($errorMessage)
+    waits: $delayMs
   - when: {type: response, command: [prompt, parse], success: false}
     error: $error
     final: yes
@@ -135,8 +138,15 @@ events:
 faults:
   - when: {error: "Session found in different project*"}
     fault: session
-  - when: {error: "terminated*"}
+  - when: {error: ["*cut short after the reply*", "*before it was complete*",
+                   "*connection to the provider was reset*", "*pending stream has been canceled*",
+                   "*did not get a response*", "*stopped before completing*", "request to * failed*"]}
     fault: network
+  - when: {error: ["*failure while generating*", "*repeat the request later*", "*admission ceiling*",
+                   "*unfinished tool call*", "*subscription_sharing_*_unavailable*"]}
+    fault: overload
+  - when: {error: "*not available on the * plan*"}
+    fault: model
 
 attach:
   - args: [--session, $session]

@@ -14,20 +14,34 @@ enum {
 
 /* Three digits are a status only where the words before them say so, or at the very start. */
 #define STATUS(digits)                                                                             \
-	"(^|status( ?_?code)?|http(/[0-9.]+)?|error( code)?|\"code)[\":= ]*(" digits               \
+	"(^|status( ?_?code)?|http(/[0-9.]+)?|error( code)?|retr(y|ies):|\"code)[\":=( ]*(" digits \
 	")([^[:alnum:]._-]|\\.?$|\\. )"
 
-/* The first match decides. Words come before statuses: a spent quota is also sent as 429. */
+/*
+ * The first match decides. Words that leave no doubt come before statuses, since a spent quota is
+ * also sent as 429 or 400, and a filter's refusal as 403. Vaguer words come after them.
+ */
 static const struct fault_pattern {
 	enum fault fault;
 	const char *pattern;
 } fault_patterns[] = {
 	{ FAULT_TOO_LONG,
-	  "(prompt|input|request) (is )?too (long|large)|context.?length.?exceeded|"
-	  "maximum context length|exceeds? the (model's )?context|context.?overflow|"
-	  "input token count.*exceeds" },
-	{ FAULT_QUOTA, "insufficient.(quota|credit|balance|funds)|credit balance|billing.error|"
-		       "exceeded your current quota|usage limit|daily quota|out of credits" },
+	  "(prompt|input|request).(is )?too.(long|large)|context.?(length|window).?exceed|"
+	  "maximum (context|prompt|allowed input) length|context.?overflow|input token count.*exceeds|"
+	  "(exceeds?|longer than|greater than) the (model's |available )?context|"
+	  "prompt (exceeds max|token count.*exceeds)|reduce the length of the messages" },
+	{ FAULT_REFUSED,
+	  "content.?(filter|policy|management policy)|usage polic(y|ies)|(cyber|bio).?policy|"
+	  "flagged (for|as)|response was blocked|prohibited.content|model refused|\"refusal\"|"
+	  "(stopped with|finish.reason): (sensitive|safety|recitation|refusal|blocklist|spii)" },
+	{ FAULT_QUOTA, "per.?day|daily (quota|limit)" },
+	{ FAULT_RATE_LIMIT, "per.?min(ute)?([^a-z]|$)|not your usage limit" },
+	{ FAULT_QUOTA,
+	  "insufficient.(quota|credit|balance|funds)|credit balance|billing.(error|hard.limit)|"
+	  "exceeded your current quota|quota.(exceeded|exhausted|will reset)|exhausted your capacity|"
+	  "usage.?limit|usage.not.included|out of (extra usage|usage|credits|budget)|free limit|"
+	  "spend(ing)?.(cap|limit)|credits.(are.)?(required|exhausted|depleted)|payment required|"
+	  "(monthly|today's) .*allowance|(monthly|weekly) limit" },
 	{ FAULT_RATE_LIMIT, STATUS("429") },
 	{ FAULT_KEY, STATUS("401|403") },
 	{ FAULT_QUOTA, STATUS("402") },
@@ -35,20 +49,33 @@ static const struct fault_pattern {
 	{ FAULT_NETWORK, STATUS("408") },
 	{ FAULT_TOO_LONG, STATUS("413") },
 	{ FAULT_OVERLOAD, STATUS("5[0-9][0-9]") },
-	{ FAULT_MODEL, "model.?not.?found|(unknown|invalid|unsupported|no such) model|"
-		       "model [^ ]+ (is |was )?(not found|does not exist|not supported)" },
+	{ FAULT_MODEL,
+	  "model.?not.?(found|supported)|(unknown|invalid|unsupported|no such) model|not a valid model|"
+	  "model ([^ ]+ )?(is |was )?(not found|does not exist|not supported|not available)|"
+	  "model identifier is invalid" },
 	{ FAULT_SESSION, "(session|conversation)( [^ ]+)? not found|"
 			 "no (previous )?(session|conversation)s? found|invalid session" },
-	{ FAULT_RATE_LIMIT, "rate.?limit|too many requests|resource.exhausted" },
+	{ FAULT_RATE_LIMIT, "rate.?limit|too.many.requests|resource.?exhausted|throttl|slow.down|"
+			    "rate increased too quickly|requested [0-9]+m?s (retry delay|wait)" },
+	{ FAULT_TOO_LONG, "too many tokens|token limit exceeded|exceeded model token limit|"
+			  "range of input length|decoded body exceeds|configured context size" },
 	{ FAULT_KEY,
-	  "(invalid|incorrect|missing|no) (x-)?api.?key|api.?key.*(not valid|invalid|missing)|"
-	  "unauthori[sz]ed|unauthenticated|authenticat(e|ion)|not logged in" },
-	{ FAULT_OVERLOAD, "overloaded|internal server error|service unavailable|bad gateway|"
-			  "high demand|at capacity" },
+	  "(invalid|incorrect|missing|no) (x-)?api.?key|api.?key.*(not valid|invalid|missing|expired)|"
+	  "unauthori[sz]ed|unauthenticated|authenticat(e|ion)|not logged in|(sign|log) ?in again|"
+	  "run /login|invalid.grant|refresh.token|token refresh failed|token.*(expired|revoked)|"
+	  "could not load.*credentials|credential.error" },
+	{ FAULT_OVERLOAD, "overloaded|internal server error|bad gateway|high demand|at capacity|"
+			  "(service|temporarily|capacity).(is )?unavailable|server had an error|"
+			  "server.busy|currently busy|database is locked|SQLITE_BUSY" },
 	{ FAULT_NETWORK,
-	  "ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR|fetch failed|network error|"
-	  "connection (error|reset|refused|dropped|closed|failed)|(unable to|cannot) connect|"
-	  "socket (hang|connection)|stream disconnected|error sending request|timed out" },
+	  "ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR|fetch failed|network.error|"
+	  "connection.(error|reset|refused|dropped|closed|failed|lost)|(unable to|cannot) connect|"
+	  "socket.(hang|connection|closed|error)|other side closed|error sending request|timed out|"
+	  "stream (disconnected|ended|failed|was interrupted)|upstream.connect|getaddrinfo|"
+	  "(idle|request|headers|body) timeout|(^|: )terminated" },
+	{ FAULT_OVERLOAD,
+	  "server.error|\"api_error\"|provider returned (an )?error|upstream.(error|request)|"
+	  "(retry|try) your request|(stopped with|finish.reason): (error|malformed)" },
 };
 
 void diagnosis_add_line(struct buffer *out, const char *text, size_t length)
@@ -90,7 +117,8 @@ static const struct verb verbs[] = {
 	{ "hint", act_hint, OPERAND_TEXT, { 0 } },
 };
 
-static const char *const variables[] = { "error", "exit", "started" };
+static const char *const variables[] = { "error", "details", "status",
+					 "exit",  "started", "unanswered" };
 
 const struct grammar diagnosis_grammar = { verbs,
 					   COUNT_OF(verbs),
@@ -98,18 +126,28 @@ const struct grammar diagnosis_grammar = { verbs,
 
 static enum fault classify(struct diagnosis *diagnosis, const char *line, int status)
 {
+	const struct symptoms *symptoms = diagnosis->symptoms;
 	json_object *subject = json_new_object();
-	char *text = status ? xasprintf("%d %s", status, line) : xstrdup(line);
+	struct buffer text = { 0 };
 
 	json_set_text(subject, "error", line);
-	json_set_count(subject, "exit", diagnosis->symptoms->exit_code);
-	json_set_bool(subject, "started", diagnosis->symptoms->started);
+	json_set_list(subject, "details", symptoms->details);
+	json_set_count(subject, "status", status);
+	json_set_count(subject, "exit", symptoms->exit_code);
+	json_set_bool(subject, "started", symptoms->started);
+	json_set_bool(subject, "unanswered", symptoms->unanswered);
 	rule_run(diagnosis->driver->faults, subject, diagnosis);
+
+	if (status)
+		buffer_printf(&text, "%d ", status);
+	buffer_add_text(&text, line);
+	for (size_t i = 0; i < symptoms->details.count; i++)
+		buffer_printf(&text, " %s", symptoms->details.items[i]);
 	for (size_t i = 0; i < COUNT_OF(fault_patterns) && !diagnosis->fault; i++)
-		if (regexec(&diagnosis->patterns[i], text, 0, NULL, 0) == 0)
+		if (regexec(&diagnosis->patterns[i], buffer_text(&text), 0, NULL, 0) == 0)
 			diagnosis->fault = fault_patterns[i].fault;
 	json_object_put(subject);
-	free(text);
+	buffer_free(&text);
 	return diagnosis->fault;
 }
 

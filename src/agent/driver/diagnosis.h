@@ -8,11 +8,13 @@
 #include "job/enums.h"
 
 struct symptoms {
-	const char *error; /* what the events said, or NULL */
-	int status;	   /* the HTTP status that came with it, or 0 */
+	const char *error;	  /* what the events said, or NULL */
+	int status;		  /* the HTTP status that came with it, or 0 */
+	struct list_view details; /* the typed fields that came with it */
 	const char *stderr_tail;
 	int exit_code;
-	bool started; /* the model was heard from */
+	bool started;	 /* the model was heard from */
+	bool unanswered; /* no answer followed the last tool call */
 };
 
 /*

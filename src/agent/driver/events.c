@@ -11,10 +11,12 @@
 
 enum {
 	NAME_LIMIT = 1024, /* of a session, model, tool or call */
-	LIST_LIMIT = 1024  /* of open tools, and of denied ones */
+	LIST_LIMIT = 1024, /* of open tools, and of denied ones */
+	DETAIL_LIMIT = 16
 };
 
 #define AMOUNT_LIMIT 1e18
+#define TIME_LIMIT (100000 * DAY)
 
 /* Defines act_NAME() for the table of verbs. The body sees `stream`, `argument` and `event`. */
 #define UNUSED __attribute__((unused))
@@ -31,7 +33,7 @@ static void emit(struct stream *stream, enum stream_event_type type, const char 
 		 const struct buffer *text)
 {
 	struct stream_event event = { type, name ? name : "", text ? buffer_text(text) : "",
-				      text ? text->length : 0 };
+				      text ? text->length : 0, NULL };
 
 	if (stream->callback)
 		stream->callback(stream->context, &event);
@@ -79,6 +81,8 @@ static void clear_ending(struct stream *stream)
 {
 	stream->finished = stream->failed = stream->state.cut = false;
 	stream->fault = FAULT_NONE;
+	stream->state.waits = 0;
+	list_free(&stream->details);
 }
 
 static void take(struct stream *stream)
@@ -91,13 +95,14 @@ static void take(struct stream *stream)
 
 static void note_content(struct stream *stream)
 {
-	stream->reply.has_content = stream->started = true;
+	stream->reply.has_content = stream->state.started = true;
 	if (!stream->driver->confirms)
 		take(stream);
 	if (!stream->failed) {
 		buffer_truncate(&stream->error, 0);
 		buffer_truncate(&stream->warning, 0);
 		stream->status = 0;
+		stream->state.waits = stream->state.resets_at = 0;
 	}
 }
 
@@ -124,8 +129,10 @@ VERB(begin)
 
 VERB(taken)
 {
-	if (stream->driver->traits.live)
+	if (stream->driver->traits.live) {
 		stream->finished = false;
+		stream->kept = 0;
+	}
 	take(stream);
 }
 
@@ -136,8 +143,11 @@ VERB(request)
 
 	if (!rename_to(&stream->request, id) && !anonymous)
 		return;
+
+	/* A CLI may print a reply's text after its call, but that text is no answer to the call. */
+	stream->unanswered |= stream->reply.has_call && !stream->kept;
 	act_begin(stream, NULL, NULL);
-	stream->started = true;
+	stream->state.started = true;
 	stream->state.usage.requests = usage_sum(stream->state.usage.requests, 1);
 }
 
@@ -148,16 +158,33 @@ VERB(reply_end)
 	stream->reply.ended = true;
 }
 
+static bool is_blank(const struct buffer *text)
+{
+	return strspn(buffer_text(text), " \t\r\n") == text->length;
+}
+
+/* Makes room for a new reply, after whatever is kept. */
+static void restart_answer(struct stream *stream)
+{
+	if (stream->kept) {
+		buffer_truncate(&stream->state.answer, stream->kept);
+		buffer_add_text(&stream->state.answer, "\n\n");
+	} else {
+		buffer_free(&stream->state.answer);
+	}
+}
+
 static void add_text(struct stream *stream, const struct buffer *text)
 {
 	if (!text->length)
 		return;
 	if (!stream->reply.is_answer) {
-		buffer_free(&stream->state.answer);
+		restart_answer(stream);
 		free(stream->structured);
 		stream->state.structured = stream->structured = NULL;
 	}
 	stream->reply.is_answer = true;
+	stream->unanswered &= is_blank(text);
 	buffer_add(&stream->state.answer, text->data, text->length);
 	note_content(stream);
 	emit(stream, STREAM_TEXT, NULL, text);
@@ -211,9 +238,22 @@ VERB(answer)
 {
 	if (!value_of(stream, argument->value, event)->length)
 		return;
+	stream->reply.is_answer = false;
+	stream->unanswered &= is_blank(&stream->value);
+
+	/* The CLI's own idea of the answer is its last reply, which lacks what is kept. */
+	if (stream->kept)
+		return;
 	buffer_free(&stream->state.answer);
 	stream->state.answer = stream->value;
 	stream->value = (struct buffer){ 0 };
+}
+
+VERB(keep_answer)
+{
+	if (stream->unanswered)
+		return;
+	stream->kept = stream->state.answer.length;
 	stream->reply.is_answer = false;
 }
 
@@ -223,6 +263,7 @@ VERB(structured)
 	value_of(stream, argument->value, event);
 	stream->structured = stream->value.length ? buffer_take(&stream->value) : NULL;
 	stream->state.structured = stream->structured;
+	stream->unanswered &= !stream->structured;
 }
 
 VERB(cut)
@@ -234,10 +275,11 @@ enum call_member {
 	CALL_ID,
 	CALL_NAME,
 	CALL_INPUT,
-	CALL_OUTPUT
+	CALL_OUTPUT,
+	CALL_IGNORE
 };
 
-static const char *const call_members[] = { "id", "name", "input", "output" };
+static const char *const call_members[] = { "id", "name", "input", "output", "ignore" };
 
 static struct open_tool *find_tool(struct stream *stream, const char *id)
 {
@@ -247,22 +289,26 @@ static struct open_tool *find_tool(struct stream *stream, const char *id)
 	return NULL;
 }
 
-/* Returns the tool's name, for the caller to free. */
-static char *close_tool(struct stream *stream, struct open_tool *tool)
+static void free_tool(struct open_tool *tool)
 {
-	char *name = tool->name;
-
 	free(tool->id);
+	free(tool->name);
+	free(tool->input);
+}
+
+/* Takes the tool off the list, for the caller to free. */
+static struct open_tool close_tool(struct stream *stream, struct open_tool *tool)
+{
+	struct open_tool closed = *tool;
+
 	*tool = stream->tools[--stream->state.open_tools];
-	return name;
+	return closed;
 }
 
 void events_close_tools(struct stream *stream)
 {
-	for (size_t i = 0; i < stream->state.open_tools; i++) {
-		free(stream->tools[i].id);
-		free(stream->tools[i].name);
-	}
+	for (size_t i = 0; i < stream->state.open_tools; i++)
+		free_tool(&stream->tools[i]);
 	stream->state.open_tools = 0;
 	free(stream->tools);
 	stream->tools = NULL;
@@ -278,15 +324,20 @@ static struct open_tool *open_tool(struct stream *stream, const struct argument 
 		free(id);
 		return tool;
 	}
-	if (stream->state.open_tools == LIST_LIMIT)
-		free(close_tool(stream, stream->tools));
+	if (stream->state.open_tools == LIST_LIMIT) {
+		free_tool(stream->tools);
+		close_tool(stream, stream->tools);
+	}
 	stream->tools = xreallocarray(stream->tools, stream->state.open_tools + 1, sizeof(*tool));
 	tool = &stream->tools[stream->state.open_tools++];
-	*tool = (struct open_tool){ id, name_of(stream, rule_member(call, CALL_NAME), event) };
+	*tool = (struct open_tool){ id, name_of(stream, rule_member(call, CALL_NAME), event),
+				    NULL };
+	tool->input = xstrdup(buffer_text(value_of(stream, rule_member(call, CALL_INPUT), event)));
+	stream->reply.has_call = true;
+	stream->unanswered = !stream->kept;
 	stream->state.usage.tool_calls = usage_sum(stream->state.usage.tool_calls, 1);
 	note_content(stream);
-	emit(stream, STREAM_TOOL_START, tool->name,
-	     value_of(stream, rule_member(call, CALL_INPUT), event));
+	emit(stream, STREAM_TOOL_START, tool->name, &stream->value);
 	return tool;
 }
 
@@ -301,17 +352,45 @@ VERB(tool_output)
 		emit(stream, STREAM_TOOL_OUTPUT, NULL, NULL);
 }
 
+/* Removes the last line of `output` that begins with `start`. */
+static void drop_line(struct buffer *output, const char *start)
+{
+	size_t length = strlen(start);
+
+	for (size_t at = output->length; length && at-- > 0;) {
+		if ((at == 0 || output->data[at - 1] == '\n') &&
+		    !strncmp(output->data + at, start, length)) {
+			const char *end = memchr(output->data + at, '\n', output->length - at);
+			size_t rest = end ? output->length - (size_t)(end + 1 - output->data) : 0;
+
+			memmove(output->data + at, output->data + output->length - rest, rest);
+			buffer_truncate(output, at + rest);
+			return;
+		}
+	}
+}
+
 VERB(tool_end)
 {
-	char *name = close_tool(stream, open_tool(stream, argument, event));
+	struct open_tool tool = close_tool(stream, open_tool(stream, argument, event));
 
 	/* Where the CLI does not mark its requests, the end of a tool is the only sign of one. */
 	if (stream->state.usage.requests == UNKNOWN)
 		stream->reply = (struct reply){ 0 };
+
+	char *ignored =
+		xstrdup(buffer_text(value_of(stream, rule_member(argument, CALL_IGNORE), event)));
+
 	value_of(stream, rule_member(argument, CALL_OUTPUT), event);
-	withheld_scan(&stream->state, stream->driver, name, &stream->value);
-	emit(stream, STREAM_TOOL_END, name, &stream->value);
-	free(name);
+	drop_line(&stream->value, ignored);
+	free(ignored);
+	withheld_scan(&stream->state, stream->driver, tool.name, &stream->value);
+	if (stream->callback)
+		stream->callback(stream->context,
+				 &(struct stream_event){ STREAM_TOOL_END, tool.name,
+							 buffer_text(&stream->value),
+							 stream->value.length, tool.input });
+	free_tool(&tool);
 }
 
 VERB(denied)
@@ -440,6 +519,35 @@ VERB(status)
 	stream->status = status >= 100 && status <= 599 ? (int)status : 0;
 }
 
+VERB(detail)
+{
+	const struct buffer *text = value_of(stream, argument->value, event);
+	struct buffer line = { 0 };
+
+	if (!text->length || stream->details.count == DETAIL_LIMIT)
+		return;
+	diagnosis_add_line(&line, text->data, text->length);
+	list_add_once(&stream->details, buffer_text(&line));
+	buffer_free(&line);
+}
+
+static msec time_of(const struct argument *argument, json_object *event, msec unit)
+{
+	msec time = amount_of(argument, event, unit);
+
+	return time > 0 && time < TIME_LIMIT ? time : 0;
+}
+
+VERB(resets_at)
+{
+	stream->state.resets_at = time_of(argument, event, SECOND);
+}
+
+VERB(waits)
+{
+	stream->state.waits = time_of(argument, event, 1);
+}
+
 VERB(fault)
 {
 	stream->failed = true;
@@ -466,6 +574,11 @@ VERB(final)
 	if (!stream->failed && !stream->driver->traits.live)
 		take(stream);
 	stream->finished = true;
+	stream->state.waits = 0;
+
+	/* A run with no words may end on a call that never returns, which is then its answer. */
+	if (stream->state.open_tools && !stream->state.answer.length)
+		stream->unanswered = false;
 	events_close_tools(stream);
 	publish_usage(stream);
 	emit(stream, STREAM_FINAL, NULL, NULL);
@@ -498,6 +611,7 @@ static const struct verb verbs[] = {
 	{ "thinking", act_thinking, OPERAND_TEXT, { 0 } },
 	{ "working", act_working, OPERAND_SWITCH, { 0 } },
 	{ "answer", act_answer, OPERAND_TEXT, { 0 } },
+	{ "keep_answer", act_keep_answer, OPERAND_SWITCH, { 0 } },
 	{ "structured", act_structured, OPERAND_TEXT, { 0 } },
 	{ "cut", act_cut, OPERAND_SWITCH, { 0 } },
 	{ "tool_start", act_tool_start, OPERAND_MAP, { call_members, CALL_OUTPUT } },
@@ -517,6 +631,9 @@ static const struct verb verbs[] = {
 	{ "warning", act_warning, OPERAND_TEXT, { 0 } },
 	{ "error", act_error, OPERAND_TEXT, { 0 } },
 	{ "status", act_status, OPERAND_SUM, { 0 } },
+	{ "detail", act_detail, OPERAND_TEXT, { 0 } },
+	{ "resets_at", act_resets_at, OPERAND_SUM, { 0 } },
+	{ "waits", act_waits, OPERAND_SUM, { 0 } },
 	{ "fault", act_fault, OPERAND_WORD, { fault_names, FAULT_COUNT } },
 	{ "final", act_final, OPERAND_SWITCH, { 0 } },
 	{ "skip", act_skip, OPERAND_SWITCH, { 0 } },

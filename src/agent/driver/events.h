@@ -10,13 +10,13 @@
 struct reply {
 	int64_t input_tokens, output_tokens, cost; /* as far as they have been counted */
 	bool streamed_text, streamed_thinking;
-	bool has_content;
+	bool has_content, has_call;
 	bool is_answer; /* the answer holds this message's text, not an earlier one's */
 	bool ended;
 };
 
 struct open_tool {
-	char *id, *name;
+	char *id, *name, *input;
 };
 
 struct stream {
@@ -34,9 +34,14 @@ struct stream {
 	struct open_tool *tools; /* state.open_tools of them */
 	struct meter tokens, cost;
 
-	bool taken, started, finished, failed;
+	size_t kept; /* the length of the answer's start that later replies add to, and leave alone
+		      */
+	bool unanswered; /* no answer has followed the last tool call */
+
+	bool taken, finished, failed;
 	bool skipped; /* the protocol's rules are not to see this event */
 	struct buffer error, warning, fault_text;
+	struct list details;
 	int status;
 	enum fault fault;
 };

@@ -6,7 +6,9 @@
 #include "agent/driver/diagnosis.h"
 #include "agent/driver/engine.h"
 #include "agent/driver/events.h"
+#include "agent/driver/reset_time.h"
 #include "base/memory.h"
+#include "base/units.h"
 
 enum {
 	/* A buffer that one long line grew past this is not kept for the next. */
@@ -45,6 +47,7 @@ void stream_free(struct stream *stream)
 	list_free(&stream->state.refused_paths);
 	for (size_t i = 0; i < OBSTACLE_COUNT; i++)
 		free(stream->state.obstacles[i]);
+	list_free(&stream->details);
 	buffer_free(&stream->line);
 	buffer_free(&stream->value);
 	buffer_free(&stream->error);
@@ -55,6 +58,11 @@ void stream_free(struct stream *stream)
 	free(stream->structured);
 	free(stream->request);
 	free(stream);
+}
+
+void stream_require_answer(struct stream *stream)
+{
+	stream->unanswered = true;
 }
 
 static void read_line(struct stream *stream, const char *line, size_t length)
@@ -141,14 +149,17 @@ enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr
 	struct symptoms symptoms = {
 		.error = !succeeded && stream->error.length ? stream->error.data : NULL,
 		.status = succeeded ? 0 : stream->status,
+		.details = list_view(&stream->details),
 		.stderr_tail = stderr_tail,
 		.exit_code = exit_code,
-		.started = stream->started,
+		.started = stream->state.started,
+		.unanswered = stream->unanswered,
 	};
 
-	*error = NULL;
-	if (succeeded && exit_code == 0)
-		return FAULT_NONE;
+	if (succeeded && exit_code == 0) {
+		*error = stream->unanswered ? "it stopped after a tool call, with no answer" : NULL;
+		return stream->unanswered ? FAULT_EMPTY : FAULT_NONE;
+	}
 
 	enum fault fault = diagnosis_find(stream->driver, &symptoms, &cause);
 
@@ -163,4 +174,29 @@ enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr
 	buffer_free(&cause);
 	*error = stream->fault_text.data;
 	return stream->fault ? stream->fault : fault;
+}
+
+enum fault stream_wait_fault(struct stream *stream, const char **error)
+{
+	const struct symptoms symptoms = { .error = buffer_text(&stream->warning),
+					   .details = list_view(&stream->details) };
+
+	buffer_free(&stream->fault_text);
+	buffer_printf(&stream->fault_text,
+		      "%s was told to wait for %s: ", driver_traits(stream->driver)->name,
+		      units_duration(stream->state.waits).text);
+
+	enum fault fault = diagnosis_find(stream->driver, &symptoms, &stream->fault_text);
+
+	*error = stream->fault_text.data;
+	return fault == FAULT_QUOTA ? FAULT_QUOTA : FAULT_RATE_LIMIT;
+}
+
+msec stream_resets_at(const struct stream *stream, msec now, const char *zone)
+{
+	msec at = stream->state.resets_at;
+
+	for (size_t i = 0; !at && i < stream->details.count; i++)
+		at = reset_time_find(stream->details.items[i], now, zone);
+	return at ? at : reset_time_find(buffer_text(&stream->fault_text), now, zone);
 }

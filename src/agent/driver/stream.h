@@ -21,7 +21,7 @@ enum stream_event_type {
 	STREAM_THINKING,    /* text: more reasoning; may be empty */
 	STREAM_TOOL_START,  /* name; text: its input, equal for equal calls. Precedes each end. */
 	STREAM_TOOL_OUTPUT, /* an open tool printed */
-	STREAM_TOOL_END,    /* text: its output, which may be empty */
+	STREAM_TOOL_END,    /* name; input; text: its output, which may be empty */
 	STREAM_USAGE,	    /* the token count changed */
 	STREAM_EMPTY,	    /* the model ended a message with no text, thought or call in it */
 	STREAM_WARNING,	    /* text: a retry, a denial or an error that need not be final */
@@ -34,6 +34,7 @@ struct stream_event {
 	const char *name;
 	const char *text;
 	size_t length;
+	const char *input; /* of the tool that ended, or NULL */
 };
 
 /* What a confined job can run into. */
@@ -52,9 +53,11 @@ struct stream_state {
 	size_t open_tools;
 	struct buffer answer;	/* the final reply, or else the latest text that there is of one */
 	const char *structured; /* JSON text that the CLI gave apart from the reply, or NULL */
-	msec resets_at;		/* when the usage limit that it met ends, on the wall clock; or 0 */
-	bool cut;		/* the reply stopped at the output limit */
-	struct list denied;	/* names of the tools that were refused, each once */
+	msec resets_at; /* when its events say that a usage limit ends, on the wall clock; or 0 */
+	msec waits;	/* how long the CLI has said that it sleeps before it tries again; or 0 */
+	bool started;	/* the model was heard from */
+	bool cut;	/* the reply stopped at the output limit */
+	struct list denied; /* names of the tools that were refused, each once */
 
 	/* The first line of a tool's output that showed each kind of obstacle, or NULL. */
 	char *obstacles[OBSTACLE_COUNT];
@@ -68,6 +71,9 @@ typedef void stream_callback(void *context, const struct stream_event *event);
 struct stream *stream_new(const struct driver *driver, const struct usage *baseline,
 			  stream_callback *callback, void *context);
 void stream_free(struct stream *stream);
+
+/* For a run that goes on from one that ended as FAULT_EMPTY: it too fails unless it answers. */
+void stream_require_answer(struct stream *stream);
 
 /* Takes stdout in pieces of any size, and any bytes at all. */
 void stream_feed(struct stream *stream, const char *bytes, size_t length);
@@ -84,5 +90,14 @@ const struct stream_state *stream_state(const struct stream *stream);
  */
 enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr_tail,
 			const char **error);
+
+/* The same for a run that is given up while state.waits is set. The fault is a limit. */
+enum fault stream_wait_fault(struct stream *stream, const char **error);
+
+/*
+ * When the limit ends that one of those two functions found: by the CLI's events, else by its
+ * words; or 0. `zone` is the CLI's value of TZ, or NULL.
+ */
+msec stream_resets_at(const struct stream *stream, msec now, const char *zone);
 
 #endif
