@@ -43,6 +43,16 @@ answers() {
 	done
 }
 
+@test "the mock refuses an open or optional object in strict mode, as OpenAI does" {
+	needs codex
+	local schemas=$TESTS_DIR/inputs/schemas
+	run -1 codex exec --skip-git-repo-check --output-schema="$schemas/open-object.json" - <<<MOCK:json
+	assert_output --partial "'additionalProperties' is required to be supplied and to be false"
+	jq '.additionalProperties = false' "$schemas/open-object.json" >closed
+	run -1 codex exec --skip-git-repo-check --output-schema=closed - <<<MOCK:json
+	assert_output --partial "'required' must list every key"
+}
+
 @test "a Codex definition gives codex its prompt, model and effort" {
 	mkdir -p .codex/agents
 	printf '%s\n' 'model = "gpt-5.4"' 'model_reasoning_effort = "high"' 'sandbox_mode = "read-only"' \
@@ -82,4 +92,9 @@ answers() {
 	assert_json "$(errand run -w --json -a a --access full \
 		'MOCK:steps <<[["mcp__Mine__jobs", {}], ["mcp__Mine__agents", {}]]>>')" '.denied == ["mcp__Mine__jobs"]'
 	last_request '.tail[-1][1] | contains("pi")'
+
+	# Below full, the file cannot grant what a job without it would lack.
+	run -0 --separate-stderr errand run -w --json -a a 'MOCK:steps <<[["mcp__Mine__agents", {}]]>>'
+	assert_json "$output" '.denied == ["mcp__Mine__agents"]'
+	assert_regex "$stderr" 'will not get mcp__Mine__agents; give --access full'
 }
