@@ -71,7 +71,6 @@ h2 copilot notes copilot o1 omp o2 omp p1 pi p2 pi tracer codex"
 @test "gemini's and Copilot's names for tools are mapped, and the rest are named" {
 	sample gemini.md .gemini/agents
 	sample notes.agent.md .github/agents
-	refused 'for copilot, which has no driver' errand run -a notes text
 	setting agent driver stub
 	run -0 --separate-stderr agent 'answer "$tools/$model"' -a auditor
 	assert_regex "$stderr" 'auditor will not get grep_search; errand knows no such tool for stub'
@@ -99,6 +98,14 @@ h2 copilot notes copilot o1 omp o2 omp p1 pi p2 pi tracer codex"
 	notice '.result == "cat"'
 	assert_json_lines "$(errand agents --json)" \
 		'map(select(.name == "a").lacks) == [["Bash(make test:*)", "mcp__Docs__find", "effort high", "own"]]'
+}
+
+@test "a Copilot agent runs on copilot, with its models as that CLI spells them" {
+	sample notes.agent.md .github/agents
+	printf '#!/bin/sh\necho "$@" >>arguments; echo "model not found" >&2; exit 1\n' >"$TEST_DIR/bin/copilot"
+	chmod +x "$TEST_DIR/bin/copilot"
+	run -1 errand run -w -a notes --retries 0 text
+	assert_regex "$(<arguments)" '--model=claude-sonnet-4.5'$'\n''.*--model=gpt-5$'
 }
 
 @test "an MCP server that claude does not have is named" {

@@ -31,11 +31,11 @@ runs() {
 	uses claude
 	json_edit .claude/settings.json ".enableAllProjectMcpServers = true | .hooks.SessionStart = $(hooks hook)"
 	json_edit ./.mcp.json ".mcpServers.x = $(server server)"
-	mkdir -p .claude/skills/s
-	printf '%s\n' --- 'name: s' 'description: d' "hooks: {PreToolUse: $(hooks skill)}" --- \
-		"Go. !\`touch $HOME/ran/inline\`" >.claude/skills/s/SKILL.md
+	mkdir -p .claude/skills/{s,i}
+	printf '%s\n' --- 'description: d' "hooks: {PreToolUse: $(hooks skill)}" --- Go. >.claude/skills/s/SKILL.md
+	printf '%s\n' --- 'description: d' --- "Go. !\`touch $HOME/ran/inline\`" >.claude/skills/i/SKILL.md
 	local prompt
-	prompt=$(steps '["Skill", {"skill": "s"}]' "$(shell true)")
+	prompt=$(steps '["Skill", {"skill": "s"}]' '["Skill", {"skill": "i"}]' "$(shell true)")
 	runs full 'hook inline server skill' "$prompt"
 	runs edit '' "$prompt"
 }
@@ -83,4 +83,49 @@ runs() {
 	json_edit ~/.pi/agent/settings.json '.defaultProjectTrust = "always"'
 	runs full 'plugin server'
 	runs edit ''
+}
+
+# as_child: a job with edit access starts the present CLI in its subdirectory `sub`.
+as_child() {
+	mkdir -p ~/ran ~/.config/errand/drivers
+	cp "$TESTS_DIR/drivers/stub.yaml" ~/.config/errand/drivers/
+	notice=$(SCRIPT="errand run -w --json -a $cli -C sub MOCK:plain >notice; answer done" \
+		errand run -w -a stub go >/dev/null && cat notice)
+	assert_equal "$(ls ~/ran)" ''
+}
+
+# runs_only_for_the_person NAMES: the settings in `sub` do not run for a child, and are sound.
+runs_only_for_the_person() {
+	as_child
+	assert_json "$notice" '.state == "completed"'
+	job -C sub MOCK:plain
+	assert_equal "$(ls ~/ran)" "$1"
+}
+
+@test "claude runs no hook that its parent job could have written" {
+	uses claude
+	json_edit sub/.claude/settings.local.json ".hooks.SessionStart = $(hooks hook)"
+	runs_only_for_the_person hook
+}
+
+@test "codex runs no server that its parent job could have written" {
+	uses codex
+	mkdir -p sub/.codex
+	printf '[mcp_servers.x]\ncommand = "touch"\nargs = ["%s"]\n' ~/ran/server >sub/.codex/config.toml
+	printf '[projects."%s"]\ntrust_level = "trusted"\n' "$PWD" >>~/.codex/config.toml
+	runs_only_for_the_person server
+}
+
+@test "gemini runs no hook that its parent job could have written" {
+	uses gemini
+	json_edit sub/.gemini/settings.json ".hooks.SessionStart = $(hooks hook)"
+	runs_only_for_the_person hook
+}
+
+@test "omp and opencode do not start where their parent job could have written a plugin" {
+	mkdir sub
+	for cli in omp opencode; do
+		as_child
+		assert_json "$notice" '.reason == "launch" and (.error | test("any plugin that the parent job wrote"))'
+	done
 }

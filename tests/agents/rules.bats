@@ -143,6 +143,18 @@ SERVER=$TESTS_DIR/agents/mcp_server.py
 	holds gemini --approval-mode=yolo
 }
 
+@test "gemini: a folder that the person has marked as untrusted, and a worktree of it" {
+	uses gemini
+	unset GEMINI_CLI_TRUST_WORKSPACE
+	git commit -q --allow-empty -m start
+	json_edit ~/.gemini/trustedFolders.json ".[\"$PWD\"] = \"DO_NOT_TRUST\""
+	run ! gemini <<<MOCK:plain
+	run -1 errand run -w -a gemini --retries 0 --access full MOCK:plain
+	assert_output --partial trusted
+	run -1 errand run -w -a gemini --retries 0 --worktree MOCK:plain
+	[[ ! -s $MOCK_LOG ]]
+}
+
 @test "omp: patterns for commands, and approvals for tools" {
 	uses omp
 	echo 'bash: {patterns: [{match: "./denied*", approval: deny}, {match: "./asked*", approval: prompt},

@@ -1,5 +1,6 @@
 #include "agent/definition/grant.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* How the names of models look, and the CLIs that take each kind. The first row that fits counts.
- */
+/* How models are named, and the CLIs that take each kind. The first row that fits counts. */
 static const struct model_kind {
 	const char *pattern; /* for fnmatch(), with its extensions */
 	const char *drivers[3];
@@ -25,35 +25,16 @@ static const struct model_kind {
 	{ "gemini-*", { "gemini", "pi", "omp" } },
 };
 
-static bool has_driver(const char *cli)
-{
-	struct list names = { 0 };
-
-	if (agent_cli_find(cli))
-		return true;
-	driver_names(&names);
-
-	bool found = list_has(&names, cli);
-
-	list_free(&names);
-	return found;
-}
-
 const char *grant_driver(const struct definition *definition, const char *setting)
 {
-	const char *cli = definition->folder_driver;
-
-	if (definition->driver || setting)
-		return definition->driver ? definition->driver : setting;
-	if (cli && has_driver(cli))
-		return cli;
-	if (cli)
-		error_set("%s is for %s, which has no driver; give --driver, or set [agent] driver",
-			  definition->path, cli);
-	else
+	if (definition->driver)
+		return definition->driver;
+	if (setting)
+		return setting;
+	if (!definition->folder_driver)
 		error_set("%s does not say which CLI runs it; give --driver, or set [agent] driver",
 			  definition->path);
-	return NULL;
+	return definition->folder_driver;
 }
 
 /*
@@ -75,11 +56,33 @@ static bool takes_model(const struct definition *definition, const char *driver,
 	return true;
 }
 
+/* Copilot's files name a model as its menu does, "GPT-5 Mini (copilot)"; its CLI wants gpt-5-mini.
+ */
+static char *copilot_model_id(const char *model)
+{
+	size_t length = strcspn(model, "(");
+
+	while (length > 1 && model[length - 1] == ' ')
+		length--;
+
+	char *id = xstrndup(model, length ? length : strlen(model));
+
+	for (char *at = id; *at; at++)
+		*at = *at == ' ' ? '-' : (char)tolower((unsigned char)*at);
+	return id;
+}
+
 void grant_models(const struct definition *definition, const char *driver, struct list *models)
 {
-	for (size_t i = 0; i < definition->models.count; i++)
-		if (takes_model(definition, driver, definition->models.items[i]))
-			list_add(models, definition->models.items[i]);
+	for (size_t i = 0; i < definition->models.count; i++) {
+		const char *model = definition->models.items[i];
+
+		if (!takes_model(definition, driver, model))
+			continue;
+		list_add_owned(models, text_equal(driver, "copilot") && !definition->driver
+					       ? copilot_model_id(model)
+					       : xstrdup(model));
+	}
 }
 
 void grant_tools(const struct definition *definition, struct list *tools)
@@ -92,6 +95,7 @@ void grant_tools(const struct definition *definition, struct list *tools)
 		list_printf(tools, TOOL_MCP_PREFIX "%s", definition->servers.items[i]);
 }
 
+/* Names are compared in lower case. This gives them back the case that the file has. */
 static void respell(const struct definition *definition, struct list *names)
 {
 	const struct list *spellings = &definition->tool_spellings;
@@ -170,8 +174,7 @@ static bool is_mcp(const char *name, const struct list *unused)
 	return text_after(name, "mcp_") != NULL;
 }
 
-/* Leaves in `missing` the tools that no access would give, and notes those that a higher one would.
- */
+/* Notes the tools that a higher access would give. Those that none would stay in `missing`. */
 static void note_access(struct shortfall *shortfall, const struct definition *definition,
 			const struct driver *driver, const struct driver_request *request,
 			struct list *missing)
