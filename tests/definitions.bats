@@ -108,6 +108,19 @@ h2 copilot notes copilot o1 omp o2 omp p1 pi p2 pi tracer codex"
 	assert_regex "$(<arguments)" '--model=claude-sonnet-4.5'$'\n''.*--model=gpt-5$'
 }
 
+@test "a definition keeps the name qwen, but cannot take claude's or one of the person's drivers'" {
+	define .errand/agents/qwen.md 'driver: stub'
+	define .errand/agents/stub-live.md 'driver: stub'
+	define .errand/agents/claude.md 'driver: stub'
+	define .gemini/agents/kilo.md 'driver: stub'
+	agent 'answer $system' -a qwen
+	notice '.result == "Be brief."'
+	run --separate-stderr errand agents --json
+	assert_json_lines "$output" 'map(select(.name == ("claude", "kilo", "qwen", "stub-live")) | .driver) ==
+		["claude", "kilo", "stub-live", "stub"]'
+	assert_equal "$(grep -c 'is the name of a driver' <<<"$stderr")" 3
+}
+
 @test "an MCP server that claude does not have is named" {
 	define .claude/agents/a.md 'tools: mcp__own__x, mcp__my_docs, mcp__local__x, mcp__owner__x'
 	define .claude/agents/b.md 'mcpServers: [own, gone]'

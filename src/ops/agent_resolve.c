@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "agent/cli/agent_cli.h"
 #include "agent/definition/grant.h"
 #include "base/text.h"
 #include "keeper/launch.h"
@@ -51,7 +52,23 @@ static int apply_definition(struct resolved_agent *resolved, const struct defini
 	return 0;
 }
 
-/* A driver's name comes first, so that no file in a checkout can change what `-a claude` means. */
+/*
+ * A driver's name hides a definition's, so that no file in a checkout can change what `-a claude`
+ * means. The built-in drivers of ACP agents are the exception: definitions had names such as "qwen"
+ * before those drivers existed, and keep them.
+ */
+static bool gives_way_to(const char *name, const struct definition *definition)
+{
+	struct driver *driver =
+		definition && definition->preferred && text_equal(definition->name, name)
+			? driver_load(name)
+			: NULL;
+	bool gives_way = driver && !agent_cli_find(name) && !driver_traits(driver)->path;
+
+	driver_free(driver);
+	return gives_way;
+}
+
 static int find_agent(struct resolved_agent *resolved, const struct settings *settings,
 		      struct job_spec *spec)
 {
@@ -59,12 +76,12 @@ static int find_agent(struct resolved_agent *resolved, const struct settings *se
 	int status = 0;
 
 	driver_names(&names);
-	if (!list_has(&names, spec->agent)) {
+	if (!agent_cli_find(spec->agent))
 		definitions_load(&resolved->definitions, spec->directory);
 
-		const struct definition *definition =
-			definitions_find(&resolved->definitions, spec->agent);
+	const struct definition *definition = definitions_find(&resolved->definitions, spec->agent);
 
+	if (!list_has(&names, spec->agent) || gives_way_to(spec->agent, definition)) {
 		status = definition ? apply_definition(resolved, definition, settings, spec)
 				    : unknown_agent(resolved, spec->agent, &names);
 	} else if (spec->driver && !text_equal(spec->driver, spec->agent)) {
@@ -229,13 +246,15 @@ void agent_each(const char *directory, void (*visit)(void *context, const struct
 	struct definitions definitions = { 0 };
 
 	driver_names(&names);
-	for (size_t i = 0; i < names.count; i++)
-		visit_driver(names.items[i], visit, context);
 	definitions_load(&definitions, directory);
+	for (size_t i = 0; i < names.count; i++)
+		if (!gives_way_to(names.items[i], definitions_find(&definitions, names.items[i])))
+			visit_driver(names.items[i], visit, context);
 	for (size_t i = 0; i < definitions.count; i++) {
 		struct definition *agent = &definitions.items[i];
 
-		if (!agent->error && list_has(&names, agent->name)) {
+		if (!agent->error && list_has(&names, agent->name) &&
+		    !gives_way_to(agent->name, agent)) {
 			error_set("%s: '%s' is the name of a driver; give it another", agent->path,
 				  agent->name);
 			definition_fail(agent);

@@ -19,8 +19,8 @@ enum {
 /* Absent text is NULL. */
 struct definition {
 	char *name, *description, *path;
-	char *alias; /* a second name, which finds it if no other definition has that name or alias
-		      */
+	char *alias;	/* a second name; it counts only if no other definition answers to it */
+	bool preferred; /* it lies in a folder of errand's, claude's or opencode's */
 	char *prompt;
 	char *driver;	       /* named by the file itself */
 	char *folder_driver;   /* the CLI in whose folder it lies, if any */

@@ -322,6 +322,8 @@ void definitions_load(struct definitions *definitions, const char *directory)
 	*definitions = (struct definitions){ 0 };
 	list_projects(directory, &search.projects);
 	add_pass(&search, true);
+	for (size_t i = 0; i < definitions->count; i++)
+		definitions->items[i].preferred = true;
 	add_pass(&search, false);
 	if (claude)
 		claude_each_plugin(claude, &search.projects, add_plugin, definitions);
