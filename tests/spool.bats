@@ -330,6 +330,18 @@ fill_disk() {
 	errand wait 2
 }
 
+@test "cancel does not hang on a disk that is too full for the job's ending" {
+	use_small_disk
+	setting watchdog grace 1m
+	errand run -- sh -c 'trap "" TERM; exec gate go'
+	await at_gate go
+	fill_disk
+	refused 'told to stop.*No space left' errand cancel 1
+	rm "$disk/filler"
+	open_gate go
+	await_state 1 cancelled
+}
+
 @test "a job that fills the disk fails, and the others survive" {
 	use_small_disk
 	errand run -- gate go echo survived

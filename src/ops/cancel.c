@@ -176,6 +176,11 @@ static int help_to_stop(struct spool *spool, job_id id, bool *keeperless)
 	process_signal_open(keeper.fd, SIGCONT);
 	lock_watch_end(&keeper);
 
+	/* On a full disk the keeper would try for ever to record the ending. */
+	if (spool_check_room(spool) < 0)
+		return error_wrap(
+			"job " JOB_ID " has been told to stop, but its end cannot be recorded", id);
+
 	/* From another PID namespace, the job's processes could not be found. */
 	if (!*keeperless || !was_keeperless || !runner_is_present(spool, &runner) || !runner)
 		return 0;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "keeper/inherit.h"
 #include "spool/record.h"
@@ -58,7 +59,7 @@ void runner_fit_read(struct runner_fit *fit, const struct spool *spool,
 		fit->other_mounts = surroundings_differ(own->mounts, info.surroundings.mounts);
 		surroundings_compare(own, &info.surroundings, &phrases);
 	}
-	if (info.ceiling) {
+	if (resources && info.ceiling) {
 		resources_parse(&ceiling, info.ceiling);
 		resources_list_unmet(resources, &ceiling, &phrases);
 	}
@@ -102,6 +103,22 @@ int runner_fit_hold(struct runner_fit *fit, struct spool *spool, const struct su
 		runner_release(spool);
 		runner_await_exit(spool, clock_steady() + LEAVING_TIME);
 	}
+}
+
+int runner_fit_hold_for_turn(struct spool *spool)
+{
+	static bool printed;
+	struct surroundings own;
+	struct runner_fit fit;
+
+	surroundings_read(&own);
+	if (runner_fit_hold(&fit, spool, &own, NULL) < 0)
+		return -1;
+	for (size_t i = 0; i < fit.notes.count && !printed; i++)
+		log_say("%s", fit.notes.items[i]);
+	printed = printed || fit.notes.count;
+	runner_fit_free(&fit);
+	return 0;
 }
 
 /* `root` is the runner's root directory. A word that names no file or directory here passes. */

@@ -12,7 +12,7 @@ struct runner_fit {
 	bool other_mounts;
 };
 
-/* Compares the runner, which must be present, with the caller. */
+/* Compares the runner, which must be present, with the caller. `resources` may be NULL. */
 void runner_fit_read(struct runner_fit *fit, const struct spool *spool,
 		     const struct surroundings *own, const struct resources *resources);
 void runner_fit_free(struct runner_fit *fit);
@@ -23,6 +23,9 @@ void runner_fit_free(struct runner_fit *fit);
  */
 int runner_fit_hold(struct runner_fit *fit, struct spool *spool, const struct surroundings *own,
 		    const struct resources *resources);
+
+/* runner_fit_hold() for a further turn of a job. It prints the notes, once in a process. */
+int runner_fit_hold_for_turn(struct spool *spool);
 
 /* Fails if the runner is seen to have other files at a path that the job names. */
 int runner_fit_check_paths(const struct runner_fit *fit, const struct spool *spool,
