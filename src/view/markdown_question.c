@@ -46,8 +46,9 @@ static void add_how_to_answer(struct buffer *out, const struct report *report,
 	view_question_remedy(out, report->tools ? VOICE_TOOLS : VOICE_MARKDOWN, notice->job,
 			     notice->question);
 	buffer_add_char(out, '\n');
-	if (question->tool)
-		buffer_printf(out, "- allowing it takes %s access\n",
+	if (question->needs != ACCESS_UNSET)
+		buffer_printf(out, "- %s takes %s access\n",
+			      question->tool ? "allowing it" : "any answer but deny",
 			      access_names[question->needs]);
 	if (timeout)
 		buffer_printf(

@@ -47,12 +47,13 @@ as_codex() {
 		["logs", {"id": "4"}],
 		["diff", {"id": "4"}],
 		["apply", {"ids": ["4"]}],
-		["retry", {"ids": ["4"]}]]'
+		["retry", {"ids": ["4"]}],
+		["answer", {"id": "4.q1", "answer": "deny"}]]'
 	assert_json_lines "$output" '(.[0] | sort) == (.[1:] | map(.name) | unique) and
-		(.[1:] | all(.failed == false)) and .[2].progress > 0'
+		(.[1:] | all(.failed == (.name == "answer"))) and .[2].progress > 0'
 	assert_json_lines "$output" '[.[1:] | map(.text), ["`codex`", "\npong 1\n", "turn 2", "\npong 2\n",
 		"\npong 1\n", "job 2", "job 2 cancelled", "job 3", "3: cancelled", "job 1.2 completed",
-		"job 4 completed", "echo made", "\n+made\n", "job 4 applied", "None of those"]] |
+		"job 4 completed", "echo made", "\n+made\n", "job 4 applied", "None of those", "asked nothing"]] |
 		transpose | all(.[1] as $part | .[0] | contains($part))'
 }
 

@@ -161,7 +161,7 @@ check_compaction() {
 	use omp
 	open_tui omp
 	type_in /plan
-	await_screen 'Plan mode enabled'
+	await_screen ' Plan > '
 	type_in "$(call_from omp run '{"agent":"claude","prompt":"hello"}')"
 	await_screen 'tool finished'
 	assert_job 1 '.access == "read"'

@@ -39,6 +39,8 @@ interface Command<Line> {
 	line: Promise<Line | undefined>;
 	/** Writes the rest of its input, and waits for it to exit. */
 	finish(input: string): Promise<void>;
+	/** Closes its pipes, and lets the CLI exit without it. */
+	abandon(): void;
 }
 
 let hasWarned = false;
@@ -67,12 +69,17 @@ export async function guarded<T>(
 }
 
 /** Waits for errand, but not for long: the CLI is waiting for the plugin. */
-async function promptly<T>(host: Host, answer: Promise<T>): Promise<T | undefined> {
+async function promptly<T>(
+	host: Host,
+	command: Command<unknown>,
+	answer: Promise<T>,
+): Promise<T | undefined> {
 	let timer: ReturnType<typeof setTimeout> | undefined;
 	const late = new Promise<undefined>((resolve) => {
 		timer = setTimeout(() => {
 			restUntil = Date.now() + REST_AFTER_TIMEOUT;
 			warnOnce(host, `${PROGRAM} does not answer`);
+			command.abandon();
 			resolve(undefined);
 		}, ANSWER_WITHIN);
 	});
@@ -105,6 +112,10 @@ function start<Line>(host: Host, args: string[], owner?: string): Command<Line> 
 		finish: (input) => {
 			if (!child.stdin.writableEnded) child.stdin.end(input);
 			return exited;
+		},
+		abandon: () => {
+			for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
+			child.unref();
 		},
 	};
 }
@@ -205,7 +216,7 @@ export class Conversation {
 				read_only,
 			}),
 		);
-		this.#answer = await promptly(this.host, hook.line);
+		this.#answer = await promptly(this.host, hook, hook.line);
 
 		const owner = this.#answer?.owner;
 		if (owner && event === "Step") {
@@ -228,14 +239,15 @@ export class Conversation {
 	async #closeInbox(delivered: string[]): Promise<void> {
 		const inbox = this.#inbox;
 		this.#inbox = this.#offered = undefined;
-		if (inbox) await promptly(this.host, inbox.finish(delivered.map((id) => `${id}\n`).join("")));
+		if (inbox)
+			await promptly(this.host, inbox, inbox.finish(delivered.map((id) => `${id}\n`).join("")));
 	}
 
 	async #collect(): Promise<string | undefined> {
 		if (this.#offered) return undefined;
 		await this.#closeInbox([]);
 		const inbox = this.#openInbox();
-		this.#offered = inbox && (await promptly(this.host, inbox.line));
+		this.#offered = inbox && (await promptly(this.host, inbox, inbox.line));
 		return this.#offered?.text;
 	}
 
