@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "ops/batch.h"
 #include "ops/owners.h"
+#include "ops/runner_fit.h"
 #include "ops/widening.h"
 #include "spool/files.h"
 #include "spool/lineage.h"
@@ -162,7 +163,7 @@ int steer_send(struct steering *steering, struct caller *caller)
 	struct spool *spool = &caller->spool;
 	struct record record;
 
-	if (caller_check_not_cancelled(&caller->inside) < 0 || runner_hold(spool) < 0)
+	if (caller_check_not_cancelled(&caller->inside) < 0 || runner_fit_hold_for_turn(spool) < 0)
 		return -1;
 	if (steering->hold)
 		role_hold_push(spool, steering->id);
