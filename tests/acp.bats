@@ -84,7 +84,7 @@ lines() {
 
 @test "a banner, and a request that the agent can do without, do no harm" {
 	ends '.state == "completed" and .result == "done"' \
-		"$(lines 'raw Welcome!' 'request fs/read_text_file' 'say done')"
+		"$(lines 'raw Welcome!' 'raw {"level": 30}' 'request fs/read_text_file' 'say done')"
 	assert_json_lines "$(<"$ACP_LOG")" 'any(.error.code == -32601)'
 }
 

@@ -35,7 +35,7 @@ check-upgrade: errand$(EXEEXT) $(check_PROGRAMS) $(check_DATA)
 
 # The real CLIs, against a mock model. Installing them needs npm and the network.
 # OMP=1 adds omp, which is 1.3 GB.
-agent_clis = claude codex opencode gemini pi mcp-sdk $(if $(OMP),omp)
+agent_clis = claude codex opencode gemini pi qwen copilot kilo mcp-sdk $(if $(OMP),omp)
 agent_tests = $(filter-out $(if $(OMP),,%/omp.bats),$(wildcard $(tests_dir)/agents/*.bats))
 check-agents: errand$(EXEEXT)
 	'$(tests_dir)/agents/install-agents' "$(agents_dir)" $(agent_clis)

@@ -54,6 +54,12 @@ command:
         refuse: errand needs KILO_CONFIG or KILO_CONFIG_CONTENT for itself; unset one
 
 events:
+  # opencode.ts prints these two, and opencode-acp.ts the third.
+  - when: {type: errand_progress}
+    working: yes
+  - when: {type: errand_retry}
+    warning: $message
+    waits: $delay
   - when: {method: _errand/step}
     each: params
     rules:

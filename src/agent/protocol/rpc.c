@@ -64,6 +64,13 @@ void rpc_take(struct protocol *protocol, json_object *value, const char *line, s
 	struct rpc *rpc = (struct rpc *)protocol;
 	struct jsonrpc_message message = jsonrpc_classify(value, false);
 
+	/* An object that does not try to be JSON-RPC is a log, or an event for the driver's rules.
+	 */
+	if (!json_get(value, "jsonrpc") && !json_get(value, "method") && !json_get(value, "id") &&
+	    message.kind == MESSAGE_INVALID) {
+		protocol_output(protocol, line, length);
+		return;
+	}
 	if (message.kind == MESSAGE_NOTIFICATION && !rpc->handlers->wanted(rpc, &message))
 		return;
 	free(rpc->unoffered);
