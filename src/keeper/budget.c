@@ -55,7 +55,12 @@ void budget_charge(struct budget *budget, struct spool *spool, const struct job 
 					   .tokens = growth(usage.tokens, budget->tokens) };
 	struct group_totals totals = more;
 
-	if ((more.cost || more.tokens) && group_update(spool, job, &totals) == 0) {
+	bool has_more = more.cost || more.tokens;
+
+	/* What could not be added is tried again with the job's next output. */
+	if (has_more && group_update(spool, job, &totals) < 0) {
+		log_error();
+	} else if (has_more) {
 		budget->cost += more.cost;
 		budget->tokens += more.tokens;
 		if (!budget->spent && (budget->spent = group_is_spent(&job->spec.group, &totals)))
