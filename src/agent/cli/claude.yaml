@@ -3,6 +3,7 @@ program: claude
 tested: 2.1.358
 live: yes
 escape: /
+ask: {protocol: claude-control}
 # Messages with no id that wait together are joined, and echoed as one.
 message: '{"type":"user","uuid":"$uuid","message":{"role":"user","content":${text|json}}}'
 logins: [~/.claude/.credentials.json, ~/.claude.json, ~/.claude/backups,
@@ -37,27 +38,40 @@ tools:
 
 command:
   - args: [-p, --verbose, --output-format=stream-json, --include-partial-messages,
-           --input-format=stream-json, --replay-user-messages,
-           --permission-prompts=none, --disallowedTools=AskUserQuestion]
+           --input-format=stream-json, --replay-user-messages]
     # A command in the background would keep the CLI alive after its answer.
     env: {CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: 1}
+  - unless: ask
+    args: [--permission-prompts=none, --disallowedTools=AskUserQuestion]
+  - when: ask
+    args: [--permission-prompt-tool=stdio, "--disallowedTools=EnterPlanMode,ExitPlanMode"]
 
   # The tools. acceptEdits accepts edits inside the job's directories only, and would also let rm,
   # mv and the like past a definition's list of commands. bypassPermissions is refused to root.
   - when: {access: read}
-    args: [--permission-mode=dontAsk]
+    rules:
+      - unless: ask
+        args: [--permission-mode=dontAsk]
+      - when: ask
+        args: [--permission-mode=default]
   - unless: {access: read}
     rules:
       - unless: commands
         args: [--permission-mode=acceptEdits]
       - when: commands
+        unless: ask
         args: [--permission-mode=dontAsk]
+      - when: [commands, ask]
+        args: [--permission-mode=default]
+      - when: commands
         each: paths.writable.*
         rules:
           - args: ["--allowedTools=Edit(/$item/**)"]
   - unless: {access: full}
     args: ["--tools=${tools.*|commas}"]
     rules:
+      - when: ask
+        append: ",AskUserQuestion"
       - when: may.bash
         args: [--allowedTools=Bash]
   - when: {access: full}
@@ -66,6 +80,8 @@ command:
         args: ["--allowedTools=${tools.*|commas}"]
       - when: narrowed
         args: ["--tools=${tools.*|commas}"]
+      - when: [narrowed, ask]
+        append: ",AskUserQuestion"
   - when: commands
     args: [--tools=Bash, "--allowedTools=${commands.*|commas}"]
   - when: narrowed
@@ -126,7 +142,13 @@ command:
           - each: paths.hidden.*
             rules:
               - files: {settings.json: '"Read(/${item|escaped})", "Read(/${item|escaped}/**)", '}
-          - files: {settings.json: '"AskUserQuestion"]}'}
+          - unless: ask
+            files: {settings.json: '"AskUserQuestion"]}'}
+          # An "ask" outranks the person's "allow", so a job that may only read asks for each edit.
+          - when: ask
+            files: {settings.json: '"EnterPlanMode"], "ask": $askable}'}
+          - when: askable
+            args: ["--tools=${askable.*|commas}"]
 
           # Where claude's own sandbox is turned on, it has rules that must hold, and cannot nest.
           - when: {found.*.*.data.sandbox.enabled: true}

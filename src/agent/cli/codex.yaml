@@ -3,6 +3,7 @@ program: codex
 tested: 0.177.3
 silent: yes
 sandbox: yes
+ask: {protocol: codex-app-server}
 logins: [~/.codex/auth.json, ~/.codex/.credentials.json, $CODEX_HOME/auth.json,
          $CODEX_HOME/.credentials.json]
 protect: [.codex, $CODEX_HOME]
@@ -16,7 +17,10 @@ tools:
   edit: {edit: apply_patch, write: apply_patch}
 
 command:
-  - args: [exec, --json, --skip-git-repo-check, -c, approval_policy="never"]
+  - when: ask
+    args: [app-server, --enable=default_mode_request_user_input]
+  - unless: ask
+    args: [exec, --json, --skip-git-repo-check, -c, approval_policy="never"]
   - unless: may.bash
     rules:
       - when: {tools.*: apply_patch}
@@ -32,7 +36,11 @@ command:
   # --sandbox would replace a permission profile of the person's, with the paths that it denies.
   - when: {access: full, may.bash: true}
     unless: {found.config.*.data.default_permissions: "[!:]*"}
-    args: [--sandbox=danger-full-access]
+    rules:
+      - unless: ask
+        args: [--sandbox=danger-full-access]
+      - when: ask
+        args: [-c, sandbox_mode="danger-full-access"]
 
   # Otherwise the job has a profile that extends the person's. It always denies some path, because
   # then not even an "allow" in a rules file takes a command out of the sandbox.
@@ -99,18 +107,22 @@ command:
   - unless: may.websearch
     args: [-c, web_search="disabled"]
   - when: model
+    unless: ask
     args: [--model=$model]
   - when: system
     args: [-c, "developer_instructions=${system|json}"]
   - when: schema_openai
+    unless: ask
     files: {schema.json: $schema_openai}
     args: [--output-schema=$scratch/schema.json]
   - each: extra_args.*
     rules:
       - args: [$item]
   - when: session
+    unless: ask
     args: [resume, --, $session]
-  - args: ["-"]
+  - unless: ask
+    args: ["-"]
 
 events:
   - when: {type: thread.started}

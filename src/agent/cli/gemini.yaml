@@ -5,6 +5,7 @@ silent: yes
 # Given TERM while the model is replying, it erases the whole turn from its session.
 abrupt: yes
 escape: /
+ask: {protocol: acp}
 logins: [~/.gemini/oauth_creds.json, ~/.gemini/gemini-credentials.json,
          ~/.gemini/mcp-oauth-tokens.json, ~/.gemini/.env, ~/.config/gcloud,
          $GEMINI_CLI_HOME/.gemini/oauth_creds.json, $GOOGLE_APPLICATION_CREDENTIALS]
@@ -36,7 +37,11 @@ tools:
 # mode allows, which ranks below every one of them, and errand's policy denies.
 # gemini's plan mode is no use here: it is not read-only, and leaving it approves everything.
 command:
-  - args: [--output-format=stream-json, --policy=$scratch/policy.toml]
+  - unless: ask
+    args: [--output-format=stream-json]
+  - when: ask
+    args: [--acp]
+  - args: [--policy=$scratch/policy.toml]
     files:
       policy.toml: |
         [[rule]]
@@ -127,6 +132,7 @@ command:
   - when: model
     args: [--model=$model]
   - when: session
+    unless: ask
     args: [--resume=$session]
 
 events:
@@ -178,6 +184,14 @@ events:
             error: gemini asked no model; the conversation is too long, or a hook stopped it
             fault: too_long
       - final: yes
+
+  # With --ask it speaks ACP, in which it passes off a retry as a thought.
+  - when: {params.update.sessionUpdate: agent_thought_chunk, params.update.content.text: '\[Retry *'}
+    warning: $params.update.content.text
+    skip: yes
+  - when: {errand: tool_end, status: failed,
+           output: ["*not in workspace*", "*denied by policy*", "Access denied*", "errand: *"]}
+    denied: $name
 
 # It exits with the HTTP status modulo 256, or with a code of its own from 41 to 55.
 faults:

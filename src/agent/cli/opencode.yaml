@@ -2,6 +2,7 @@
 program: opencode
 tested: 1.19.5
 silent: yes
+ask: {protocol: acp, modes: {read: errand, edit: errand, full: errand}}
 logins: [~/.local/share/opencode/*auth.json, $XDG_DATA_HOME/opencode/*auth.json]
 protect: [.opencode, opencode.json, opencode.jsonc, ~/.config/opencode]
 
@@ -22,8 +23,14 @@ tools:
 
 # opencode.ts gives the agent "errand" its permissions. Without that plugin it has none.
 command:
-  - args: [run, --format=json, --thinking, --agent=errand, --title=$title, --dir=$directory]
-    copy: [guard.ts, opencode.ts]
+  - unless: ask
+    args: [run, --format=json, --thinking, --agent=errand, --title=$title, --dir=$directory]
+    files: {plugin.ts: 'export { default } from "./opencode.ts";'}
+  - when: ask
+    args: [acp]
+    copy: [opencode-acp.ts]
+    files: {plugin.ts: 'export { default } from "./opencode-acp.ts";'}
+  - copy: [guard.ts, opencode.ts]
     files:
       access.json: |
         {"access": "$access", "narrowed": $narrowed, "tools": $tools, "withheld": $withheld,
@@ -35,13 +42,13 @@ command:
   - unless: env.OPENCODE_CONFIG_CONTENT
     env:
       OPENCODE_CONFIG_CONTENT: |
-        {"plugin": ["${scratch|escaped}/opencode.ts"], "instructions": ["${scratch|escaped}/system.md"],
+        {"plugin": ["${scratch|escaped}/plugin.ts"], "instructions": ["${scratch|escaped}/system.md"],
          "agent": {"errand": {"mode": "primary", "permission": {"*": "deny"}}}}
   - when: env.OPENCODE_CONFIG_CONTENT
     env: {OPENCODE_CONFIG: $scratch/opencode.json}
     files:
       opencode.json: |
-        {"plugin": ["${scratch|escaped}/opencode.ts"], "instructions": ["${scratch|escaped}/system.md"],
+        {"plugin": ["${scratch|escaped}/plugin.ts"], "instructions": ["${scratch|escaped}/system.md"],
          "agent": {"errand": {"mode": "primary", "permission": {"*": "deny"}}}}
     rules:
       - when: env.OPENCODE_CONFIG
@@ -49,12 +56,14 @@ command:
   - when: paths.untrusted
     refuse: opencode would run any plugin that the parent job wrote in $directory; start it in the
       parent's own directory, and name this one in the prompt
-  - when: effort
-    args: [--variant=$effort]
-  - when: model
-    args: [--model=$model]
-  - when: session
-    args: [--session=$session]
+  - unless: ask
+    rules:
+      - when: effort
+        args: [--variant=$effort]
+      - when: model
+        args: [--model=$model]
+      - when: session
+        args: [--session=$session]
 
 events:
   - session: $sessionID
@@ -117,6 +126,22 @@ events:
       - when: {name: MessageOutputLengthError}
         cut: yes
       - final: yes
+
+  # With --ask it speaks ACP, whose reply has the tokens of only the last request.
+  - when: {method: _errand/step}
+    turn_tokens: $params.tokens
+    turn_cost: $params.cost
+    rules:
+      - when: {params.reason: length}
+        cut: yes
+  - when: {errand: usage}
+    skip: yes
+  - when: {errand: tool_end, output: ["*rule which prevents*", "errand: *"], status: failed}
+    denied: $name
+  - when: {errand: tool_end, name: invalid}
+    denied: $input.tool
+  - when: {errand: end, error.data.errorName: ContextOverflowError}
+    fault: too_long
 
 faults:
   # This is all that it says of a model that it does not know.
