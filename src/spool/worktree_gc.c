@@ -176,6 +176,7 @@ void worktree_sweep(struct spool *spool)
 	struct list paths = { 0 };
 	struct kept_worktrees known;
 
+	worktree_remove_drafts(spool);
 	worktree_list_known(spool, &paths);
 	find_owners(spool, &paths, DIR_DONE, &known);
 	for (size_t i = 0; i < known.count; i++) {

@@ -16,6 +16,7 @@
 
 #define WORKTREES "worktrees"
 #define INFO ".info"
+#define INFO_DRAFT INFO ".new" /* what file_replace() writes first */
 #define PARTIAL ".partial"
 
 enum {
@@ -246,6 +247,19 @@ void worktree_list(const struct spool *spool, struct list *paths)
 void worktree_list_known(const struct spool *spool, struct list *paths)
 {
 	list_with_suffix(spool, INFO, paths);
+}
+
+void worktree_remove_drafts(const struct spool *spool)
+{
+	struct list paths = { 0 };
+
+	list_with_suffix(spool, INFO_DRAFT, &paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		worktree_lock(spool, paths.items[i]);
+		unlinkat(spool->directory, beside(paths.items[i], INFO_DRAFT).text, 0);
+		worktree_unlock(spool, paths.items[i]);
+	}
+	list_free(&paths);
 }
 
 static bool is_same_file(const char *path, const struct spool *spool, struct spool_path inside)

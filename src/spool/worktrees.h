@@ -47,6 +47,9 @@ void worktree_list(const struct spool *spool, struct list *paths);
 /* Adds the paths that have a NAME.info and are not reserved. */
 void worktree_list_known(const struct spool *spool, struct list *paths);
 
+/* Removes what a process left that died while it was writing a NAME.info. */
+void worktree_remove_drafts(const struct spool *spool);
+
 /* Reads NAME.info, if `path` is a worktree of this spool. */
 int worktree_read_info(const struct spool *spool, const char *path, struct worktree *spec,
 		       struct arena *arena);
