@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Runs nested, steered and cancelled jobs, with a notify command that often fails, while errand's
-own processes are killed and stopped at random. Then audits the promises.
+"""Runs jobs of every kind, steers, cancels and applies them, and upgrades errand under them, while
+errand's own processes are killed and stopped at random. Then audits the promises.
 
 $SEED fixes what is asked for; the order in which it happens is the kernel's. With KEEP=1 in the
 environment, the spool is left for a post-mortem.
@@ -16,33 +16,22 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
-from world import BUILD, JOB, RECEIVER, Broken, World
-from world import all_reaped, descendants, read, require, title, until
+from audit import audit, audit_aftermath
+from checkout import edit_checkout, make_checkout, require_no_worktree, require_own_edits
+from checks import Broken, read, require, until
+from user import RUN, User, acknowledging
+from world import BUILD, JOB, RELEASE, World, descendants, title
 
 SLOTS = 4
-BACKLOG = 24
 VICTIMS = ("command", "runner", "runner", "sentinel", "keeper", "keeper", "spare", "courier")
-OWNERS = ("", "one", "two")
-RUN = ("--notify", f"{RECEIVER} flaky")
-
-# What a job does, and how often.
-WORK = {
-    ("0",): 8,
-    ("3",): 2,
-    ("0", "nap"): 4,
-    ("0", "stray"): 1,
-    ("0", "flake"): 2,
-    ("0", "child"): 1,
-    ("0", "child", "child", "wait"): 1,
-    ("0", "parent", "nap", "wait"): 1,
-}
 
 
 def role(pid: int) -> str | None:
     with suppress(OSError):
-        if os.path.samefile(f"/proc/{pid}/exe", BUILD / "errand"):
+        if Path(os.readlink(f"/proc/{pid}/exe")).name in ("errand", "errand (deleted)"):
             words = title(pid).split()
             return words[1] if words[:1] == ["errand:"] else "command"
     return None
@@ -97,58 +86,9 @@ def storm(chance: random.Random, strikes: Counter[str]) -> Iterator[None]:
         thread.join()
 
 
-def backlog(world: World) -> int:
-    """A submitter that is killed can leave an empty record, until the next collection."""
-    return sum(bool(read(path)) for path in world.spool.glob("live/*"))
-
-
-class User:
-    def __init__(self, world: World, chance: random.Random) -> None:
-        self.world = world
-        self.chance = chance
-        self.owners: dict[int, str] = {}
-        self.messages = 0
-
-    def submit(self) -> None:
-        owner = self.chance.choice(OWNERS)
-        options = [*RUN, "-p", "prompt", "--retries", "1"]
-        [work] = self.chance.choices(list(WORK), list(WORK.values()))
-        batch = ["--each"] if self.chance.random() < 0.15 else []
-        arguments = [*options, *batch, "--", JOB, *work]
-        for job in self.world.submit(*arguments, stdin="nap\n" * 4, ERRAND_OWNER=owner):
-            self.owners[job] = owner
-
-    def meddle(self) -> None:
-        job = self.chance.choice(list(self.owners)[-8:])
-        verb = self.chance.choice(("steer", "steer", "cancel", "interrupt", "wait"))
-        self.messages += 1
-        word = f"message{self.messages}"
-        rest = {"steer": [word], "cancel": ["--json"], "wait": ["--json", "--timeout", "100ms"]}
-        done = self.world.errand(verb, str(job), *rest.get(verb, []), ERRAND_OWNER=self.owners[job])
-        if verb == "steer" and done.returncode == 0:
-            self.world.steers.append((job, word))
-        if verb == "cancel":
-            self.world.note_cancelled(done.stdout)
-
-    def has_room(self) -> bool:
-        """Only a command can mend a spool whose processes have all been killed."""
-        if backlog(self.world) < BACKLOG:
-            return True
-        self.world.errand("status")
-        return False
-
-    def work(self, until_jobs: int) -> None:
-        while len(self.owners) + len(self.world.ledger("printed")) < until_jobs:
-            all_reaped()  # or the storm would have ever more zombies to look through
-            until(self.has_room, "the queue moves")
-            self.submit()
-            if self.owners and self.chance.random() < 0.3:
-                self.meddle()
-
-
-def runners_descriptors(world: World) -> int:
+def runners_descriptors(world: World) -> list[str]:
     pid = json.loads(world.errand("status", "--json").stdout)["runner_pid"]
-    return len(os.listdir(f"/proc/{pid}/fd"))
+    return [os.path.realpath(link) for link in Path(f"/proc/{pid}/fd").iterdir()]
 
 
 def fill_the_slots(world: World) -> None:
@@ -160,31 +100,68 @@ def fill_the_slots(world: World) -> None:
     )
 
 
-def play(world: World, jobs: int, seed: str) -> str:
+def wakeups() -> list[str]:
+    pids = [pid for pid in descendants(os.getpid()) if role(pid)]
+    lines = [line for pid in pids for line in read(Path(f"/proc/{pid}/status")).splitlines()]
+    return [line for line in lines if "ctxt_switches" in line]
+
+
+def all_sleep() -> bool:
+    before = wakeups()
+    time.sleep(1.5)
+    return wakeups() == before
+
+
+def apply_the_rest(world: World, user: User) -> None:
+    """All the work of every worktree is then committed, and the person's own edits are not."""
+    jobs = list(map(str, user.worktrees))
+    if not jobs:
+        return
+    done = world.errand("apply", "-A", "--commit", *jobs)
+    require(done.returncode == 0, f"promise 6: the last apply failed: {done}")
+    require_own_edits(world)
+    written = {name for name in world.ledger("wrote") if name.split(".")[0] in jobs}
+    lost = written - set(world.git("ls-tree", "--name-only", "HEAD").split())
+    require(not lost, f"promise 6: apply did not bring {lost}")
+    world.errand("gc", "-A", "--older-than", "0")
+    require_no_worktree(world)
+
+
+def play(world: World, jobs: int, seed: str, descriptors: int) -> str:
+    """`descriptors` is how many a runner may have open with every slot used."""
     strikes: Counter[str] = Counter()
     user = User(world, random.Random(seed))
+    make_checkout(world)
+    edit_checkout(world)
 
     # A child that waits at its gate has its keeper's title, and dies of a signal meant for that.
-    world.excuses |= {"lost", "signal", "cancel", "interrupt", "owner"}
+    # So does a git that a keeper is starting.
+    world.excuses |= {"lost", "signal", "git", "setup", "cancel", "interrupt", "owner"}
+    world.excuses |= {"halt", "budget"}
 
     # The leak checker stops a process in order to look at it, and gives up if another does too.
     world.environment["ASAN_OPTIONS"] += ":detect_leaks=0"
-    fill_the_slots(world)
-    descriptors = runners_descriptors(world)
-    world.open_gate()
+    if RELEASE.exists():
+        world.install(RELEASE)
+    with ExitStack() as plugin:
+        with storm(random.Random(f"storm {seed}"), strikes):
+            user.work(jobs // 10, released_only=True)
+            world.install(world.program)
+            plugin.enter_context(acknowledging(world))
+            user.work(jobs * 9 // 10)
 
-    with storm(random.Random(f"storm {seed}"), strikes):
-        user.work(jobs * 9 // 10)
-
-    # The last runner lives long enough to show what it leaks.
-    user.work(jobs)
-    until(lambda: backlog(world) == 0, "all have settled")
+        # The last runner lives long enough to show what it leaks.
+        user.work(jobs)
+        until(user.is_done, "all have settled")
     fill_the_slots(world)
-    until(lambda: runners_descriptors(world) <= descriptors, "the runner's descriptors are closed")
+    until(all_sleep, "promise 7 holds: no process of errand's wakes while the jobs are idle")
+    held = runners_descriptors(world)
+    require(len(held) <= descriptors, f"the runner has over {descriptors} descriptors: {held}")
     world.open_gate()
     world.await_quiet()
-    records = world.audit()
-    world.audit_aftermath()
+    records = audit(world)
+    audit_aftermath(world)
+    apply_the_rest(world, user)
     require(strikes, "nothing was struck")
 
     turns = [turn for record in records.values() for turn in record.turns]
@@ -198,9 +175,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", type=int)
     jobs, seed = parser.parse_args().jobs, os.environ.get("SEED", "1")
-    with World(f"[limits] global = {SLOTS}\n") as world:
+    settings = f"[limits] global = {SLOTS}\n"
+    with World(BUILD / "errand", settings) as world:
+        fill_the_slots(world)
+        until(all_sleep, "a fresh runner sleeps")
+
+        # One more is the journal, which a runner opens for writing when it first settles a job.
+        descriptors = len(runners_descriptors(world)) + 1
+    with World(BUILD / "errand", settings) as world:
         try:
-            print(play(world, jobs, seed))
+            print(play(world, jobs, seed, descriptors))
         except Broken as broken:
             print(f"with SEED={seed}: {broken}")
             return 1

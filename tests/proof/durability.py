@@ -6,7 +6,7 @@ A file's bytes are safe once it is synced, and its name once its directory is.
 import re
 from pathlib import Path
 
-from world import require
+from checks import require
 
 RECORD = re.compile(r"(?:live|unread|done)/\d+")
 FILES = re.compile(r"files/\d+(?:/.*(?<!\.progress)(?<!\.new))?")
@@ -21,7 +21,7 @@ def check_trace(trace: list[list[str]], spool: Path) -> None:
     risks: set[tuple[str, str, str]] = set()
     started: set[str] = set()
     seen: set[str] = set()
-    moved: set[str] = set()  # the shelves that have gained a record since their last sync
+    moved: set[str] = set()  # the directories that have gained a record since their last sync
 
     def require_safe(pid: str, kinds: list[re.Pattern[str]], moment: str) -> None:
         for who, path, sync in risks:
@@ -56,7 +56,7 @@ def check_trace(trace: list[list[str]], spool: Path) -> None:
         elif call == "release" and role == "keeper":
             require(pid in started, "a job was let go before started was written")
             require_safe(pid, [RECORD], "a job was let go")
-        elif call == "exec" and role == "keeper":
+        elif call == "exec" and role == "keeper" and rest != "git":
             require("a job was let go" in seen, "a job did not wait at its gate")
             seen.remove("a job was let go")
 

@@ -1,0 +1,4 @@
+# The driver of ./asker.
+program: asker
+protocol: acp
+modes: {read: careful, edit: careful}
