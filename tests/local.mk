@@ -55,10 +55,16 @@ installcheck-local:
 			'$(DESTDIR)$(bindir)/errand' "$$@"; } && \
 		answer=$$(errand run -w -- echo hello) && errand shutdown && test "$$answer" = hello
 
-# Ratios to other job queues, in one run. It takes some minutes, and wants an idle machine.
+# The released program, built as this one is. It needs the repository's history, and without that
+# the benchmarks and the chaos run go on, and leave out what they would have done with it.
+tests/bin/release/errand: tests/build-release
+	-$(AM_V_GEN)'$(tests_dir)/build-release' $(@D) CC='$(CC)' CFLAGS='$(CFLAGS)'
+
+# Ratios to other job queues and to the released program, in one run. It takes about ten minutes,
+# and wants an idle machine. PARTS names some of tests/benchmarks.
 .PHONY: bench
-bench: errand$(EXEEXT)
-	$(AM_V_at)BUILD_DIR='$(abs_builddir)' '$(tests_dir)/bench'
+bench: errand$(EXEEXT) tests/bin/release/errand
+	$(AM_V_at)BUILD_DIR='$(abs_builddir)' '$(tests_dir)/bench' $(PARTS)
 
 # Nothing can be preloaded into a static program, so faults go into the same objects linked anew.
 check_PROGRAMS += tests/bin/shimmed/errand
@@ -77,7 +83,7 @@ errand_LDADD += $(leak_guard)
 tests_bin_shimmed_errand_LDADD = $(leak_guard) $(LDADD)
 
 .PHONY: check-chaos
-check-chaos: errand$(EXEEXT) tests/bin/shimmed/errand$(EXEEXT) $(check_DATA)
+check-chaos: errand$(EXEEXT) tests/bin/shimmed/errand$(EXEEXT) $(check_DATA) tests/bin/release/errand
 	env BUILD_DIR='$(abs_builddir)' python3 -B '$(tests_dir)/proof/steps.py'
 	env BUILD_DIR='$(abs_builddir)' python3 -B '$(tests_dir)/proof/chaos.py' 2000
 
@@ -96,7 +102,7 @@ $(fuzz_programs): tests/bin/fuzz/%: tests/fuzz/%.c tests/fuzz/fuzz.c tests/fuzz/
 	$(AM_V_CCLD)$(fuzz_compile) -o $@ $(filter-out %.h,$^) $(DEPS_LIBS)
 
 clean-local:
-	rm -rf tests/bin/fuzz
+	rm -rf tests/bin/fuzz tests/bin/release
 
 .PHONY: check-fuzz
 check-fuzz: $(fuzz_programs)
