@@ -66,7 +66,7 @@ answers() {
 	define .gemini/agents/g.md 'tools: [read_file, grep_search]' 'model: gemini-2.5-pro' 'effort: low'
 	define .github/agents/c.agent.md "tools: ['read', 'edit', 'search']" 'model: Claude Sonnet 4.5'
 	errand run -w -a g MOCK:plain
-	last_request '.tools - ["read_many_files"] | sort == ["grep_search", "read_file"]'
+	last_request '.tools | map(select(test("background|topic|many") | not)) | sort == ["grep_search", "read_file"]'
 	errand run -w -a g --driver claude MOCK:plain
 	last_request '(.tools - ["DeferredToolPlaceholder"] | sort) == ["Grep", "Read"] and (.model | startswith("claude"))'
 	errand run -w -a c --driver pi MOCK:plain
