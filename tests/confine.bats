@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The confined shell, through a driver that runs its prompt there.
-# shellcheck disable=SC2016,SC2154 # commands for the job's shell; run sets $stderr
+# shellcheck disable=SC2016,SC2028,SC2088,SC2154 # text for other programs; run sets $stderr
 
 load helper
 

@@ -100,8 +100,7 @@ char *confine_paths_find_checkout(const char *directory)
 	return NULL;
 }
 
-/* Adds the path after `prefix` on each line of one of git's files. It may be relative to the file.
- */
+/* Adds the path that follows `prefix` on each line of a file. A relative one is in `directory`. */
 static void read_paths(struct list *paths, const char *directory, const char *name,
 		       const char *prefix)
 {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A person's own rules hold under errand, and in all else a CLI runs as they set it up.
-# shellcheck disable=SC2016,SC2154 # other programs' variables; job sets variables
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # other programs' variables; job sets some
 
 load access
 
@@ -213,7 +213,7 @@ tools: {approval: {write: deny, read: prompt}}' >>~/.omp/agent/config.yml
 	job --access read MOCK:plain
 	assert_json "$request" '.marks | contains(["local", "root", "rule", "skill"])'
 	assert_json "$request" '.key == "mine" and .model == "claude-sonnet-4-5"'
-	cd ..
+	cd "$TEST_DIR/work"
 	job MOCK:plain
 	assert_json "$request" '.marks | contains(["hook"])'
 

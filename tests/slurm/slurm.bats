@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --via slurm, on a real cluster of one node.
-# shellcheck disable=SC2016 # the jobs expand them
+# shellcheck disable=SC2016,SC2030,SC2031 # the jobs expand them; each test is a subshell
 
 load ../helper
 

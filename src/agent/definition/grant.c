@@ -68,7 +68,7 @@ static char *copilot_model_id(const char *model)
 	char *id = xstrndup(model, length ? length : strlen(model));
 
 	for (char *at = id; *at; at++)
-		*at = *at == ' ' ? '-' : (char)tolower((unsigned char)*at);
+		*at = (char)(*at == ' ' ? '-' : tolower((unsigned char)*at));
 	return id;
 }
 
