@@ -37,6 +37,12 @@ assert_woken() {
 		(.marks | map(select(. == \"$4\")) | length) <= 1)"
 }
 
+# opencode unloads its plugins some time after it is told to, and loads them at the next request.
+is_delivered_after_reload() {
+	api GET /session >/dev/null
+	job_is "$1" '.delivery.state == "delivered"'
+}
+
 @test "two opencode sessions, each with an opencode child, get their own results in their own modes" {
 	local planner builder
 	serve
@@ -71,9 +77,8 @@ assert_woken() {
 
 	# Reloading the plugins is not the end of a session.
 	api POST /instance/dispose
-	api GET /session >/dev/null
 	open_gate planner
-	await_delivered 3
+	await is_delivered_after_reload 3
 	assert_ending 3 completed
 }
 

@@ -121,14 +121,19 @@ round_trip() {
 	assert_equal "$(grep -c // after)" 2
 }
 
+# With no CLI on the PATH, doctor does not spend its time on starting each.
+quick_doctor() {
+	PATH=/usr/bin:/bin "$BUILD_DIR/errand" doctor --json
+}
+
 @test "a plugin is installed, updated and removed, and doctor says when it is out of date" {
 	local plugin=~/.config/opencode/plugins/errand.ts
 	errand setup opencode
 	cp "$plugin" installed
-	assert_json_lines "$(errand doctor --json)" 'map(select(.check == "setup") | [.name, .status]) == [["opencode", "ok"]]'
+	assert_json_lines "$(quick_doctor)" 'map(select(.check == "setup") | [.name, .status]) == [["opencode", "ok"]]'
 
 	echo '// from another version' >>"$plugin"
-	assert_json_lines "$(errand doctor --json)" 'map(select(.check == "setup")) | length == 1 and
+	assert_json_lines "$(quick_doctor)" 'map(select(.check == "setup")) | length == 1 and
 		(.[0] | .status == "warning" and (.message | test("errand.ts is out of date.*errand setup opencode")))'
 	run -0 errand setup opencode --json
 	assert_json "$output" ".changed == [\"$plugin\"]"
