@@ -140,3 +140,64 @@ lines() {
 	refused 'pi has no way to ask' errand run -a pi --ask text
 	refused 'pi has no way to ask' errand run -a acp --fallback pi --ask text
 }
+
+# example NAME: installs the driver that errand-driver(5) shows for that program.
+example() {
+	sed -n "/^program: $1\$/,/^\\.Ed/p" "$TESTS_DIR/../man/errand-driver.5" | sed '$d' >"$DRIVERS/$2.yaml"
+}
+
+@test "the recordings of eight agents end as the real runs did, also where ACP calls them a success" {
+	example codex-acp codex-acp
+	example omp omp
+	lines 'program: claude-agent-acp' 'protocol: acp' >"$DRIVERS/claude-acp.yaml"
+	for program in gemini opencode kilo qwen copilot omp codex-acp claude-agent-acp; do
+		ln -s "$TESTS_DIR/programs/acp-replay" "$TEST_DIR/bin/$program"
+	done
+	cd "$TESTS_DIR/agents/acp-recordings"
+	for file in */*.jsonl; do
+		RECORDING=$PWD/$file errand run -C "$TEST_DIR/work" -a "${file%/*}" --ask --access full \
+			--retries 0 --label "${file%.jsonl}" text >/dev/null
+	done
+	assert_equal "$(errand wait --json | jq -r '[.label, .state, .fault // .result] | join(" ")' |
+		LC_ALL=C sort)" "$(tr -s ' ' <<-END
+			claude-acp/http-401 failed      key
+			claude-acp/http-429 failed      rate_limit
+			claude-acp/length   failed      other
+			claude-acp/no-key   failed      key
+			claude-acp/plain    completed   pong 1
+			claude-acp/too-long interrupted too_long
+			codex-acp/http-401  failed      key
+			codex-acp/http-429  failed      rate_limit
+			codex-acp/length    failed      other
+			codex-acp/no-key    failed      key
+			codex-acp/plain     completed   pong 1
+			codex-acp/too-long  interrupted too_long
+			copilot/http-401    failed      key
+			copilot/http-429    failed      rate_limit
+			copilot/plain       completed   pong 1
+			copilot/too-long    interrupted too_long
+			gemini/http-401     failed      key
+			gemini/http-429     failed      rate_limit
+			gemini/no-key       failed      key
+			gemini/plain        completed   pong 1
+			gemini/too-long     interrupted too_long
+			kilo/http-401       failed      key
+			kilo/http-429       failed      rate_limit
+			kilo/plain          completed   pong 1
+			kilo/too-long       interrupted too_long
+			omp/http-401        failed      key
+			omp/http-429        failed      other
+			omp/plain           completed   pong 1
+			omp/too-long        interrupted too_long
+			opencode/http-401   failed      key
+			opencode/http-429   failed      rate_limit
+			opencode/plain      completed   pong 1
+			opencode/too-long   interrupted too_long
+			qwen/http-401       failed      key
+			qwen/http-429       failed      other
+			qwen/no-key         failed      key
+			qwen/plain          completed   pong 1
+			qwen/too-long       interrupted too_long
+		END
+	)"
+}

@@ -173,22 +173,6 @@ define() {
 	notice '.result == "turn 2"'
 }
 
-@test "the manual's seventh driver works as it is printed" {
-	example() {
-		awk -v n="$1" '/^\.Ed/ { on = 0 } on; /^\.Bd/ { on = ++seen == n }' \
-			"$TESTS_DIR/../man/errand-driver.5"
-	}
-	example 1 >events
-	example 2 >"$DRIVERS/scribe.yaml"
-	printf '#!/bin/sh\necho "$*" >>argv; cat events\n' >../bin/scribe
-	chmod +x ../bin/scribe
-	refused 'scribe writes anywhere' errand run -a scribe text
-	errand run -a scribe --access read text
-	notice '.result == "It leaks." and .progress.tokens == 150 and .progress.tool_calls == 1'
-	errand resume 1 -w
-	assert_equal "$(tail -n 1 argv)" '--json --tools=cat,search --continue=c7'
-}
-
 @test "access is edit by default, and is applied to every attempt" {
 	script='[[ $run != 1.1 ]] || fail 429 busy; answer "$access $tools"'
 	agent "$script"

@@ -3,7 +3,7 @@ program: copilot
 tested: 1.0.102
 protocol: acp
 escape: /
-logins: [~/.copilot, $COPILOT_HOME, ~/.config/gh]
+logins: [~/.copilot, $COPILOT_HOME]
 find:
   hooks: $upward/.github/hooks/*.json
   settings: [$upward/.github/copilot/settings*.json, $upward/.claude/settings*.json]
@@ -70,6 +70,8 @@ events:
     error: $last
 
 faults:
+  - when: {error: "*rejected the prompt as too long*"}
+    fault: too_long
   - when: {error: "*not found on provider*"}
     fault: model
 

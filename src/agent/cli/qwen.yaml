@@ -8,6 +8,7 @@ logins: [~/.qwen/oauth_creds.json, ~/.qwen/mcp-oauth-tokens.json, ~/.qwen/.env,
 protect: [.qwen, .mcp.json, $QWEN_HOME]
 find:
   system: $QWEN_CODE_SYSTEM_SETTINGS_PATH or /etc/qwen-code/settings.json
+  user: $QWEN_HOME/settings.json or ~/.qwen/settings.json
   project: .qwen/settings.json
 
 # In the mode "default" it asks before it writes. What it still asks in "yolo" is the person's rule.
@@ -44,7 +45,7 @@ command:
     args: [--allowed-mcp-server-names=errand-none]
 
   # An "ask" outranks the person's "allow", so errand sees every write. In a folder that it does
-  # not trust, qwen reads none of the project's settings: errand passes their denials on.
+  # not trust, qwen reads none of the project's settings, so errand passes their denials on.
   - unless: {access: full}
     env: {QWEN_CODE_TRUSTED_FOLDERS_PATH: $scratch/trust.json}
     files:
@@ -52,9 +53,16 @@ command:
       settings.json: |
         , "security": {"folderTrust": {"enabled": true}},
           "memory": {"enableManagedAutoMemory": false},
-          "permissions": {"ask": ["Edit", "write_file", "notebook_edit"],
-                          "deny": ${found.project.*.data.permissions.deny.*|list}}
+          "permissions": {"deny": ${found.project.*.data.permissions.deny.*|list}, "ask":
     rules:
+      - when: {access: read}
+        files: {settings.json: "$askable}"}
+      - when: {access: edit}
+        files: {settings.json: '["edit", "write_file", "notebook_edit"]}'}
+      # errand could not tell a request that such a rule causes from one that it should allow.
+      - each: found.*.*.data.permissions.ask.*
+        rules:
+          - args: [--exclude-tools=$item]
       - each: found.project.*.data.tools.exclude.*
         rules:
           - args: [--exclude-tools=$item]
