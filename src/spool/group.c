@@ -72,11 +72,14 @@ static int list_candidates(struct spool *spool, const char *owner, const char *n
 	size_t offset = 0, length;
 	int status = files_read(spool, members_path(owner, name), &text);
 
+	/* A batch joins before it is committed, and its submitter may have died in between. */
+	job_id hidden = counter_peek(spool).uncommitted;
+
 	for (const char *line; (line = line_next(&text, &offset, &length));) {
 		struct range range = { 0 };
 
 		if (line_parse(line, length, range_fields, &range, &arena) == 0 && range.first &&
-		    range.last - range.first < RANGE_LIMIT)
+		    (!hidden || range.first < hidden) && range.last - range.first < RANGE_LIMIT)
 			for (job_id id = range.first; id <= range.last; id++)
 				ids_add(ids, id);
 	}
