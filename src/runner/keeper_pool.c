@@ -17,7 +17,7 @@ enum {
 
 static bool is_spare(const struct pooled_keeper *keeper)
 {
-	return !keeper->busy && keeper->line >= 0;
+	return !keeper->busy && keeper->socket >= 0;
 }
 
 static pid_t fork_keeper(struct keeper_pool *pool, struct spool *spool, job_id id)
@@ -49,10 +49,10 @@ pid_t keeper_pool_assign(struct keeper_pool *pool, struct spool *spool, job_id i
 			continue;
 		/* A keeper that someone has stopped would hold up the job. */
 		kill(keeper->pid, SIGCONT);
-		keeper->busy = write(keeper->line, &id, sizeof(id)) == sizeof(id);
+		keeper->busy = write(keeper->socket, &id, sizeof(id)) == sizeof(id);
 		if (keeper->busy)
 			return keeper->pid;
-		file_close(&keeper->line);
+		file_close(&keeper->socket);
 	}
 	return fork_keeper(pool, spool, id);
 }
@@ -61,8 +61,8 @@ bool keeper_pool_read(struct pooled_keeper *keeper)
 {
 	char byte;
 
-	if (read(keeper->line, &byte, 1) != 1) {
-		file_close(&keeper->line);
+	if (read(keeper->socket, &byte, 1) != 1) {
+		file_close(&keeper->socket);
 		return false;
 	}
 	keeper->busy = false;
@@ -74,7 +74,7 @@ void keeper_pool_trim(struct keeper_pool *pool, size_t spares)
 	for (size_t i = 0, seen = 0; i < pool->count; i++) {
 		if (is_spare(&pool->keepers[i]) && ++seen > spares) {
 			kill(pool->keepers[i].pid, SIGCONT);
-			file_close(&pool->keepers[i].line);
+			file_close(&pool->keepers[i].socket);
 		}
 	}
 }
@@ -83,14 +83,14 @@ void keeper_pool_dismiss(struct keeper_pool *pool)
 {
 	keeper_pool_trim(pool, 0);
 	for (size_t i = 0; i < pool->count; i++)
-		file_close(&pool->keepers[i].line);
+		file_close(&pool->keepers[i].socket);
 }
 
 void keeper_pool_reaped(struct keeper_pool *pool, pid_t pid)
 {
 	for (size_t i = 0; i < pool->count; i++) {
 		if (pool->keepers[i].pid == pid) {
-			file_close(&pool->keepers[i].line);
+			file_close(&pool->keepers[i].socket);
 			pool->keepers[i] = pool->keepers[--pool->count];
 			return;
 		}

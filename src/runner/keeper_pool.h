@@ -12,7 +12,7 @@
 
 struct pooled_keeper {
 	pid_t pid;
-	int line; /* the socket to it (see keeper_serve()); -1 if it is to get no further job */
+	int socket; /* see keeper_serve(); -1 if it is to get no further job */
 	bool busy;
 };
 

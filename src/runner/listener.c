@@ -21,7 +21,7 @@ int listener_open(struct listener *listener)
 	return journal_open(&listener->journal, spool, JOURNAL_END);
 }
 
-static void hear_event(struct listener *listener, const struct journal_entry *entry)
+static void handle_event(struct listener *listener, const struct journal_entry *entry)
 {
 	struct job_table *table = listener->scheduler->table;
 
@@ -54,11 +54,11 @@ static void hear_event(struct listener *listener, const struct journal_entry *en
 	}
 }
 
-static void hear(struct listener *listener, const struct journal_entry *entry)
+static void handle_entry(struct listener *listener, const struct journal_entry *entry)
 {
 	switch (entry->kind) {
 	case JOURNAL_EVENT:
-		hear_event(listener, entry);
+		handle_event(listener, entry);
 		break;
 	case JOURNAL_BATCH:
 		listener->shutdown = false;
@@ -78,7 +78,7 @@ static void hear(struct listener *listener, const struct journal_entry *entry)
 	case JOURNAL_OWNER:
 	case JOURNAL_REROUTE:
 		list_add(&listener->owners, entry->slug ? entry->slug : "");
-		listener->survey = listener->survey || entry->kind == JOURNAL_REROUTE;
+		listener->all = listener->all || entry->kind == JOURNAL_REROUTE;
 		break;
 	case JOURNAL_LIMITS:
 		listener->limits = true;
@@ -87,7 +87,7 @@ static void hear(struct listener *listener, const struct journal_entry *entry)
 		listener->shutdown = true;
 		break;
 	case JOURNAL_GAP:
-		listener->survey = listener->limits = true;
+		listener->all = listener->limits = true;
 		break;
 	default:
 		break;
@@ -123,7 +123,7 @@ static int read_batches(struct listener *listener, struct job_table *table)
 	return 0;
 }
 
-static int survey(struct listener *listener, struct job_table *table)
+static int reload_all(struct listener *listener, struct job_table *table)
 {
 	struct ids ids = { 0 };
 
@@ -142,7 +142,7 @@ static int survey(struct listener *listener, struct job_table *table)
 		scheduler_poke(listener->scheduler, ids.items[i], true);
 	}
 	ids_free(&ids);
-	listener->survey = status < 0;
+	listener->all = status < 0;
 	return status;
 }
 
@@ -164,14 +164,14 @@ msec listener_read(struct listener *listener, msec now)
 	struct journal_entry entry;
 
 	while (journal_next(&listener->journal, table->spool, &entry))
-		hear(listener, &entry);
+		handle_entry(listener, &entry);
 
 	int status = listener->limits ? read_limits(listener, table->spool) : 0;
 
 	if (status == 0 && listener->batches.count)
 		status = read_batches(listener, table);
-	if (status == 0 && listener->survey)
-		status = survey(listener, table);
+	if (status == 0 && listener->all)
+		status = reload_all(listener, table);
 	if (status == 0)
 		status = read_owners(listener, table);
 	if (status == 0)

@@ -14,7 +14,7 @@ struct listener {
 	bool shutdown;
 
 	/* What is yet to be read, since its lock may be held by a process that is stopped. */
-	bool survey; /* every job that is not done with, and every owner */
+	bool all; /* every job that is not done with, and every owner */
 	bool limits;
 	struct list owners; /* slugs */
 	struct ids batches; /* first id, last id, first id... */

@@ -26,7 +26,7 @@ struct finding {
 	bool keep; /* in the job table */
 };
 
-static void await(struct job_table *table, job_id awaited, job_id id)
+static void note_interest(struct job_table *table, job_id awaited, job_id id)
 {
 	index_put(&table->interests, awaited, id, table);
 }
@@ -48,7 +48,7 @@ static int check_dependency(struct job_table *table, struct job *job, size_t pos
 
 	job_free(&other);
 	if (result == DEPENDENCY_PENDING)
-		await(table, id, job->id);
+		note_interest(table, id, job->id);
 	if (result == DEPENDENCY_FAILED) {
 		finding->failure = REASON_DEPENDENCY;
 		finding->error = arena_printf(&job->arena,
@@ -106,7 +106,7 @@ static void check_halt(struct job_table *table, struct job *job, struct finding 
 {
 	if (!job->spec.group.halt || !dependency_applies(job))
 		return;
-	await(table, group_key(job), job->id);
+	note_interest(table, group_key(job), job->id);
 	if (group_has_halted(table->spool, job)) {
 		finding->failure = REASON_HALT;
 		finding->error = GROUP_HALTED;
@@ -206,7 +206,7 @@ static int examine(struct scheduler *scheduler, struct job_entry *entry, struct 
 	/* Before they are looked at, so that a change in an ancestor cannot slip by. */
 	for (size_t i = 0;
 	     i < job->spec.lineage.count && (!job_settled(job) || job_undelivered(job)); i++)
-		await(table, job->spec.lineage.items[i], job->id);
+		note_interest(table, job->spec.lineage.items[i], job->id);
 	job_table_assign(table, entry, job_table_owner(table, lineage_recipient(table->spool, job)),
 			 !job_settled(job));
 	finding->misplaced = record_misplaced(record);

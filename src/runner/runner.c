@@ -136,7 +136,7 @@ static bool has_jobs_to_run(struct runner *runner)
 	       (runner->table.unsettled && !runner->scheduler.limits.paused);
 }
 
-static bool awaits_a_lead(const struct runner *runner)
+static bool has_team_to_watch(const struct runner *runner)
 {
 	for (size_t i = 0; i < runner->table.owner_count; i++)
 		if (runner->table.owners[i]->lead.held || runner->table.owners[i]->review_team)
@@ -149,7 +149,7 @@ static msec leaving_time(struct runner *runner, msec now)
 {
 	bool shutdown = runner->listener.shutdown;
 	bool needed = has_jobs_to_run(runner) ||
-		      (!shutdown && (runner->pushes.pending || awaits_a_lead(runner)));
+		      (!shutdown && (runner->pushes.pending || has_team_to_watch(runner)));
 
 	if (!shutdown)
 		runner->pushes.aborted = false;
@@ -181,7 +181,7 @@ static bool try_to_leave(struct runner *runner)
 	if (!runner_block_submits(spool))
 		return false;
 	if (listener_read(&runner->listener, clock_steady()) != NEVER || has_jobs_to_run(runner) ||
-	    (!runner->listener.shutdown && awaits_a_lead(runner))) {
+	    (!runner->listener.shutdown && has_team_to_watch(runner))) {
 		runner_allow_submits(spool);
 		return false;
 	}
@@ -213,7 +213,7 @@ static void read_keepers(struct scheduler *scheduler, const struct pollfd *fds)
 	for (size_t i = 0; i < scheduler->pool.count; i++) {
 		struct pooled_keeper *keeper = &scheduler->pool.keepers[i];
 
-		if (keeper->line >= 0 && fds++->revents && keeper_pool_read(keeper))
+		if (keeper->socket >= 0 && fds++->revents && keeper_pool_read(keeper))
 			scheduler_finished(scheduler, keeper->pid, 0);
 	}
 }
@@ -224,7 +224,7 @@ static void sleep_until(struct runner *runner, msec deadline)
 	poll_for(runner, runner->signals);
 	poll_for(runner, runner->listener.wakeup.fd);
 	for (size_t i = 0; i < runner->scheduler.pool.count; i++)
-		poll_for(runner, runner->scheduler.pool.keepers[i].line);
+		poll_for(runner, runner->scheduler.pool.keepers[i].socket);
 	for (size_t i = 0; i < runner->scheduler.count; i++)
 		poll_lock_watch(runner, &runner->scheduler.keepers[i].adopted, &deadline);
 	for (size_t i = 0; i < runner->pushes.waiter_count; i++)
@@ -276,7 +276,7 @@ static int get_ready(struct runner *runner)
 	/* The last may have died between renewing a shelf and syncing its name. */
 	if (last_exit == RUNNER_EXIT_NONE && spool_sync_directory(spool, ".") < 0)
 		log_error();
-	runner->listener.survey = last_exit != RUNNER_EXIT_IDLE;
+	runner->listener.all = last_exit != RUNNER_EXIT_IDLE;
 	runner->sentinel = child_start_sentinel(spool);
 	return 0;
 }
@@ -285,7 +285,7 @@ static int get_ready(struct runner *runner)
  * Returns 1 if it is now the runner, and 0 if another is. It gets ready before it ends the
  * election, since commands that see a runner count on it to listen, and to have a sentinel.
  */
-static int take_office(struct runner *runner, const char *path)
+static int become_runner(struct runner *runner, const char *path)
 {
 	struct spool *spool = &runner->spool;
 
@@ -308,7 +308,7 @@ int runner_main(const char *path)
 	log_role("runner %s", path);
 	resources_raise();
 
-	int status = take_office(&the_runner, path);
+	int status = become_runner(&the_runner, path);
 
 	if (status < 0)
 		file_write_all(STDOUT_FILENO, error_message(), strlen(error_message()));

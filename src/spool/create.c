@@ -20,7 +20,7 @@
 #include "spool/owner.h"
 #include "spool/record.h"
 
-static void unmake(struct spool *spool, job_id id)
+static void remove_unfinished(struct spool *spool, job_id id)
 {
 	int saved = errno;
 
@@ -33,7 +33,7 @@ static void unmake(struct spool *spool, job_id id)
 static int undo_batch(struct counter *counter, struct spool *spool)
 {
 	for (job_id id = counter->uncommitted; id < counter->next; id++)
-		unmake(spool, id);
+		remove_unfinished(spool, id);
 	if (spool_sync_directory(spool, record_dir_names[DIR_LIVE]) < 0)
 		return -1;
 	counter->uncommitted = 0;
@@ -41,7 +41,7 @@ static int undo_batch(struct counter *counter, struct spool *spool)
 }
 
 /* Once a boot, this makes up for any writes to the counter that a power cut has lost. */
-static int catch_up(struct counter *counter, const struct spool *spool)
+static int skip_used_ids(struct counter *counter, const struct spool *spool)
 {
 	struct ids ids = { 0 };
 	int status = record_list(spool, DIR_LIVE, DIR_DONE, &ids);
@@ -58,7 +58,7 @@ static enum spool_status lock_counter(struct counter *counter, struct spool *spo
 
 	if (status < 0)
 		return status;
-	if ((!counter->trusted && catch_up(counter, spool) < 0) ||
+	if ((!counter->trusted && skip_used_ids(counter, spool) < 0) ||
 	    (counter->uncommitted && undo_batch(counter, spool) < 0)) {
 		counter_unlock(counter);
 		return -1;
@@ -210,7 +210,7 @@ static int commit_one(struct creation *creation, struct spool *spool, struct cou
 	if (status == 0)
 		status = fill(spool, fd, id, draft, true);
 	if (status < 0)
-		unmake(spool, id);
+		remove_unfinished(spool, id);
 	file_close(&fd);
 	if (status < 0)
 		return -1;
@@ -351,7 +351,7 @@ void create_clear_empty(struct spool *spool, job_id id)
 				   LOCK_EX | LOCK_NB);
 
 	if (fd >= 0 && lseek(fd, 0, SEEK_END) == 0)
-		unmake(spool, id);
+		remove_unfinished(spool, id);
 	file_close(&fd);
 	counter_unlock(&counter);
 }

@@ -141,7 +141,7 @@ msec spool_age(const struct spool *spool, const char *path)
 }
 
 /* A mistyped ERRAND_SPOOL must not turn somebody's directory into a spool. */
-static int check_vacant(const struct spool *spool)
+static int check_unused(const struct spool *spool)
 {
 	struct list names = { 0 };
 	int status = file_list(spool->directory, ".", &names);
@@ -209,7 +209,7 @@ int spool_upgrade(const struct spool *spool)
 }
 
 /* `format` comes last, so a spool that has one is whole. */
-static int furnish(const struct spool *spool)
+static int create_contents(const struct spool *spool)
 {
 	static const char *const empty[] = { "locks", "next", "swept" };
 	int top = spool->directory;
@@ -233,7 +233,7 @@ static int create(const struct spool *spool)
 	int lock = spool_open_locked(spool, ".", O_RDONLY, LOCK_EX), status = lock < 0 ? -1 : 0;
 
 	if (status == 0 && faccessat(spool->directory, "format", F_OK, 0) < 0)
-		status = check_vacant(spool) < 0 ? -1 : furnish(spool);
+		status = check_unused(spool) < 0 ? -1 : create_contents(spool);
 	file_close(&lock);
 	return status;
 }
