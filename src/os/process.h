@@ -1,6 +1,7 @@
 /*
- * Other processes. Every call that only Linux has is in this module. Elsewhere no process can be
- * inspected or watched: trees shrink to process groups, and locks are checked on a timer.
+ * Inspecting, watching and signalling other processes, through Linux's /proc and pidfds. A process
+ * that cannot be seen there, as in another PID namespace, cannot be watched: its locks are then
+ * checked on a timer.
  */
 #ifndef OS_PROCESS_H
 #define OS_PROCESS_H

@@ -87,8 +87,7 @@ static enum membership classify(struct snapshot *snapshot, pid_t pid)
 
 	if (pid == snapshot->sweep->group ||
 	    (snapshot->sweep->leader_seen && pid == snapshot->sweep->leader)) {
-		*membership =
-			MEMBER; /* even before its exec, when it still has its keeper's title */
+		*membership = MEMBER; /* even before its exec, while it has its keeper's title */
 	} else if (above == SPARED) {
 		*membership = SPARED;
 	} else if (above == MEMBER || matches(snapshot->sweep, process)) {

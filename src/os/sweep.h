@@ -15,8 +15,7 @@
 #define SWEEP_JOB_TOKEN "ERRAND_TOKEN"
 #define SWEEP_PUSH_TOKEN "ERRAND_PUSH"
 
-/* A tree's members are the processes that one of the first fields selects, and their descendants.
- */
+/* A tree is what `reaper`, `token` or `leader` selects, and the descendants of that. */
 struct sweep {
 	pid_t reaper;		      /* this process's children, except those a push left */
 	const char *variable, *token; /* processes that started with VARIABLE=TOKEN */

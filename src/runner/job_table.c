@@ -27,7 +27,7 @@ struct owner_state *job_table_owner(struct job_table *table, const char *name)
 
 	struct owner_state *owner_state = xcalloc(1, sizeof(*owner_state));
 
-	/* If it cannot be read now, it is read again when its first job starts. */
+	/* An unreadable owner counts as a team, so it is read again when a job starts. */
 	bool team = owner_load(&owner, table->spool, name) < 0 || owner.team;
 
 	*owner_state = (struct owner_state){ .name = xstrdup(name),

@@ -1,4 +1,4 @@
-/* Turns the journal's news into reviews, pokes and reloads. */
+/* Reads the journal for the runner: asks for reviews of jobs, wakes keepers and reloads limits. */
 #ifndef RUNNER_LISTENER_H
 #define RUNNER_LISTENER_H
 
@@ -13,8 +13,8 @@ struct listener {
 	struct journal_reader journal;
 	bool shutdown;
 
-	/* What is yet to be read, since its lock may be held by a process that is stopped. */
-	bool all; /* every job that is not done with, and every owner */
+	/* What must still be read. A read is put off when another process keeps its lock. */
+	bool all; /* every job in live/ or unread/, and every owner */
 	bool limits;
 	struct list owners; /* slugs */
 	struct ids batches; /* first id, last id, first id... */
@@ -22,7 +22,7 @@ struct listener {
 
 int listener_open(struct listener *listener);
 
-/* Returns NEVER if all has been dealt with, and else when to try again. */
+/* Returns NEVER once everything has been read, and otherwise when to try again. */
 msec listener_read(struct listener *listener, msec now);
 
 #endif

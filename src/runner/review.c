@@ -20,7 +20,7 @@ enum {
 /* A change that the review calls for. It is made afterwards, under the record's write lock. */
 struct finding {
 	struct stop stop;
-	enum job_reason failure; /* of a queued turn */
+	enum job_reason failure; /* why its queued turn fails */
 	const char *error;
 	bool misplaced;
 	bool keep; /* in the job table */
@@ -93,7 +93,7 @@ static int check_dependencies(struct job_table *table, struct job_entry *entry, 
 	return fresh ? 1 : check_dependencies(table, entry, job, finding);
 }
 
-/* Stands for the job's group among the table's interests, where no job's id is negative. */
+/* The key of the job's group among the table's interests. It is negative, unlike any job's id. */
 static job_id group_key(const struct job *job)
 {
 	const char *name = job->spec.group.name;
@@ -203,7 +203,7 @@ static int examine(struct scheduler *scheduler, struct job_entry *entry, struct 
 	struct job_table *table = scheduler->table;
 	struct job *job = &record->job;
 
-	/* Before they are looked at, so that a change in an ancestor cannot slip by. */
+	/* Note the interest in its ancestors before reading them, so that no change is missed. */
 	for (size_t i = 0;
 	     i < job->spec.lineage.count && (!job_settled(job) || job_undelivered(job)); i++)
 		note_interest(table, job->spec.lineage.items[i], job->id);

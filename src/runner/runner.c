@@ -37,7 +37,7 @@ struct runner {
 	struct push_queue pushes;
 	struct listener listener;
 	int signals;
-	int reset_timer; /* rings at `reset_at`, when the next usage limit ends */
+	int reset_timer; /* expires at `reset_at`, when the next usage limit ends */
 	msec reset_at;
 	pid_t sentinel, collector;
 	msec idle_since, collected_at;
@@ -45,10 +45,10 @@ struct runner {
 	size_t fd_count;
 };
 
-/* Its children are forks that never return here, so a leak checker must be able to find it. */
+/* Static, so that a leak checker can still reach it in a forked child, which never frees it. */
 static struct runner the_runner;
 
-/* A file that has become unreadable leaves the settings as they were. */
+/* Reloads the settings if their file has changed. If it cannot be read, the old ones stay. */
 static void refresh_settings(struct runner *runner)
 {
 	const struct stat *was = &runner->settings_file;
@@ -68,7 +68,7 @@ static void refresh_settings(struct runner *runner)
 	}
 	settings_free(&runner->settings);
 	runner->settings = fresh;
-	keeper_pool_dismiss(&runner->scheduler.pool); /* each has a copy of the old ones */
+	keeper_pool_dismiss(&runner->scheduler.pool); /* each keeper has the old settings */
 }
 
 static void reap(struct runner *runner)
@@ -86,7 +86,7 @@ static void reap(struct runner *runner)
 	}
 }
 
-/* It is set before any job is started, so that a limit cannot end unseen between the two. */
+/* Call this before starting jobs. Otherwise a usage limit could end in between, and wake nobody. */
 static void set_reset_timer(struct runner *runner)
 {
 	msec at = usage_limits_next(&runner->scheduler.usage_limits, clock_wall());
@@ -96,7 +96,7 @@ static void set_reset_timer(struct runner *runner)
 	runner->reset_at = at;
 }
 
-/* Does all that is due, and returns when more will be. */
+/* Does everything that is due, and returns when the next thing will be. */
 static msec work(struct runner *runner)
 {
 	struct job_table *table = &runner->table;
@@ -115,7 +115,7 @@ static msec work(struct runner *runner)
 	set_reset_timer(runner);
 	now = clock_steady();
 
-	/* With news unread, a limit could be lower than is known. */
+	/* Start nothing while part of the spool is unread: a limit may have been lowered. */
 	if (next == NEVER)
 		next = scheduler_start(&runner->scheduler, now);
 	keeper_pool_trim(&runner->scheduler.pool, SPARES);
@@ -144,7 +144,7 @@ static bool has_team_to_watch(const struct runner *runner)
 	return false;
 }
 
-/* When it may leave: NEVER while it is needed. */
+/* When the runner may exit, or NEVER while it is needed. */
 static msec leaving_time(struct runner *runner, msec now)
 {
 	bool shutdown = runner->listener.shutdown;
@@ -207,7 +207,7 @@ static void poll_lock_watch(struct runner *runner, const struct lock_watch *watc
 	*deadline = clock_earlier(*deadline, lock_watch_deadline(watch));
 }
 
-/* `fds` are the crew's lines as they were polled, in order. */
+/* `fds` holds the results of polling the keepers' sockets, in the pool's order. */
 static void read_keepers(struct scheduler *scheduler, const struct pollfd *fds)
 {
 	for (size_t i = 0; i < scheduler->pool.count; i++) {
@@ -258,7 +258,7 @@ static int get_ready(struct runner *runner)
 {
 	struct spool *spool = &runner->spool;
 
-	/* A keeper can be poked as soon as it is forked, and so must be born with a handler. */
+	/* A keeper can get LOOP_POKE as soon as it is forked, so it must inherit a handler. */
 	runner->signals = signals_catch((int[]){ SIGCHLD, LOOP_POKE, 0 });
 	process_adopt_orphans();
 	spool->lock_timeout = LOCK_TIMEOUT;
@@ -273,7 +273,7 @@ static int get_ready(struct runner *runner)
 		return -1;
 	enum runner_exit last_exit = runner_clear_exit(spool);
 
-	/* The last may have died between renewing a shelf and syncing its name. */
+	/* The last runner may have died between replacing live/ and syncing its name. */
 	if (last_exit == RUNNER_EXIT_NONE && spool_sync_directory(spool, ".") < 0)
 		log_error();
 	runner->listener.all = last_exit != RUNNER_EXIT_IDLE;
@@ -282,14 +282,15 @@ static int get_ready(struct runner *runner)
 }
 
 /*
- * Returns 1 if it is now the runner, and 0 if another is. It gets ready before it ends the
- * election, since commands that see a runner count on it to listen, and to have a sentinel.
+ * Returns 1 if this process is now the runner, 0 if another is, or -1. It gets ready before it ends
+ * the election, because a command that sees a runner relies on it to read the journal and to have a
+ * sentinel.
  */
 static int become_runner(struct runner *runner, const char *path)
 {
 	struct spool *spool = &runner->spool;
 
-	/* Whoever started it has just read the settings; a mistake made since is only logged. */
+	/* Our starter has just checked the settings, so an error made since is only logged. */
 	if (settings_load(&runner->settings) < 0)
 		log_error();
 	if (spool_reopen(spool, path, &runner->settings) < 0)

@@ -2,7 +2,7 @@
 #ifndef RUNNER_RUNNER_H
 #define RUNNER_RUNNER_H
 
-/* Its whole life, as spool/runner_start.h describes the start of it. Returns the exit status. */
+/* Runs the runner, which starts as spool/runner_start.h describes. Returns its exit status. */
 int runner_main(const char *path);
 
 #endif

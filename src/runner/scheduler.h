@@ -18,9 +18,9 @@ struct ready_queue {
 };
 
 struct keeper_process {
-	pid_t child;		   /* or 0, if an earlier runner started it */
-	struct lock_watch adopted; /* in which case */
-	bool may_lend;
+	pid_t child;		   /* 0 if an earlier runner started it */
+	struct lock_watch adopted; /* watches a keeper that is not our child */
+	bool may_lend; /* its job has been in `errand wait`, and may be lending its slot */
 };
 
 struct scheduler {
@@ -32,7 +32,7 @@ struct scheduler {
 
 	struct keeper_pool pool;
 
-	/* Side by side. A slot is a keeper that has a job. */
+	/* Two parallel arrays, with an item for each keeper that has a job. */
 	struct slot_user *running;
 	struct keeper_process *keepers;
 	size_t count;
@@ -50,13 +50,13 @@ bool scheduler_is_kept(struct scheduler *scheduler, const struct job *job);
 /* Starts a keeper for a running job that has none, whatever the limits. */
 void scheduler_recover(struct scheduler *scheduler, const struct job *job);
 
-/* Tells the job's keeper to look at the spool. Returns false if it has none. */
+/* Tells the job's keeper to read the record again. Returns false if the job has no keeper. */
 bool scheduler_poke(struct scheduler *scheduler, job_id id, bool may_lend);
 
-/* Takes note that a child has exited or finished its job, and returns false if it had none. */
+/* Call when a child has exited or finished its job. Returns false if it was keeping no job. */
 bool scheduler_finished(struct scheduler *scheduler, pid_t pid, int status);
 
-/* Notices adopted keepers that have gone. Call it before reviews, for it asks for some. */
+/* Forgets adopted keepers that have ended. It asks for reviews, so call it before doing them. */
 void scheduler_check_adopted(struct scheduler *scheduler);
 
 /* Starts what can start, and returns when to try again if nothing else happens. */

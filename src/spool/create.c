@@ -40,7 +40,7 @@ static int undo_batch(struct counter *counter, struct spool *spool)
 	return counter_write(counter, spool, true);
 }
 
-/* Once a boot, this makes up for any writes to the counter that a power cut has lost. */
+/* A power cut may have lost writes to the counter, so move it past every record after a boot. */
 static int skip_used_ids(struct counter *counter, const struct spool *spool)
 {
 	struct ids ids = { 0 };
@@ -66,13 +66,13 @@ static enum spool_status lock_counter(struct counter *counter, struct spool *spo
 	return 0;
 }
 
-/* Returns the job that the owner has started with that key, or 0; or -1. */
+/* Returns the job that the owner has started with that key, 0 if there is none, or -1. */
 static job_id find_key(struct spool *spool, const char *owner, const char *key)
 {
 	job_id id = key ? owner_find_link(spool, owner, LINK_KEY, key) : 0;
 	struct record record;
 
-	/* The link is made first, so it may lead to nothing, or to a later job with that id. */
+	/* A link is made before its job. After a crash it may lead to no job, or to another one. */
 	enum spool_status opened =
 		id ? record_open(&record, spool, id, RECORD_READ) : SPOOL_MISSING;
 
@@ -81,7 +81,7 @@ static job_id find_key(struct spool *spool, const char *owner, const char *key)
 	if (!text_equal(record.job.spec.key, key) || !text_equal(record.job.spec.owner, owner))
 		id = 0;
 
-	/* Its submitter may have died before it could sync, and now its id is to be printed. */
+	/* This id will be printed, and its first submitter may have died before the sync. */
 	if (id && record.dir == DIR_LIVE &&
 	    (spool_sync(spool, record.fd, record_path(DIR_LIVE, id).text) < 0 ||
 	     spool_sync_directory(spool, record_dir_names[DIR_LIVE]) < 0))
@@ -109,7 +109,7 @@ static int write_files(struct spool *spool, job_id id, const struct draft *draft
 	return any && sync ? files_commit(spool, id) : 0;
 }
 
-/* Returns where the line that queues it begins. */
+/* Adds the lines that begin a record. Returns the offset of the `queued` line. */
 static int64_t first_lines(struct buffer *lines, const struct draft *draft, msec at)
 {
 	format_event(lines, &(struct event){ .type = EVENT_JOB, .at = at, .spec = draft->spec });
@@ -125,7 +125,7 @@ static int64_t first_lines(struct buffer *lines, const struct draft *draft, msec
 	return offset;
 }
 
-/* A job that is `alone` is announced and synced by itself; those of a batch, all at once. */
+/* Writes a job. If it is `alone`, also announces and syncs it; a batch does that once for all. */
 static int fill(struct spool *spool, int fd, job_id id, const struct draft *draft, bool alone)
 {
 	struct spool_path path = record_path(DIR_LIVE, id);
@@ -148,7 +148,7 @@ static int fill(struct spool *spool, int fd, job_id id, const struct draft *draf
 	return spool_sync_directory(spool, record_dir_names[DIR_LIVE]);
 }
 
-/* Returns the new record, empty and locked. */
+/* Returns a descriptor of the new record, which is empty and locked. */
 static int begin(struct spool *spool, job_id id, const struct draft *draft, bool hold, bool sync)
 {
 	const struct job_spec *spec = &draft->spec;
@@ -161,7 +161,7 @@ static int begin(struct spool *spool, job_id id, const struct draft *draft, bool
 				 LOCK_EX);
 }
 
-/* Returns 1 if the draft's key stands for an earlier job, else 0; or -1. */
+/* Returns 1 if the draft's key names an earlier job, 0 if it does not, or -1. */
 static int reuse(struct creation *creation, struct spool *spool, const struct draft *draft)
 {
 	job_id id = find_key(spool, draft->spec.owner, draft->spec.key);
@@ -216,7 +216,7 @@ static int commit_one(struct creation *creation, struct spool *spool, struct cou
 		return -1;
 	ids_add(&creation->ids, id);
 
-	/* The job exists, whatever becomes of these: a name is also sought among records. */
+	/* The job exists even if these fail: a name with no link is looked for in the records. */
 	if (spec->name)
 		owner_set_link(spool, spec->owner, LINK_NAME, spec->name, id, true);
 	if (!spec->quiescent)
@@ -290,7 +290,7 @@ int create_jobs(struct creation *creation, struct spool *spool)
 	if (creation->count == 0)
 		return 0;
 
-	/* Suspended with the counter locked, it would hold up every other submitter. */
+	/* Put off Ctrl-Z, which with the counter locked would block every other submitter. */
 	sigemptyset(&suspend);
 	sigaddset(&suspend, SIGTSTP);
 	sigprocmask(SIG_BLOCK, &suspend, &before);
@@ -343,7 +343,7 @@ void create_clear_empty(struct spool *spool, job_id id)
 {
 	struct counter counter;
 
-	/* A record is made and locked within one hold of the counter. */
+	/* A submitter creates and locks its record under this lock, so an unlocked one is dead. */
 	if (lock_counter(&counter, spool) < 0)
 		return;
 

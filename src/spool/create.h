@@ -17,14 +17,14 @@ struct draft {
 struct creation {
 	size_t count;
 
-	/* Gives each draft, once and in order. It need last only until the next is asked for. */
+	/* Called once for each draft, in order. The result must stay valid until the next call. */
 	const struct draft *(*draft)(void *context, size_t index);
 	void *context;
 
-	bool hold;	/* take LOCK_HOLD on each before it can settle */
+	bool hold;	/* hold back each job's push, from before it can settle */
 	bool own_group; /* the jobs make a group, which is named by the first of their ids */
 
-	struct ids ids; /* set, in the drafts' order */
+	struct ids ids; /* the result, in the drafts' order */
 	size_t known;	/* how many of those are earlier jobs with the same owner and key */
 
 	/* For create_jobs() itself. */
@@ -38,7 +38,7 @@ int create_job(struct spool *spool, const struct draft *draft, job_id *id);
 /* Waits for a batch in progress, and undoes one whose writer died. */
 enum spool_status create_await_batch(struct spool *spool);
 
-/* Makes sure that no id given so far is given again. Due before any record is removed. */
+/* Call this before removing a record, or a power cut could let its id be given again. */
 int create_sync_counter(struct spool *spool);
 
 /* Removes the record if it is an empty one that a dead submitter left. */

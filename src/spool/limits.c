@@ -40,7 +40,7 @@ static int read_limits(struct limits *limits, const struct spool *spool)
 	return status;
 }
 
-/* Returns the lock, which is that of the spool's directory. */
+/* The limits are guarded by flock() on the spool's directory. Returns the locked descriptor. */
 static int lock_and_read(struct limits *limits, const struct spool *spool, int operation)
 {
 	int lock = spool_open_locked(spool, ".", O_RDONLY, operation);
@@ -67,7 +67,7 @@ void limits_free(struct limits *limits)
 	*limits = (struct limits){ .settings = limits->settings };
 }
 
-/* Writes them back, less the one named as `change` is, and then that one. */
+/* Writes the limits back with `change` applied, then frees them and closes the lock. */
 static int save(struct spool *spool, int lock, struct limits *limits, struct named_limit change)
 {
 	struct buffer lines = { 0 };

@@ -5,7 +5,7 @@
 #include "job/slots.h"
 #include "spool/spool.h"
 
-/* Even on failure this leaves limits that can be used and freed. */
+/* Even after a failure, `limits` can be used and must be freed. */
 int limits_load(struct limits *limits, const struct spool *spool);
 void limits_free(struct limits *limits);
 

@@ -58,7 +58,7 @@ int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit)
 	return spool_link(spool, EXIT_MARK, exit_target(last_exit).text);
 }
 
-/* By the variables that agent CLIs set for the commands that they confine. */
+/* Agent CLIs set these variables for the commands that they confine. */
 bool runner_caller_is_sandboxed(void)
 {
 	return getenv(SANDBOX_VARIABLE) || getenv("CODEX_SANDBOX") ||
@@ -75,7 +75,7 @@ int runner_check_sandbox(void)
 	return 0;
 }
 
-/* With a token in it, the runner would be taken for part of the job that happened to start it. */
+/* Leaves out errand's variables: with a job's token, the runner would pass for part of that job. */
 static void runners_environment(const struct spool *spool, struct list *environment)
 {
 	for (char **entry = environ; *entry; entry++)
@@ -128,7 +128,7 @@ static int start(const struct spool *spool)
 	return status < 0 ? error_wrap("cannot start the runner") : 0;
 }
 
-/* Whether there is a runner that knows all that this program can write in a record. */
+/* Whether there is a runner that understands everything that this program can write in a record. */
 static bool has_current_runner(const struct spool *spool)
 {
 	struct ids formats = { 0 };
@@ -192,7 +192,7 @@ void runner_release(struct spool *spool)
 
 int runner_recover(struct spool *spool)
 {
-	/* After a long rest there may be records to collect and keys to erase. */
+	/* After a day with no runner, start one to remove old records and saved keys. */
 	if (lock_held(spool, LOCK_RUNNER, 0, NULL) ||
 	    (read_exit(spool) != RUNNER_EXIT_NONE && spool_age(spool, EXIT_MARK) < DAY))
 		return 0;

@@ -1,4 +1,4 @@
-/* Seeing to it that the spool has one runner whenever it needs one. */
+/* Making sure that the spool has exactly one runner whenever it needs one. */
 #ifndef SPOOL_RUNNER_START_H
 #define SPOOL_RUNNER_START_H
 
@@ -51,7 +51,7 @@ int runner_check_file_limit(void);
 /* Fails if there is a runner that the caller cannot wake, as when two hosts share the spool. */
 int runner_check_reachable(const struct spool *spool);
 
-/* The rest is for the runner and its sentinel. */
+/* What follows is for the runner and its sentinel. */
 
 /*
  * Runners that start together take turns. runner_begin_election() returns 1 if the caller is to be
@@ -71,10 +71,10 @@ void runner_allow_submits(const struct spool *spool);
 enum runner_exit {
 	RUNNER_EXIT_NONE,   /* it died, or is still here */
 	RUNNER_EXIT_IDLE,   /* with nothing to do */
-	RUNNER_EXIT_STOPPED /* with jobs paused, or told to go with pushes still pending */
+	RUNNER_EXIT_STOPPED /* with jobs paused, or shut down with pushes still pending */
 };
 
-/* A runner clears the mark as it arrives, learning what it was, and sets it as it leaves. */
+/* A runner clears the mark when it starts, which returns the old one, and sets it when it exits. */
 enum runner_exit runner_clear_exit(const struct spool *spool);
 int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit);
 

@@ -62,7 +62,7 @@ static void interrupt(int signal)
 	(void)signal;
 }
 
-/* The timer repeats, in case it first rings before flock() has begun. */
+/* The timer repeats, in case it first expires before flock() has begun. */
 static int flock_within(int fd, int operation, msec lock_timeout)
 {
 	struct timeval period = { lock_timeout / SECOND, lock_timeout % SECOND * 1000 };
@@ -208,7 +208,7 @@ int spool_upgrade(const struct spool *spool)
 	return format < SPOOL_FORMAT ? write_format(spool) : 0;
 }
 
-/* `format` comes last, so a spool that has one is whole. */
+/* The file `format` is written last, so a spool that has it is complete. */
 static int create_contents(const struct spool *spool)
 {
 	static const char *const empty[] = { "locks", "next", "swept" };

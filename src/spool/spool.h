@@ -23,18 +23,16 @@ struct spool {
 	int journal;	/* opened when first needed */
 	int unwritable; /* the errno, if it can only be read */
 
-	/* How long to wait for a lock whose holder may be stopped, before SPOOL_BUSY; 0 is for
-	 * ever. */
+	/* How long to wait for a file's lock before failing with SPOOL_BUSY; 0 is no limit. */
 	msec lock_timeout;
 
-	/* The runner looks when this process has finished, and need not be woken before. */
+	/* This is a keeper. The runner reads the journal when it finishes, so need not be woken. */
 	bool runners_child;
 
-	/* It must finish its work after an upgrade, so it skips lines that it is too old to read.
-	 */
+	/* This process must finish its work after an upgrade, so it skips newer lines. */
 	bool skips_newer_lines;
 
-	int last_dir; /* where a record was last found, and the next is first looked for */
+	int last_dir; /* where the last record was found; the next search starts there */
 };
 
 /* What came of reading something in the spool. Every failure is negative, and sets the error. */
@@ -47,13 +45,13 @@ enum spool_status {
 	SPOOL_NEWER = -5 /* a later release wrote it, after this process had opened the spool */
 };
 
-/* Whether reading it again would be no use. */
+/* Whether the failure is permanent, so that trying again is no use. */
 static inline bool spool_is_lost(enum spool_status status)
 {
 	return status == SPOOL_MISSING || status == SPOOL_DAMAGED;
 }
 
-/* A path within the spool. None holds more of a user's text than a bounded, tamed name. */
+/* A path within the spool. It always fits: a user's text appears only as a short, escaped name. */
 struct spool_path {
 	char text[192];
 };
@@ -63,10 +61,10 @@ struct spool_path spool_path_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Opens $ERRAND_SPOOL or the default, making it if need be. The settings must outlive it. */
 int spool_open(struct spool *spool, const struct settings *settings);
 
-/* Whether spool_open() would find one, and so make nothing. */
+/* Whether there is a spool already, so that spool_open() would create nothing. */
 bool spool_exists(void);
 
-/* Opens one that exists. */
+/* Opens the spool at `path`, which must exist. */
 int spool_reopen(struct spool *spool, const char *path, const struct settings *settings);
 void spool_close(struct spool *spool);
 
@@ -79,10 +77,10 @@ int spool_upgrade(const struct spool *spool);
 /* In a forked child: closes every descriptor from 3 up but the spool's own, and `keep`. */
 void spool_after_fork(struct spool *spool, int keep);
 
-/* Fails if it has been deleted, or can only be read. */
+/* Fails if the spool has been deleted, or is read-only. */
 int spool_check(const struct spool *spool);
 
-/* error_system(), naming the place in full. */
+/* Like error_system(), with the message "cannot ACTION SPOOL/PATH". */
 int spool_fail(const struct spool *spool, const char *action, const char *path);
 
 /* These do nothing with `sync = no`. */
@@ -95,11 +93,13 @@ enum spool_status spool_flock(const struct spool *spool, int fd, int operation, 
 /* Opens and locks a file or directory. Returns the descriptor, or an enum spool_status. */
 int spool_open_locked(const struct spool *spool, const char *path, int flags, int operation);
 
-/* Makes or replaces a symbolic link in one step; and reads one, or gives "". */
+/* Makes or replaces a symbolic link in one step. */
 int spool_link(const struct spool *spool, const char *path, const char *target);
+
+/* The link's target, or "" if there is no such link. */
 struct spool_path spool_read_link(const struct spool *spool, const char *path);
 
-/* How long ago it was modified, or NEVER. A time in the future counts as far off too. */
+/* How far the file's modification time is from now, in either direction; NEVER if it is missing. */
 msec spool_age(const struct spool *spool, const char *path);
 
 /* Fails if the spool's disk has no room for one more block. It leaves no file behind. */
