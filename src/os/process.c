@@ -3,18 +3,15 @@
 #include <bsd/unistd.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#ifdef __linux__
-#include <limits.h>
 #include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#endif
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -230,8 +227,6 @@ void process_close_all(const int *keep, size_t count)
 	}
 }
 
-#ifdef __linux__
-
 int process_open(pid_t pid)
 {
 	return (int)syscall(SYS_pidfd_open, pid, 0);
@@ -288,49 +283,3 @@ int process_sync_all(int fd)
 {
 	return syncfs(fd);
 }
-
-#else
-
-int process_open(pid_t pid)
-{
-	(void)pid;
-	return -1;
-}
-
-int process_watch_directory(const char *path)
-{
-	(void)path;
-	return -1;
-}
-
-void process_signal_open(int fd, int signal)
-{
-	(void)fd;
-	(void)signal;
-}
-
-void process_adopt_orphans(void)
-{
-}
-
-const char *process_self(void)
-{
-	return "errand";
-}
-
-void process_set_name(const char *name)
-{
-	(void)name;
-}
-
-void process_block_abstract_sockets(void)
-{
-}
-
-int process_sync_all(int fd)
-{
-	sync();
-	return fsync(fd);
-}
-
-#endif
