@@ -201,10 +201,12 @@ static int commit_one(struct creation *creation, struct spool *spool, struct cou
 		return known < 0 ? -1 : 0;
 
 	job_id id = counter->next++;
-	int fd = join_group(spool, spec, id, id) < 0
+
+	/* The id is used up first, or a record left by a kill would be in the next job's way. */
+	int fd = counter_write(counter, spool, false) < 0 || join_group(spool, spec, id, id) < 0
 			 ? -1
 			 : begin(spool, id, draft, creation->hold, true);
-	int status = fd < 0 ? -1 : counter_write(counter, spool, false);
+	int status = fd < 0 ? -1 : 0;
 
 	counter_unlock(counter);
 	if (status == 0)
