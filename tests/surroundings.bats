@@ -94,6 +94,15 @@ SELF='nice; ionice; chrt -p $$ | grep -o "SCHED_.*"; grep Cpus_allowed_list /pro
 	says 'another network'
 }
 
+@test "a further turn is told of the runner too, and does not run on other files" {
+	make_two_directories
+	errand run -w -C here -p one -- cat file
+	with_other_files errand run -- gate stay
+	run -126 --separate-stderr errand resume -w 1 two
+	assert_output ''
+	assert_regex "$stderr" 'other mounts.*other files at'
+}
+
 @test "a runner in a container says that jobs end with it" {
 	needs_namespaces
 	local isolate=(unshare --pid --fork --mount-proc --kill-child)
@@ -174,7 +183,7 @@ SELF='nice; ionice; chrt -p $$ | grep -o "SCHED_.*"; grep Cpus_allowed_list /pro
 
 @test "no runner starts under a limit on file size that would stop it" {
 	refused 'files are limited to 32.*raise ulimit -f' unprivileged prlimit --fsize=32768 errand run -- true
-	PATH=$TEST_DIR/bin:/usr/bin run -1 unprivileged prlimit --fsize=32768 env PATH="$TEST_DIR/bin" \
+	run -1 unprivileged prlimit --fsize=32768 env PATH="$TEST_DIR/bin" \
 		"$BUILD_DIR/errand" doctor
 	assert_line --regexp '^queue +broken .*ulimit -f'
 	errand run -w -- true
