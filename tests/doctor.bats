@@ -39,6 +39,12 @@ finding() {
 	finding cli pi '.status == "warning" and .version == null'
 }
 
+@test "a full stop after a version is no part of it" {
+	cli codex 'echo Some CLI 99.1.0.'
+	run -0 doctor --json
+	finding cli codex '.version == "99.1.0"'
+}
+
 @test "a CLI that fails or hangs is broken" {
 	cli gemini 'echo "node: not found" >&2; exit 127'
 	run -1 doctor --json

@@ -261,8 +261,13 @@ static char *find_version(const char *text)
 	while ((text = strpbrk(text, DIGITS))) {
 		const char *end = text + strspn(text, DIGITS);
 
-		if (*end == '.' && isdigit((unsigned char)end[1]))
-			return xstrndup(text, strcspn(text, " \t\r\n,()\033"));
+		if (*end == '.' && isdigit((unsigned char)end[1])) {
+			size_t length = strcspn(text, " \t\r\n,()\033");
+
+			while (text[length - 1] == '.') /* the end of a sentence */
+				length--;
+			return xstrndup(text, length);
+		}
 		text = end;
 	}
 	return NULL;
