@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Shortages, and processes of errand's that cannot go on. There is always a way out, and doctor
 # says what is wrong.
+# shellcheck disable=SC2154 # the helpers set them
 
 load helper
 
@@ -31,7 +32,7 @@ limit_runner() {
 }
 
 needs_address_limit() {
-	ASAN_OPTIONS='' prlimit --as=150000000 errand --version >/dev/null 2>&1 ||
+	ASAN_OPTIONS='' prlimit --as=153600000 errand --version >/dev/null 2>&1 ||
 		skip 'a sanitizer needs more address space'
 }
 
@@ -74,10 +75,15 @@ needs_address_limit() {
 
 @test "a job fails, and says why, if its output takes more memory than its keeper has" {
 	needs_address_limit
-	printf '#!/bin/sh\nprintf "{\\"type\\":\\""; head -c 100000000 /dev/zero | tr "\\0" x; exec sleep 600\n' \
-		>"$TEST_DIR/bin/claude"
+	cat >"$TEST_DIR/bin/claude" <<-'END'
+		#!/bin/sh
+		printf '{"type":"result","result":"'
+		head -c 100000000 /dev/zero | tr '\0' x
+		echo '"}'
+		exec sleep 600
+	END
 	chmod +x "$TEST_DIR/bin/claude"
-	run prlimit --as=100000000 errand run -w -a claude --access full hello
+	run prlimit --as=153600000 errand run -w -a claude --access full hello
 	assert_failure
 	assert_job 1 '.reason == "lost" and (.error | test("ran out of memory")) and (.attempts | length) == 1'
 	errand rm 1

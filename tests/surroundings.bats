@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Jobs whose submitter and runner differ: in mounts, namespaces, priority, limits or settings.
+# shellcheck disable=SC2016,SC2154 # the jobs expand them; run sets them
 
 load helper
 
