@@ -39,14 +39,20 @@ kill_tree() {
 	await dead "$1"
 }
 
-# check_wake CLI [OPTION...]: is woken, and quitting cancels what still runs.
+# check_wake CLI: a result wakes it, so does a question, and quitting cancels what still runs.
 check_wake() {
 	use "$1"
-	open_tui "$@"
-	tui_runs 'errand run -- gate one mark one; errand run -- gate two mark two; errand run -- gate never'
+	mkdir -p ~/.config/errand/drivers
+	cp "$TESTS_DIR/drivers/acp.yaml" ~/.config/errand/drivers
+	printf '%s\n' 'gate ask' 'write MARK:asked' >prompt
+	open_tui "$1"
+	tui_runs 'errand run -- gate one mark one; errand run -- gate two mark two
+		errand run -a acp --ask --access read --label asker - <prompt'
 	end_job 1 one
 	end_job 2 two
 	assert_heard_once one
+	open_gate ask
+	await has_heard asked
 	type_in /quit
 	await_state 3 cancelled
 }
