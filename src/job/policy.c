@@ -155,7 +155,7 @@ static bool plan_check(const struct job *job, struct ending *ending)
 {
 	if (job->plan.fingerprint && text_equal(job->plan.fingerprint, ending->fingerprint)) {
 		ending->outcome.reason = REASON_CHECK;
-		ending->outcome.error = "its check failed, and the agent then changed no file";
+		ending->outcome.error = "the agent changed no file after the failed check";
 		return false;
 	}
 	ending->plan.kind = ATTEMPT_CHECK;

@@ -87,14 +87,14 @@ static void check_loop(struct monitor *monitor, const struct stream_event *end)
 				     end->name, monitor->watchdog.repeats);
 }
 
-/* A CLI that sleeps through a limit holds a slot, and keeps its job from falling back. */
-static void stop_for_limit(struct monitor *monitor)
+/* A CLI that goes on retrying holds a slot, and keeps its job from falling back. */
+static void stop_retrying(struct monitor *monitor)
 {
 	const char *error;
 
 	if (monitor->stop_reason != REASON_NONE)
 		return;
-	monitor->fault = stream_wait_fault(monitor->stream, &error);
+	monitor->fault = stream_retry_fault(monitor->stream, &error);
 	monitor_request_stop(monitor, REASON_AGENT, "%s", error);
 	monitor->final = false;
 }
@@ -246,8 +246,8 @@ void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length)
 	check_budget(monitor);
 	if (state->waits != waited && monitor->stop_reason == REASON_NONE)
 		monitor->wakes_at = state->waits ? clock_wall() + state->waits : 0;
-	if (state->waits > LONGEST_SLEEP)
-		stop_for_limit(monitor);
+	if (state->hopeless || state->waits > LONGEST_SLEEP)
+		stop_retrying(monitor);
 }
 
 /* What an agent's CLI says there is mostly that it is retrying. */
@@ -287,7 +287,7 @@ msec monitor_check(struct monitor *monitor, bool paused)
 		monitor_request_stop(monitor, REASON_TIMEOUT, "it went past --timeout %s",
 				     units_duration(monitor->spec->timeout).text);
 	if (tier >= TIER_RETRY && monitor->wakes_at > clock_wall() + LONGEST_BACKOFF)
-		stop_for_limit(monitor);
+		stop_retrying(monitor);
 	if (tier >= TIER_RETRY && monitor->stop_reason == REASON_NONE) {
 		monitor_request_stop(monitor, REASON_STALLED, "no progress for %s%s",
 				     units_duration(monitor->now - watchdog->since).text,

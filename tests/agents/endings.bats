@@ -105,9 +105,9 @@ repeat() {
 		exec "$(command -v opencode)" "\$@"
 	END
 	chmod +x "$TEST_DIR/bin/opencode"
-	each opencode --stall 6s --retries 0 'MOCK:drip=10 job 1'
-	each opencode --stall 6s --retries 0 'MOCK:think=10 job 2'
-	all_end '.state == "completed"'
+	each opencode --stall 6s 'MOCK:drip=10 job 1'
+	each opencode --stall 6s 'MOCK:think=10 job 2'
+	all_end '.state == "completed" and all(.attempts[]; .reason != "stalled")'
 }
 
 @test "a limit that the provider dates is a limit with its time, on every CLI" {
@@ -125,6 +125,12 @@ repeat() {
 	all_end ".state == \"failed\" and (.fault | IN(\"quota\", \"rate_limit\")) and
 		(.attempts | length) == 1 and
 		(.resets_at // \"1970-01-01T00:00:00.0\" | sub(\"[.].*\"; \"Z\") | fromdate - $ends_at | . > -2 and . < 62)"
+}
+
+@test "claude is not left to try a bad key ten times" {
+	ANTHROPIC_API_KEY=revoked each claude MOCK:plain
+	all_end '(.attempts | map(.fault)) == ["key"] and (.error | test("check its key"))'
+	assert_json_lines "$(<"$MOCK_LOG")" 'length <= 5'
 }
 
 @test "after a 401, resume takes the caller's new key" {

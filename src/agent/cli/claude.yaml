@@ -1,6 +1,8 @@
 # Claude Code. The format is described in errand-driver(5).
 program: claude
 tested: 2.1.358
+# The first with --project-config-root.
+oldest: 2.1.275
 live: yes
 escape: /
 ask: {protocol: claude-control}
@@ -278,6 +280,9 @@ events:
           - when: usage_limit
             warning: usage limit reached
             resets_at: $usage_limit.resets_at
+          # It would try a bad key for three minutes. Its first retries may renew a token.
+          - when: {error: authentication_failed, attempt: 3}
+            give_up: claude failed to authenticate (status $error_status); check its key or login
       - when: {subtype: permission_denied}
         denied: $tool_name
 

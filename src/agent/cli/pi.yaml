@@ -1,6 +1,8 @@
 # pi. The format is described in errand-driver(5).
 program: pi
 tested: 1.10.0
+# The first in which --tools takes +NAME.
+oldest: 1.1.0
 live: yes
 # Given TERM during a tool, it saves a waiting message without saying that it took it.
 abrupt: yes

@@ -76,12 +76,18 @@ static int64_t amount_of(const struct argument *argument, json_object *event, in
 	return amount < 0 || amount > AMOUNT_LIMIT ? UNKNOWN : (int64_t)(amount + 0.5);
 }
 
+static void end_retrying(struct stream *stream)
+{
+	stream->state.waits = 0;
+	stream->state.hopeless = false;
+}
+
 /* The CLI goes on, so an ending that it reported earlier no longer holds. */
 static void clear_ending(struct stream *stream)
 {
 	stream->finished = stream->failed = stream->state.cut = false;
 	stream->fault = FAULT_NONE;
-	stream->state.waits = 0;
+	end_retrying(stream);
 	list_free(&stream->details);
 }
 
@@ -102,7 +108,8 @@ static void note_content(struct stream *stream)
 		buffer_truncate(&stream->error, 0);
 		buffer_truncate(&stream->warning, 0);
 		stream->status = 0;
-		stream->state.waits = stream->state.resets_at = 0;
+		stream->state.resets_at = 0;
+		end_retrying(stream);
 	}
 }
 
@@ -548,6 +555,12 @@ VERB(waits)
 	stream->state.waits = time_of(argument, event, 1);
 }
 
+VERB(give_up)
+{
+	act_warning(stream, argument, event);
+	stream->state.hopeless = true;
+}
+
 VERB(fault)
 {
 	stream->failed = true;
@@ -574,7 +587,7 @@ VERB(final)
 	if (!stream->failed && !stream->driver->traits.live)
 		take(stream);
 	stream->finished = true;
-	stream->state.waits = 0;
+	end_retrying(stream);
 
 	/* A run with no words may end on a call that never returns, which is then its answer. */
 	if (stream->state.open_tools && !stream->state.answer.length)
@@ -634,6 +647,7 @@ static const struct verb verbs[] = {
 	{ "detail", act_detail, OPERAND_TEXT, { 0 } },
 	{ "resets_at", act_resets_at, OPERAND_SUM, { 0 } },
 	{ "waits", act_waits, OPERAND_SUM, { 0 } },
+	{ "give_up", act_give_up, OPERAND_TEXT, { 0 } },
 	{ "fault", act_fault, OPERAND_WORD, { fault_names, FAULT_COUNT } },
 	{ "final", act_final, OPERAND_SWITCH, { 0 } },
 	{ "skip", act_skip, OPERAND_SWITCH, { 0 } },

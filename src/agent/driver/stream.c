@@ -176,20 +176,23 @@ enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr
 	return stream->fault ? stream->fault : fault;
 }
 
-enum fault stream_wait_fault(struct stream *stream, const char **error)
+enum fault stream_retry_fault(struct stream *stream, const char **error)
 {
 	const struct symptoms symptoms = { .error = buffer_text(&stream->warning),
 					   .details = list_view(&stream->details) };
 
 	buffer_free(&stream->fault_text);
-	buffer_printf(&stream->fault_text,
-		      "%s was told to wait for %s: ", driver_traits(stream->driver)->name,
-		      units_duration(stream->state.waits).text);
+	if (!stream->state.hopeless)
+		buffer_printf(&stream->fault_text,
+			      "%s was told to wait for %s: ", driver_traits(stream->driver)->name,
+			      units_duration(stream->state.waits).text);
 
 	enum fault fault = diagnosis_find(stream->driver, &symptoms, &stream->fault_text);
 
 	*error = stream->fault_text.data;
-	return fault == FAULT_QUOTA ? FAULT_QUOTA : FAULT_RATE_LIMIT;
+
+	/* Whatever its words, a provider that names a time to come back is imposing a limit. */
+	return stream->state.hopeless || fault == FAULT_QUOTA ? fault : FAULT_RATE_LIMIT;
 }
 
 msec stream_resets_at(const struct stream *stream, msec now, const char *zone)

@@ -55,6 +55,7 @@ struct stream_state {
 	const char *structured; /* JSON text that the CLI gave apart from the reply, or NULL */
 	msec resets_at; /* when its events say that a usage limit ends, on the wall clock; or 0 */
 	msec waits;	/* how long the CLI has said that it sleeps before it tries again; or 0 */
+	bool hopeless;	/* the CLI goes on retrying what its driver knows cannot succeed */
 	bool started;	/* the model was heard from */
 	bool cut;	/* the reply stopped at the output limit */
 	struct list denied; /* names of the tools that were refused, each once */
@@ -91,8 +92,8 @@ const struct stream_state *stream_state(const struct stream *stream);
 enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr_tail,
 			const char **error);
 
-/* The same for a run that is given up while state.waits is set. The fault is a limit. */
-enum fault stream_wait_fault(struct stream *stream, const char **error);
+/* The same for a run that is stopped because state.hopeless or state.waits is set. */
+enum fault stream_retry_fault(struct stream *stream, const char **error);
 
 /*
  * When the limit ends that one of those two functions found: by the CLI's events, else by its
