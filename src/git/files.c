@@ -264,7 +264,8 @@ static int write_changes(struct git *git, const char *intent, const char *from, 
 	/* A dry run, so that a refusal leaves nothing to undo. */
 	if (status == 0 &&
 	    git_run(git, "read-tree", "-n", "-m", "-u", "--no-sparse-checkout", from, to, NULL) < 0)
-		status = error_wrap("the checkout has changed meanwhile");
+		status = error_wrap(
+			"a file has changed meanwhile, or is marked assume-unchanged or skip-worktree");
 	if (status == 0)
 		status = file_write(AT_FDCWD, git_join(git, git->git_dir, INTENT_FILE), intent,
 				    strlen(intent), true);

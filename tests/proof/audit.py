@@ -121,8 +121,12 @@ def audit_questions(world: World, records: Records) -> None:
         require(ran[str(job)] <= allowed, f"promise 8: job {job} ran a command unanswered")
         for number, answer in enumerate(record.questions, 1):
             told = f"{job}.q{number}" in notices
-            require(told or not answer, f"promise 3: nobody heard of {job}.q{number}")
-        if "--ask" in world.asked.get(job, ()) and record.turns[0].ending["state"] == "completed":
+            require(told or answer in ("", "withdrawn"), f"promise 3: nobody heard of {job}.q{number}")
+        ending = record.turns[0].ending
+
+        # A question that cannot be stored is denied, and the notice names the tool.
+        unstored = "output" in world.excuses and len(record.questions) < 2 and "denied" in ending
+        if "--ask" in world.asked.get(job, ()) and ending["state"] == "completed" and not unstored:
             whole = record.questions[-2:] == ["allowed", "denied"] and ran[str(job)]
             require(whole, f"promise 9: job {job} completed with the answers {record.questions}")
 

@@ -169,8 +169,8 @@ def acknowledge(world: World) -> None:
 
 def ask(world: World) -> None:
     """Each question is pushed. After an answer that goes wrong, the owner answers again."""
-    [job] = world.submit(*RUN, *ASKER, **ASIDE)
-    for name in (f"{job}.q1", f"{job}.q2"):
+    jobs = world.submit(*RUN, *ASKER, **ASIDE)
+    for job, name in [(job, f"{job}.q{number}") for job in jobs for number in (1, 2)]:
         until(
             lambda: name in world.notices() or world.record(job).state == "settled",
             f"promise 3 holds: {name} is pushed",
