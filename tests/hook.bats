@@ -367,6 +367,18 @@ fake_cli() {
 	assert_job 1 '.delivery.state == "pending"'
 }
 
+@test "at Stop, only a claude that is known to take context is given the results as context" {
+	fake_cli claude
+	mkdir -p ~/.claude/sessions
+	event Stop >stop
+	echo 'echo "{\"version\":\"$1\"}" >~/.claude/sessions/$$.json; errand hook claude <stop; :' >session
+	settled_job echo hi
+	assert_json "$(claude session 2.1.99)" '.decision == "block" and (.reason | contains("job 1"))'
+	settled_job echo hi
+	assert_json "$(claude session 2.1.358)" \
+		'.decision == null and (.hookSpecificOutput.additionalContext | contains("job 2"))'
+}
+
 @test "gemini is told nothing while one of its subagents may be the one to read it" {
 	local delegate='"tool_name":"invoke_agent"' shell='"tool_name":"run_shell_command"'
 	settled_job echo hi

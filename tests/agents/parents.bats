@@ -95,6 +95,14 @@ send() {
 	assert_told_once gemini
 }
 
+@test "a result that comes while claude writes its last reply reaches its model once" {
+	use claude
+	export ERRAND_OWNER=parent
+	errand run -- sh -c 'until [ -s "$0" ]; do sleep 0.1; done; mark late' "$MOCK_LOG"
+	say claude MOCK:drip=2
+	assert_heard_once late
+}
+
 # A long answer is shortened, so only one of its ends has to arrive.
 check_long_answers() {
 	use "$1"

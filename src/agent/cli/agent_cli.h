@@ -82,6 +82,9 @@ struct cli_hooks {
 	 */
 	bool (*is_in_turn)(pid_t pid, const char **directory, struct arena *arena);
 
+	/* Whether context that is added at HOOK_STOP makes the turn go on, as blocking does. */
+	bool (*takes_context_at_stop)(pid_t pid);
+
 	/* Starts a turn of an idle conversation with this prompt. */
 	int (*send_prompt)(pid_t pid, const char *session, const char *prompt);
 };

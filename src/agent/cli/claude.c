@@ -7,6 +7,9 @@
 #include "base/textfile.h"
 #include "os/process.h"
 
+/* An earlier release may ignore context at Stop, and the results in it would be lost. */
+#define CONTEXT_AT_STOP_SINCE "2.1.200"
+
 enum {
 	REGISTRY_LIMIT = 64 * 1024
 };
@@ -79,6 +82,24 @@ static bool is_in_turn(pid_t pid, const char **directory, struct arena *arena)
 	return in_turn;
 }
 
+/* claude gives its model the reason for a blocked stop twice, and context only once. */
+static bool takes_context_at_stop(pid_t pid)
+{
+	struct list environment = { 0 };
+	struct arena arena = { 0 };
+
+	process_environment(pid, &environment);
+
+	json_object *entry = read_registry(registry_directory(&environment, &arena), pid, &arena);
+	const char *version = json_get_text(entry, "version");
+	bool takes = version && strverscmp(version, CONTEXT_AT_STOP_SINCE) >= 0;
+
+	json_object_put(entry);
+	arena_free(&arena);
+	list_free(&environment);
+	return takes;
+}
+
 static bool is_read_only(json_object *event)
 {
 	return text_equal(json_get_text(event, "permission_mode"), "plan");
@@ -129,6 +150,7 @@ const struct agent_cli claude_cli = {
 		.is_read_only = is_read_only,
 		.is_interactive = is_interactive,
 		.is_in_turn = is_in_turn,
+		.takes_context_at_stop = takes_context_at_stop,
 	},
 	.folders = folders,
 	/* After two minutes claude moves a call to the background, where quitting loses its answer. */

@@ -76,6 +76,12 @@ static bool is_interactive(const struct hook *hook)
 	       hook->cli->hooks.is_interactive(hook->process.pid);
 }
 
+static bool takes_context_at_stop(const struct hook *hook)
+{
+	return has_process(hook) && hook->cli->hooks.takes_context_at_stop &&
+	       hook->cli->hooks.takes_context_at_stop(hook->process.pid);
+}
+
 static bool can_send_prompt(const struct hook *hook)
 {
 	return hook->cli->hooks.send_prompt && has_process(hook) && !hook->caller->inside.id &&
@@ -219,7 +225,8 @@ static int end_turn(const struct hook *hook)
 
 static int on_stop(const struct hook *hook)
 {
-	struct hook_reply reply = reply_to(hook, REPLY_BLOCK);
+	struct hook_reply reply =
+		reply_to(hook, takes_context_at_stop(hook) ? REPLY_CONTEXT : REPLY_BLOCK);
 
 	reply.ending = is_headless(hook);
 	if (hook_reply_send(&reply) < 0) {
