@@ -19,6 +19,7 @@ setup() {
 	assert_regex "$(errand diff --stat 1)" '3 files changed, 1 insertion'
 	assert_prints sub/new env -C sub errand diff --name-only 1 -- new
 	assert_prints sub/new env -C / errand diff --name-only 1 -- sub
+	refused 'takes one job' errand diff 1 2
 	assert_json "$(errand diff --json 1 -- file)" '.id == "1" and (.diff | endswith("+one\n"))'
 	open_gate go
 	assert_prints $' D lines\n?? sub/new' errand wait

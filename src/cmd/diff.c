@@ -16,6 +16,16 @@ static int print_json(const struct diff *diff, const struct job *job, struct tar
 	return stdout_json(object);
 }
 
+/* "diff 1 2" would look for a file named 2, and show nothing. */
+static int check_paths(struct list_view paths)
+{
+	for (size_t i = 0; i < paths.count; i++)
+		if (id_parse(paths.items[i]) && access(paths.items[i], F_OK) < 0)
+			return error_set("diff takes one job; if %s is a path, write ./%s",
+					 paths.items[i], paths.items[i]);
+	return 0;
+}
+
 static int run(struct call *call)
 {
 	struct diff diff = { .form = call_has(call, "stat")	   ? DIFF_STAT
@@ -27,7 +37,7 @@ static int run(struct call *call)
 	struct job job;
 	int status;
 
-	if (call_exclude(call, "stat", "name-only") < 0 ||
+	if (call_exclude(call, "stat", "name-only") < 0 || check_paths(diff.paths) < 0 ||
 	    scope_find(&call->caller, call->operands.items[0], PURPOSE_LOOK, &target, &job) < 0)
 		return -1;
 	if (call->format == FORMAT_JSON) {
