@@ -129,6 +129,26 @@ connecting() {
 	run ! grep -x x "$ERRAND_CONFIG"
 }
 
+@test "jobs whose CLI has its own sandbox share placeholders, which the last removes and none minds" {
+	ln -s "$TESTS_DIR/programs/stand-in" "$TEST_DIR/bin/codex"
+	mkdir .pi
+	errand run -a shell 'touch began; until [ -e end ]; do sleep 0.05; done'
+	await test -e began
+	errand run -a codex 'gate a'
+	errand run -a codex 'gate b'
+	await at_gate a
+	await at_gate b
+	touch end
+	assert_json "$(errand wait --json 1)" '.withheld == []'
+	open_gate a
+	errand wait 2
+	[[ -d .claude && ! -e .git && ! -e opencode.json ]]
+	open_gate b
+	errand wait 3
+	errand shutdown
+	assert_equal "$(ls -A)" $'.pi\nbegan\nend'
+}
+
 @test "a protected file is set aside even when the command's process group is killed" {
 	spawn setsid errand confine --write "$PWD" --protect "$PWD/.pi" -- sh -c 'touch .pi; sleep 600'
 	await test -e .pi
@@ -190,7 +210,7 @@ connecting() {
 @test "paths with spaces and quotes stay paths" {
 	mkdir "it's \$(a) \"b\""
 	cd "it's \$(a) \"b\""
-	confined 'touch made'
+	confined 'touch made && echo made'
 	[[ -e made ]]
 }
 

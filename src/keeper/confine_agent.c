@@ -37,20 +37,23 @@ static void set_rule(json_object *paths, const char *key, const struct sandbox *
 }
 
 /*
- * The last part of each protected path, for a CLI that can only match a path's text. A name that
- * also occurs in the job's own directories is left out, as it would match every file of the job's.
+ * Each protected path relative to its writable directory, for a CLI that can only match a path's
+ * text. A name that occurs in such a directory's own path is left out: it would match every file.
  */
 static void set_protected_names(json_object *paths, const struct sandbox *sandbox)
 {
 	const struct list *protected = &sandbox->paths[SANDBOX_PROTECT];
-	char *directories = list_join(&sandbox->paths[SANDBOX_WRITE], "\n");
+	const struct list *writable = &sandbox->paths[SANDBOX_WRITE];
+	char *directories = list_join(writable, "\n");
 	struct list names = { 0 };
 
 	for (size_t i = 0; i < protected->count; i++) {
-		const char *slash = strrchr(protected->items[i], '/');
+		for (size_t j = 0; j < writable->count; j++) {
+			const char *rest = text_after(protected->items[i], writable->items[j]);
 
-		if (!strstr(directories, slash))
-			list_add_once(&names, slash + 1);
+			if (rest && *rest == '/' && !strstr(directories, rest))
+				list_add_once(&names, rest + 1);
+		}
 	}
 	json_set_list(paths, "protected_names", list_view(&names));
 	list_free(&names);
@@ -58,8 +61,10 @@ static void set_protected_names(json_object *paths, const struct sandbox *sandbo
 }
 
 /*
- * A CLI's own sandbox puts an empty file in place of a protected path that is missing. An empty
- * NAME.json would fail a project's linters, so a missing name with a suffix is watched instead.
+ * Lists the protected paths that a CLI's own sandbox can mount. Given a missing one, codex makes
+ * and removes a file there for each command, and fails when two commands overlap. So a missing
+ * directory gets a placeholder, and a missing file, such as opencode.json, is watched instead.
+ * codex sees to a missing .git itself; a placeholder would look like the top of a checkout.
  */
 static void set_mountable(struct agent_confinement *confinement)
 {
@@ -68,11 +73,15 @@ static void set_mountable(struct agent_confinement *confinement)
 
 	for (size_t i = 0; i < json_object_array_length(protected); i++) {
 		const char *path = json_object_get_string(json_object_array_get_idx(protected, i));
+		const char *name = strrchr(path, '/') + 1;
+		bool is_git = text_equal(name, ".git"), has_suffix = *name && strchr(name + 1, '.');
 
-		if (access(path, F_OK) < 0 && strchr(strrchr(path, '/') + 2, '.'))
-			path_watch_add(&confinement->watch, path);
-		else
+		if (!is_git && !has_suffix)
+			placeholders_hold(&confinement->placeholders, path);
+		if (is_git || access(path, F_OK) == 0)
 			json_append(mountable, json_new_text(path));
+		else
+			path_watch_add(&confinement->watch, path);
 	}
 }
 
@@ -178,6 +187,7 @@ int confine_agent(struct agent_confinement *confinement, struct driver_request *
 void confine_agent_free(struct agent_confinement *confinement)
 {
 	path_watch_end(&confinement->watch);
+	placeholders_release(&confinement->placeholders);
 	free(confinement->shell);
 	free(confinement->no_shell);
 	json_object_put(confinement->paths);

@@ -5,12 +5,14 @@
 #include "agent/driver/driver.h"
 #include "keeper/confine.h"
 #include "os/path_watch.h"
+#include "os/placeholders.h"
 
 struct agent_confinement {
 	char *shell;	/* the stand-in for bash, or NULL */
 	char *no_shell; /* why the job must do without the shell that it should have, or NULL */
 	json_object *paths, *found;
 	struct path_watch watch;
+	struct placeholders placeholders;
 };
 
 /*

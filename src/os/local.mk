@@ -2,6 +2,7 @@ liberrand_a_SOURCES += \
 	src/os/mounts.c src/os/mounts.h \
 	src/os/path_watch.c src/os/path_watch.h \
 	src/os/paths.c src/os/paths.h \
+	src/os/placeholders.c src/os/placeholders.h \
 	src/os/process.c src/os/process.h \
 	src/os/resources.c src/os/resources.h \
 	src/os/sandbox.c src/os/sandbox.h \

@@ -199,8 +199,10 @@ static void add_option(struct list *argv, const struct mount *mount, const char 
 		SPAWN_ADD_WORDS(argv, "--bind", path, path);
 		break;
 	case MOUNT_READ:
-	case MOUNT_PROTECT:
 		SPAWN_ADD_WORDS(argv, "--ro-bind", path, path);
+		break;
+	case MOUNT_PROTECT: /* another job's placeholder may go at any moment */
+		SPAWN_ADD_WORDS(argv, "--ro-bind-try", path, path);
 		break;
 	case MOUNT_HIDE:
 		if (mount->is_directory)

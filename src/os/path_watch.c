@@ -1,5 +1,7 @@
 #include "os/path_watch.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -15,9 +17,25 @@ static bool exists(const char *path)
 	return lstat(path, &status) == 0;
 }
 
+/* An empty directory names no command, and may be another job's placeholder. */
+static bool is_empty_directory(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+	size_t entries = 0;
+
+	if (!directory)
+		return false;
+	while (entries <= 2 && readdir(directory))
+		entries++;
+	closedir(directory);
+	return entries <= 2; /* . and .. */
+}
+
 void path_watch_add(struct path_watch *watch, const char *path)
 {
-	char *target = exists(path) ? paths_read_link(path) : xstrdup("");
+	char *target =
+		exists(path) && !is_empty_directory(path) ? paths_read_link(path) : xstrdup("");
 
 	if (target) {
 		list_add(&watch->paths, path);
@@ -49,7 +67,8 @@ bool path_watch_end(struct path_watch *watch)
 	for (size_t i = 0; i < watch->paths.count; i++) {
 		char *target = paths_read_link(watch->paths.items[i]);
 
-		if (exists(watch->paths.items[i]) && !text_equal(target, watch->targets.items[i])) {
+		if (exists(watch->paths.items[i]) && !text_equal(target, watch->targets.items[i]) &&
+		    (*watch->targets.items[i] || !is_empty_directory(watch->paths.items[i]))) {
 			set_aside(watch->paths.items[i]);
 			changed = true;
 		}

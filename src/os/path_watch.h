@@ -15,7 +15,7 @@ struct path_watch {
 	struct list targets; /* of each path that is a link; "" for one that is missing */
 };
 
-/* Does nothing unless the path is missing or a link. */
+/* Does nothing unless the path is missing or a link. An empty directory counts as missing. */
 void path_watch_add(struct path_watch *watch, const char *path);
 
 /*

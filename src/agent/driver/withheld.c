@@ -36,6 +36,12 @@ static const struct driver_tool *find_tool(const struct driver *driver, const ch
 		if (strcasecmp(driver->tools[i].own, name) == 0 &&
 		    (!common || strcmp(driver->tools[i].common, common) == 0))
 			return &driver->tools[i];
+
+	/* Over ACP, a CLI reports its tools by their common names. */
+	for (size_t i = 0; i < driver->tool_count; i++)
+		if (strcasecmp(driver->tools[i].common, name) == 0 &&
+		    (!common || strcmp(driver->tools[i].common, common) == 0))
+			return &driver->tools[i];
 	return NULL;
 }
 
