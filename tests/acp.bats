@@ -59,12 +59,20 @@ lines() {
 	ends '.result == "refused" and .denied == ["edit"]' --access read 'write more'
 	ends '.result == "refused" and (.withheld[0] | test("--add-dir"))' "write $HOME/more"
 	for step in 'write link/more' 'write missing/../../more' 'write .git/more' 'run touch more' \
-		"read $HOME/.ssh/key" "read $ERRAND_SPOOL/log"; do
+		'read /proc/self/cwd/../home/.ssh/key' "read $HOME/.ssh/key" "read $ERRAND_SPOOL/log"; do
 		ends '.result == "refused"' "$step"
 	done
 	ends '.result == "no answer"' 'question Which? a,b'
 	assert_equal "$(find "$TEST_DIR" -name more)" ''
 	assert_json_lines "$(<"$ACP_LOG")" 'all(.result.outcome.optionId != "allow_always")'
+}
+
+@test "an agent in a worktree may write there, and not in the checkout" {
+	git init -q
+	git -c user.name=test -c user.email=test@localhost commit -q --allow-empty -m start
+	ends '.denied == ["edit"]' --worktree "$(lines 'write made' "write $PWD/made")"
+	assert [ -e "$(field 1 .worktree.path)/made" ]
+	assert [ ! -e made ]
 }
 
 @test "an agent that leaves its mode is stopped" {

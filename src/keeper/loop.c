@@ -261,8 +261,6 @@ static msec begin_stop(struct loop *loop, msec now)
 
 	bool asked = !loop->launcher.queued && launcher_cancel(&loop->launcher);
 
-	if (loop->leader && is_abrupt(loop))
-		kill(-loop->leader, SIGKILL);
 	return asked ? now + loop->sweep.grace : now;
 }
 
@@ -279,9 +277,11 @@ static msec stop(struct loop *loop, msec now)
 	}
 	if (!loop->sweep_at)
 		return loop->exit_by ? loop->exit_by : NEVER;
-	if (now >= loop->sweep_at)
-		loop->sweep_at = sweep_step(&loop->sweep, now);
-	return loop->sweep_at;
+	if (now < loop->sweep_at)
+		return loop->sweep_at;
+	if (loop->leader && is_abrupt(loop))
+		kill(-loop->leader, SIGKILL);
+	return loop->sweep_at = sweep_step(&loop->sweep, now);
 }
 
 /* Returns when the open question must be looked at again, or NEVER. */

@@ -83,6 +83,12 @@ static struct ruling judge_path(const struct sandbox *sandbox, const char *path,
 	return (struct ruling){ .answer.allowed = true };
 }
 
+/* The agent may expand a ~, and /proc/self would be another process there than here. */
+static bool is_plain(const char *path)
+{
+	return *path && *path != '~' && !strstr(path, "/proc/self") && !strstr(path, "/proc/thread-self");
+}
+
 /* Of several paths that are refused, one that nobody may allow decides. */
 static struct ruling judge_paths(const struct inquiry *inquiry, const struct sandbox *sandbox,
 				 const char *directory, struct arena *arena)
@@ -92,7 +98,7 @@ static struct ruling judge_paths(const struct inquiry *inquiry, const struct san
 	for (size_t i = 0; i < inquiry->paths.count && worst.may_ask; i++) {
 		const char *given = inquiry->paths.items[i];
 		char *whole = *given == '/' ? xstrdup(given) : xasprintf("%s/%s", directory, given);
-		char *real = *given && *given != '~' ? resolve(whole) : NULL;
+		char *real = is_plain(given) ? resolve(whole) : NULL;
 		struct ruling one = real ? judge_path(sandbox, real, inquiry->kind == TOOL_WRITES)
 					 : (struct ruling){ .answer.text = "is not a plain path" };
 
