@@ -86,7 +86,8 @@ static struct ruling judge_path(const struct sandbox *sandbox, const char *path,
 /* The agent may expand a ~, and /proc/self would be another process there than here. */
 static bool is_plain(const char *path)
 {
-	return *path && *path != '~' && !strstr(path, "/proc/self") && !strstr(path, "/proc/thread-self");
+	return *path && *path != '~' && !strstr(path, "/proc/self") &&
+	       !strstr(path, "/proc/thread-self");
 }
 
 /* Of several paths that are refused, one that nobody may allow decides. */

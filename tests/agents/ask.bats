@@ -67,6 +67,7 @@ is_answered_in_top() {
 		asked $((++id)).q1 '.tool != null'
 		pid=$(field $id .pid)
 		kill -KILL "$(field $id .keeper_pid)"
+		await_settled $id
 		assert_json "$(errand wait --json)" '.state == "failed" and .reason == "lost" and .question == null'
 		await dead "$pid"
 
