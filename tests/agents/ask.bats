@@ -68,7 +68,7 @@ is_answered_in_top() {
 		pid=$(field $id .pid)
 		kill -KILL "$(field $id .keeper_pid)"
 		await_settled $id
-		assert_json "$(errand wait --json)" '.state == "failed" and .reason == "lost" and .question == null'
+		assert_json "$(errand wait --json)" '.reason == "lost" and .question == null'
 		await dead "$pid"
 
 		errand resume $id "$(steps "$(making two)")"

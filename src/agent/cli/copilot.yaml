@@ -4,6 +4,7 @@ tested: 1.0.102
 protocol: acp
 escape: /
 logins: [~/.copilot, $COPILOT_HOME]
+protect: [.github/hooks, .github/copilot]
 find:
   hooks: $upward/.github/hooks/*.json
   settings: [$upward/.github/copilot/settings*.json, $upward/.claude/settings*.json]
