@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "spool/owner.h"
 
+enum {
+	FEW_DEPENDENCIES = 16
+};
+
 struct job_entry *job_table_entry(struct job_table *table, job_id id)
 {
 	struct job_entry *entry = index_get(&table->entries, id, 0);
@@ -89,12 +93,26 @@ void job_table_review_by(struct job_table *table, job_id id, msec when)
 		set_review(table, entry, when);
 }
 
+/*
+ * Counts one change, and returns when to review the job. A review costs as much as the job has
+ * dependencies, so while many are unchanged, and it cannot start, one review serves many changes.
+ * The cost is that a failure among them is seen up to a second late.
+ */
+static msec count_change(struct job_table *table, job_id dependant)
+{
+	struct job_entry *entry = index_get(&table->entries, dependant, 0);
+
+	if (!entry || !entry->met || entry->awaited == 0 || --entry->awaited < FEW_DEPENDENCIES)
+		return REVIEW_AT_ONCE;
+	return clock_steady() + clock_earlier((msec)entry->awaited, SECOND);
+}
+
 void job_table_review_dependants(struct job_table *table, job_id id)
 {
 	const struct index_item *item;
 
 	while ((item = index_from(&table->interests, id)) && item->major == id) {
-		job_table_review_by(table, item->minor, REVIEW_AT_ONCE);
+		job_table_review_by(table, item->minor, count_change(table, item->minor));
 		index_remove(&table->interests, id, item->minor);
 	}
 }

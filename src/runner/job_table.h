@@ -32,6 +32,7 @@ struct job_entry {
 	bool unsettled;
 	msec review_at;		   /* 0 if no review is due */
 	bool *met;		   /* which dependencies are met; NULL unless it waits for one */
+	size_t awaited;		   /* how many of the others have not changed since its review */
 	struct ready_queue *queue; /* NULL unless it is ready to start */
 	int keeper_failures;	   /* how many of its keepers have failed in a row */
 	int keeper_status;	   /* the wait status of its last keeper */

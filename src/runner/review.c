@@ -69,12 +69,13 @@ static int check_dependencies(struct job_table *table, struct job_entry *entry, 
 			      struct finding *finding)
 {
 	const struct ids *after = &job->spec.after;
-	bool fresh = !entry->met, all_met = true;
+	bool fresh = !entry->met;
 
 	if (!after->count || !dependency_applies(job))
 		return 1;
 	if (fresh)
 		entry->met = xcalloc(after->count, sizeof(bool));
+	entry->awaited = 0;
 	for (size_t i = 0; i < after->count && !finding->failure; i++) {
 		bool unchanged = !fresh && index_get(&table->interests, after->items[i], job->id);
 		int result = entry->met[i] ? DEPENDENCY_MET
@@ -84,9 +85,9 @@ static int check_dependencies(struct job_table *table, struct job_entry *entry, 
 		if (result < 0)
 			return result;
 		entry->met[i] = result == DEPENDENCY_MET;
-		all_met = all_met && entry->met[i];
+		entry->awaited += !entry->met[i];
 	}
-	if (!all_met)
+	if (entry->awaited || finding->failure)
 		return 0;
 	free(entry->met);
 	entry->met = NULL;
