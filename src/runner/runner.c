@@ -254,7 +254,7 @@ static void serve(struct runner *runner)
 	}
 }
 
-static int get_ready(struct runner *runner)
+static int get_ready(struct runner *runner, enum runner_exit last_exit)
 {
 	struct spool *spool = &runner->spool;
 
@@ -271,7 +271,6 @@ static int get_ready(struct runner *runner)
 	runner->reset_timer = wall_timer_open();
 	if (runner->signals < 0 || runner->reset_timer < 0 || listener_open(&runner->listener) < 0)
 		return -1;
-	enum runner_exit last_exit = runner_clear_exit(spool);
 
 	/* The last runner may have died between replacing live/ and syncing its name. */
 	if (last_exit == RUNNER_EXIT_NONE && spool_sync_directory(spool, ".") < 0)
@@ -296,11 +295,12 @@ static int become_runner(struct runner *runner, const char *path)
 	if (spool_reopen(spool, path, &runner->settings) < 0)
 		return -1;
 
-	int elected = runner_begin_election(spool);
+	enum runner_exit last_exit;
+	int elected = runner_begin_election(spool, &last_exit);
 
 	if (elected <= 0)
 		return elected;
-	return get_ready(runner) < 0 || runner_end_election(spool) < 0 ? -1 : 1;
+	return get_ready(runner, last_exit) < 0 || runner_end_election(spool) < 0 ? -1 : 1;
 }
 
 int runner_main(const char *path)

@@ -45,12 +45,9 @@ static enum runner_exit read_exit(const struct spool *spool)
 	return RUNNER_EXIT_NONE;
 }
 
-enum runner_exit runner_clear_exit(const struct spool *spool)
+static void clear_exit(const struct spool *spool)
 {
-	enum runner_exit last_exit = read_exit(spool);
-
 	unlinkat(spool->directory, EXIT_MARK, 0);
-	return last_exit;
 }
 
 int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit)
@@ -238,7 +235,9 @@ bool runner_is_present(const struct spool *spool, pid_t *pid)
 
 /*
  * Killing a runner loses nothing: its keepers and pushers go on, and the next runner adopts them.
- * They would restart their own, older program, but that refuses the upgraded spool.
+ * Old processes that found no runner would start their own program, which refuses the upgraded
+ * spool, and an old `wait` would then fail. They start none while there is an exit mark, so one
+ * stands from here until the election ends.
  */
 static int end_older_runner(const struct spool *spool)
 {
@@ -247,6 +246,8 @@ static int end_older_runner(const struct spool *spool)
 	bool present = lock_watch_update(&older, spool, LOCK_RUNNER, 0);
 	int status = present && older.fd < 0 ? 0 : spool_upgrade(spool);
 
+	if (status == 0 && present && older.fd >= 0)
+		runner_mark_exit(spool, RUNNER_EXIT_STOPPED);
 	while (status == 0 && present && older.fd >= 0 && clock_steady() < deadline) {
 		log_say("taking over from the runner of an earlier release, pid %ld",
 			(long)older.pid);
@@ -277,13 +278,20 @@ int runner_check_file_limit(void)
 	return 0;
 }
 
-int runner_begin_election(const struct spool *spool)
+int runner_begin_election(const struct spool *spool, enum runner_exit *last_exit)
 {
 	if (!lock_await(spool, LOCK_ELECTION, 0))
 		return spool_fail(spool, "lock", "locks");
 	if (has_current_runner(spool))
 		return 0;
-	return runner_check_file_limit() < 0 || end_older_runner(spool) < 0 ? -1 : 1;
+	if (runner_check_file_limit() < 0)
+		return -1;
+	*last_exit = read_exit(spool);
+	clear_exit(spool);
+	if (end_older_runner(spool) == 0)
+		return 1;
+	clear_exit(spool);
+	return -1;
 }
 
 int runner_end_election(const struct spool *spool)
@@ -291,6 +299,7 @@ int runner_end_election(const struct spool *spool)
 	runner_info_write(spool);
 	if (!lock_take(spool, LOCK_RUNNER, SPOOL_FORMAT) || !lock_take(spool, LOCK_RUNNER, 0))
 		return spool_fail(spool, "lock", "locks");
+	clear_exit(spool); /* after a takeover */
 	lock_drop(spool, LOCK_ELECTION, 0);
 	return 0;
 }

@@ -53,11 +53,21 @@ int runner_check_reachable(const struct spool *spool);
 
 /* What follows is for the runner and its sentinel. */
 
+/* How the last runner left. */
+enum runner_exit {
+	RUNNER_EXIT_NONE,   /* it died, or is still here */
+	RUNNER_EXIT_IDLE,   /* with nothing to do */
+	RUNNER_EXIT_STOPPED /* with jobs paused, or shut down with pushes still pending */
+};
+
+/* A runner sets this mark as it exits, and the next one clears it in its election. */
+int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit);
+
 /*
  * Runners that start together take turns. runner_begin_election() returns 1 if the caller is to be
  * the runner, 0 if another process is, or -1. Commands see the caller once it ends the election.
  */
-int runner_begin_election(const struct spool *spool);
+int runner_begin_election(const struct spool *spool, enum runner_exit *last_exit);
 int runner_end_election(const struct spool *spool);
 
 /* Whether that process is the runner or is about to be; if so, points the watch at it. */
@@ -66,16 +76,5 @@ bool runner_watch_process(const struct spool *spool, struct lock_watch *watch, p
 /* Blocking fails while any command is between runner_hold() and runner_release(). */
 bool runner_block_submits(const struct spool *spool);
 void runner_allow_submits(const struct spool *spool);
-
-/* How the last runner left. */
-enum runner_exit {
-	RUNNER_EXIT_NONE,   /* it died, or is still here */
-	RUNNER_EXIT_IDLE,   /* with nothing to do */
-	RUNNER_EXIT_STOPPED /* with jobs paused, or shut down with pushes still pending */
-};
-
-/* A runner clears the mark when it starts, which returns the old one, and sets it when it exits. */
-enum runner_exit runner_clear_exit(const struct spool *spool);
-int runner_mark_exit(const struct spool *spool, enum runner_exit last_exit);
 
 #endif
