@@ -1,6 +1,8 @@
 # OpenAI's Codex CLI. The format is described in errand-driver(5).
 program: codex
 tested: 0.177.3
+# In earlier ones the sandbox fails to start under errand's permission profile.
+oldest: 0.162.0
 silent: yes
 sandbox: yes
 ask: {protocol: codex-app-server}

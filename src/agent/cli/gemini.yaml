@@ -1,6 +1,7 @@
 # Google's Gemini CLI. The format is described in errand-driver(5).
 program: gemini
 tested: 0.72.0
+oldest: 0.40.0
 silent: yes
 # Given TERM while the model is replying, it erases the whole turn from its session.
 abrupt: yes

@@ -1,6 +1,7 @@
 # oh-my-pi. The format is described in errand-driver(5).
 program: omp
 tested: 18.2.3
+oldest: 17.2.15
 escape: /
 logins: [~/.omp/agent/agent.db*, ~/.omp/agent/models.yml, ~/.omp/profiles,
          $PI_CODING_AGENT_DIR/agent.db*]

@@ -1,6 +1,7 @@
 # opencode. The format is described in errand-driver(5).
 program: opencode
 tested: 1.19.5
+oldest: 1.17.0
 silent: yes
 ask: {protocol: acp, modes: {read: errand, edit: errand, full: errand}}
 logins: [~/.local/share/opencode/*auth.json, $XDG_DATA_HOME/opencode/*auth.json]
