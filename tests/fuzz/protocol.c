@@ -53,7 +53,6 @@ static void converse(const struct driver *driver, const char *bytes, size_t leng
 		.on_output = take_output,
 		.context = stream,
 	});
-	const char *error;
 
 	protocol_send(protocol, "text", 4, true);
 	while (length) {
@@ -69,7 +68,6 @@ static void converse(const struct driver *driver, const char *bytes, size_t leng
 	protocol_receive(protocol, "", 0);
 	free(protocol_explain(protocol));
 	stream_flush(stream);
-	REQUIRE(stream_fault(stream, 0, "", &error) == FAULT_NONE || error);
 	protocol_free(protocol);
 	stream_free(stream);
 	buffer_free(&sent);

@@ -26,9 +26,9 @@ command:
   - args: [--acp, --no-ask-user, --no-auto-update]
   - when: {access: full}
     args: [--allow-all]
+  # Over ACP it reads all of its temporary directory unasked, even with --disallow-temp-dir.
   - unless: {access: full}
-    args: [--disallow-temp-dir]
-    env: {COPILOT_ALLOW_ALL: "false"}
+    env: {COPILOT_ALLOW_ALL: "false", TMPDIR: $paths.tmp}
     rules:
       - when: found.hooks
         refuse: copilot would run the hooks in this project's .github/hooks unconfined;
