@@ -140,8 +140,8 @@ packages_for() {
 
 @test "the example of a driver drives its CLI" {
 	mkdir -p "$HOME/.config/errand/drivers"
-	example errand-driver.5 1 >events
-	example errand-driver.5 2 >"$HOME/.config/errand/drivers/scribe.yaml"
+	example errand-driver.5 3 >events
+	example errand-driver.5 4 >"$HOME/.config/errand/drivers/scribe.yaml"
 	printf '#!/bin/sh\necho "$*" >arguments; cat events\n' >"$TEST_DIR/bin/scribe"
 	chmod +x "$TEST_DIR/bin/scribe"
 	assert_equal "$(errand run -w -a scribe --access read look)" 'It leaks.'

@@ -40,18 +40,30 @@ without_figures() {
 	tr -d '\r' | sed -E 's/\$[0-9.]+/COST/g; s/([0-9.]+(ms|s|m))+\b/TIME/g; s/ +/ /g'
 }
 
-# The tutorial shows `jobs` as it looks on a terminal.
+# The tutorial shows `jobs` on a narrow terminal, where the figures decide which columns fit. So this
+# runs it on a wide one, and lets it have further columns between those of the tutorial.
+table_is() {
+	local actual pattern
+	actual=$(NO_COLOR=1 COLUMNS=200 script -qec "$1" /dev/null </dev/null | without_figures)
+	pattern=$(without_figures <<<"$2" | sed 's/ / */g; s/$/*/')
+	# shellcheck disable=SC2053 # a pattern
+	[[ $actual == $pattern ]] || fail "expected:"$'\n'"$2"$'\n'"actual:"$'\n'"$actual"
+}
+
 output_matches() {
-	if [[ $1 == 'errand jobs'* ]]; then
-		assert_equal "$(NO_COLOR=1 COLUMNS=72 script -qec "$1" /dev/null </dev/null | without_figures)" \
-			"$(without_figures <<<"$2")"
-	else
-		output_is "$1" "$2"
-	fi
+	if [[ $1 == 'errand jobs'* ]]; then table_is "$@"; else output_is "$@"; fi
+}
+
+show_transcripts() {
+	local id
+	for id in $(errand jobs -A --all --json | jq -r .id); do
+		echo "--- job $id"
+		errand logs -A "$id"
+	done
 }
 
 replay() {
-	replay_session output_matches <<<"$session"
+	replay_session output_matches <<<"$session" || { show_transcripts && false; }
 }
 
 # was_told PATH TEXT: a request to the API at that path ended with a message that has the text.
@@ -79,8 +91,10 @@ assert_nothing_left_over() {
 	read_section 'A FIRST JOB'
 	on_prompt 'prices rounded?' MOCK:plain
 	on_prompt 'cover that?' MOCK:plain
+	on_prompt 'NEWS file.' "MOCK:call=Write <<{\"file_path\": \"$PWD/NEWS\", \"content\": \"Open\"}>>"
 	replay
 	assert_equal "$(errand result 1)" 'pong 2'
+	assert_equal "$(<NEWS)" Open
 }
 
 @test "a fan-out" {
