@@ -79,6 +79,16 @@ documented_options() {
 	done
 }
 
+@test "the manual has the oldest release of each CLI" {
+	local driver release count=0
+	while IFS=: read -r driver _ release; do
+		driver=${driver##*/}
+		grep -qF "${driver%.yaml}$release" "$TOP/man/errand.1" || fail "not in errand(1): $driver$release"
+		((++count))
+	done < <(grep '^oldest:' "$TOP"/src/agent/cli/*.yaml)
+	((count > 0))
+}
+
 # packages_for [ARGUMENT...]: what bootstrap installs on a machine that has nothing.
 packages_for() {
 	local program
