@@ -6,6 +6,7 @@ dist_man_MANS += \
 	man/errand-editors.7 \
 	man/errand-mcp.7 \
 	man/errand-parents.7 \
+	man/errand-speed.7 \
 	man/errand-spool.5 \
 	man/errand-tutorial.7 \
 	man/errand-worktrees.7 \

@@ -40,10 +40,15 @@ configure() {
 	printf '[spool]\nsync = %s\n[limits]\nglobal = %s\n' "$1" "${2:-2}" >"$ERRAND_CONFIG"
 }
 
-# afresh SYNC [SLOTS]: old files are left until the end, since deleting them would slow the next.
-afresh() {
+# Its files are left until the end, since deleting them would slow whoever went next.
+leave_spool() {
 	stop_all
 	ERRAND_SPOOL=$(mktemp -u "$scratch/spool.XXXXXX")
+}
+
+# afresh SYNC [SLOTS]
+afresh() {
+	leave_spool
 	TMPDIR=$(mktemp -d "$scratch/tmp.XXXXXX")
 	configure "$@"
 	sync -f .
@@ -68,17 +73,18 @@ total() {
 build=''
 
 # with_both CMD...: runs it with this program and with the released one, if that has been built.
-# They take turns at going first.
+# They take turns at going first. CMD must choose a spool, since the two cannot share one.
 with_both() {
 	local build order=('' released/) release=$BUILD_DIR/tests/bin/release
 	((${round:-0} % 2 == 0)) || order=(released/ '')
+	leave_spool
 	for build in "${order[@]}"; do
 		if [[ -z $build ]]; then
 			"$@"
-			stop_all
+			leave_spool
 		elif [[ -x $release/errand ]]; then
 			PATH=$release:$PATH "$@"
-			PATH=$release:$PATH stop_all
+			PATH=$release:$PATH leave_spool
 		fi
 	done
 }
