@@ -121,7 +121,8 @@ packages_for() {
 	codex_runs cat
 	replays claude plain
 	for page in "$TOP"/man/*.[1-8]; do
-		[[ $page != */errand-tutorial.7 ]] || continue # agents/tutorial.bats runs that one
+		# agents/tutorial.bats runs the tutorial, and the page on speed shows the benchmark.
+		[[ $page != */errand-@(tutorial|speed).7 ]] || continue
 		for number in $(seq "$(grep -c '^\.Bd -literal' "$page")"); do
 			example "${page##*/}" "$number" >session
 			[[ $(<session) == '$ '* ]] || continue
