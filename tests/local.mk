@@ -92,7 +92,7 @@ FUZZ_CC = clang
 fuzz_flags = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 fuzz_compile = $(FUZZ_CC) $(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS) $(fuzz_flags)
 fuzz_objects = $(addprefix tests/bin/fuzz/,$(liberrand_a_OBJECTS))
-fuzz_targets = definition driver events mcp protocol record schema settings toml units
+fuzz_targets = definition driver events mcp protocol record reset_time schema settings toml units
 fuzz_programs = $(addprefix tests/bin/fuzz/,$(fuzz_targets))
 
 $(fuzz_objects): tests/bin/fuzz/%.o: %.c %.o

@@ -9,6 +9,7 @@ install_cli() {
 	mkdir -p "${1%/*}"
 	cat >"$1" <<-END
 		#!/bin/sh
+		[ "\$1" = --version ] || [ -z "\$REFUSES" ] || { echo "unknown option --new" >&2; exit 1; }
 		[ "\$1" = --version ] || exec stub
 		echo >>"$PWD/asked"
 		echo "aged-cli $2 (stable)"
@@ -18,11 +19,9 @@ install_cli() {
 	sed 's/^program: .*/program: aged\noldest: 2.10.0/' "$DRIVERS/stub.yaml" >"$DRIVERS/aged.yaml"
 }
 
-UNKNOWN_FLAG='echo "unknown option --new" >&2; exit 1'
-
 @test "a CLI that fails at its start and is too old fails with that remedy" {
 	install_cli "$PWD/aged" 2.9.30
-	agent "$UNKNOWN_FLAG" -a aged
+	REFUSES=1 agent '' -a aged
 	notice '.state == "failed" and
 		.error == "aged 2.9.30 is too old for errand; upgrade it to 2.10.0 or later"'
 }
@@ -30,7 +29,7 @@ UNKNOWN_FLAG='echo "unknown option --new" >&2; exit 1'
 @test "a CLI that is new enough keeps its own error" {
 	for release in 2.10.0 10.0.0 0.0.0 unknown; do
 		install_cli "$PWD/aged" $release
-		agent "$UNKNOWN_FLAG" -a aged
+		REFUSES=1 agent '' -a aged
 		notice '.error | test("unknown option")'
 	done
 }

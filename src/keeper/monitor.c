@@ -199,7 +199,8 @@ void monitor_check_release(struct monitor *monitor)
 	if (!monitor->local_cli || !monitor->environment || monitor->stop_reason != REASON_NONE)
 		return;
 
-	char *too_old = release_check(monitor->local_cli, monitor->environment);
+	char *too_old =
+		release_check(monitor->local_cli, monitor->environment, monitor->spec->directory);
 
 	if (too_old) {
 		monitor->fault = FAULT_OTHER;

@@ -37,6 +37,13 @@ static void judge_stream(struct verdict *verdict, struct stream *stream, bool ex
 	buffer_add(&verdict->answer, state->answer.data, state->answer.length);
 }
 
+/* As a CLI does that is given a flag it lacks. One that was told to stop exits with 128 or more. */
+static bool failed_at_start(const struct outcome *outcome, const struct monitor *monitor)
+{
+	return outcome->fault == FAULT_OTHER && outcome->exit_code < 128 &&
+	       !stream_state(monitor->stream)->session;
+}
+
 void verdict_judge(struct verdict *verdict, struct monitor *monitor, int status,
 		   const struct buffer *stderr_tail)
 {
@@ -53,7 +60,7 @@ void verdict_judge(struct verdict *verdict, struct monitor *monitor, int status,
 	}
 	if (monitor->stream)
 		judge_stream(verdict, monitor->stream, WIFEXITED(status), stderr_tail);
-	if (outcome->fault == FAULT_OTHER && !stream_state(monitor->stream)->started)
+	if (failed_at_start(outcome, monitor))
 		monitor_check_release(monitor);
 	if (monitor->stop_reason != REASON_NONE) {
 		outcome->reason = monitor->stop_reason;

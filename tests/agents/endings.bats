@@ -115,16 +115,17 @@ repeat() {
 	unset ANTHROPIC_API_KEY
 	export OPENCODE_CONFIG_CONTENT='{"provider": {"mock": {"options": {"apiKey": "dated"}}}}'
 	each 'claude codex gemini opencode' 'MOCK:limit=7200 <<dated>>'
-	for cli in pi omp; do
-		cp -r ~/."$cli"/agent "$cli"
-		sed -i s/dummy/dated/ "$cli"/models.*
-		PI_CODING_AGENT_DIR=$PWD/$cli each "$cli" 'MOCK:limit=7200 <<dated>>'
-	done
+	cp -r ~/.omp/agent omp
+	sed -i s/dummy/dated/ omp/models.yml
+	PI_CODING_AGENT_DIR=$PWD/omp each omp 'MOCK:limit=7200 <<dated>>'
+
+	# pi does not pass on Retry-After, so it has only the provider's words.
+	each pi 'MOCK:error=429 <<Monthly usage limit reached. It will reset in 2 hours.>>'
 	await grep -q '"error": "limit"' "$MOCK_LOG"
 	ends_at=$(jq -s 'map(select(.error == "limit"))[0].time + 7200' "$MOCK_LOG")
 	all_end ".state == \"failed\" and (.fault | IN(\"quota\", \"rate_limit\")) and
 		(.attempts | length) == 1 and
-		(.resets_at // \"1970-01-01T00:00:00.0\" | sub(\"[.].*\"; \"Z\") | fromdate - $ends_at | . > -2 and . < 62)"
+		(.resets_at // \"1970-01-01T00:00:00.0\" | sub(\"[.].*\"; \"Z\") | fromdate - $ends_at | . > -62 and . < 122)"
 }
 
 @test "claude is not left to try a bad key ten times" {

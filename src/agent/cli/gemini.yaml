@@ -196,6 +196,11 @@ events:
 
 # It exits with the HTTP status modulo 256, or with a code of its own from 41 to 55.
 faults:
+  # It echoes the prompt. If that is too long to send, it exits before the echo is all written.
+  - when: {exit: 0, truncated: true}
+    unless: started
+    error: gemini asked no model; the prompt is too long
+    fault: too_long
   - when: {exit: 173}
     rules:
       - when: {error: ["*daily quota*", "*per day*", "*PerDay*", "*limit: 0[!0-9.]*",

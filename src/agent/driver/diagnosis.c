@@ -92,7 +92,7 @@ struct diagnosis {
 	const struct symptoms *symptoms;
 	regex_t patterns[COUNT_OF(fault_patterns)];
 	enum fault fault;
-	struct buffer hint;
+	struct buffer error, hint; /* that the rules gave */
 };
 
 static void act_fault(void *context, const struct argument *argument, json_object *subject)
@@ -102,6 +102,14 @@ static void act_fault(void *context, const struct argument *argument, json_objec
 	(void)subject;
 	if (!diagnosis->fault)
 		diagnosis->fault = argument->word;
+}
+
+static void act_error(void *context, const struct argument *argument, json_object *subject)
+{
+	struct diagnosis *diagnosis = context;
+
+	if (!diagnosis->error.length)
+		template_expand(argument->value, subject, &diagnosis->error);
 }
 
 static void act_hint(void *context, const struct argument *argument, json_object *subject)
@@ -114,11 +122,12 @@ static void act_hint(void *context, const struct argument *argument, json_object
 
 static const struct verb verbs[] = {
 	{ "fault", act_fault, OPERAND_WORD, { fault_names, FAULT_COUNT } },
+	{ "error", act_error, OPERAND_TEXT, { 0 } },
 	{ "hint", act_hint, OPERAND_TEXT, { 0 } },
 };
 
-static const char *const variables[] = { "error", "details", "status",
-					 "exit",  "started", "unanswered" };
+static const char *const variables[] = { "error",   "details",	  "status",   "exit",
+					 "started", "unanswered", "truncated" };
 
 const struct grammar diagnosis_grammar = { verbs,
 					   COUNT_OF(verbs),
@@ -136,6 +145,7 @@ static enum fault classify(struct diagnosis *diagnosis, const char *line, int st
 	json_set_count(subject, "exit", symptoms->exit_code);
 	json_set_bool(subject, "started", symptoms->started);
 	json_set_bool(subject, "unanswered", symptoms->unanswered);
+	json_set_bool(subject, "truncated", symptoms->truncated);
 	rule_run(diagnosis->driver->faults, subject, diagnosis);
 
 	if (status)
@@ -183,6 +193,7 @@ enum fault diagnosis_find(const struct driver *driver, const struct symptoms *sy
 			  struct buffer *message)
 {
 	struct diagnosis diagnosis = { .driver = driver, .symptoms = symptoms };
+	size_t start = message->length;
 
 	for (size_t i = 0; i < COUNT_OF(fault_patterns); i++)
 		if (regcomp(&diagnosis.patterns[i], fault_patterns[i].pattern,
@@ -196,10 +207,15 @@ enum fault diagnosis_find(const struct driver *driver, const struct symptoms *sy
 		read_stderr(&diagnosis, symptoms->stderr_tail, message);
 	if (!diagnosis.fault && !message->length)
 		classify(&diagnosis, "", 0);
+	if (diagnosis.error.length) {
+		buffer_truncate(message, start);
+		diagnosis_add_line(message, diagnosis.error.data, diagnosis.error.length);
+	}
 	if (diagnosis.hint.length) {
 		buffer_add_text(message, message->length ? "; " : "");
 		diagnosis_add_line(message, diagnosis.hint.data, diagnosis.hint.length);
 	}
+	buffer_free(&diagnosis.error);
 	buffer_free(&diagnosis.hint);
 	for (size_t i = 0; i < COUNT_OF(fault_patterns); i++)
 		regfree(&diagnosis.patterns[i]);

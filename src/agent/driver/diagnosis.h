@@ -14,6 +14,7 @@ struct symptoms {
 	const char *stderr_tail;
 	int exit_code;
 	bool started;	 /* the model was heard from */
+	bool truncated;	 /* its output ended in the middle of an event */
 	bool unanswered; /* no answer followed the last tool call */
 };
 

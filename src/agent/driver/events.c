@@ -101,7 +101,7 @@ static void take(struct stream *stream)
 
 static void note_content(struct stream *stream)
 {
-	stream->reply.has_content = stream->state.started = true;
+	stream->reply.has_content = stream->started = true;
 	if (!stream->driver->confirms)
 		take(stream);
 	if (!stream->failed) {
@@ -154,7 +154,7 @@ VERB(request)
 	/* A CLI may print a reply's text after its call, but that text is no answer to the call. */
 	stream->unanswered |= stream->reply.has_call && !stream->kept;
 	act_begin(stream, NULL, NULL);
-	stream->state.started = true;
+	stream->started = true;
 	stream->state.usage.requests = usage_sum(stream->state.usage.requests, 1);
 }
 

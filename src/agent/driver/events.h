@@ -27,6 +27,7 @@ struct stream {
 
 	struct buffer line;
 	bool skipping;	     /* the rest of a line that is too long */
+	bool truncated;	     /* the output ended in the middle of an event */
 	struct buffer value; /* of the verb that is running */
 
 	char *session, *model, *structured, *request;
@@ -38,7 +39,7 @@ struct stream {
 		      */
 	bool unanswered; /* no answer has followed the last tool call */
 
-	bool taken, finished, failed;
+	bool taken, started, finished, failed;
 	bool skipped; /* the protocol's rules are not to see this event */
 	struct buffer error, warning, fault_text;
 	struct list details;

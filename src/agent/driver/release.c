@@ -67,10 +67,12 @@ bool release_package_is_old(const struct driver_traits *traits, const struct lis
 	return old;
 }
 
-char *release_check(const struct driver_traits *traits, const struct list *environment)
+char *release_check(const struct driver_traits *traits, const struct list *environment,
+		    const char *directory)
 {
 	const struct spawn spawn = { .argv = traits->version_argv.items,
-				     .environment = environment->items };
+				     .environment = environment->items,
+				     .directory = directory };
 	struct buffer answer = { 0 };
 	char *message = NULL;
 

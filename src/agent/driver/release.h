@@ -6,9 +6,11 @@
 
 /*
  * Runs the CLI to ask for its release, which takes some CLIs seconds. Returns the cause and the
- * remedy, allocated; or NULL if it is new enough or did not say.
+ * remedy, allocated; or NULL if it is new enough or did not say. A version manager may
+ * choose the release by `directory`.
  */
-char *release_check(const struct driver_traits *traits, const struct list *environment);
+char *release_check(const struct driver_traits *traits, const struct list *environment,
+		    const char *directory);
 
 /*
  * Whether the npm package that holds the CLI, if any, has too low a number. This starts no process,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -16,7 +17,7 @@
 /* A time of day that passed less than this long ago is taken for today's, not tomorrow's. */
 #define JUST_PASSED (10 * MINUTE)
 
-/* Each of these functions moves *at past what it has read. */
+/* A function that takes `const char **at` moves *at past what it has read. */
 
 static bool skip(const char **at, const char *word)
 {
@@ -135,6 +136,18 @@ static bool read_time_of_day(const char **at, struct stated_time *stated)
 	return stated->has_seconds || skip_format(at, "%H:%M", fields);
 }
 
+/* The C library would take a zone that it has no file for to be UTC. */
+static bool is_installed(const char *name, size_t length)
+{
+	const char *directory = getenv("TZDIR");
+	char *path = xasprintf("%s/%.*s", directory ? directory : "/usr/share/zoneinfo",
+			       (int)length, name);
+	bool installed = access(path, R_OK) == 0;
+
+	free(path);
+	return installed;
+}
+
 /* "Z", "UTC", "+08:00", "UTC+8" or "(Europe/Berlin)". */
 static void read_zone(const char *at, struct stated_time *stated)
 {
@@ -155,7 +168,7 @@ static void read_zone(const char *at, struct stated_time *stated)
 				 offset.tm_hour, offset.tm_min);
 	} else if (universal) {
 		snprintf(stated->zone, sizeof(stated->zone), "UTC0");
-	} else if (bracketed && isalpha((unsigned char)*at) && memchr(at, '/', length)) {
+	} else if (bracketed && isalpha((unsigned char)*at) && is_installed(at, length)) {
 		snprintf(stated->zone, sizeof(stated->zone), "%.*s", (int)length, at);
 	}
 }

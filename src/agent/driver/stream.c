@@ -65,7 +65,8 @@ void stream_require_answer(struct stream *stream)
 	stream->unanswered = true;
 }
 
-static void read_line(struct stream *stream, const char *line, size_t length)
+/* Returns whether the line was an event. */
+static bool read_line(struct stream *stream, const char *line, size_t length)
 {
 	json_object *event = NULL;
 
@@ -79,11 +80,15 @@ static void read_line(struct stream *stream, const char *line, size_t length)
 		buffer_free(&stream->line);
 	else
 		buffer_truncate(&stream->line, 0);
+
+	bool is_event = event != NULL;
+
 	if (event)
 		events_apply(stream, event);
 	json_object_put(event);
 	if (stream->value.capacity > KEPT_CAPACITY)
 		buffer_free(&stream->value);
+	return is_event;
 }
 
 static void read_piece(struct stream *stream, const char *bytes, size_t length, bool ends_line)
@@ -120,7 +125,9 @@ void stream_feed(struct stream *stream, const char *bytes, size_t length)
 
 void stream_flush(struct stream *stream)
 {
-	read_piece(stream, "", 0, true);
+	stream->skipping = false;
+	if (stream->line.length)
+		stream->truncated = !read_line(stream, stream->line.data, stream->line.length);
 }
 
 const struct stream_state *stream_state(const struct stream *stream)
@@ -152,7 +159,8 @@ enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr
 		.details = list_view(&stream->details),
 		.stderr_tail = stderr_tail,
 		.exit_code = exit_code,
-		.started = stream->state.started,
+		.started = stream->started,
+		.truncated = stream->truncated,
 		.unanswered = stream->unanswered,
 	};
 

@@ -56,7 +56,6 @@ struct stream_state {
 	msec resets_at; /* when its events say that a usage limit ends, on the wall clock; or 0 */
 	msec waits;	/* how long the CLI has said that it sleeps before it tries again; or 0 */
 	bool hopeless;	/* the CLI goes on retrying what its driver knows cannot succeed */
-	bool started;	/* the model was heard from */
 	bool cut;	/* the reply stopped at the output limit */
 	struct list denied; /* names of the tools that were refused, each once */
 
