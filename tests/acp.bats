@@ -84,9 +84,10 @@ lines() {
 	ends '.state == "failed" and .error == "acp sent broken JSON: {\"id\": 1,"' 'raw {"id": 1,'
 	ends '.state == "failed" and (.error | test("not JSON-RPC"))' 'raw {"method": 7}'
 	ends '.state == "failed" and (.error | test("exited with 0 before it finished"))' 'exit 0'
+	ends '.state == "failed" and (.error | test("exited with 3"))' 'die {"id": 1,'
 	errand run -a acp endless
 	errand run -a acp flood
-	assert_json_lines "$(errand wait --json 4 5)" 'all(.state == "failed") and (map(.error) | sort) ==
+	assert_json_lines "$(errand wait --json 5 6)" 'all(.state == "failed") and (map(.error) | sort) ==
 		["acp keeps asking, and does not read the answers", "acp sent a line of more than 32 MiB"]'
 }
 

@@ -69,13 +69,19 @@ keeps_to_edit() {
 	assert_output --partial 'would run the hooks'
 }
 
-@test "with --ask, qwen at read access asks before an edit" {
+@test "with --ask, qwen at read access asks before an edit, and puts a question of its own" {
 	uses_acp qwen
-	errand run -a qwen --ask --access read "$(steps "$(creating "$PWD/one")")"
+	question='["ask_user_question", {"questions": [{"question": "The wall?", "header": "Pick",
+		"options": [{"label": "red", "description": "a"}, {"label": "blue", "description": "b"}]}]}]'
+	errand run -a qwen --ask --access read "$(steps "$(creating "$PWD/one")" "$question")"
 	run -123 errand wait --json
 	assert_json "$output" '.question.needs == "edit"'
 	assert [ ! -e one ]
 	errand answer 1.q1 allow
-	run -0 errand wait
+	run -123 errand wait --json
+	assert_json "$output" '.question | .text == "The wall?" and .options == ["red", "blue"]'
 	assert [ -e one ]
+	errand answer 1.q2 blue
+	run -0 errand wait
+	assert_json "$(take_request)" '.results[1] | contains("blue")'
 }

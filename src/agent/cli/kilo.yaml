@@ -72,8 +72,10 @@ events:
     skip: yes
   - when: {errand: tool_end, status: failed}
     rules:
-      - when: {output: ["*rule which prevents*", "errand: *"]}
+      - when: {output: ["Model tried to call unavailable tool*", "*rule which prevents*", "errand: *"]}
         denied: $name
+      - when: {output: "errand: * is outside this job's*"}
+        outside: $output
   - when: {errand: end, error.data.errorName: ContextOverflowError}
     fault: too_long
 

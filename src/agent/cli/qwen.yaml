@@ -35,8 +35,10 @@ command:
     files:
       settings.json: |
         {"ui": {"enableFollowupSuggestions": false},
-         "tools": {"disabled": ["ask_user_question", "enter_plan_mode", "exit_plan_mode",
-                                "enter_worktree", "exit_worktree", "cron_create", "loop_wakeup"]}
+         "tools": {"disabled": ["enter_plan_mode", "exit_plan_mode", "enter_worktree",
+                                "exit_worktree", "cron_create", "loop_wakeup"]}
+  - unless: ask
+    args: [--exclude-tools=ask_user_question]
   - when: found.system
     refuse: errand would replace the system settings of qwen; move them to system-defaults.json
   - when: withheld

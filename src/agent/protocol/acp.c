@@ -319,8 +319,8 @@ static void notified(struct rpc *rpc, const char *method, json_object *params)
 	}
 }
 
-/* With no `option`, the request is answered as cancelled. */
-static void choose(struct acp *acp, json_object *request, json_object *option)
+/* The result of a request for permission. With no `option`, it says "cancelled". */
+static json_object *new_choice(json_object *option)
 {
 	json_object *result = json_new_object();
 	json_object *outcome = json_set(result, "outcome", json_new_object());
@@ -328,7 +328,7 @@ static void choose(struct acp *acp, json_object *request, json_object *option)
 	json_set_text(outcome, "outcome", option ? "selected" : "cancelled");
 	if (option)
 		json_set(outcome, "optionId", json_object_get(json_get(option, "optionId")));
-	rpc_respond(&acp->rpc, request, result);
+	return result;
 }
 
 static bool is_form(json_object *request)
@@ -338,16 +338,27 @@ static bool is_form(json_object *request)
 
 static void answer_cancelled(struct acp *acp, json_object *request)
 {
-	if (is_form(request))
-		rpc_respond(&acp->rpc, request, form_cancelled());
-	else
-		choose(acp, request, NULL);
+	rpc_respond(&acp->rpc, request, is_form(request) ? form_cancelled() : new_choice(NULL));
+}
+
+/* qwen puts its model's questions in a request for permission, and takes `answers` in the result.
+ */
+static void ask_permission(struct acp *acp, json_object *request)
+{
+	struct protocol *protocol = &acp->rpc.protocol;
+	json_object *call = json_get(json_get(request, "params"), "toolCall");
+	json_object *questions = json_get(json_get(call, "_meta"), "qwenQuestions");
+	struct inquiry *inquiry;
+
+	if (json_length(questions))
+		protocol_add_questions(protocol, request, questions, NULL);
+	else if ((inquiry = protocol_add_inquiry(protocol, request)))
+		acp_calls_describe(&acp->calls, protocol, call, inquiry);
 }
 
 static bool asked(struct rpc *rpc, const char *method, json_object *request)
 {
 	struct acp *acp = (struct acp *)rpc;
-	struct inquiry *inquiry;
 
 	if (is_form(request) ? !rpc->protocol.setup.ask
 			     : strcmp(method, "session/request_permission") != 0)
@@ -356,9 +367,8 @@ static bool asked(struct rpc *rpc, const char *method, json_object *request)
 		answer_cancelled(acp, request);
 	else if (is_form(request))
 		form_ask(&rpc->protocol, request, "form");
-	else if ((inquiry = protocol_add_inquiry(&rpc->protocol, request)))
-		acp_calls_describe(&acp->calls, &rpc->protocol,
-				   json_get(json_get(request, "params"), "toolCall"), inquiry);
+	else
+		ask_permission(acp, request);
 	return true;
 }
 
@@ -369,20 +379,33 @@ static void keep_refusal(struct acp *acp, const struct inquiry *inquiry, const c
 	acp->rpc.has_text = false;
 }
 
-/* The options that end in "always" are never chosen: they would change the person's settings. */
+/*
+ * Returns whether the request is allowed. The options that end in "always" are never chosen, as
+ * they would change the person's settings.
+ */
+static bool answer_permission(struct acp *acp, const struct inquiry *inquiry, bool allowed)
+{
+	json_object *options = json_get(json_get(inquiry->request, "params"), "options");
+	json_object *allow = allowed ? find_by(options, "kind", "allow_once") : NULL;
+	json_object *result = new_choice(allow ? allow : find_by(options, "kind", "reject_once"));
+
+	if (allow && !inquiry->tool)
+		json_set(result, "answers", json_object_get(inquiry->answers));
+	rpc_respond(&acp->rpc, inquiry->request, result);
+	return allow != NULL;
+}
+
 static void acp_answer(struct protocol *protocol, const struct inquiry *inquiry,
 		       const struct inquiry_answer *answer)
 {
 	struct acp *acp = (struct acp *)protocol;
-	json_object *options = json_get(json_get(inquiry->request, "params"), "options");
-	json_object *allow = answer->allowed ? find_by(options, "kind", "allow_once") : NULL;
+	bool allowed = answer->allowed;
 
 	if (is_form(inquiry->request))
 		rpc_respond(&acp->rpc, inquiry->request, form_result(inquiry, answer));
 	else
-		choose(acp, inquiry->request,
-		       allow ? allow : find_by(options, "kind", "reject_once"));
-	if (is_form(inquiry->request) ? answer->allowed : allow != NULL)
+		allowed = answer_permission(acp, inquiry, allowed);
+	if (allowed)
 		return;
 	protocol_note_denial(protocol, inquiry, answer);
 	keep_refusal(acp, inquiry,

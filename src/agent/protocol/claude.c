@@ -30,19 +30,6 @@ static void respond(struct protocol *protocol, json_object *request, const char 
 	json_print_line(protocol->setup.to_agent, message);
 }
 
-static void ask_questions(struct protocol *protocol, json_object *request, json_object *questions)
-{
-	for (size_t i = 0; i < json_length(questions); i++) {
-		json_object *question = json_object_array_get_idx(questions, i);
-		const char *text = json_get_text(question, "question");
-		struct inquiry *inquiry = protocol_add_question(protocol, request, text, text);
-
-		if (!inquiry)
-			return;
-		inquiry_add_options(inquiry, json_get(question, "options"), "label");
-	}
-}
-
 static enum tool_kind kind_of(const struct driver *driver, const char *tool)
 {
 	static const enum tool_kind kinds[ACCESS_COUNT] = {
@@ -86,7 +73,7 @@ static void take_request(struct protocol *protocol, json_object *request)
 		respond(protocol, request, "error", "error",
 			json_new_text("errand does not offer that"));
 	else if (text_equal(tool, QUESTION_TOOL) && json_length(questions))
-		ask_questions(protocol, request, questions);
+		protocol_add_questions(protocol, request, questions, "question");
 	else
 		ask_permission(protocol, request, tool);
 }

@@ -172,20 +172,6 @@ static void describe_patch(struct inquiry *inquiry, json_object *changes)
 	json_set(inquiry->input, "changes", json_object_get(changes));
 }
 
-static void ask_questions(struct protocol *protocol, json_object *request, json_object *questions)
-{
-	for (size_t i = 0; i < json_length(questions); i++) {
-		json_object *question = json_object_array_get_idx(questions, i);
-		struct inquiry *inquiry =
-			protocol_add_question(protocol, request, json_get_text(question, "id"),
-					      json_get_text(question, "question"));
-
-		if (!inquiry)
-			return;
-		inquiry_add_options(inquiry, json_get(question, "options"), "label");
-	}
-}
-
 static bool asked(struct rpc *rpc, const char *method, json_object *request)
 {
 	struct codex *codex = (struct codex *)rpc;
@@ -202,7 +188,8 @@ static bool asked(struct rpc *rpc, const char *method, json_object *request)
 			describe_patch(inquiry, json_get(codex->patches, item ? item : ""));
 	} else if (strcmp(method, ASK_QUESTIONS) == 0 &&
 		   json_length(json_get(params, "questions"))) {
-		ask_questions(&rpc->protocol, request, json_get(params, "questions"));
+		protocol_add_questions(&rpc->protocol, request, json_get(params, "questions"),
+				       "id");
 	} else if (strcmp(method, ASK_FORM) == 0) {
 		form_ask(&rpc->protocol, request, server ? server : "mcp");
 	} else {

@@ -74,9 +74,13 @@ void protocol_send(struct protocol *protocol, const char *text, size_t length, b
 	protocol->type->send(protocol, text, length, first);
 }
 
-/* A line that does not start as an object is a banner or a log, which many CLIs let slip. */
-static void take_line(struct protocol *protocol, const char *line, size_t length)
+/*
+ * A line that does not start as an object is a banner or a log, which many CLIs let slip. A last
+ * line that is cut short is no fault either: the CLI died, and its exit says why.
+ */
+static void take_line(struct protocol *protocol, const char *line, size_t length, bool is_last)
 {
+	bool is_object = line[strspn(line, " \t")] == '{';
 	json_object *value = NULL;
 
 	if (length > RPC_LINE_LIMIT)
@@ -85,27 +89,28 @@ static void take_line(struct protocol *protocol, const char *line, size_t length
 	else if (protocol->setup.to_agent->length >
 		 protocol->message_bytes * ESCAPE_LENGTH + BACKLOG_LIMIT)
 		protocol_fail(protocol, "other", "keeps asking, and does not read the answers");
-	else if (line[strspn(line, " \t")] != '{')
-		protocol_output(protocol, line, length + 1);
-	else if (json_parse(line, length, &value) < 0)
+	else if (is_object && json_parse(line, length, &value) == 0)
+		protocol->type->take(protocol, value, line, length + 1);
+	else if (is_object && !is_last)
 		protocol_fail(protocol, "other", "sent broken JSON: %.*s",
 			      (int)text_cut(line, length, PROTOCOL_QUOTE_LIMIT), line);
 	else
-		protocol->type->take(protocol, value, line, length + 1);
+		protocol_output(protocol, line, length + 1);
 	json_object_put(value);
 }
 
 static void receive_lines(struct protocol *protocol, const char *bytes, size_t length)
 {
 	struct jsonrpc_reader *reader = &protocol->reader;
+	bool at_end = length == 0;
 	const char *line;
 
-	if (length)
+	if (!at_end)
 		jsonrpc_reader_add(reader, bytes, length);
 	else if (reader->start < reader->bytes.length)
 		jsonrpc_reader_add(reader, "\n", 1);
 	while (!protocol->finished && jsonrpc_reader_next(reader, &line, &length))
-		take_line(protocol, line, length);
+		take_line(protocol, line, length, at_end);
 }
 
 void protocol_receive(struct protocol *protocol, const char *bytes, size_t length)
@@ -246,6 +251,21 @@ struct inquiry *protocol_add_question(struct protocol *protocol, json_object *re
 		inquiry->text = xstrdup(text && *text ? text : "(no text)");
 	}
 	return inquiry;
+}
+
+void protocol_add_questions(struct protocol *protocol, json_object *request, json_object *questions,
+			    const char *key)
+{
+	for (size_t i = 0; i < json_length(questions) && !protocol->finished; i++) {
+		json_object *question = json_object_array_get_idx(questions, i);
+		struct inquiry *inquiry = protocol_add_question(
+			protocol, request,
+			key ? json_get_text(question, key) : text_printf("%zu", i).text,
+			json_get_text(question, "question"));
+
+		if (inquiry)
+			inquiry_add_options(inquiry, json_get(question, "options"), "label");
+	}
 }
 
 void protocol_withdraw(struct protocol *protocol, const char *key, json_object *id)

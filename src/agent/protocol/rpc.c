@@ -64,8 +64,7 @@ void rpc_take(struct protocol *protocol, json_object *value, const char *line, s
 	struct rpc *rpc = (struct rpc *)protocol;
 	struct jsonrpc_message message = jsonrpc_classify(value, false);
 
-	/* An object that does not try to be JSON-RPC is a log, or an event for the driver's rules.
-	 */
+	/* An object that does not try to be JSON-RPC is a log, or a line from errand's plugin. */
 	if (!json_get(value, "jsonrpc") && !json_get(value, "method") && !json_get(value, "id") &&
 	    message.kind == MESSAGE_INVALID) {
 		protocol_output(protocol, line, length);

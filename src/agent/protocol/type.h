@@ -64,6 +64,13 @@ struct inquiry *protocol_add_inquiry(struct protocol *protocol, json_object *req
 struct inquiry *protocol_add_question(struct protocol *protocol, json_object *request,
 				      const char *key, const char *text);
 
+/*
+ * Adds each of an array of {question, options: [{label}]}. The key of an answer is the question's
+ * member `key`, or with no `key` its index.
+ */
+void protocol_add_questions(struct protocol *protocol, json_object *request, json_object *questions,
+			    const char *key);
+
 /* Drops the inquiries whose request has that `id` as its member `key`. */
 void protocol_withdraw(struct protocol *protocol, const char *key, json_object *id);
 
