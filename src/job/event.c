@@ -219,7 +219,10 @@ static void end_attempt(struct job *job, const struct event *event)
 	close_question(job, QUESTION_WITHDRAWN, NULL, NULL);
 }
 
-/* The session, the models and the arguments all belong to the CLI that is given up. */
+/*
+ * The session, the models and the arguments all belong to the CLI that is given up. The next CLI
+ * has taken no message yet, and its session counts as resumable only once it has.
+ */
 static void change_driver(struct job *job, int64_t fallback)
 {
 	if (fallback < 1 || (size_t)fallback > job->spec.fallbacks.count)
@@ -228,6 +231,7 @@ static void change_driver(struct job *job, int64_t fallback)
 	job->spec.models = job->spec.extra_args = (struct list_view){ 0 };
 	job->session = NULL;
 	job->conversing = false;
+	job->taken = 0;
 	job->baseline = USAGE_UNKNOWN;
 }
 
