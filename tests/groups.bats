@@ -224,3 +224,48 @@ states_are() {
 	assert_prints $'?? fine\n?? good' git status -s
 	run -0 errand apply 2
 }
+
+@test "a new budget holds for the whole group: for other jobs, and for those that join" {
+	export SCRIPT='spend 100 0.6; answer a'
+	seq 3 | errand run --each -a stub -j 1 --group g --budget 1 'item {}'
+	run -1 errand wait @g
+	errand resume -w --budget 3 1
+	errand retry -w 3
+	errand run -w -a stub --group g more
+	run -0 errand show 4
+	assert_output --partial 'group cost $3.00'
+	run -1 errand resume -w 2
+
+	# A request that is refused changes nothing.
+	refused 'prompt is empty' errand run -a stub --group g --budget 9 ''
+	run -1 errand retry -w 2
+	errand run -w -a stub --group g --budget 9 more
+	errand retry -w 2
+	run -1 errand run -w -a stub --group g --budget 1 more
+	assert_ending 6 failed budget
+}
+
+@test "a budget of 0 is refused, and is not taken for none" {
+	refused 'budget is 0' agent 'answer a' --budget 0
+	refused 'budget-tokens is 0' agent 'answer a' --budget-tokens 0
+	agent 'answer a' -w --budget 1
+	refused 'budget is 0' errand resume --budget 0 1
+}
+
+@test "a fallback keeps its session, for a failed check and for later turns" {
+	agent '[[ $run == 1.1 ]] && tool ls && fail 401 "invalid api key"
+		[[ $run == 1.4 ]] && touch mended; answer "${session:-new}"' \
+		--fallback stub-silent --access full --check 'test -e mended'
+	notice '.state == "completed" and .result == "s1"'
+	run -0 heard 1.1.4
+	assert_line --index 0 --partial 'not done until this check passes'
+	refute_output --partial 'Another agent'
+	run -0 --separate-stderr errand resume -w 1 second
+	assert_output s1
+	assert_equal "$(heard 1.2.1)" second
+}
+
+@test "a fallback that is not installed is refused" {
+	sed 's/^program: .*/program: no-such-cli/' "$DRIVERS/stub.yaml" >"$DRIVERS/absent.yaml"
+	refused 'fallback: no-such-cli is not on PATH; ' agent 'answer a' --fallback absent,stub-silent
+}

@@ -1,6 +1,7 @@
 #include "cli/revision.h"
 
 #include "cli/run_wait.h"
+#include "ops/batch.h"
 
 const struct flag revision_flags[] = {
 	RUN_WAIT_FLAGS,
@@ -22,6 +23,10 @@ int revision_read(struct steering *steering, struct list *models, const struct c
 	revision->models = list_view(models);
 	revision->group_cost = call_number(call, "budget", 0);
 	revision->group_tokens = call_number(call, "budget-tokens", 0);
+	if (batch_check_amount("budget", call_has(call, "budget"), revision->group_cost) < 0 ||
+	    batch_check_amount("budget-tokens", call_has(call, "budget-tokens"),
+			       revision->group_tokens) < 0)
+		return -1;
 	steering->new_environment = call_has(call, "env");
 	return call_has(call, "access") ? access_parse(call_text(call, "access"), &revision->access)
 					: 0;

@@ -1,10 +1,12 @@
 #include "ops/batch.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "caller/scope.h"
+#include "os/paths.h"
 #include "spool/group.h"
 
 bool batch_makes_group(const struct request *request)
@@ -36,25 +38,53 @@ struct short_text batch_login(const struct list *environment)
 
 static int join_group(struct group *group, const struct request *request, struct caller *caller)
 {
+	struct group_totals totals = { 0 };
 	struct job latest;
 
 	if (scope_check_group(group->name) < 0)
 		return -1;
-	if (group_load_latest(&caller->spool, caller->owner, group->name, &latest)) {
-		const struct group *had = &latest.spec.group;
+	if (!group_load_latest(&caller->spool, caller->owner, group->name, &latest))
+		return id_parse(group->name)
+			       ? error_set(
+					 "there is no group @%s; give a new group a name that starts with a letter",
+					 group->name)
+			       : 0;
 
-		group->slots = request->given[RUN_JOBS] ? group->slots : had->slots;
-		group->max_cost = request->given[RUN_BUDGET] ? group->max_cost : had->max_cost;
-		group->max_tokens =
-			request->given[RUN_BUDGET_TOKENS] ? group->max_tokens : had->max_tokens;
-		group->halt = group->halt || had->halt;
-	} else if (id_parse(group->name)) {
-		return error_set(
-			"there is no group @%s; give a new group a name that starts with a letter",
-			group->name);
-	}
+	int status = group_update(&caller->spool, &latest, &totals);
+	struct group had = group_present_limits(&latest.spec.group, &totals);
+
+	group->slots = request->given[RUN_JOBS] ? group->slots : had.slots;
+	group->max_cost = group->max_cost ? group->max_cost : had.max_cost;
+	group->max_tokens = group->max_tokens ? group->max_tokens : had.max_tokens;
+	group->halt = group->halt || had.halt;
 	job_free(&latest);
-	return 0;
+	return status;
+}
+
+int batch_store_budget(const struct request *request, struct caller *caller)
+{
+	const struct group *group = &request->spec.group;
+	struct group_totals change = { .max_cost = group->max_cost,
+				       .max_tokens = group->max_tokens };
+	struct job latest;
+
+	if (!group->name || (!group->max_cost && !group->max_tokens) ||
+	    !group_load_latest(&caller->spool, caller->owner, group->name, &latest))
+		return 0;
+
+	int status = group_update(&caller->spool, &latest, &change);
+
+	job_free(&latest);
+	return status;
+}
+
+int batch_check_amount(const char *option, bool given, int64_t amount)
+{
+	return given && !amount
+		       ? error_set(
+				 "--%s is 0, which would let nothing run; give more, or leave it out",
+				 option)
+		       : 0;
 }
 
 /* A command spends nothing, so it may join a group that has a budget, but may not set one. */
@@ -73,6 +103,19 @@ static int check_budget(const struct driver *driver, const struct job_spec *spec
 		return error_set("%s does not report its tokens; leave out --budget-tokens",
 				 traits->name);
 	return 0;
+}
+
+/* A job cannot go back from a fallback, so one that is not installed would strand it. */
+static int check_installed(const struct driver *driver, const struct prepared_request *prepared)
+{
+	const char *program = driver_traits(driver)->program;
+	char *found =
+		paths_find_program(program, list_getenv(&prepared->environment, "PATH"), NULL);
+	bool missing = !found && !prepared->draft.spec.via;
+
+	free(found);
+	return missing ? error_set("%s is not on PATH; install it, or name another CLI", program)
+		       : 0;
 }
 
 /* A fallback must support every option that the job was given, as its first agent does. */
@@ -95,6 +138,8 @@ static int check_fallback(struct prepared_request *prepared, const struct reques
 	if (status == 0)
 		status = check_budget(resolved.driver, &spec, request);
 	if (status == 0)
+		status = check_installed(resolved.driver, prepared);
+	if (status == 0)
 		list_add_all(&prepared->resolved.notes, &resolved.notes);
 	agent_resolved_free(&resolved);
 	return status < 0 ? error_wrap("--fallback") : 0;
@@ -108,6 +153,10 @@ int batch_prepare(struct prepared_request *prepared, const struct request *reque
 	if (spec->fallbacks.count > REQUEST_AGENT_LIMIT)
 		return error_set("--fallback is limited to %d agents; name fewer",
 				 REQUEST_AGENT_LIMIT);
+	if (batch_check_amount("budget", request->given[RUN_BUDGET], spec->group.max_cost) < 0 ||
+	    batch_check_amount("budget-tokens", request->given[RUN_BUDGET_TOKENS],
+			       spec->group.max_tokens) < 0)
+		return -1;
 	if (spec->group.name && join_group(&spec->group, request, caller) < 0)
 		return -1;
 	if (check_budget(prepared->resolved.driver, spec, request) < 0)

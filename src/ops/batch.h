@@ -14,6 +14,15 @@ bool batch_makes_group(const struct request *request);
 int batch_prepare(struct prepared_request *prepared, const struct request *request,
 		  struct caller *caller);
 
+/*
+ * Makes the request's budgets those of the existing group that it joins. Call just before its jobs
+ * are created, so that a refused request changes nothing.
+ */
+int batch_store_budget(const struct request *request, struct caller *caller);
+
+/* Refuses a budget of 0, which a record would take for none. */
+int batch_check_amount(const char *option, bool given, int64_t amount);
+
 /* The `login` of a job that runs in this environment. */
 struct short_text batch_login(const struct list *environment);
 

@@ -9,6 +9,7 @@
 #include "ops/runner_fit.h"
 #include "ops/widening.h"
 #include "spool/files.h"
+#include "spool/group.h"
 #include "spool/lineage.h"
 #include "spool/role.h"
 #include "spool/runner_start.h"
@@ -93,15 +94,29 @@ static int merge_environment(struct list *environment, struct record *record)
 	return status;
 }
 
-static int check_revision(const struct revision *revision, const struct job *job)
+/* Stores a new budget for the whole group, and puts the group's present budgets in the revision. */
+static int revise_budget(struct revision *revision, const struct record *record)
 {
-	if ((revision->group_cost && !job->spec.group.max_cost) ||
-	    (revision->group_tokens && !job->spec.group.max_tokens))
-		return job->spec.driver
-			       ? error_set("job " JOB_ID
-					   " has no such budget to raise; leave the option out",
-					   job->id)
-			       : 0;
+	const struct job *job = &record->job;
+	const struct group *group = &job->spec.group;
+
+	/* A command spends nothing, so it is no reason to refuse the retry of a mixed group. */
+	if (job->spec.driver && ((revision->group_cost && !group->max_cost) ||
+				 (revision->group_tokens && !group->max_tokens)))
+		return error_set("job " JOB_ID " has no such budget to raise; leave the option out",
+				 job->id);
+
+	struct group_totals totals = { .max_cost = group->max_cost ? revision->group_cost : 0,
+				       .max_tokens =
+					       group->max_tokens ? revision->group_tokens : 0 };
+
+	if ((group->max_cost || group->max_tokens) && group_update(record->spool, job, &totals) < 0)
+		return -1;
+
+	struct group limits = group_present_limits(group, &totals);
+
+	revision->group_cost = limits.max_cost;
+	revision->group_tokens = limits.max_tokens;
 	return 0;
 }
 
@@ -114,10 +129,11 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 		return error_set("job " JOB_ID " is open in errand attach; quit that first",
 				 job->id);
 
-	if (check_revision(&steering->revision, job) < 0)
+	struct event event = { .type = EVENT_QUEUED, .mail.revision = steering->revision };
+
+	if (revise_budget(&event.mail.revision, record) < 0)
 		return -1;
 
-	struct event event = { .type = EVENT_QUEUED, .mail.revision = steering->revision };
 	bool renews = wants_environment(steering, job);
 	struct list environment = { 0 };
 	int status = owners_revive(caller, lineage_recipient(record->spool, job));

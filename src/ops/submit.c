@@ -97,7 +97,9 @@ static int commit(struct submitting *submitting)
 	int status = -1;
 
 	if (owners_revive(caller, caller->owner) == 0 &&
-	    worktree_assign(&submitting->worktrees, creation.count, submission->lines != NULL) == 0)
+	    worktree_assign(&submitting->worktrees, creation.count, submission->lines != NULL) ==
+		    0 &&
+	    batch_store_budget(submission->request, caller) == 0)
 		status = commit_under_parent(&creation, caller);
 	runner_release(&caller->spool);
 	submission->ids = creation.ids;

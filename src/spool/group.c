@@ -29,7 +29,8 @@ static const struct field range_fields[] = {
 };
 
 /* The totals have a fixed width, so one write replaces them in place. */
-#define TOTALS_FORMAT "%019" PRId64 " %019" PRId64 " %019" PRId64 "\n"
+#define TOTAL "%019" PRId64
+#define TOTALS_FORMAT TOTAL " " TOTAL " " TOTAL " " TOTAL " " TOTAL "\n"
 
 static struct spool_path members_path(const char *owner, const char *name)
 {
@@ -158,13 +159,22 @@ void group_forget_if_empty(struct spool *spool, const struct job *job)
 	counter_unlock(&counter);
 }
 
+/* Reads the next number at *at, and returns it unless there is a `replacement`. */
+static int64_t read_or_replace(char **at, int64_t replacement)
+{
+	int64_t stored = strtoll(*at, at, 10);
+
+	return replacement ? replacement : stored;
+}
+
 int group_update(const struct spool *spool, const struct job *job, struct group_totals *change)
 {
 	struct spool_path path = totals_path(job->spec.owner, job->spec.group.name);
-	bool writes = change->cost || change->tokens || change->failed_at;
+	bool writes = change->cost || change->tokens || change->failed_at || change->max_cost ||
+		      change->max_tokens;
 	int fd = spool_open_locked(spool, path.text, writes ? O_RDWR | O_CREAT : O_RDONLY,
 				   writes ? LOCK_EX : LOCK_SH);
-	char text[80] = "", *at = text;
+	char text[128] = "", *at = text;
 
 	if (fd < 0)
 		return fd == SPOOL_MISSING && !writes ? 0 : -1;
@@ -174,11 +184,13 @@ int group_update(const struct spool *spool, const struct job *job, struct group_
 
 	change->cost += strtoll(at, &at, 10);
 	change->tokens += strtoll(at, &at, 10);
-	if (!change->failed_at)
-		change->failed_at = strtoll(at, &at, 10);
+	change->failed_at = read_or_replace(&at, change->failed_at);
+	change->max_cost = read_or_replace(&at, change->max_cost);
+	change->max_tokens = read_or_replace(&at, change->max_tokens);
 
 	struct short_text line =
-		text_printf(TOTALS_FORMAT, change->cost, change->tokens, change->failed_at);
+		text_printf(TOTALS_FORMAT, change->cost, change->tokens, change->failed_at,
+			    change->max_cost, change->max_tokens);
 
 	if (status == 0 && writes && file_write_all(fd, line.text, strlen(line.text)) < 0)
 		status = spool_fail(spool, "write to", path.text);
@@ -186,10 +198,24 @@ int group_update(const struct spool *spool, const struct job *job, struct group_
 	return status;
 }
 
+/* A job that was queued with no budget gets none later: its CLI may be unable to measure one. */
+struct group group_present_limits(const struct group *group, const struct group_totals *totals)
+{
+	struct group limits = *group;
+
+	if (limits.max_cost && totals->max_cost)
+		limits.max_cost = totals->max_cost;
+	if (limits.max_tokens && totals->max_tokens)
+		limits.max_tokens = totals->max_tokens;
+	return limits;
+}
+
 bool group_is_spent(const struct group *group, const struct group_totals *totals)
 {
-	return (group->max_cost && totals->cost >= group->max_cost) ||
-	       (group->max_tokens && totals->tokens >= group->max_tokens);
+	struct group limits = group_present_limits(group, totals);
+
+	return (limits.max_cost && totals->cost >= limits.max_cost) ||
+	       (limits.max_tokens && totals->tokens >= limits.max_tokens);
 }
 
 bool group_is_halted_by(const struct job *job)

@@ -8,9 +8,12 @@
 #define GROUP_HALTED "another job of its group failed"
 
 struct group_totals {
-	int64_t cost,
-		tokens; /* spent by all of its jobs, even those that have since been removed */
+	/* Spent by all of its jobs, even those that have since been removed. */
+	int64_t cost, tokens;
 	msec failed_at; /* the latest failure of a job with --halt, or 0 */
+
+	/* The budgets that were set last, or 0. They replace those in the jobs' records. */
+	int64_t max_cost, max_tokens;
 };
 
 /*
@@ -29,8 +32,14 @@ bool group_load_latest(struct spool *spool, const char *owner, const char *name,
 /* Call after removing the job. Removes its group's files if the group has no job left. */
 void group_forget_if_empty(struct spool *spool, const struct job *job);
 
-/* Adds to the totals of the job's group, and makes *change the new totals. They are not synced. */
+/*
+ * Adds the cost and tokens of *change to the totals of the job's group, and stores its other
+ * members unless they are 0. Makes *change the new totals. They are not synced.
+ */
 int group_update(const struct spool *spool, const struct job *job, struct group_totals *change);
+
+/* The job's copy of its group's limits, with the budgets that were set since. */
+struct group group_present_limits(const struct group *group, const struct group_totals *totals);
 
 bool group_is_spent(const struct group *group, const struct group_totals *totals);
 
