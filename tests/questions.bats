@@ -202,3 +202,64 @@ shows_both() {
 	press r y
 	await job_is 1 '.turn == 2 and .state == "completed"'
 }
+
+@test "a plain question is declined by deny, with or without a reason, unless that is an option" {
+	asker $'question Which? red,blue\nquestion Which? red,blue\nquestion Default? Deny,Allow'
+	await_question 1.q1
+	refused 'NUL bytes' errand answer 1.q1 - < <(printf 'red\0 not')
+	errand answer 1.q1 deny pick for yourself
+	await_question 1.q2
+	errand answer 1.q2 Deny
+	await_question 1.q3
+	errand answer 1.q3 Deny
+	errand wait
+	run -0 errand show 1
+	assert_line --regexp '^ +denied: pick for yourself$'
+	assert_line --regexp '^ +denied$'
+	assert_line --regexp '^ +answered: Deny$'
+}
+
+@test "status names a job whose question is open, even after it was delivered" {
+	asker 'run true'
+	run -123 errand wait
+	assert_json "$(errand status --json)" '.attention | map(.question.id) == ["1.q1"]'
+}
+
+@test "a wait for a later step ends at the question of an earlier one, and at no other" {
+	asker $'gate go\nrun touch made'
+	errand run --after 1 -- true
+	errand run --after 2 -- ls made
+	asker 'run true'
+	await_question 4.q1
+	spawn errand wait --json 3 >got
+	local waiter=$!
+	await has_open "$waiter" "$ERRAND_SPOOL/locks"
+	open_gate go
+	reap "$waiter"
+	assert_equal "$status $(jq -r .notice got)" '123 1.q1'
+
+	run -123 errand run -w --after 3 -- true
+	assert_output --partial 'errand answer 1.q1 allow'
+	run -123 errand wait --json 1 3
+	assert_json "$output" '.notice == "1.q1"'
+	errand answer 1 allow
+	assert_gives .result made errand wait --json 3
+}
+
+@test "a step that comes after a settled turn is not held up by a later turn's question" {
+	asker -w 'say done'
+	errand run -- gate go true
+	errand run --after 1.1,2 -- true
+	errand resume 1 'run true'
+	await_question 1.q1
+	run -124 errand wait --timeout 200ms 3
+}
+
+@test "run -w asks the person the question of a job that it comes after" {
+	asker 'run touch made'
+	open_screen 'errand run -w --after 1 -- ls'
+	await_screen 'Allow it'
+	press y Enter
+	await_screen '^made$'
+	await_screen 'status 0'
+}

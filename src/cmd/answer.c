@@ -1,5 +1,7 @@
 #include "ops/answer.h"
 
+#include <string.h>
+
 #include "base/log.h"
 #include "cli/printer.h"
 #include "cli/stdin.h"
@@ -12,6 +14,8 @@ static int run(struct call *call)
 	int status = stdin_message(&text, list_view(&call->operands), 1);
 
 	answering.text = buffer_text(&text);
+	if (status == 0 && strlen(answering.text) < text.length)
+		status = error_set("the answer has NUL bytes in it; save it as UTF-8");
 	if (status == 0)
 		status = answer_send(&answering, &call->caller);
 	buffer_free(&text);

@@ -37,6 +37,11 @@ static void add_attention(struct status *status, const struct job *job)
 	view_listing_add(status->table, job, &status->style, status->all);
 }
 
+static bool wants_attention(const struct job *job)
+{
+	return job_undelivered(job) || job_open_question(job) || job->stale || job->keeperless;
+}
+
 static int count(void *context, struct job *job)
 {
 	struct status *status = context;
@@ -48,7 +53,7 @@ static int count(void *context, struct job *job)
 		status->undelivered += turn_undelivered(&job->turns[i]);
 		status->dead += job->turns[i].delivery.state == DELIVERY_DEAD;
 	}
-	if ((job_undelivered(job) || job->stale || job->keeperless) && status->rows++ < ROWS)
+	if (wants_attention(job) && status->rows++ < ROWS)
 		add_attention(status, job);
 	return 0;
 }

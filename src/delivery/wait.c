@@ -203,24 +203,40 @@ static int hand_what_there_is(struct waiting *waiting)
 	return hand_over(waiting) < 0 ? -1 : 1;
 }
 
+static int add_question(struct waiting *waiting, struct awaited *item)
+{
+	struct handover *handover = &waiting->handover;
+	size_t before = handover->count;
+
+	if (!item->asking || !claim(waiting, item))
+		return 0;
+	if (handover_add_question(handover, item->target.id) < 0)
+		return -1;
+	if (handover->count > before)
+		handover->notices[before].on_its_way = item->on_its_way;
+	return 0;
+}
+
 /*
- * A job that waits for an answer would keep its waiter waiting too. So an open question ends the
- * wait, even if it was delivered before.
+ * A job that waits for an answer would keep its waiter waiting too, and so would one that a waited
+ * job comes after. So an open question of either ends the wait, even if it was delivered before.
  */
 static int hand_questions(struct waiting *waiting)
 {
 	struct handover *handover = &waiting->handover;
+	struct wait_set *set = &waiting->set;
 
-	for (size_t i = waiting->next; i < waiting->set.count; i++) {
-		struct awaited *item = &waiting->set.items[i];
-		size_t before = handover->count;
-
-		if (!item->asking || !claim(waiting, item))
-			continue;
-		if (handover_add_question(handover, item->target.id) < 0)
+	for (size_t i = waiting->next; i < set->count; i++)
+		if (add_question(waiting, &set->items[i]) < 0)
 			return -1;
-		if (handover->count > before)
-			handover->notices[before].on_its_way = item->on_its_way;
+	for (size_t i = 0; i < set->askers.count; i++) {
+		struct awaited asker = { .target.id = set->askers.items[i],
+					 .owned = true,
+					 .asking = true,
+					 .undelivered = true };
+
+		if (add_question(waiting, &asker) < 0)
+			return -1;
 	}
 	if (handover->count == 0) {
 		handover_clear(handover);
@@ -250,7 +266,7 @@ static int hand_what_is_ready(struct waiting *waiting)
 		   : wait->receiver.together ? hand_together(waiting)
 					     : hand_in_order(waiting);
 
-	if (over == 0 && set->asking)
+	if (over == 0 && (set->asking || set->askers.count))
 		over = hand_questions(waiting);
 	return over == 0 && clock_steady() >= wait->deadline ? hand_what_there_is(waiting) : over;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "ops/askers.h"
 #include "spool/lineage.h"
 #include "spool/load.h"
 #include "spool/role.h"
@@ -48,6 +49,7 @@ static void read_standing(struct wait_set *set, struct awaited *item, struct rec
 	set->asking -= item->asking;
 	item->asking = item->owned && !turn_settled(turn) && job_open_question(job);
 	set->asking += item->asking;
+	item->dependent = job->spec.after.count && turn->outcome.state == STATE_QUEUED;
 	item->undelivered = item->target.pinned && !item->asking ? turn_undelivered(turn)
 								 : job_undelivered(job);
 
@@ -175,15 +177,44 @@ static void mark_unsettled(struct wait_set *set, struct ids *changed)
 			ids_add(changed, set->items[i].target.id);
 }
 
+/* The job's turn that the set still waits for, or 0. */
+static size_t awaited_turn(struct wait_set *set, job_id id)
+{
+	for (struct index_item *at = index_from(&set->positions, id); at && at->major == id;
+	     at = index_next(at))
+		if (!set->items[at->minor].settled)
+			return set->items[at->minor].target.turn;
+	return 0;
+}
+
+/* An asker that is itself waited for is left out, since its own item has the question. */
+static void find_askers(struct wait_set *set)
+{
+	struct ids dependents = { 0 }, askers = { 0 };
+
+	for (size_t i = 0; i < set->count; i++)
+		if (set->items[i].dependent)
+			ids_add(&dependents, set->items[i].target.id);
+	askers_find(&askers, set->caller, &dependents);
+	set->askers.count = 0;
+	for (size_t i = 0; i < askers.count; i++)
+		if (!awaited_turn(set, askers.items[i]))
+			ids_add(&set->askers, askers.items[i]);
+	ids_free(&askers);
+	ids_free(&dependents);
+}
+
 int wait_set_update(struct wait_set *set, struct spool_watch *watch)
 {
 	struct ids changed = set->unread;
 	struct journal_entry entry;
-
+	bool askers_changed = changed.count || set->askers.count;
 	int status = 0;
 
 	set->unread = (struct ids){ 0 };
 	while (spool_watch_next(watch, &entry)) {
+		askers_changed = askers_changed || entry.kind == JOURNAL_GAP ||
+				 (entry.kind == JOURNAL_EVENT && entry.event == EVENT_ASKED);
 		if (entry.kind == JOURNAL_GAP)
 			mark_unsettled(set, &changed);
 		else if (entry.kind == JOURNAL_REMOVED || entry.kind == JOURNAL_DAMAGED ||
@@ -195,18 +226,10 @@ int wait_set_update(struct wait_set *set, struct spool_watch *watch)
 
 	for (size_t i = 0; i < changed.count && status == 0; i++)
 		status = reread(set, changed.items[i]);
+	if (status == 0 && askers_changed)
+		find_askers(set);
 	ids_free(&changed);
 	return status;
-}
-
-/* The job's turn that the set still waits for, or 0. */
-static size_t awaited_turn(struct wait_set *set, job_id id)
-{
-	for (struct index_item *at = index_from(&set->positions, id); at && at->major == id;
-	     at = index_next(at))
-		if (!set->items[at->minor].settled)
-			return set->items[at->minor].target.turn;
-	return 0;
 }
 
 /* Each turn is taken to last as long as the mean, and as many to run at once as do now. */
@@ -255,4 +278,5 @@ void wait_set_free(struct wait_set *set)
 	index_clear(&set->positions);
 	free(set->items);
 	ids_free(&set->unread);
+	ids_free(&set->askers);
 }

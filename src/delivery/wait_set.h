@@ -14,7 +14,8 @@ struct awaited {
 	bool handed;
 
 	bool settled;
-	bool asking; /* the turn has an open question for the caller */
+	bool asking;	/* the turn has an open question for the caller */
+	bool dependent; /* the turn was last seen queued, and comes after other jobs */
 	bool undelivered, suppressed;
 	bool holds_push; /* the notice would be pushed if there were no waiter */
 	bool on_its_way; /* the process that wakes the owner has claimed the notice */
@@ -40,6 +41,7 @@ struct wait_set {
 	msec completed_time;	  /* the sum of how long those ran */
 	struct index positions;	  /* by id and position */
 	struct ids unread;	  /* jobs that have changed and have yet to be read again */
+	struct ids askers;	  /* jobs outside the set whose open questions hold up jobs in it */
 	size_t inherited_checked; /* how many items have had their children looked for */
 };
 

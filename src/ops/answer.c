@@ -112,17 +112,30 @@ static int read_permission(struct event *event, struct answering *answering, con
 	return 0;
 }
 
-/* A number stands for that option, unless the number is itself one of the options. */
-static const char *chosen_option(const struct question *question, const char *text)
+static bool is_option(const struct question *question, const char *text)
 {
-	size_t number = (size_t)id_parse(text);
-
 	for (size_t i = 0; i < question->options.count; i++)
 		if (strcmp(question->options.items[i], text) == 0)
-			return text;
-	return number >= 1 && number <= question->options.count
-		       ? question->options.items[number - 1]
-		       : text;
+			return true;
+	return false;
+}
+
+/* A number picks that option and `deny` declines, unless the text is itself one of the options. */
+static void read_reply(struct event *event, const struct question *question, const char *text)
+{
+	const char *reason = after_word(text, (const char *[]){ "deny", NULL });
+	size_t number = (size_t)id_parse(text);
+
+	event->answer.state = QUESTION_ANSWERED;
+	event->answer.text = text;
+	if (is_option(question, text))
+		return;
+	if (reason) {
+		event->answer.state = QUESTION_DENIED;
+		event->answer.text = *reason ? reason : NULL;
+	} else if (number >= 1 && number <= question->options.count) {
+		event->answer.text = question->options.items[number - 1];
+	}
 }
 
 static int answer_locked(struct answering *answering, const char *text, struct caller *caller,
@@ -135,15 +148,10 @@ static int answer_locked(struct answering *answering, const char *text, struct c
 
 	const struct question *question = job_open_question(&record->job);
 
-	if (!question->tool) {
-		event.answer.state =
-			strcmp(text, "deny") == 0 ? QUESTION_DENIED : QUESTION_ANSWERED;
-		event.answer.text = event.answer.state == QUESTION_DENIED
-					    ? NULL
-					    : chosen_option(question, text);
-	} else if (read_permission(&event, answering, text) < 0) {
+	if (!question->tool)
+		read_reply(&event, question, text);
+	else if (read_permission(&event, answering, text) < 0)
 		return -1;
-	}
 	if (event.answer.state != QUESTION_DENIED &&
 	    check_may_allow(question, answering->ceiling, caller) < 0)
 		return -1;

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "job/dependency.h"
+#include "ops/askers.h"
 #include "ops/spool_watch.h"
 #include "spool/record.h"
 
@@ -116,9 +118,24 @@ static bool has_changed(struct spool_watch *watch, job_id id)
 	return changed;
 }
 
-/* Returns 1 when no more output is to come, or 0 when the job has a question for follow->asked().
- */
-static int follow_until_asked(struct following *following, struct caller *caller)
+/* The job whose open question holds this one up: itself, or one that it comes after; or 0. */
+static job_id find_asker(struct job *job, struct caller *caller)
+{
+	struct ids askers = { 0 };
+
+	if (job_open_question(job))
+		return job->id;
+	if (job->spec.after.count && dependency_applies(job))
+		askers_find(&askers, caller, &(struct ids){ &job->id, 1 });
+
+	job_id asker = askers.count ? askers.items[0] : 0;
+
+	ids_free(&askers);
+	return asker;
+}
+
+/* Returns 1 when no more output is to come, or 0 when *asker has a question for follow->asked(). */
+static int follow_until_asked(struct following *following, struct caller *caller, job_id *asker)
 {
 	const struct follow *follow = following->follow;
 	struct spool_watch watch;
@@ -129,7 +146,7 @@ static int follow_until_asked(struct following *following, struct caller *caller
 	watch.lends = follow->id != caller->inside.id;
 	watch.interrupt = follow->interrupt;
 	for (bool changed = true; status == 0 && (status = catch_up(following, changed)) == 0;) {
-		if (follow->asked && job_open_question(&following->job))
+		if (follow->asked && (*asker = find_asker(&following->job, caller)))
 			break;
 		status = spool_watch_sleep(&watch, NEVER);
 		changed = has_changed(&watch, follow->id);
@@ -144,9 +161,10 @@ int follow_run(const struct follow *follow, struct caller *caller)
 				       .spool = &caller->spool,
 				       .fds = { -1, -1 } };
 	int followed = 0, status = 0;
+	job_id asker = 0;
 
-	while (status == 0 && (followed = follow_until_asked(&following, caller)) == 0)
-		status = follow->asked(follow->asked_context, follow->id);
+	while (status == 0 && (followed = follow_until_asked(&following, caller, &asker)) == 0)
+		status = follow->asked(follow->asked_context, asker);
 	file_close(&following.fds[FILE_STDOUT]);
 	file_close(&following.fds[FILE_STDERR]);
 	job_free(&following.job);

@@ -21,7 +21,8 @@ struct follow {
 	void *context;
 
 	/*
-	 * Unless NULL, called when the job has an open question. It may sleep on the spool.
+	 * Unless NULL, called when the job, or one that it comes after, has an open question. It
+	 * is given the id of the job that asks, and may sleep on the spool.
 	 * Following goes on if it returns 0; any other value is what follow_run() returns.
 	 */
 	int (*asked)(void *context, job_id id);

@@ -6,6 +6,7 @@ liberrand_a_SOURCES += \
 	src/ops/apply_message.c src/ops/apply_message.h \
 	src/ops/apply_report.c \
 	src/ops/apply_resolve.c src/ops/apply_resolve.h \
+	src/ops/askers.c src/ops/askers.h \
 	src/ops/attach.c src/ops/attach.h \
 	src/ops/batch.c src/ops/batch.h \
 	src/ops/cancel.c src/ops/cancel.h \
