@@ -269,3 +269,25 @@ states_are() {
 	sed 's/^program: .*/program: no-such-cli/' "$DRIVERS/stub.yaml" >"$DRIVERS/absent.yaml"
 	refused 'fallback: no-such-cli is not on PATH; ' agent 'answer a' --fallback absent,stub-silent
 }
+
+@test "retry gives its model, access and budget only to the jobs that it names" {
+	agent '[[ -e mended ]] || fail 400 bad; answer "$model $access"' -m one --budget 1
+	agent 'answer "$model $access $EXTRA"' -a stub-silent -m other --access read --after 1
+	run -1 errand wait
+	touch mended
+	EXTRA=yes run -0 --separate-stderr errand retry -w -m two --access full --budget 2 --env 1
+	assert_output $'two full\nother read yes'
+}
+
+@test "retry brings back a whole chain that --halt cancelled" {
+	errand run --group g --halt -j 1 -- gate go test -e mended
+	errand run --group g --after 1 -- true
+	errand run --group g --after 1 --always -- true
+	errand run --group g --after 3 -- true
+	errand run --group g -- true
+	open_gate go
+	run -1 errand wait
+	touch mended
+	errand retry -w 1
+	assert_equal "$(states @g)" 'completed completed completed completed halt'
+}

@@ -243,7 +243,8 @@ shows_both() {
 	run -123 errand wait --json 1 3
 	assert_json "$output" '.notice == "1.q1"'
 	errand answer 1 allow
-	assert_gives .result made errand wait --json 3
+	run -0 --separate-stderr errand wait 3
+	assert_output made
 }
 
 @test "a step that comes after a settled turn is not held up by a later turn's question" {
@@ -262,4 +263,10 @@ shows_both() {
 	press y Enter
 	await_screen '^made$'
 	await_screen 'status 0'
+}
+
+@test "a long title is cut, so that a question's heading is one line" {
+	asker --label "$(printf 'word %.0s' {1..40})" 'run true'
+	run -123 errand wait
+	assert_line --index 0 --regexp '^question 1.q1: job 1, word .{1,30}, asks to use bash:$'
 }

@@ -15,42 +15,44 @@ static int print_job(struct call *call, job_id id)
 }
 
 /* A job that is refused does not keep the others from starting. */
-static int start_all(struct call *call, struct steering *steering, const struct ids *ids)
+static int start_all(struct call *call, const struct retry *retry)
 {
-	struct target *targets = xcalloc(ids->count, sizeof(*targets));
-	int signals = steering->hold ? run_wait_begin() : 0, status = signals < 0 ? -1 : 0;
+	struct target *targets = xcalloc(retry->count, sizeof(*targets));
+	bool waits = run_wait_wanted(call);
+	int signals = waits ? run_wait_begin() : 0, status = signals < 0 ? -1 : 0;
 	size_t started = 0;
 
-	for (size_t i = 0; i < ids->count && status == 0; i++) {
-		steering->id = ids->items[i];
+	for (size_t i = 0; i < retry->count && status == 0; i++) {
+		struct steering *steering = &retry->turns[i];
+
 		if (steer_send(steering, &call->caller) < 0) {
 			log_error();
 			continue;
 		}
 		targets[started++] = (struct target){ steering->id, steering->turn, true };
-		if (!steering->hold)
+		if (!waits)
 			status = print_job(call, steering->id);
 	}
-	if (status == 0 && steering->hold && started)
+	if (status == 0 && waits && started)
 		status = run_wait_finish(call, targets, started, true, signals);
 	free(targets);
-	return status == 0 && started < ids->count ? EXIT_REFUSED : status;
+	return status == 0 && started < retry->count ? EXIT_REFUSED : status;
 }
 
 static int run(struct call *call)
 {
 	struct steering steering = { .resume = true, .hold = run_wait_wanted(call) };
 	struct list models = { 0 };
-	struct ids ids = { 0 };
+	struct retry retry = { 0 };
 	int status = revision_read(&steering, &models, call);
 
 	if (status == 0)
-		status = retry_select(&ids, &call->caller, &call->operands);
-	if (status == 0 && ids.count)
-		status = start_all(call, &steering, &ids);
+		status = retry_plan(&retry, &steering, &call->caller, &call->operands);
+	if (status == 0 && retry.count)
+		status = start_all(call, &retry);
 	else if (status == 0)
 		log_say("none of those has failed, so nothing was started; errand resume gives a completed job another turn");
-	ids_free(&ids);
+	retry_free(&retry);
 	list_free(&models);
 	return status;
 }

@@ -4,8 +4,13 @@
 #include <string.h>
 
 #include "job/notice.h"
+#include "view/width.h"
 
 #define INDENT "    "
+
+enum {
+	TITLE_COLUMNS = 32 /* so that a question's heading fits in 80 */
+};
 
 static struct short_text id_of(const struct job *job, size_t number)
 {
@@ -90,9 +95,11 @@ void view_question(struct buffer *out, const struct job *job, size_t number)
 {
 	const struct question *question = &job->questions[number - 1];
 	char *title = job_title(job);
+	struct buffer quoted = { 0 };
 
 	buffer_printf(out, "question %s: job " JOB_ID ", ", id_of(job, number).text, job->id);
-	phrase_quote(out, VOICE_PLAIN, title);
+	phrase_quote(&quoted, VOICE_PLAIN, title);
+	width_add(out, quoted.data, quoted.length, TITLE_COLUMNS);
 	buffer_add_text(out, ", ");
 	add_request(out, VOICE_PLAIN, question);
 	buffer_add_text(out, ":\n");
@@ -101,6 +108,7 @@ void view_question(struct buffer *out, const struct job *job, size_t number)
 		add_arguments(out, question);
 	for (size_t i = 0; i < question->options.count && !question->tool; i++)
 		add_indented(out, text_printf("%zu.", i + 1).text, question->options.items[i]);
+	buffer_free(&quoted);
 	free(title);
 }
 

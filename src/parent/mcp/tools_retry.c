@@ -1,6 +1,5 @@
 /* The tool that starts failed jobs again: retry. */
 #include "ops/retry.h"
-#include "ops/steer.h"
 #include "parent/mcp/bounds.h"
 #include "parent/mcp/invocation.h"
 #include "spool/load.h"
@@ -54,14 +53,14 @@ static void announce(struct invocation *invocation, const struct ids *started)
 }
 
 /* A job that is refused does not keep the others from starting. */
-static void start_all(struct invocation *invocation, struct steering *steering,
-		      const struct ids *ids)
+static void start_all(struct invocation *invocation, const struct retry *plan)
 {
 	struct ids started = { 0 };
 	size_t refused = 0;
 
-	for (size_t i = 0; i < ids->count; i++) {
-		steering->id = ids->items[i];
+	for (size_t i = 0; i < plan->count; i++) {
+		struct steering *steering = &plan->turns[i];
+
 		if (start(steering, &invocation->caller) == 0) {
 			ids_add(&started, steering->id);
 		} else if (++refused <= REFUSALS_LISTED) {
@@ -74,7 +73,7 @@ static void start_all(struct invocation *invocation, struct steering *steering,
 			      refused - REFUSALS_LISTED);
 	if (started.count)
 		announce(invocation, &started);
-	if (!ids->count)
+	if (!plan->count)
 		buffer_add_text(&invocation->text,
 				"None of those has failed, so nothing was started. "
 				"`steer` gives a completed job another turn.\n");
@@ -87,7 +86,7 @@ static int retry(struct invocation *invocation)
 {
 	struct steering steering = { .resume = true };
 	struct list models = { 0 }, jobs = { 0 };
-	struct ids ids = { 0 };
+	struct retry plan = { 0 };
 	int status = invocation_jobs(invocation, &jobs);
 
 	if (status == 0 && !jobs.count)
@@ -95,10 +94,10 @@ static int retry(struct invocation *invocation)
 	if (status == 0)
 		status = read_revision(&steering.revision, &models, invocation);
 	if (status == 0)
-		status = retry_select(&ids, &invocation->caller, &jobs);
+		status = retry_plan(&plan, &steering, &invocation->caller, &jobs);
 	if (status == 0)
-		start_all(invocation, &steering, &ids);
-	ids_free(&ids);
+		start_all(invocation, &plan);
+	retry_free(&plan);
 	list_free(&jobs);
 	list_free(&models);
 	return status < 0 ? -1 : 0;
