@@ -146,3 +146,19 @@ repository() {
 	refused 'from 1 up' agent 'answer a' --rounds 0 --check true
 	refused 'rounds is for agents' errand run --rounds 3 --check true -- true
 }
+
+@test "a retry tells the agent of the check that failed its turn" {
+	agent '[[ $message == *"no such widget"* ]] && touch mended; answer a' --access full --rounds 1 \
+		--check 'test -e mended || { echo "no such widget"; exit 3; }'
+	notice '.reason == "check"'
+	errand retry -w 1
+	run -0 heard 1.2.1
+	assert_line --partial 'It exited with 3.'
+	errand resume -w 1
+	assert_equal "$(heard 1.3.1)" 'Go on from where you were.'
+}
+
+@test "logs names the signal that killed a check" {
+	run -1 errand run -w --check 'kill -9 $$' -- true
+	assert_line -- '--- check failed (signal 9)'
+}

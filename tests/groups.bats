@@ -291,3 +291,23 @@ states_are() {
 	errand retry -w 1
 	assert_equal "$(states @g)" 'completed completed completed completed halt'
 }
+
+@test "the remedy for a spent budget names each budget that the group has" {
+	agent 'spend 100 0.1; answer a' -w --group g --budget 5 --budget-tokens 50
+	run -1 agent 'answer a' -w --group g
+	assert_output --partial 'errand retry --budget MORE --budget-tokens MORE @g'
+}
+
+@test "resume keeps to the limit on models" {
+	agent 'answer a' -w
+	refused 'limited to 32 models' errand resume -m "$(seq -s, 33)" 1
+}
+
+@test "after a fallback, jobs and top name the CLI that has the job" {
+	agent '[[ $run == 1.1 ]] && fail 401 "invalid api key"; answer a' -w --fallback stub-silent
+	open_screen 'errand jobs; read -r _; errand top'
+	await_screen 'completed +stub>stub-silent '
+	press Enter
+	await_screen 'j/k move'
+	await_screen 'completed +stub>stub-silent '
+}

@@ -79,6 +79,10 @@ static void add_step_line(struct buffer *out, const struct style *style, const s
 		buffer_add_text(&line, attempt->kind == ATTEMPT_CHECK ? " passed" : " done");
 	} else if (ending && attempt->outcome.exit_code > 0) {
 		buffer_printf(&line, " failed (exit %" PRId64 ")", attempt->outcome.exit_code);
+	} else if (ending && attempt->outcome.signal > 0 &&
+		   (attempt->outcome.reason == REASON_CHECK ||
+		    attempt->outcome.reason == REASON_SETUP)) {
+		buffer_printf(&line, " failed (signal %" PRId64 ")", attempt->outcome.signal);
 	} else if (ending) {
 		buffer_add_char(&line, ' ');
 		phrase_outcome(&line, &attempt->outcome);

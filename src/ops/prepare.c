@@ -40,6 +40,14 @@ int request_check_pool(const char *name)
 	return 0;
 }
 
+int request_check_models(struct list_view models)
+{
+	if (models.count > REQUEST_MODEL_LIMIT)
+		return error_set("--model is limited to %d models; name fewer",
+				 REQUEST_MODEL_LIMIT);
+	return 0;
+}
+
 static int check_texts(const struct job_spec *spec)
 {
 	const char *texts[][2] = { { "label", spec->label },
@@ -67,9 +75,8 @@ static int check_texts(const struct job_spec *spec)
 	if (context > REQUEST_CONTEXT_LIMIT)
 		return error_set("--context is limited to %s in all; pass a path instead",
 				 units_size(REQUEST_CONTEXT_LIMIT).text);
-	if (spec->models.count > REQUEST_MODEL_LIMIT)
-		return error_set("--model is limited to %d models; name fewer",
-				 REQUEST_MODEL_LIMIT);
+	if (request_check_models(spec->models) < 0)
+		return -1;
 	if (spec->name && scope_check_name(spec->name) < 0)
 		return -1;
 	return spec->pool ? request_check_pool(spec->pool) : 0;

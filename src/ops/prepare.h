@@ -36,5 +36,6 @@ const char *request_summary(const struct buffer *prompt, struct arena *arena);
 
 /* Fails unless the name is valid for a pool. */
 int request_check_pool(const char *name);
+int request_check_models(struct list_view models);
 
 #endif

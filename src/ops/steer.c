@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "keeper/check.h"
 #include "ops/batch.h"
 #include "ops/owners.h"
 #include "ops/runner_fit.h"
@@ -23,6 +24,8 @@ static int check(const struct steering *steering, const struct job *job)
 				 units_size(MESSAGE_LIMIT).text);
 	if (steering->text && job->spec.agent && steering->text->length == 0)
 		return error_set("the message is empty; say what the agent is to do");
+	if (request_check_models(steering->revision.models) < 0)
+		return -1;
 	if (steering->resume && !job_settled(job))
 		return error_set("job " JOB_ID " has not settled; steer it, or wait for it first",
 				 job->id);
@@ -51,6 +54,27 @@ static int add_message(struct record *record, const char *text, size_t length)
 	return files_commit(record->spool, job->id);
 }
 
+/* The outcome of the check that failed the job's last turn, or NULL. */
+static const struct outcome *failed_check(const struct job *job)
+{
+	if (job_last_turn(job)->outcome.reason != REASON_CHECK)
+		return NULL;
+	for (size_t i = job->attempt_count; i-- > 0;)
+		if (job->attempts[i].kind == ATTEMPT_CHECK)
+			return &job->attempts[i].outcome;
+	return NULL;
+}
+
+/* An agent has not been told of the check that ended its turn, and believes that it is done. */
+static void add_go_on(struct buffer *text, const struct job *job)
+{
+	const struct outcome *check = failed_check(job);
+	char *message = check ? check_message(job, check) : NULL;
+
+	buffer_add_text(text, message ? message : GO_ON);
+	free(message);
+}
+
 /* With nothing new to say, an agent is told to go on and a command gets its last input again. */
 static int add_default_message(struct record *record)
 {
@@ -59,7 +83,7 @@ static int add_default_message(struct record *record)
 	int status = 0;
 
 	if (job->conversing)
-		buffer_add_text(&text, GO_ON);
+		add_go_on(&text, job);
 	else
 		status = files_read(record->spool, files_message(job->id, job->messages), &text);
 	if (status == 0)

@@ -40,8 +40,9 @@ static bool passes(const struct job *job, const struct list *filter)
 	struct buffer text = { 0 };
 	bool all = true;
 
-	buffer_printf(&text, "%s %s %s ", state_names[job_state(job)],
-		      job->spec.agent ? job->spec.agent : "", first_owner(job));
+	buffer_printf(&text, "%s %s ", state_names[job_state(job)], first_owner(job));
+	table_jobs_agent(&text, job);
+	buffer_add_char(&text, ' ');
 	table_jobs_title(&text, job);
 	for (size_t i = 0; i < filter->count; i++)
 		all = all && strcasestr(text.data, filter->items[i]);
@@ -189,7 +190,8 @@ static void add_row(struct table *table, const struct job *job, int depth,
 		add_owner(&cell, job, style);
 	table_move(table, COLOUR_NONE, &cell);
 	table_add(table, phrase_standing_colour(job), state_names[job_state(job)]);
-	table_add(table, COLOUR_NONE, job->spec.agent);
+	table_jobs_agent(&cell, job);
+	table_move(table, COLOUR_NONE, &cell);
 	add_times(table, job, progress.last_at, style->now);
 	table_add(table, COLOUR_NONE, cost == UNKNOWN ? NULL : units_cost(cost).text);
 	add_delivery(table, job);

@@ -129,8 +129,10 @@ static void add_batch_remarks(struct list *remarks, enum voice voice, const stru
 	if (job->spec.agent && fault_is_limit(turn->outcome.fault))
 		list_add_owned(remarks, limit_remark(voice, job, turn));
 	if (text_equal(turn->outcome.error, POLICY_BUDGET_SPENT) && voice != VOICE_TOOLS)
-		list_printf(remarks, "to go on: `errand retry --budget%s MORE @%s`",
-			    job->spec.group.max_cost ? "" : "-tokens", job->spec.group.name);
+		list_printf(remarks, "to go on: `errand retry%s%s @%s`",
+			    job->spec.group.max_cost ? " --budget MORE" : "",
+			    job->spec.group.max_tokens ? " --budget-tokens MORE" : "",
+			    job->spec.group.name);
 }
 
 static size_t count_expired(const struct job *job, size_t turn)

@@ -32,6 +32,14 @@ static const struct column columns[] = {
 	{ .heading = "DETAIL", .elastic = true, .optional = true, .minor = true },
 };
 
+void table_jobs_agent(struct buffer *cell, const struct job *job)
+{
+	if (job->spec.agent)
+		buffer_add_text(cell, job->spec.agent);
+	if (!text_equal(job->spec.driver, job->first_driver))
+		buffer_printf(cell, ">%s", job->spec.driver);
+}
+
 void table_jobs_title(struct buffer *cell, const struct job *job)
 {
 	const struct job_spec *spec = &job->spec;
@@ -225,7 +233,8 @@ void table_jobs_add(struct table *table, const struct job *job, const struct sty
 	if (job->spec.group.name)
 		buffer_printf(&cell, "@%s", job->spec.group.name);
 	table_move(table, COLOUR_DIM, &cell);
-	table_add(table, COLOUR_NONE, job->spec.agent);
+	table_jobs_agent(&cell, job);
+	table_move(table, COLOUR_NONE, &cell);
 	table_add(table, COLOUR_DIM, job_planned_model(job));
 	add_check(table, &outcome->check);
 	add_lines_changed(table, &outcome->work);

@@ -10,6 +10,9 @@ struct table *table_jobs_new(void);
 void table_jobs_add(struct table *table, const struct job *job, const struct style *style,
 		    bool with_owner);
 
+/* Appends the job's agent, if it has one; after a fallback, as "AGENT>CLI". */
+void table_jobs_agent(struct buffer *cell, const struct job *job);
+
 /* Appends "NAME: TITLE". Unlike job_title() it does not name the agent, which has a column. */
 void table_jobs_title(struct buffer *cell, const struct job *job);
 
