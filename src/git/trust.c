@@ -66,7 +66,7 @@ static const char *hash_hook(struct git *git, const char *path)
 	return hash;
 }
 
-/* git_open() overrides core.hooksPath, so the setting before the last is the person's. */
+/* git_open() overrides core.hooksPath, so the last value is errand's, and is skipped. */
 static const char *find_hook(struct git *git, const struct worktree *tree)
 {
 	const char *directory = git_join(git, tree->git_dir, "hooks");

@@ -219,12 +219,12 @@ int git_worktree_remove(struct git_worktree *tree)
 	return status;
 }
 
-void git_worktree_delete_branch(struct git_worktree *tree, const char *keeper)
+void git_worktree_delete_branch(struct git_worktree *tree, const char *kept_commit)
 {
 	struct git *git = &tree->repository;
 	const char *tip = tree->spec.branch ? git_commit_of(git, branch_ref(tree)) : NULL;
 
-	if (!tip || (keeper && !git_is_ancestor(git, tip, keeper)))
+	if (!tip || (kept_commit && !git_is_ancestor(git, tip, kept_commit)))
 		return;
 
 	/* git branch refuses to delete a branch that someone has checked out. */

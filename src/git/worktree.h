@@ -25,8 +25,7 @@ struct git_worktree {
 	struct list turn_refs;	     /* the other refs there, named ID.TURN */
 };
 
-/* The worktree need not exist. Close `tree` even on failure; the strings of `spec` must last until
- * then. */
+/* The worktree need not exist. Close `tree` even on failure, and before `spec` is freed. */
 int git_worktree_open(struct git_worktree *tree, const struct worktree *spec,
 		      const struct list *environment, mode_t umask);
 void git_worktree_close(struct git_worktree *tree);
@@ -45,8 +44,8 @@ int git_worktree_run_hook(struct git_worktree *tree, const char *commit);
 /* Removes the directory, whatever it holds, and git's record of it. It may be half made. */
 int git_worktree_remove(struct git_worktree *tree);
 
-/* Deletes the branch if `keeper` holds all its commits, or regardless if `keeper` is NULL. */
-void git_worktree_delete_branch(struct git_worktree *tree, const char *keeper);
+/* Deletes the branch if `kept_commit` contains it. With NULL, deletes it whatever it holds. */
+void git_worktree_delete_branch(struct git_worktree *tree, const char *kept_commit);
 
 const char *git_worktree_ref_name(struct git_worktree *tree, enum git_ref ref);
 

@@ -142,12 +142,12 @@ static int plan_new(struct worktree_plan *plan, const struct request *request,
 	return status;
 }
 
-static void plan_shared(struct worktree_plan *plan, const struct job_spec *host)
+static void plan_shared(struct worktree_plan *plan, const struct job_spec *earlier)
 {
 	struct worktree *tree = &plan->shared;
 
-	plan->shared_directory = keep(plan, host->directory);
-	*tree = host->worktree;
+	plan->shared_directory = keep(plan, earlier->directory);
+	*tree = earlier->worktree;
 	tree->path = keep(plan, tree->path);
 	tree->branch = keep(plan, tree->branch);
 	tree->base = keep(plan, tree->base);
@@ -160,18 +160,18 @@ static void plan_shared(struct worktree_plan *plan, const struct job_spec *host)
 static int plan_in(struct worktree_plan *plan, const struct request *request, bool is_new)
 {
 	struct target target;
-	struct job host;
+	struct job earlier;
 	int status = 0;
 
-	if (scope_find(plan->caller, request->in, PURPOSE_CONTROL, &target, &host) < 0)
+	if (scope_find(plan->caller, request->in, PURPOSE_CONTROL, &target, &earlier) < 0)
 		return error_wrap("--in");
-	plan_shared(plan, &host.spec);
+	plan_shared(plan, &earlier.spec);
 	if (is_new) {
 		plan->model.from = target.id;
 		plan->model.from_turn = target.pinned ? (int64_t)target.turn : 0;
-		status = plan_new(plan, request, &host);
+		status = plan_new(plan, request, &earlier);
 	}
-	job_free(&host);
+	job_free(&earlier);
 	return status;
 }
 

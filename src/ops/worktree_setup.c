@@ -132,8 +132,7 @@ int worktree_make(struct spool *spool, struct git_worktree *tree, const char *di
 	if (git_worktree_add(tree, start) < 0)
 		return -1;
 
-	/* A hook is apt to run the project's scripts, and so is not run on files that a job wrote.
-	 */
+	/* A hook may run the project's scripts, so it is not run on files that a job wrote. */
 	int hooked = work || spec->from ? 0 : git_worktree_run_hook(tree, start);
 	int status = hooked < 0 ? -1 : spec->setup ? run_setup(tree) : 0;
 

@@ -17,9 +17,10 @@ static enum release_result removed(int status)
 /* The branch of a worktree that is partial or gone stays if no ref of errand's has its commits. */
 static enum release_result clear_remains(struct spool *spool, struct git_worktree *tree)
 {
-	const char *keeper = tree->refs[REF_LAST] ? tree->refs[REF_LAST] : git_worktree_base(tree);
+	const char *kept_commit =
+		tree->refs[REF_LAST] ? tree->refs[REF_LAST] : git_worktree_base(tree);
 
-	return removed(worktree_remove(spool, tree, keeper ? keeper : "HEAD"));
+	return removed(worktree_remove(spool, tree, kept_commit ? kept_commit : "HEAD"));
 }
 
 static enum release_result release_if_safe(struct spool *spool, struct git_worktree *tree,

@@ -124,14 +124,14 @@ int worktree_finish(const struct spool *spool, const struct worktree *spec)
 	return spool_sync_directory(spool, WORKTREES);
 }
 
-int worktree_remove(const struct spool *spool, struct git_worktree *tree, const char *keeper)
+int worktree_remove(const struct spool *spool, struct git_worktree *tree, const char *kept_commit)
 {
 	const char *path = tree->spec.path;
 
 	if ((git_worktree_exists(&tree->spec) && mark_partial(spool, &tree->spec) < 0) ||
 	    git_worktree_remove(tree) < 0)
 		return -1;
-	git_worktree_delete_branch(tree, keeper);
+	git_worktree_delete_branch(tree, kept_commit);
 	unlinkat(spool->directory, beside(path, PARTIAL).text, 0);
 	unlinkat(spool->directory, beside(path, INFO).text, 0);
 	return 0;

@@ -21,16 +21,20 @@ void worktree_unlock(const struct spool *spool, const char *path);
 void worktree_reserve(const struct spool *spool, const char *path);
 void worktree_unreserve(const struct spool *spool, const char *path);
 
-/* Whether it exists and is not partial. The second also asks that no other process has its lock. */
+/* Whether the worktree exists and is not partial. */
 bool worktree_is_whole(const struct spool *spool, const struct worktree *spec);
+
+/* Whether it is whole, and no other process has its lock. */
 bool worktree_is_ready(const struct spool *spool, const struct worktree *spec);
 
-/* These go around the making of a worktree. The first clears what an earlier try left. */
+/* Marks a worktree as partial before it is made, and clears what an earlier try left. */
 int worktree_begin(const struct spool *spool, struct git_worktree *tree);
+
+/* Takes that mark away, once the worktree has been made. */
 int worktree_finish(const struct spool *spool, const struct worktree *spec);
 
-/* Removes it whatever it holds, and its branch if `keeper` has that branch's commits or is NULL. */
-int worktree_remove(const struct spool *spool, struct git_worktree *tree, const char *keeper);
+/* Removes it whatever it holds. Its branch goes too, as git_worktree_delete_branch() allows. */
+int worktree_remove(const struct spool *spool, struct git_worktree *tree, const char *kept_commit);
 
 /* Adds the environment for a job's git: its submitter's, or this process's once that is gone. */
 void worktree_environment(struct spool *spool, job_id id, struct list *environment);

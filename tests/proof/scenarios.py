@@ -266,7 +266,7 @@ class Scenario:
     finish: Callable[[World], None] | None = None  # follows the audit
 
 
-def wants() -> dict[str, str]:
+def find_unplayable() -> dict[str, str]:
     """The scenarios that cannot be played here, each with what it lacks."""
     lacking = {} if RELEASE.exists() else {"upgrade": str(RELEASE)}
     if os.system("bwrap --unshare-all --ro-bind / / true 2>/dev/null") != 0:

@@ -21,7 +21,7 @@ from itertools import chain
 from audit import audit, audit_aftermath
 from checks import Broken, read, require
 from durability import check_trace
-from scenarios import SCENARIOS, wants
+from scenarios import SCENARIOS, find_unplayable
 from world import BUILD, World
 
 CALLS = {
@@ -105,7 +105,7 @@ def main() -> int:
     parser.add_argument("--list", action="store_true", help="print the faults, and try none")
     options = parser.parse_args()
     names = [name for name in SCENARIOS if fnmatchcase(name, options.glob.split("/")[0])]
-    for name, want in wants().items():
+    for name, want in find_unplayable().items():
         if name in names:
             print(f"{name} is left out, for want of {want}", file=sys.stderr)
             names.remove(name)
