@@ -114,9 +114,11 @@ outlast() {
 @test "an agent that stops after a tool call with no answer is asked once to go on" {
 	agent '[[ $run == 1.2 ]] && answer found && exit; say "Let me look"; tool cat; event final' --retries 0
 	agent '[[ $run == 1.1 ]] && say "Let me look" && tool cat; event final'
+	agent '[[ $run == 1.1 ]] && tool cat; [[ $run == 1.2 ]] && fail 503 busy; event final'
 	agent 'tool cat; event final' -a stub-live
 	notices 'sort_by(.id) | .[0].result == "found" and map([.state, .attempts[].fault]) ==
-		[["completed", "empty", null], ["failed", "empty", "empty"], ["failed", "empty", "empty"]]'
+		[["completed", "empty", null], ["failed", "empty", "empty"],
+			["failed", "empty", "overload", "empty"], ["failed", "empty", "empty"]]'
 	assert_regex "$(heard 1.1.2)" 'Go on from where you were'
 }
 

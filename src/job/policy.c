@@ -42,8 +42,14 @@ bool policy_asked_for_answer(const struct job *job)
 {
 	const struct turn *turn = job_last_turn(job);
 
-	return turn->attempt_count > 1 &&
-	       (job_last_attempt(job, turn) - 1)->outcome.fault == FAULT_EMPTY;
+	/* Attempts that failed for other causes may have come since the empty one. */
+	for (size_t i = turn->attempt_count - 1; i-- > 0;) {
+		const struct outcome *outcome = &job->attempts[turn->first_attempt + i].outcome;
+
+		if (outcome->fault == FAULT_EMPTY || outcome->reason == REASON_NONE)
+			return outcome->fault == FAULT_EMPTY;
+	}
+	return false;
 }
 
 static enum remedy remedy_for(const struct job *job, const struct outcome *outcome)

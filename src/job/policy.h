@@ -12,8 +12,7 @@ msec policy_backoff(const struct backoff *backoff, int64_t failures, uint32_t ch
 /* Whether the running attempt could be followed by a retry or a fallback. */
 bool policy_can_retry(const struct job *job);
 
-/* Whether the running attempt follows one that ended with no answer. An agent is asked only once.
- */
+/* Whether the agent has been asked to go on after FAULT_EMPTY, and has not answered since. */
 bool policy_asked_for_answer(const struct job *job);
 
 /*

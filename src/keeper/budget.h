@@ -1,5 +1,4 @@
-/* An attempt's part in its group's budget: counting what it spends, and stopping when that is gone.
- */
+/* Counts what an attempt spends towards its group's budget, and stops it when that is gone. */
 #ifndef KEEPER_BUDGET_H
 #define KEEPER_BUDGET_H
 
@@ -7,8 +6,7 @@
 
 /* Zeroed when the attempt begins. */
 struct budget {
-	int64_t cost,
-		tokens; /* how much of the attempt's usage has been added to the group's totals */
+	int64_t cost, tokens; /* already added to the group's totals */
 	bool spent;
 };
 

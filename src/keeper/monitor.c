@@ -251,7 +251,7 @@ void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length)
 		stop_retrying(monitor);
 }
 
-/* What an agent's CLI says there is mostly that it is retrying. */
+/* An agent's stderr is not progress: mostly it says that the CLI is retrying. */
 void monitor_stderr(struct monitor *monitor)
 {
 	if (!monitor->stream)

@@ -13,16 +13,17 @@ struct monitor {
 	const struct driver_traits *local_cli; /* NULL unless errand starts an agent itself */
 	struct stream *stream;		       /* NULL for a plain command */
 	struct watchdog watchdog;
-	struct usage spent;   /* by the turn's earlier attempts */
-	const char *session;  /* that it was told to resume, or NULL */
-	msec now, timeout_at; /* the keeper sets the first before each call */
+	struct usage spent;  /* by the turn's earlier attempts */
+	const char *session; /* that it was told to resume, or NULL */
+	msec now;	     /* the keeper sets it before each call */
+	msec timeout_at;
 	bool can_retry;
 
 	size_t inputs_taken;
 	size_t texts;		/* pieces of a reply that have come */
 	size_t announced_tools; /* the keeper sets it: see struct protocol */
-	bool answered;		/* the CLI has, since the keeper last cleared this */
-	bool changed;		/* the progress has, likewise */
+	bool answered;		/* the CLI has answered since the keeper last cleared this */
+	bool changed;		/* there is progress that the keeper has yet to publish */
 	bool stale;
 	msec last_at;
 	msec wakes_at; /* when the CLI means to try again, on the wall clock; or 0 */
@@ -42,11 +43,14 @@ struct monitor {
 void monitor_begin(struct monitor *monitor, const struct job *job, const struct driver *driver,
 		   msec now);
 
-/* Gives it the attempt's environment, which must outlive it. */
+/*
+ * The environment must outlive the monitor. If the CLI on its PATH is an npm package that is too
+ * old, this also asks for the attempt to be stopped.
+ */
 void monitor_set_environment(struct monitor *monitor, const struct list *environment);
 void monitor_free(struct monitor *monitor);
 
-/* A length of 0 is the end of it. */
+/* A length of 0 marks the end of the output. */
 void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length);
 void monitor_stderr(struct monitor *monitor);
 void monitor_reports(struct monitor *monitor, const struct spool *spool, job_id id,
@@ -64,7 +68,7 @@ msec monitor_resets_at(const struct monitor *monitor);
 void monitor_request_stop(struct monitor *monitor, enum job_reason reason, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
-/* Its text is valid until the next call of any of these. */
+/* The text in the result is valid until the next call of a monitor function. */
 struct progress monitor_progress(const struct monitor *monitor);
 
 #endif

@@ -37,7 +37,7 @@ static void judge_stream(struct verdict *verdict, struct stream *stream, bool ex
 	buffer_add(&verdict->answer, state->answer.data, state->answer.length);
 }
 
-/* As a CLI does that is given a flag it lacks. One that was told to stop exits with 128 or more. */
+/* An unknown flag ends a CLI in this way. A CLI that errand stopped exits with 128 or more. */
 static bool failed_at_start(const struct outcome *outcome, const struct monitor *monitor)
 {
 	return outcome->fault == FAULT_OTHER && outcome->exit_code < 128 &&
@@ -188,7 +188,7 @@ static int conclude(struct verdict *verdict, struct record *record)
 	if (verdict_note(record, verdict->session, verdict->model, verdict->taken) < 0)
 		return -1;
 
-	/* For want of room, an answer must not keep a job from being cancelled. */
+	/* A cancel goes through even if the disk has no room for the answer. */
 	if (write_answers(verdict, record) < 0 && !job_cancelled(job))
 		return -1;
 

@@ -22,7 +22,8 @@ struct verdict {
 	struct arena arena;
 };
 
-/* Fills it in from how the leader exited, as waitpid() gave it, and from what the monitor saw. */
+/* Fills the verdict in from how the leader exited, as waitpid() gave it, and from what the monitor
+ * saw. */
 void verdict_judge(struct verdict *verdict, struct monitor *monitor, int status,
 		   const struct buffer *stderr_tail);
 
@@ -38,7 +39,7 @@ int verdict_record(struct verdict *verdict, struct spool *spool, const struct jo
 
 void verdict_free(struct verdict *verdict);
 
-/* Appends EVENT_HEARD if any of it is news to the record. */
+/* Appends EVENT_HEARD if the record lacks any of these values. */
 int verdict_note(struct record *record, const char *session, const char *model, int64_t taken);
 
 #endif

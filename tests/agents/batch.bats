@@ -42,8 +42,7 @@ keeps_to_its_budget() {
 	needs "$1"
 	seq 6 | errand run --each -a "$1" --access full -j 3 --budget-tokens 1500 \
 		"MOCK:steps <<$(jq -cn '[range(20) | "sleep 0.3; echo \(.)"]')>> item {}" >/dev/null
-	run -1 errand wait --json
-	assert_json_lines "$output" 'length == 6 and all(.reason == "budget")'
+	assert_json_lines "$(errand wait --json)" 'length == 6 and all(.reason == "budget")'
 	assert_json_lines "$(jq .time "$MOCK_LOG")" 'length >= 10 and length <= 10 + 3'
 }
 

@@ -35,8 +35,7 @@ struct stream {
 	struct open_tool *tools; /* state.open_tools of them */
 	struct meter tokens, cost;
 
-	size_t kept; /* the length of the answer's start that later replies add to, and leave alone
-		      */
+	size_t kept;	 /* bytes of the answer that later replies do not replace */
 	bool unanswered; /* no answer has followed the last tool call */
 
 	bool taken, started, finished, failed;

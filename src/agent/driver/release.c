@@ -18,7 +18,7 @@ enum {
 	ANSWER_TIME = 20 * SECOND
 };
 
-/* A build from source calls itself 0.0.0. */
+/* A CLI that was built from source calls itself 0.0.0, and passes. */
 static bool is_old(const struct driver_traits *traits, const char *release)
 {
 	return strchr(release, '.') && !text_after(release, "0.0.0") &&

@@ -91,12 +91,12 @@ const struct stream_state *stream_state(const struct stream *stream);
 enum fault stream_fault(struct stream *stream, int exit_code, const char *stderr_tail,
 			const char **error);
 
-/* The same for a run that is stopped because state.hopeless or state.waits is set. */
+/* Like stream_fault(), for a run that is stopped because state.hopeless or state.waits is set. */
 enum fault stream_retry_fault(struct stream *stream, const char **error);
 
 /*
- * When the limit ends that one of those two functions found: by the CLI's events, else by its
- * words; or 0. `zone` is the CLI's value of TZ, or NULL.
+ * Call once the fault is known to be a limit. Returns when it ends, by the CLI's events or else
+ * its words; or 0. `zone` is the CLI's value of TZ, or NULL.
  */
 msec stream_resets_at(const struct stream *stream, msec now, const char *zone);
 
