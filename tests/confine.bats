@@ -207,6 +207,14 @@ connecting() {
 	assert_ending 1 cancelled cancel
 }
 
+@test "a sandbox that cannot be made is tried again, and a command that fails is not" {
+	printf '#!/bin/sh\n[ -e tried ] || set -- --ro-bind /missing /missing "$@"\n: >tried\nexec bwrap "$@"\n' >flaky
+	chmod +x flaky
+	run -1 errand confine --bwrap "$PWD/flaky" --write "$PWD" -- sh -c 'echo ran >>log; exit 1'
+	assert_output --partial /missing
+	assert_equal "$(<log)" ran
+}
+
 @test "paths with spaces and quotes stay paths" {
 	mkdir "it's \$(a) \"b\""
 	cd "it's \$(a) \"b\""

@@ -70,7 +70,7 @@ start_repository() {
 	echo 'sandbox_mode = "danger-full-access"' >.codex/agents/greedy.toml
 	echo 'developer_instructions = "Go."' >>.codex/agents/greedy.toml
 	setting agent access full
-	within --access edit 'errand run -w -a greedy --fallback pi true'
+	within --access edit 'errand run -w -a greedy --fallback codex true'
 	assert_job 2 '.access == "edit"'
 	serve
 	call run '{"agent":"greedy","prompt":"true"}'

@@ -85,6 +85,19 @@ static void set_mountable(struct agent_confinement *confinement)
 	}
 }
 
+/*
+ * Where a command may write, as one that was allowed with --ask can, a CLI's own sandbox makes a
+ * file for each hidden path that is missing. It fails if two are in one missing directory.
+ */
+static void drop_missing_hidden(json_object *paths)
+{
+	json_object *hidden = json_get(paths, "hidden");
+
+	for (size_t i = json_object_array_length(hidden); i-- > 0;)
+		if (access(json_object_get_string(json_object_array_get_idx(hidden, i)), F_OK) < 0)
+			json_object_array_del_idx(hidden, i, 1);
+}
+
 static void set_sockets(json_object *paths, const struct sandbox *sandbox)
 {
 	json_object *exposed = json_set(paths, "sockets", json_new_array());
@@ -176,8 +189,10 @@ int confine_agent(struct agent_confinement *confinement, struct driver_request *
 		return 0;
 	if (describe_paths(confinement->paths, spool, job, environment) < 0)
 		return -1;
-	if (driver_traits(driver)->has_sandbox)
+	if (driver_traits(driver)->has_sandbox) {
 		set_mountable(confinement);
+		drop_missing_hidden(confinement->paths);
+	}
 	if (driver_needs_shell(driver, request))
 		make_shell(confinement, request->scratch, spool, job, environment);
 	request->shell = confinement->shell;

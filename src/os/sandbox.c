@@ -1,8 +1,10 @@
 #include "os/sandbox.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,7 +19,9 @@
 #include "os/spawn.h"
 
 enum {
-	PROBE_TIME = 20 * SECOND
+	PROBE_TIME = 20 * SECOND,
+	STATUS_FD = 3, /* where bubblewrap reports, in JSON */
+	START_TRIES = 4
 };
 
 /* Root keeps its capabilities unless they are dropped, and could undo every mount. */
@@ -70,6 +74,48 @@ static int await_bubblewrap(pid_t pid, int signals, int lifeline)
 	return shell_status(status);
 }
 
+/* spawn_start() would close the descriptor that bubblewrap is to report on. */
+static _Noreturn void exec_bubblewrap(char *const *argv, int report)
+{
+	int kept = STATUS_FD;
+
+	if (dup2(report, kept) == kept && fcntl(kept, F_SETFD, 0) == 0) {
+		process_close_all(&kept, 1);
+		signals_reset();
+		execvp(argv[0], argv);
+	}
+	error_system("cannot run %s", argv[0]);
+	log_error();
+	_exit(126);
+}
+
+/* Sets `unstarted` if bubblewrap made a sandbox but gave up before it ran the command. */
+static int run_bubblewrap(char *const *argv, int signals, int lifeline, bool *unstarted)
+{
+	char text[1024] = "";
+	int report[2];
+
+	*unstarted = false;
+	if (spawn_pipe(report, 0) < 0)
+		return -1;
+
+	pid_t pid = fork();
+
+	if (pid == 0)
+		exec_bubblewrap(argv, report[1]);
+	if (pid < 0)
+		error_system("cannot start %s", argv[0]);
+	close(report[1]);
+
+	int status = pid < 0 ? -1 : await_bubblewrap(pid, signals, lifeline);
+
+	/* It reports an exit code only for a command that it has run. */
+	if (status == 1 && read(report[0], text, sizeof(text) - 1) > 0)
+		*unstarted = strstr(text, "\"child-pid\"") && !strstr(text, "\"exit-code\"");
+	close(report[0]);
+	return status;
+}
+
 static int supervise(const struct sandbox *sandbox, char *const *argv, int lifeline)
 {
 	const struct list *protected = &sandbox->paths[SANDBOX_PROTECT];
@@ -85,12 +131,16 @@ static int supervise(const struct sandbox *sandbox, char *const *argv, int lifel
 	if (sandbox->network)
 		process_block_abstract_sockets();
 
-	struct spawn spawn = { .argv = argv, .foreground = true };
-	pid_t pid = signals < 0 ? -1 : spawn_start(&spawn);
-	int status = pid < 0 ? 126 : await_bubblewrap(pid, signals, lifeline);
+	/* A mount fails if its file is replaced at that moment, as claude's login often is. */
+	bool unstarted = signals >= 0;
+	int status = -1;
 
-	if (pid < 0)
+	for (int try = 0; try < START_TRIES && unstarted; try++)
+		status = run_bubblewrap(argv, signals, lifeline, &unstarted);
+	if (status < 0) {
 		log_error();
+		status = 126;
+	}
 	return path_watch_end(&watch) && status == 0 ? 1 : status;
 }
 
@@ -133,6 +183,8 @@ int sandbox_run(const struct sandbox *sandbox, char *const *argv)
 	}
 	start_command_line(&command, sandbox, directory);
 	redirect_cache(&command, sandbox);
+	list_add(&command, "--json-status-fd");
+	list_printf(&command, "%d", STATUS_FD);
 	list_add(&command, "--");
 	spawn_add_words(&command, (const char *const *)argv);
 
