@@ -165,7 +165,7 @@ question Which? red,blue'; printf 'b\nc\n' | errand run --each -w -a acp --ask '
 	await shows_both
 	press n Enter
 	await_screen '^status 0'
-	assert_regex "$(ls | paste -sd ' ')" '^a [bc]$'
+	assert_regex "$(echo *)" '^a [bc]$'
 }
 
 shows_both() {

@@ -12,7 +12,7 @@ enum spool_status lookup_present(struct caller *caller, const char *text, struct
 	job_free(job);
 
 	return error_set("turn %zu of job " JOB_ID
-			 " is over; leave out the turn to stop the present one",
+			 " is over; leave out the turn to mean the present one",
 			 target.turn, target.id);
 }
 
