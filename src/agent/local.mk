@@ -28,6 +28,10 @@ liberrand_a_SOURCES += \
 	src/agent/driver/rule.c src/agent/driver/rule.h \
 	src/agent/driver/stream.c src/agent/driver/stream.h \
 	src/agent/driver/template.c src/agent/driver/template.h \
+	src/agent/driver/verbs.c src/agent/driver/verbs.h \
+	src/agent/driver/verbs_errors.c \
+	src/agent/driver/verbs_tools.c \
+	src/agent/driver/verbs_usage.c \
 	src/agent/driver/withheld.c src/agent/driver/withheld.h \
 	src/agent/protocol/acp.c \
 	src/agent/protocol/acp_calls.c src/agent/protocol/acp_calls.h \

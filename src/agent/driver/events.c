@@ -3,60 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/driver/diagnosis.h"
-#include "agent/driver/engine.h"
-#include "agent/driver/withheld.h"
+#include "agent/driver/verbs.h"
 #include "base/text.h"
-#include "base/units.h"
-
-enum {
-	NAME_LIMIT = 1024, /* of a session, model, tool or call */
-	LIST_LIMIT = 1024, /* of open tools, and of denied ones */
-	DETAIL_LIMIT = 16
-};
-
-#define AMOUNT_LIMIT 1e18
-#define TIME_LIMIT (100000 * DAY)
-
-/* Defines act_NAME() for the table of verbs. The body sees `stream`, `argument` and `event`. */
-#define UNUSED __attribute__((unused))
-#define VERB(name)                                                                                 \
-	static void do_##name(struct stream *, const struct argument *, json_object *);            \
-	static void act_##name(void *stream, const struct argument *argument, json_object *event)  \
-	{                                                                                          \
-		do_##name(stream, argument, event);                                                \
-	}                                                                                          \
-	static void do_##name(struct stream *stream, UNUSED const struct argument *argument,       \
-			      UNUSED json_object *event)
-
-static void emit(struct stream *stream, enum stream_event_type type, const char *name,
-		 const struct buffer *text)
-{
-	struct stream_event event = { type, name ? name : "", text ? buffer_text(text) : "",
-				      text ? text->length : 0, NULL };
-
-	if (stream->callback)
-		stream->callback(stream->context, &event);
-}
-
-/* Valid until the next call. */
-static const struct buffer *value_of(struct stream *stream, const struct template *template,
-				     json_object *event)
-{
-	buffer_truncate(&stream->value, 0);
-	template_expand(template, event, &stream->value);
-	return &stream->value;
-}
-
-static char *name_of(struct stream *stream, const struct template *template, json_object *event)
-{
-	const struct buffer *value = value_of(stream, template, event);
-	struct buffer name = { 0 };
-
-	text_add_clean(&name, buffer_text(value),
-		       text_cut(buffer_text(value), value->length, NAME_LIMIT), false);
-	return buffer_take(&name);
-}
 
 /* Stores `name`, which it takes over, unless it is empty. Returns whether *slot changed. */
 static bool rename_to(char **slot, char *name)
@@ -67,13 +15,6 @@ static bool rename_to(char **slot, char *name)
 	if (changed)
 		*slot = name;
 	return changed;
-}
-
-static int64_t amount_of(const struct argument *argument, json_object *event, int64_t unit)
-{
-	double amount = template_number(argument->value, event, true) * (double)unit;
-
-	return amount < 0 || amount > AMOUNT_LIMIT ? UNKNOWN : (int64_t)(amount + 0.5);
 }
 
 static void end_retrying(struct stream *stream)
@@ -96,10 +37,10 @@ static void take(struct stream *stream)
 	if (stream->taken && !stream->driver->traits.live)
 		return;
 	stream->taken = true;
-	emit(stream, STREAM_TAKEN, NULL, NULL);
+	verb_emit(stream, STREAM_TAKEN, NULL, NULL);
 }
 
-static void note_content(struct stream *stream)
+void verb_note_content(struct stream *stream)
 {
 	stream->reply.has_content = stream->started = true;
 	if (!stream->driver->confirms)
@@ -115,16 +56,16 @@ static void note_content(struct stream *stream)
 
 VERB(session)
 {
-	if (!rename_to(&stream->session, name_of(stream, argument->value, event)))
+	if (!rename_to(&stream->session, verb_name(stream, argument->value, event)))
 		return;
 	stream->state.session = stream->session;
-	emit(stream, STREAM_SESSION, NULL,
-	     &(struct buffer){ .data = stream->session, .length = strlen(stream->session) });
+	verb_emit(stream, STREAM_SESSION, NULL,
+		  &(struct buffer){ .data = stream->session, .length = strlen(stream->session) });
 }
 
 VERB(model)
 {
-	rename_to(&stream->model, name_of(stream, argument->value, event));
+	rename_to(&stream->model, verb_name(stream, argument->value, event));
 	stream->state.model = stream->model;
 }
 
@@ -145,7 +86,7 @@ VERB(taken)
 
 VERB(request)
 {
-	char *id = name_of(stream, argument->value, event);
+	char *id = verb_name(stream, argument->value, event);
 	bool anonymous = !*id;
 
 	if (!rename_to(&stream->request, id) && !anonymous)
@@ -161,7 +102,7 @@ VERB(request)
 VERB(reply_end)
 {
 	if (!stream->reply.has_content && !stream->reply.ended)
-		emit(stream, STREAM_EMPTY, NULL, NULL);
+		verb_emit(stream, STREAM_EMPTY, NULL, NULL);
 	stream->reply.ended = true;
 }
 
@@ -193,33 +134,33 @@ static void add_text(struct stream *stream, const struct buffer *text)
 	stream->reply.is_answer = true;
 	stream->unanswered &= is_blank(text);
 	buffer_add(&stream->state.answer, text->data, text->length);
-	note_content(stream);
-	emit(stream, STREAM_TEXT, NULL, text);
+	verb_note_content(stream);
+	verb_emit(stream, STREAM_TEXT, NULL, text);
 }
 
 VERB(text_delta)
 {
-	add_text(stream, value_of(stream, argument->value, event));
+	add_text(stream, verb_value(stream, argument->value, event));
 	stream->reply.streamed_text |= stream->value.length > 0;
 }
 
 VERB(text)
 {
 	if (!stream->reply.streamed_text)
-		add_text(stream, value_of(stream, argument->value, event));
+		add_text(stream, verb_value(stream, argument->value, event));
 }
 
 static void add_thinking(struct stream *stream, const struct buffer *text)
 {
 	if (!text->length)
 		return;
-	note_content(stream);
-	emit(stream, STREAM_THINKING, NULL, text);
+	verb_note_content(stream);
+	verb_emit(stream, STREAM_THINKING, NULL, text);
 }
 
 VERB(thinking_delta)
 {
-	add_thinking(stream, value_of(stream, argument->value, event));
+	add_thinking(stream, verb_value(stream, argument->value, event));
 	stream->reply.streamed_thinking |= stream->value.length > 0;
 }
 
@@ -228,7 +169,7 @@ VERB(thinking)
 {
 	struct buffer *text = &stream->value;
 
-	if (stream->reply.streamed_thinking || !value_of(stream, argument->value, event)->length)
+	if (stream->reply.streamed_thinking || !verb_value(stream, argument->value, event)->length)
 		return;
 	if (text->data[text->length - 1] != '\n')
 		buffer_add_char(text, '\n');
@@ -237,13 +178,13 @@ VERB(thinking)
 
 VERB(working)
 {
-	note_content(stream);
-	emit(stream, STREAM_THINKING, NULL, NULL);
+	verb_note_content(stream);
+	verb_emit(stream, STREAM_THINKING, NULL, NULL);
 }
 
 VERB(answer)
 {
-	if (!value_of(stream, argument->value, event)->length)
+	if (!verb_value(stream, argument->value, event)->length)
 		return;
 	stream->reply.is_answer = false;
 	stream->unanswered &= is_blank(&stream->value);
@@ -267,7 +208,7 @@ VERB(keep_answer)
 VERB(structured)
 {
 	free(stream->structured);
-	value_of(stream, argument->value, event);
+	verb_value(stream, argument->value, event);
 	stream->structured = stream->value.length ? buffer_take(&stream->value) : NULL;
 	stream->state.structured = stream->structured;
 	stream->unanswered &= !stream->structured;
@@ -276,308 +217,6 @@ VERB(structured)
 VERB(cut)
 {
 	stream->state.cut = true;
-}
-
-enum call_member {
-	CALL_ID,
-	CALL_NAME,
-	CALL_INPUT,
-	CALL_OUTPUT,
-	CALL_IGNORE
-};
-
-static const char *const call_members[] = { "id", "name", "input", "output", "ignore" };
-
-static struct open_tool *find_tool(struct stream *stream, const char *id)
-{
-	for (size_t i = 0; i < stream->state.open_tools; i++)
-		if (strcmp(stream->tools[i].id, id) == 0)
-			return &stream->tools[i];
-	return NULL;
-}
-
-static void free_tool(struct open_tool *tool)
-{
-	free(tool->id);
-	free(tool->name);
-	free(tool->input);
-}
-
-/* Takes the tool off the list, for the caller to free. */
-static struct open_tool close_tool(struct stream *stream, struct open_tool *tool)
-{
-	struct open_tool closed = *tool;
-
-	*tool = stream->tools[--stream->state.open_tools];
-	return closed;
-}
-
-void events_close_tools(struct stream *stream)
-{
-	for (size_t i = 0; i < stream->state.open_tools; i++)
-		free_tool(&stream->tools[i]);
-	stream->state.open_tools = 0;
-	free(stream->tools);
-	stream->tools = NULL;
-}
-
-static struct open_tool *open_tool(struct stream *stream, const struct argument *call,
-				   json_object *event)
-{
-	char *id = name_of(stream, rule_member(call, CALL_ID), event);
-	struct open_tool *tool = find_tool(stream, id);
-
-	if (tool) {
-		free(id);
-		return tool;
-	}
-	if (stream->state.open_tools == LIST_LIMIT) {
-		free_tool(stream->tools);
-		close_tool(stream, stream->tools);
-	}
-	stream->tools = xreallocarray(stream->tools, stream->state.open_tools + 1, sizeof(*tool));
-	tool = &stream->tools[stream->state.open_tools++];
-	*tool = (struct open_tool){ id, name_of(stream, rule_member(call, CALL_NAME), event),
-				    NULL };
-	tool->input = xstrdup(buffer_text(value_of(stream, rule_member(call, CALL_INPUT), event)));
-	stream->reply.has_call = true;
-	stream->unanswered = !stream->kept;
-	stream->state.usage.tool_calls = usage_sum(stream->state.usage.tool_calls, 1);
-	note_content(stream);
-	emit(stream, STREAM_TOOL_START, tool->name, &stream->value);
-	return tool;
-}
-
-VERB(tool_start)
-{
-	open_tool(stream, argument, event);
-}
-
-VERB(tool_output)
-{
-	if (value_of(stream, argument->value, event)->length)
-		emit(stream, STREAM_TOOL_OUTPUT, NULL, NULL);
-}
-
-/* Removes the last line of `output` that begins with `start`. */
-static void drop_line(struct buffer *output, const char *start)
-{
-	size_t length = strlen(start);
-
-	for (size_t at = output->length; length && at-- > 0;) {
-		if ((at == 0 || output->data[at - 1] == '\n') &&
-		    !strncmp(output->data + at, start, length)) {
-			const char *end = memchr(output->data + at, '\n', output->length - at);
-			size_t rest = end ? output->length - (size_t)(end + 1 - output->data) : 0;
-
-			memmove(output->data + at, output->data + output->length - rest, rest);
-			buffer_truncate(output, at + rest);
-			return;
-		}
-	}
-}
-
-VERB(tool_end)
-{
-	struct open_tool tool = close_tool(stream, open_tool(stream, argument, event));
-
-	/* Where the CLI does not mark its requests, the end of a tool is the only sign of one. */
-	if (stream->state.usage.requests == UNKNOWN)
-		stream->reply = (struct reply){ 0 };
-
-	char *ignored =
-		xstrdup(buffer_text(value_of(stream, rule_member(argument, CALL_IGNORE), event)));
-
-	value_of(stream, rule_member(argument, CALL_OUTPUT), event);
-	drop_line(&stream->value, ignored);
-	free(ignored);
-	withheld_scan(&stream->state, stream->driver, tool.name, &stream->value);
-	if (stream->callback)
-		stream->callback(stream->context,
-				 &(struct stream_event){ STREAM_TOOL_END, tool.name,
-							 buffer_text(&stream->value),
-							 stream->value.length, tool.input });
-	free_tool(&tool);
-}
-
-VERB(denied)
-{
-	struct list *denied = &stream->state.denied;
-	char *given = name_of(stream, argument->value, event);
-	const struct open_tool *tool = find_tool(stream, given);
-	const char *name = tool ? tool->name : given;
-
-	if (*name && denied->count < LIST_LIMIT && !list_has(denied, name)) {
-		char *warning = xasprintf("%s was denied", name);
-
-		list_add(denied, name);
-		events_warn(stream, warning, strlen(warning));
-		free(warning);
-	}
-	free(given);
-}
-
-VERB(outside)
-{
-	char *path = name_of(stream, argument->value, event);
-
-	if (*path && stream->state.refused_paths.count < LIST_LIMIT)
-		list_add_once(&stream->state.refused_paths, path);
-	free(path);
-}
-
-/* A request's figure may be given again and again as it grows. */
-static void raise_to(struct meter *meter, int64_t *counted, int64_t amount)
-{
-	if (amount < *counted)
-		return;
-	meter_add(meter, amount - *counted);
-	*counted = amount;
-}
-
-static void count_tokens(struct stream *stream, int64_t *counted, int64_t amount)
-{
-	raise_to(&stream->tokens, counted, amount);
-	if (amount > 0)
-		stream->state.usage.context_tokens =
-			stream->reply.input_tokens + stream->reply.output_tokens;
-}
-
-VERB(input_tokens)
-{
-	count_tokens(stream, &stream->reply.input_tokens, amount_of(argument, event, 1));
-}
-
-VERB(output_tokens)
-{
-	count_tokens(stream, &stream->reply.output_tokens, amount_of(argument, event, 1));
-}
-
-VERB(cost)
-{
-	raise_to(&stream->cost, &stream->reply.cost, amount_of(argument, event, DOLLAR));
-}
-
-VERB(turn_tokens)
-{
-	meter_turn(&stream->tokens, amount_of(argument, event, 1));
-}
-
-VERB(turn_cost)
-{
-	meter_turn(&stream->cost, amount_of(argument, event, DOLLAR));
-}
-
-VERB(session_tokens)
-{
-	meter_session(&stream->tokens, amount_of(argument, event, 1));
-}
-
-VERB(session_cost)
-{
-	meter_session(&stream->cost, amount_of(argument, event, DOLLAR));
-}
-
-VERB(context_tokens)
-{
-	int64_t tokens = amount_of(argument, event, 1);
-
-	if (tokens > 0)
-		stream->state.usage.context_tokens = tokens;
-}
-
-VERB(context_window)
-{
-	double window = template_number(argument->value, event, false);
-
-	if (window > 0 && window < AMOUNT_LIMIT)
-		stream->state.usage.context_window = (int64_t)window;
-}
-
-void events_warn(struct stream *stream, const char *text, size_t length)
-{
-	if (!length)
-		return;
-	buffer_truncate(&stream->warning, 0);
-	diagnosis_add_line(&stream->warning, text, length);
-	emit(stream, STREAM_WARNING, NULL, &stream->warning);
-}
-
-VERB(warning)
-{
-	const struct buffer *text = value_of(stream, argument->value, event);
-
-	events_warn(stream, text->data, text->length);
-}
-
-VERB(error)
-{
-	act_warning(stream, argument, event);
-	stream->failed = true;
-	stream->status = 0;
-	buffer_truncate(&stream->error, 0);
-	buffer_add_text(&stream->error, buffer_text(&stream->warning));
-}
-
-VERB(status)
-{
-	int64_t status = amount_of(argument, event, 1);
-
-	stream->status = status >= 100 && status <= 599 ? (int)status : 0;
-}
-
-VERB(detail)
-{
-	const struct buffer *text = value_of(stream, argument->value, event);
-	struct buffer line = { 0 };
-
-	if (!text->length || stream->details.count == DETAIL_LIMIT)
-		return;
-	diagnosis_add_line(&line, text->data, text->length);
-	list_add_once(&stream->details, buffer_text(&line));
-	buffer_free(&line);
-}
-
-static msec time_of(const struct argument *argument, json_object *event, msec unit)
-{
-	msec time = amount_of(argument, event, unit);
-
-	return time > 0 && time < TIME_LIMIT ? time : 0;
-}
-
-VERB(resets_at)
-{
-	stream->state.resets_at = time_of(argument, event, SECOND);
-}
-
-VERB(waits)
-{
-	stream->state.waits = time_of(argument, event, 1);
-}
-
-VERB(give_up)
-{
-	act_warning(stream, argument, event);
-	stream->state.hopeless = true;
-}
-
-VERB(fault)
-{
-	stream->failed = true;
-	stream->fault = argument->word;
-}
-
-static void publish_usage(struct stream *stream)
-{
-	struct stream_state *state = &stream->state;
-	bool changed = stream->tokens.total > 0 && stream->tokens.total != state->usage.tokens;
-
-	state->usage.tokens = stream->tokens.total;
-	state->usage.cost = stream->cost.total;
-	state->baseline.tokens = meter_baseline(&stream->tokens);
-	state->baseline.cost = meter_baseline(&stream->cost);
-	if (changed && stream->reply.has_content)
-		emit(stream, STREAM_USAGE, NULL, NULL);
 }
 
 VERB(final)
@@ -593,8 +232,8 @@ VERB(final)
 	if (stream->state.open_tools && !stream->state.answer.length)
 		stream->unanswered = false;
 	events_close_tools(stream);
-	publish_usage(stream);
-	emit(stream, STREAM_FINAL, NULL, NULL);
+	verb_publish_usage(stream);
+	verb_emit(stream, STREAM_FINAL, NULL, NULL);
 }
 
 VERB(skip)
@@ -608,7 +247,7 @@ void events_apply(struct stream *stream, json_object *event)
 	rule_run(stream->driver->events, event, stream);
 	if (!stream->skipped)
 		rule_run(stream->driver->protocol_events, event, stream);
-	publish_usage(stream);
+	verb_publish_usage(stream);
 }
 
 static const struct verb verbs[] = {
@@ -629,7 +268,7 @@ static const struct verb verbs[] = {
 	{ "cut", act_cut, OPERAND_SWITCH, { 0 } },
 	{ "tool_start", act_tool_start, OPERAND_MAP, { call_members, CALL_OUTPUT } },
 	{ "tool_output", act_tool_output, OPERAND_TEXT, { 0 } },
-	{ "tool_end", act_tool_end, OPERAND_MAP, { call_members, COUNT_OF(call_members) } },
+	{ "tool_end", act_tool_end, OPERAND_MAP, { call_members, CALL_MEMBER_COUNT } },
 	{ "denied", act_denied, OPERAND_TEXT, { 0 } },
 	{ "outside", act_outside, OPERAND_TEXT, { 0 } },
 	{ "input_tokens", act_input_tokens, OPERAND_SUM, { 0 } },
