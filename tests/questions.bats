@@ -182,7 +182,9 @@ shows_both() {
 	await_question 1.q2
 
 	await_screen '^y to answer: .*touch b'
-	press y w 'not b' Enter
+	press yy # one write, so the second key comes before the question is drawn
+	await_screen '^Allow it'
+	press w 'not b' Enter
 	await_question 1.q3
 
 	await_screen '^y to answer: .*touch c'

@@ -148,6 +148,9 @@ static void show_question(struct dashboard *dashboard)
 		buffer_add_text(&dashboard->message, "no job has a question");
 		return;
 	}
+
+	/* A key that was typed before the question is on the screen cannot be its answer. */
+	screen_drop_keys();
 	dashboard->selected = asker;
 	dashboard->zoomed = true;
 	turn_to(dashboard, PAGE_QUESTION);

@@ -121,6 +121,11 @@ int screen_key(void)
 	return code == '\b' || code == 0x7f ? PRESS_ERASE : (int)code;
 }
 
+void screen_drop_keys(void)
+{
+	flushinp();
+}
+
 void screen_add_key(struct buffer *text, int key)
 {
 	char bytes[MB_LEN_MAX];

@@ -30,6 +30,9 @@ struct style screen_style(void);
 /* Does not wait. */
 int screen_key(void);
 
+/* Drops the keys that have been typed and not yet read. */
+void screen_drop_keys(void);
+
 /* Appends the character as UTF-8, unless the key is not a printable one. */
 void screen_add_key(struct buffer *text, int key);
 
