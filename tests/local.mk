@@ -58,7 +58,9 @@ installcheck-local:
 # The released program, built as this one is. It needs the repository's history, and without that
 # the benchmarks and the chaos run go on, and leave out what they would have done with it.
 tests/bin/release/errand: tests/build-release
-	-$(AM_V_GEN)'$(tests_dir)/build-release' $(@D) CC='$(CC)' CFLAGS='$(CFLAGS)'
+	-$(AM_V_GEN)'$(tests_dir)/build-release' $(@D)/source CC='$(CC)' CFLAGS='$(CFLAGS)' && \
+		cp $(@D)/source/errand $@
+	$(AM_V_at)rm -rf $(@D)/source
 
 # Ratios to other job queues and to the released program, in one run. It takes about ten minutes,
 # and wants an idle machine. PARTS names some of tests/benchmarks.
