@@ -144,6 +144,12 @@ def charged(attempt: Attempt) -> int:
     return 0 if attempt.ending.get("reason") == "lost" else int(attempt.ending.get("tokens", 0))
 
 
+def may_have_missed_a_charge(world: World) -> bool:
+    """A keeper logs that it could not write the totals, unless the disk is too full for that."""
+    disk_was_full = (world.top / "shim/refusals").exists()
+    return "/totals." in read(world.top / "shim/struck" if disk_was_full else world.spool / "log")
+
+
 def audit_group(world: World, name: str, members: list[Record]) -> None:
     """The members ran one at a time, in their first turns."""
     turns = [member.turns[0] for member in members]
@@ -161,7 +167,7 @@ def audit_group(world: World, name: str, members: list[Record]) -> None:
             require(not late, f"promise 9: {turn.name} began after @{name} had halted")
         earlier = [other for other in every if other.ended_at < start]
         spent = sum(charged(attempt) for other in earlier for attempt in other.attempts)
-        within = not budget or spent < budget or "/totals." in read(world.spool / "log")
+        within = not budget or spent < budget or may_have_missed_a_charge(world)
         require(within, f"promise 9: {turn.name} began past the budget, and nothing said why")
 
 
