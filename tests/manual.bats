@@ -71,12 +71,9 @@ documented_options() {
 	assert_equal "$(<login)" fixed
 }
 
-@test "the README lists every page of the manual" {
-	local page
-	for page in "$TOP"/man/*.[1-8]; do
-		page=${page##*/}
-		grep -qF "    ${page%.*}(${page##*.}) " "$TOP/README" || fail "not listed: $page"
-	done
+@test "the README lists every page of the manual, and no other" {
+	diff <(sed -En 's/^    (errand[a-z-]*)\(([1-8])\) .*/\1.\2/p' "$TOP/README" | sort) \
+		<(cd "$TOP/man" && printf '%s\n' *.[1-8] | sort)
 }
 
 @test "the manual has the oldest release of each CLI" {
