@@ -56,7 +56,7 @@ lint-python:
 
 lint-shell:
 	$(AM_V_at)cd $(srcdir) && { \
-		grep -rlsE '^(#!.*[/ ](ba)?sh$$|# shellcheck shell=)' \
+		grep -rIlsE '^(#!.*[/ ](ba)?sh$$|# shellcheck shell=)' \
 			bootstrap .ci completions src tests; \
 		find tests -name '*.bats' -o -name '*.bash'; \
 	} | sort -u | xargs shellcheck

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # errand apply: each job goes in whole or not at all, and the person's edits are never lost.
-# shellcheck disable=SC2016 # jobs expand their own variables
+# shellcheck disable=SC2016,SC2030,SC2031 # jobs expand their own variables; each test has its SCRIPT
 # bats file_tags=slow
 
 load helper

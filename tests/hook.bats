@@ -289,7 +289,6 @@ fake_cli() {
 }
 
 @test "a report fits what the CLI passes on, with the failure first" {
-	local job
 	for _ in 1 2 3; do settled_job seq 5000; done
 	settled_job sh -c 'echo because >&2; exit 3'
 	run -0 hook claude PostToolUse
