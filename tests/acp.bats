@@ -91,6 +91,14 @@ lines() {
 		["acp keeps asking, and does not read the answers", "acp sent a line of more than 32 MiB"]'
 }
 
+@test "only end_turn and max_tokens are a success, and in gemini the second is not" {
+	ends '.state == "completed" and .cut' "$(lines 'say half' 'stop max_tokens')"
+	ends '.fault == "refused"' 'stop refusal'
+	ends '.state == "failed" and (.error | test("out_of_ink"))' 'stop out_of_ink'
+	ln -s "$TESTS_DIR/programs/acp-agent" "$TEST_DIR/bin/gemini"
+	assert_json "$(errand run -w --json -a gemini --ask --access full 'stop max_tokens')" '.fault == "too_long"'
+}
+
 @test "a banner, and a request that the agent can do without, do no harm" {
 	ends '.state == "completed" and .result == "done"' \
 		"$(lines 'raw Welcome!' 'raw {"level": 30}' 'request fs/read_text_file' 'say done')"

@@ -193,6 +193,17 @@ events:
   - when: {errand: tool_end, status: failed,
            output: ["*not in workspace*", "*denied by policy*", "Access denied*", "errand: *"]}
     denied: $name
+  # These reasons do not mean what ACP says: a reply that is cut ends as usual.
+  - when: {errand: end, result.stopReason: max_tokens}
+    error: gemini asked no model; the conversation is too long
+    fault: too_long
+    final: yes
+    skip: yes
+  - when: {errand: end, result.stopReason: max_turn_requests}
+    error: gemini stopped at a loop, or at its maxSessionTurns
+    fault: loop
+    final: yes
+    skip: yes
 
 # It exits with the HTTP status modulo 256, or with a code of its own from 41 to 55.
 faults:
@@ -207,6 +218,12 @@ faults:
                        "*exhausted your capacity*", "*spend* cap*", "*credits*"]}
         fault: quota
       - fault: rate_limit
+  # Over ACP it gives a status in place of the exit code, and 500 for any error that has none.
+  - when: {status: 429, error: ["*daily quota*", "*per day*", "*PerDay*", "*limit: 0[!0-9.]*",
+                                "*exhausted your capacity*", "*spend* cap*", "*credits*"]}
+    fault: quota
+  - when: {status: 500, error: "*not found*"}
+    fault: model
   - when: {details.*: TerminalQuotaError}
     fault: quota
   - when: {details.*: RetryableQuotaError}

@@ -137,9 +137,13 @@ events:
         cut: yes
   - when: {errand: usage}
     skip: yes
-  - when: {errand: tool_end, output: ["*rule which prevents*", "errand: *"], status: failed}
-    denied: $name
-  - when: {errand: tool_end, name: invalid}
+  - when: {errand: tool_end, status: failed}
+    rules:
+      - when: {output: ["Model tried to call unavailable tool*", "*rule which prevents*", "errand: *"]}
+        denied: $name
+      - when: {output: "errand: * is outside this job's*"}
+        outside: $output
+  - when: {errand: tool_end, input.error: "*unavailable tool*"}
     denied: $input.tool
   - when: {errand: end, error.data.errorName: ContextOverflowError}
     fault: too_long
