@@ -162,7 +162,7 @@ static int find_group(struct caller *caller, const char *name, struct ids *ids)
 static job_id only_member(struct caller *caller, const char *name)
 {
 	struct ids ids = { 0 };
-	job_id id = find_group(caller, name, &ids) < 0 ? -1 : ids.items[0];
+	job_id id = find_group(caller, name, &ids) == 0 && ids.count ? ids.items[0] : -1;
 
 	if (ids.count > 1)
 		id = error_set("@%s is %zu jobs, and this takes one; choose from errand jobs @%s",

@@ -118,7 +118,8 @@ static int64_t first_lines(struct buffer *lines, const struct draft *draft, msec
 
 	int64_t offset = (int64_t)lines->length;
 
-	format_event(lines, &(struct event){ EVENT_QUEUED, at, .mail = { draft->prompt != NULL } });
+	format_event(lines,
+		     &(struct event){ EVENT_QUEUED, at, .mail.message = draft->prompt != NULL });
 	if (draft->spec.quiescent)
 		format_event(lines, &(struct event){ EVENT_SETTLED, at,
 						     .ending = ending_for(REASON_NONE) });

@@ -21,11 +21,10 @@ static struct flock byte_of(enum lock lock, int64_t key, short type)
 			       .l_len = 1 };
 }
 
-int64_t lock_key(const char *owner)
+int64_t lock_key(const char *text)
 {
-	return owner ? (int64_t)(text_hash(TEXT_HASH_START, owner, strlen(owner)) >>
-				 (64 - KEY_BITS))
-		     : 0;
+	return text ? (int64_t)(text_hash(TEXT_HASH_START, text, strlen(text)) >> (64 - KEY_BITS))
+		    : 0;
 }
 
 static bool set(const struct spool *spool, int command, struct flock byte)

@@ -31,7 +31,7 @@ enum lock {
 	LOCK_SHORTAGE /* an errno value */
 };
 
-int64_t lock_key(const char *name);
+int64_t lock_key(const char *text);
 
 /* lock_take() fails at once if another process holds the lock; the other two wait. */
 bool lock_take(const struct spool *spool, enum lock lock, int64_t key);
