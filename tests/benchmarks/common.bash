@@ -33,7 +33,7 @@ stop_all() {
 	[[ ! -S $TS_SOCKET ]] || tsp -K
 	! has pueue || pueue shutdown 2>&1 || true
 } >/dev/null
-trap 'stop_all; rm -rf "$scratch"' EXIT
+trap 'stop_all; [[ -n ${KEEP_FILES-} ]] || rm -rf "$scratch"' EXIT
 
 # configure SYNC [SLOTS]
 configure() {
