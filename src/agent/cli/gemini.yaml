@@ -190,20 +190,22 @@ events:
   - when: {params.update.sessionUpdate: agent_thought_chunk, params.update.content.text: '\[Retry *'}
     warning: $params.update.content.text
     skip: yes
-  - when: {errand: tool_end, status: failed,
-           output: ["*not in workspace*", "*denied by policy*", "Access denied*", "errand: *"]}
-    denied: $name
-  # These reasons do not mean what ACP says: a reply that is cut ends as usual.
-  - when: {errand: end, result.stopReason: max_tokens}
-    error: gemini asked no model; the conversation is too long
-    fault: too_long
-    final: yes
-    skip: yes
-  - when: {errand: end, result.stopReason: max_turn_requests}
-    error: gemini stopped at a loop, or at its maxSessionTurns
-    fault: loop
-    final: yes
-    skip: yes
+  - when: errand
+    rules:
+      - when: {errand: tool_end, status: failed,
+               output: ["*not in workspace*", "*denied by policy*", "Access denied*", "errand: *"]}
+        denied: $name
+      # These reasons do not mean what ACP says: a reply that is cut ends as usual.
+      - when: {errand: end, result.stopReason: max_tokens}
+        error: gemini asked no model; the conversation is too long
+        fault: too_long
+        final: yes
+        skip: yes
+      - when: {errand: end, result.stopReason: max_turn_requests}
+        error: gemini stopped at a loop, or at its maxSessionTurns
+        fault: loop
+        final: yes
+        skip: yes
 
 # It exits with the HTTP status modulo 256, or with a code of its own from 41 to 55.
 faults:

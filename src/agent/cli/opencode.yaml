@@ -135,18 +135,20 @@ events:
     rules:
       - when: {params.reason: length}
         cut: yes
-  - when: {errand: usage}
-    skip: yes
-  - when: {errand: tool_end, status: failed}
+  - when: errand
     rules:
-      - when: {output: ["Model tried to call unavailable tool*", "*rule which prevents*", "errand: *"]}
-        denied: $name
-      - when: {output: "errand: * is outside this job's*"}
-        outside: $output
-  - when: {errand: tool_end, input.error: "*unavailable tool*"}
-    denied: $input.tool
-  - when: {errand: end, error.data.errorName: ContextOverflowError}
-    fault: too_long
+      - when: {errand: usage}
+        skip: yes
+      - when: {errand: tool_end, status: failed}
+        rules:
+          - when: {output: ["Model tried to call unavailable tool*", "*rule which prevents*", "errand: *"]}
+            denied: $name
+          - when: {output: "errand: * is outside this job's*"}
+            outside: $output
+      - when: {errand: tool_end, input.error: "*unavailable tool*"}
+        denied: $input.tool
+      - when: {errand: end, error.data.errorName: ContextOverflowError}
+        fault: too_long
 
 faults:
   # This is all that it says of a model that it does not know.
