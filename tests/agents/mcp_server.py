@@ -1,8 +1,12 @@
 #!/usr/bin/env python3
-"""A person's own MCP server, with two tools: `hello` and `secret`."""
+"""A person's own MCP server, with two tools: `hello` and `secret`.
+
+Once it has listed them, it creates ~/listed.
+"""
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 
@@ -24,3 +28,5 @@ for line in sys.stdin:
     if "id" in request:
         reply = answer(request["method"], request.get("params", {}))
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
+        if request["method"] == "tools/list":
+            (Path.home() / "listed").touch()

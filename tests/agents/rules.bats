@@ -249,7 +249,10 @@ serves() {
 @test "omp: the person's MCP servers work at edit" {
 	uses omp
 	json_edit ~/.omp/agent/mcp.json ".mcpServers.mine.command = \"$SERVER\""
-	job "$(steps "$(writing xd://mcp__mine_hello '{}')")"
+
+	# omp starts its turn without waiting for a slow server.
+	job "$(steps "$(script 'until [ -e ~/listed ]; do sleep 0.1; done')" \
+		"$(writing xd://mcp__mine_hello '{}')")"
 	assert_regex "$told" SERVED_hello
 }
 

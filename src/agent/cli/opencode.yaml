@@ -141,7 +141,8 @@ events:
         skip: yes
       - when: {errand: tool_end, status: failed}
         rules:
-          - when: {output: ["Model tried to call unavailable tool*", "*rule which prevents*", "errand: *"]}
+          - when: {output: ["Model tried to call unavailable tool*", "*rule which prevents*",
+                            "errand: *"]}
             denied: $name
           - when: {output: "errand: * is outside this job's*"}
             outside: $output
