@@ -169,7 +169,7 @@ static void add_remarks(struct list *remarks, enum voice voice, const struct job
 		list_add_owned(remarks, structured_remark(voice, outcome));
 	if (job->spec.worktree.path && turn_settled(record) && !outcome->diffstat)
 		list_add(remarks, "worktree unchanged"); /* and so gone, or soon to be */
-	else if (outcome->work.commit)
+	else if (job->spec.worktree.path && outcome->work.commit)
 		list_add_owned(remarks, brief ? brief_work_remark(job, &outcome->work)
 					      : work_remark(voice, job, outcome));
 	else if (job->spec.worktree.path)
