@@ -439,7 +439,7 @@ none_runs() {
 	errand run --notify 'cat >>got' -- gate go
 	await at_gate go
 	spawn_asleep out wait
-	kill -STOP "$waiter"
+	suspend_process "$waiter"
 	open_gate go
 	await_settled 1
 	round_trip
@@ -466,7 +466,7 @@ none_runs() {
 	errand run --notify 'cat >>got' -- gate go
 	await at_gate go
 	spawn_asleep out wait --json
-	kill -STOP "$waiter"
+	suspend_process "$waiter"
 	open_gate go
 	await_delivery 1 delivered
 	kill -CONT "$waiter"
@@ -703,7 +703,7 @@ none_runs() {
 	await at_gate never
 	runner=$(runner_pid)
 	keeper=$(field 1 .keeper_pid)
-	kill -STOP "$runner"
+	suspend_process "$runner"
 	kill -KILL "$keeper"
 	await dead "$keeper"
 	run timeout 10 errand jobs --format markdown

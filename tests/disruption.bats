@@ -167,7 +167,7 @@ killed_as_it_starts() {
 	await at_gate never
 	local runner
 	runner=$(runner_pid)
-	kill -STOP "$runner"
+	suspend_process "$runner"
 	kill -KILL "$(errand_pids courier)"
 	errand wait 1
 	kill -CONT "$runner"

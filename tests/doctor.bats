@@ -86,7 +86,7 @@ finding() {
 	errand run -- gate end
 	await at_gate end
 	runner=$(runner_pid) keeper=$(field 1 .keeper_pid)
-	kill -STOP "$runner"
+	suspend_process "$runner"
 	kill -KILL "$keeper"
 	await dead "$keeper"
 	run doctor --json

@@ -73,7 +73,7 @@ states_are() {
 	await at_gate bad
 	errand pause
 	errand run --group g -- touch ran
-	kill -STOP "$(runner_pid)"
+	suspend_process "$(runner_pid)"
 	open_gate bad
 	run -1 errand wait 1
 	await kill_runner

@@ -253,6 +253,20 @@ dead() {
 	! alive "$1"
 }
 
+is_stopped() {
+	local stat
+	read -r stat <"/proc/$1/stat" && [[ ${stat##*) } == T* ]]
+}
+
+# suspend_process PID...: one after another. kill alone returns before a process has stopped.
+suspend_process() {
+	local pid
+	for pid; do
+		kill -STOP "$pid"
+		await is_stopped "$pid"
+	done
+}
+
 runner_pid() {
 	errand status --json | jq -r '.runner_pid // empty'
 }

@@ -49,7 +49,7 @@ keeper_of_next_job() {
 }
 
 @test "a spare keeper that is stopped or killed holds up no job" {
-	kill -STOP "$one"
+	suspend_process "$one"
 	assert_equal "$(keeper_of_next_job)" "$one"
 	await has_one spare
 	kill -KILL "$one"

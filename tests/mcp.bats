@@ -198,7 +198,7 @@ load mcp
 	errand run -- gate g
 	await at_gate g
 	begin_waiting 1 wait '{"ids":["1"]}'
-	kill -STOP "$(pgrep -P "$server")"
+	suspend_process "$(pgrep -P "$server")"
 	send "$(request '"r"' run '{"agent":"codex","prompt":"gate g"}' '{"progressToken":"t"}')"
 	AWAIT_SECONDS=30 response '"r"'
 	assert_success

@@ -103,7 +103,7 @@ three_generations() {
 	as ann errand run --notify 'cat >>got' -- gate go
 	await at_gate go
 	spawn_asleep out wait -A 1
-	kill -STOP "$waiter"
+	suspend_process "$waiter"
 	open_gate go
 	await has_lines got 1
 }

@@ -206,7 +206,7 @@ TREE='gate tree & setsid gate tree & (setsid gate tree &); exec gate tree'
 @test "a stopped job is continued, so that it can act on TERM" {
 	errand run -- sh -c 'trap "touch warned; exit" TERM; gate tree & wait'
 	await at_gate tree
-	kill -STOP "$(field 1 .pid)"
+	suspend_process "$(field 1 .pid)"
 	errand cancel 1
 	assert [ -e warned ]
 }

@@ -108,7 +108,7 @@ needs_address_limit() {
 @test "a stopped runner or keeper is broken, and cancel gets past both" {
 	errand run -- gate stay
 	await at_gate stay
-	kill -STOP "$(runner_pid)" "$(field 1 .keeper_pid)"
+	suspend_process "$(runner_pid)" "$(field 1 .keeper_pid)"
 	doctor_finds broken queue 'the runner does not answer'
 	assert_output --partial 'its keeper has been stopped'
 	errand cancel 1
@@ -119,7 +119,7 @@ needs_address_limit() {
 	errand run --notify 'gate push' -- true
 	await at_gate push
 	await has_one courier
-	kill -STOP "$(runner_pid)" "$one"
+	suspend_process "$(runner_pid)" "$one"
 	errand shutdown
 	await no_errand_runs
 }

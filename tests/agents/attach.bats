@@ -113,6 +113,7 @@ converses() {
 }
 
 @test "omp" {
-	converses omp 'mock-model'
+	echo 'enabledModels: [mock-model]' >>~/.omp/agent/config.yml
+	converses omp 'Model scope'
 	assert_equal "$instructed" 1
 }

@@ -104,7 +104,7 @@ open_tui() {
 	gemini) ready='Type your message' options=(--approval-mode=yolo) ;;
 	opencode) ready='ctrl\+p' ;;
 	pi) ready='mock-model' ;;
-	omp) ready='π >.*mock-model' ;; # its welcome names the model before it takes keys
+	omp) ready='Model scope' options=(--models mock-model) ;; # the last thing that it draws
 	esac
 	[[ ! -S $TEST_DIR/tmux ]] || term kill-server
 	rm -f "$TEST_DIR/tmux"

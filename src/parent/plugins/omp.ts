@@ -72,8 +72,10 @@ export default function (omp: ExtensionAPI): void {
 			});
 			conversation = begun;
 			if (!subagent) tellMain = receive;
-			await begun.report("Start");
-			if (!subagent) await begun.idle();
+			// Not awaited: until this returns, omp takes a prompt but shows nothing of its turn.
+			// Whatever follows in this conversation still waits for these two.
+			void begun.report("Start");
+			if (!subagent) void begun.idle();
 		});
 	}
 
