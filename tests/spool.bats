@@ -150,6 +150,24 @@ unprivileged() {
 	assert_equal "$(errand run -- true)" 3
 }
 
+@test "a job of a group settles when it is retried after its parent was removed" {
+	errand run -w -- errand run --group g --halt -- false
+	run -1 errand wait -A 2
+	errand rm 1
+	errand retry -A 2
+	await_state 2 failed
+	assert_job 2 '.turn == 2'
+}
+
+@test "gc keeps the groups of a long idle owner whose job is being waited for" {
+	errand run --owner patient --group g -- gate go true
+	spawn errand wait --owner patient 1
+	await has_open $! '*/bells/*'
+	touch -d '40 days ago' "$ERRAND_SPOOL"/owners/patient{/history,}
+	errand gc
+	assert_json_lines "$(errand jobs --owner patient --json @g)" 'map(.id) == ["1"]'
+}
+
 @test "submitters that race to make a spool get distinct ids, and each job runs once" {
 	seq 24 | xargs -P 12 -I N errand run -- sh -c 'echo N >>ran' >ids
 	errand wait

@@ -133,6 +133,12 @@ static int remove_job(struct record *record)
 	return remove_traces(record->spool, job->id, owner_slug(job->owner).text);
 }
 
+/* Keeps the job's owner from being forgotten. */
+static void keep_owner(struct gc *gc, const struct job *job)
+{
+	index_put(&gc->owners, lock_key(owner_slug(job->spec.owner).text), 0, gc);
+}
+
 int gc_job(struct gc *gc, struct spool *spool, job_id id)
 {
 	struct record record;
@@ -157,7 +163,7 @@ int gc_job(struct gc *gc, struct spool *spool, job_id id)
 		 is_older(&record.job, spool->settings->spool.keep))
 		status = record_erase_environment(&record);
 	if (result != GC_REMOVED)
-		index_put(&gc->owners, lock_key(owner_slug(record.job.spec.owner).text), 0, gc);
+		keep_owner(gc, &record.job);
 	record_close(&record, &job);
 	if (status == 0 && result == GC_REMOVED) {
 		group_forget_if_empty(spool, &job);
@@ -208,6 +214,26 @@ static void trim_log(const struct spool *spool)
 		file_write(spool->directory, "log", "", 0, false);
 }
 
+static void collect_or_skip(struct gc *gc, struct spool *spool, job_id id)
+{
+	struct job skipped;
+
+	/* Leave a job that a waiter is about to print; the next collection takes it. */
+	if (!lock_held(spool, LOCK_HOLD, id, NULL)) {
+		int result = gc_job(gc, spool, id);
+
+		if (result >= 0)
+			return;
+		if (result == SPOOL_MISSING)
+			create_clear_empty(spool, id);
+		else
+			log_error();
+	}
+	if (record_load(&skipped, spool, id, RECORD_PEEK) == SPOOL_OK)
+		keep_owner(gc, &skipped);
+	job_free(&skipped);
+}
+
 int gc_all(struct gc *gc, struct spool *spool)
 {
 	struct ids ids = { 0 };
@@ -216,18 +242,8 @@ int gc_all(struct gc *gc, struct spool *spool)
 	/* The list may hold jobs that were created after gc_begin() synced the counter. */
 	if (status == 0)
 		status = create_sync_counter(spool);
-	for (size_t i = 0; i < ids.count && status == 0; i++) {
-		/* Leave a job that a waiter is about to print; the next collection takes it. */
-		if (lock_held(spool, LOCK_HOLD, ids.items[i], NULL))
-			continue;
-
-		int result = gc_job(gc, spool, ids.items[i]);
-
-		if (result == SPOOL_MISSING)
-			create_clear_empty(spool, ids.items[i]);
-		else if (result < 0)
-			log_error();
-	}
+	for (size_t i = 0; i < ids.count && status == 0; i++)
+		collect_or_skip(gc, spool, ids.items[i]);
 	ids_free(&ids);
 	if (status == 0)
 		sweep_owners(gc, spool);

@@ -167,13 +167,28 @@ static int64_t read_or_replace(char **at, int64_t replacement)
 	return replacement ? replacement : stored;
 }
 
+/* The owner's directory may be gone: it goes with a parent, whose children can be resumed. */
+static int open_totals_to_write(const struct spool *spool, const char *owner, const char *path)
+{
+	int fd = spool_open_locked(spool, path, O_RDWR | O_CREAT, LOCK_EX);
+
+	if (fd != SPOOL_MISSING)
+		return fd;
+
+	int directory = owner_lock(spool, owner, LOCK_SH);
+
+	fd = directory < 0 ? directory : spool_open_locked(spool, path, O_RDWR | O_CREAT, LOCK_EX);
+	file_close(&directory);
+	return fd;
+}
+
 int group_update(const struct spool *spool, const struct job *job, struct group_totals *change)
 {
 	struct spool_path path = totals_path(job->spec.owner, job->spec.group.name);
 	bool writes = change->cost || change->tokens || change->failed_at || change->max_cost ||
 		      change->max_tokens;
-	int fd = spool_open_locked(spool, path.text, writes ? O_RDWR | O_CREAT : O_RDONLY,
-				   writes ? LOCK_EX : LOCK_SH);
+	int fd = writes ? open_totals_to_write(spool, job->spec.owner, path.text)
+			: spool_open_locked(spool, path.text, O_RDONLY, LOCK_SH);
 	char text[128] = "", *at = text;
 
 	if (fd < 0)
@@ -182,8 +197,8 @@ int group_update(const struct spool *spool, const struct job *job, struct group_
 	int status =
 		pread(fd, text, sizeof(text) - 1, 0) < 0 ? spool_fail(spool, "read", path.text) : 0;
 
-	change->cost += strtoll(at, &at, 10);
-	change->tokens += strtoll(at, &at, 10);
+	change->cost = usage_sum(change->cost, strtoll(at, &at, 10));
+	change->tokens = usage_sum(change->tokens, strtoll(at, &at, 10));
 	change->failed_at = read_or_replace(&at, change->failed_at);
 	change->max_cost = read_or_replace(&at, change->max_cost);
 	change->max_tokens = read_or_replace(&at, change->max_tokens);
