@@ -135,6 +135,16 @@ outlast() {
 	refused 'command does not report its cost' errand run --max-cost 1 -- true
 }
 
+@test "a spent budget stops the others at once, while the agent that spent it is answering" {
+	agent 'call wait; gate never' --group g --budget-tokens 1000
+	await at_gate never
+	agent 'spend 2000; gate answer; answer done' --group g
+	await_settled 1
+	assert_ending 1 failed budget
+	open_gate answer
+	errand wait 2
+}
+
 @test "errand progress shows a stage and a percentage, and is refused outside a job" {
 	errand run -- sh -c 'errand progress --stage linking --percent 40; gate end'
 	await job_is 1 '.progress | .stage == "linking" and .percent == 40 and .last_at != null'

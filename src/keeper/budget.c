@@ -6,6 +6,7 @@
 #include "spool/group.h"
 #include "spool/lineage.h"
 #include "spool/role.h"
+#include "spool/wakeup.h"
 
 bool budget_is_spent(const struct spool *spool, const struct job *job)
 {
@@ -17,9 +18,19 @@ bool budget_is_spent(const struct spool *spool, const struct job *job)
 }
 
 /* A job that is only being checked spends nothing, and may yet complete. */
+static bool must_stop(const struct job *other, const struct job *job,
+		      const struct group_totals *totals)
+{
+	return other->spec.driver && other->plan.kind == ATTEMPT_WORK &&
+	       text_equal(other->spec.owner, job->spec.owner) &&
+	       text_equal(other->spec.group.name, job->spec.group.name) &&
+	       group_is_spent(&other->spec.group, totals);
+}
+
 static void stop_others(struct spool *spool, const struct job *job,
 			const struct group_totals *totals)
 {
+	const struct stop stop = { .reason = REASON_BUDGET };
 	struct ids kept = { 0 };
 
 	role_list_kept_jobs(spool, &kept);
@@ -27,16 +38,14 @@ static void stop_others(struct spool *spool, const struct job *job,
 		struct job other;
 
 		if (record_load(&other, spool, kept.items[i], RECORD_READ) == SPOOL_OK &&
-		    other.spec.driver && other.plan.kind == ATTEMPT_WORK &&
-		    text_equal(other.spec.owner, job->spec.owner) &&
-		    text_equal(other.spec.group.name, job->spec.group.name) &&
-		    group_is_spent(&other.spec.group, totals) &&
-		    lineage_stop(spool, other.id, (struct stop){ .reason = REASON_BUDGET }, NULL) <
-			    0)
+		    must_stop(&other, job, totals) && lineage_stop(spool, other.id, stop, NULL) < 0)
 			log_error();
 		job_free(&other);
 	}
 	ids_free(&kept);
+
+	/* The runner passes each stop on to its keeper, and a keeper's writes do not wake it. */
+	wakeup_runner(spool);
 }
 
 static int64_t growth(int64_t now, int64_t before)
@@ -54,7 +63,6 @@ void budget_charge(struct budget *budget, struct spool *spool, const struct job 
 	const struct group_totals more = { .cost = growth(usage.cost, budget->cost),
 					   .tokens = growth(usage.tokens, budget->tokens) };
 	struct group_totals totals = more;
-
 	bool has_more = more.cost || more.tokens;
 
 	/* What could not be added is tried again with the job's next output. */
