@@ -262,9 +262,10 @@ static struct outcome outcome_of_turn(const struct job *job, struct outcome outc
 
 	outcome.state = reason_state(outcome.reason);
 	outcome.check = turn->outcome.check;
-	if (work && work != job_last_attempt(job, turn)) {
+	if (work) {
 		outcome.cut = work->outcome.cut;
 		outcome.structured = work->outcome.structured;
+		outcome.structured_error = work->outcome.structured_error;
 		outcome.denied = work->outcome.denied;
 		outcome.withheld = work->outcome.withheld;
 	}

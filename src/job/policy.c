@@ -96,8 +96,7 @@ static bool plan_wait(const struct job *job, struct ending *ending, const struct
 	struct plan *plan = &ending->plan;
 	msec resets_at = ending->outcome.resets_at;
 
-	/* A job that has got somewhere since it last waited has met another limit. */
-	if (!plan->limited_since || ending->progress.usage.tool_calls > 0) {
+	if (!plan->limited_since) {
 		plan->limited_since = ending->at;
 		plan->probes = 0;
 	}
@@ -209,6 +208,26 @@ static bool plan_next(const struct job *job, struct ending *ending, const struct
 	return plan_retry(job, ending, backoff, chance);
 }
 
+static bool got_past_limit(const struct job *job, const struct ending *ending)
+{
+	return job_last_attempt(job, job_last_turn(job))->kind == ATTEMPT_WORK &&
+	       (ending->progress.usage.tool_calls > 0 || ending->outcome.reason == REASON_NONE ||
+		ending->outcome.reason == REASON_SCHEMA);
+}
+
+/* What is left of an outcome when a request to stop takes its place. */
+static struct outcome stopped_outcome(const struct outcome *outcome, enum job_reason reason)
+{
+	return (struct outcome){ .reason = reason,
+				 .exit_code = outcome->exit_code,
+				 .signal = outcome->signal,
+				 .denied = outcome->denied,
+				 .withheld = outcome->withheld,
+				 .diffstat = outcome->diffstat,
+				 .work = outcome->work,
+				 .error = reason == REASON_BUDGET ? POLICY_BUDGET_SPENT : NULL };
+}
+
 struct event policy_conclude(const struct job *job, struct ending ending, bool final,
 			     const struct backoff *backoff, uint32_t chance)
 {
@@ -218,22 +237,17 @@ struct event policy_conclude(const struct job *job, struct ending ending, bool f
 	ending.plan = job->plan;
 	ending.plan.delay = 0;
 
+	/* Once the job gets somewhere, the next usage limit that it meets is a new one. */
+	if (got_past_limit(job, &ending))
+		ending.plan.limited_since = 0;
+
 	/*
 	 * A stop on record wins even over an attempt that ended by itself, since that may have been
 	 * its effect: a parent whose children were cancelled under it exits too.
 	 */
 	if (stop->reason != REASON_NONE) {
 		goes_on = stop->resume && ending.outcome.reason != REASON_LOST;
-		ending.outcome = (struct outcome){ .reason = stop->reason,
-						   .exit_code = ending.outcome.exit_code,
-						   .signal = ending.outcome.signal,
-						   .denied = ending.outcome.denied,
-						   .withheld = ending.outcome.withheld,
-						   .diffstat = ending.outcome.diffstat,
-						   .work = ending.outcome.work,
-						   .error = stop->reason == REASON_BUDGET
-								    ? POLICY_BUDGET_SPENT
-								    : NULL };
+		ending.outcome = stopped_outcome(&ending.outcome, stop->reason);
 		ending.plan.kind = ATTEMPT_WORK;
 		ending.plan.cause = CAUSE_STEER;
 		ending.suppress_notice = stop->suppress_notice;
@@ -265,7 +279,7 @@ bool policy_stop(const struct job *job, struct stop stop, struct event *event)
 	*event = (struct event){ .type = EVENT_SETTLED, .ending = ending_for(stop.reason) };
 	event->ending.suppress_notice = stop.suppress_notice;
 	event->ending.by = stop.by;
-	event->ending.outcome.error = stop.reason == REASON_BUDGET ? POLICY_BUDGET_SPENT : NULL;
+	event->ending.outcome = stopped_outcome(&event->ending.outcome, stop.reason);
 	return !stop.resume;
 }
 

@@ -322,6 +322,59 @@ TEST(job_goes_on_after_an_interrupt_only_with_a_steer)
 	}
 }
 
+/* Ends the running attempt with a usage limit that is over in half an hour. */
+static void meet_limit(struct world *world)
+{
+	struct ending ending = ending_for(REASON_AGENT);
+
+	ending.at = world->now;
+	ending.outcome.fault = FAULT_QUOTA;
+	ending.outcome.resets_at = world->now + 30 * MINUTE;
+	happen(world, policy_conclude(&world->job, ending, false, &backoff, 0));
+	world->now += 45 * MINUTE;
+}
+
+TEST(job_may_wait_in_full_for_each_limit_that_follows_an_answer)
+{
+	for (int answered = 0; answered < 2; answered++) {
+		struct world world;
+
+		begin(&world, true, 0, 0);
+		world.job.spec.wait_for_reset = HOUR;
+		start(&world);
+		meet_limit(&world);
+		start(&world);
+		if (answered) {
+			take(&world);
+			steer(&world);
+			conclude(&world, REASON_NONE, FAULT_NONE, false);
+			start(&world);
+		}
+		meet_limit(&world);
+		CHECK_NUMBER(job_state(&world.job), answered ? STATE_QUEUED : STATE_FAILED);
+		end(&world);
+	}
+}
+
+TEST(job_that_is_cancelled_between_attempts_still_says_what_was_withheld)
+{
+	struct ending ending = ending_for(REASON_AGENT);
+	struct world world;
+
+	begin(&world, true, 1, 0);
+	start(&world);
+	ending.outcome.fault = FAULT_NETWORK;
+	ending.outcome.denied = ending.outcome.withheld = (struct list_view){ command, 1 };
+	happen(&world, policy_conclude(&world.job, ending, false, &backoff, 0));
+	CHECK_NUMBER(job_state(&world.job), STATE_QUEUED);
+	stop(&world, REASON_CANCEL, false);
+
+	const struct outcome *outcome = &job_last_turn(&world.job)->outcome;
+
+	CHECK(outcome->denied.count == 1 && outcome->withheld.count == 1);
+	end(&world);
+}
+
 TEST(job_backoff_doubles_to_its_cap_with_jitter)
 {
 	static const struct backoff pushes = { 500, 30 * SECOND };
