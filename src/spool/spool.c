@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "os/process.h"
@@ -20,6 +21,10 @@
 
 #define FORMAT_PREFIX "errand spool "
 #define ELSEWHERE "; point ERRAND_SPOOL at another directory"
+
+enum {
+	SLOW_LOCK = 2 * SECOND
+};
 
 static const char *const directories[] = { "live",   "unread",	"done", "files",
 					   "owners", "journal", "bells" };
@@ -81,12 +86,24 @@ static int flock_within(int fd, int operation, msec lock_timeout)
 	return status;
 }
 
+/* Call once the lock has been found taken. */
+static int await_flock(const struct spool *spool, int fd, int operation, const char *path)
+{
+	if (spool->lock_timeout)
+		return flock_within(fd, operation, spool->lock_timeout);
+	if (flock_within(fd, operation, SLOW_LOCK) == 0)
+		return 0;
+	log_say("waiting for the lock on %s/%s; if the process that holds it is suspended, continue it or kill it (lslocks shows its pid)",
+		spool->path, path);
+	return flock(fd, operation);
+}
+
 enum spool_status spool_flock(const struct spool *spool, int fd, int operation, const char *path)
 {
-	if (flock(fd, operation | (spool->lock_timeout ? LOCK_NB : 0)) == 0)
-		return 0;
-	if (errno == EWOULDBLOCK && spool->lock_timeout && !(operation & LOCK_NB) &&
-	    flock_within(fd, operation, spool->lock_timeout) == 0)
+	bool timed = (spool->lock_timeout || spool->names_slow_lock) && !(operation & LOCK_NB);
+
+	if (flock(fd, timed ? operation | LOCK_NB : operation) == 0 ||
+	    (timed && errno == EWOULDBLOCK && await_flock(spool, fd, operation, path) == 0))
 		return 0;
 	spool_fail(spool, "lock", path);
 	return errno == EWOULDBLOCK ? SPOOL_BUSY : SPOOL_FAILED;

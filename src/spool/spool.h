@@ -26,6 +26,9 @@ struct spool {
 	/* How long to wait for a file's lock before failing with SPOOL_BUSY; 0 is no limit. */
 	msec lock_timeout;
 
+	/* With no `lock_timeout`: say on stderr which lock is awaited, if that takes seconds. */
+	bool names_slow_lock;
+
 	/* This is a keeper. The runner reads the journal when it finishes, so need not be woken. */
 	bool runners_child;
 
