@@ -167,10 +167,27 @@ changes_nothing() {
 	reap "$!"
 	open_gate go
 	printf jo >file
+	assert compgen -G '.git/errand-index.*.lock'
 	run -0 errand apply --commit 1
 	assert_line --index 0 --partial 'cut short'
+	refute compgen -G '.git/errand-*'
 	assert_prints '?? notes' git status -s
 	assert_prints $'job\njob\njob' cat file middle sub/inner
+}
+
+@test "another errand leaves alone the temporary index of an apply that is alive" {
+	git config filter.hold.smudge 'eval "${HOLD-}"; cat'
+	echo 'new filter=hold' >.git/attributes
+	git config core.attributesFile "$PWD/.git/attributes"
+	work 'echo job >new'
+	echo mine >notes
+	HOLD='gate go' spawn errand apply 1
+	await at_gate go
+	work true --dirty
+	open_gate go
+	reap "$!"
+	assert_equal "$status" 0
+	assert_prints job cat new
 }
 
 @test "killed before any step that writes, apply loses nothing and a second one finishes" {
@@ -196,6 +213,7 @@ changes_nothing() {
 		assert_failure 137
 		errand apply --commit 1
 		assert_equal "$(git log --oneline | wc -l) $(git status -s)" '2 MM lines'
+		refute compgen -G '.git/errand-*'
 		assert_prints $'staged\njob\nunstaged' grep '[a-z]' lines
 		assert_prints $'staged\njob' grep '[a-z]' <(git show :lines)
 		find . -mindepth 1 -delete

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "git/repository.h"
+#include "git/scratch_index.h"
 
 /* In the git directory while files are being written: "HEAD FROM TO". */
 #define INTENT_FILE "errand-apply"
@@ -214,8 +215,8 @@ static int undo(struct git *git, const char *from, const char *to)
 	struct buffer entries = { 0 };
 	const char *present;
 	int status = -1;
+	int lock = git_begin_scratch_index(git);
 
-	git_begin_scratch_index(git);
 	if (git_compare(git, from, to, &changes) == 0 &&
 	    load_present(git, from, &changes, true) == 0 &&
 	    (present = git_ask(git, "write-tree", NULL)) &&
@@ -224,7 +225,7 @@ static int undo(struct git *git, const char *from, const char *to)
 		if (status && restore(git, present, &entries) < 0)
 			status = -1;
 	}
-	git_end_scratch_index(git);
+	git_end_scratch_index(git, lock);
 	buffer_free(&entries);
 	free(changes.items);
 	free(since.items);
@@ -256,8 +257,8 @@ static int write_changes(struct git *git, const char *intent, const char *from, 
 {
 	struct git_changes changes;
 	int status = git_compare(git, from, to, &changes);
+	int lock = git_begin_scratch_index(git);
 
-	git_begin_scratch_index(git);
 	if (status == 0)
 		status = load_present(git, from, &changes, false);
 
@@ -276,7 +277,7 @@ static int write_changes(struct git *git, const char *intent, const char *from, 
 	for (size_t i = 0; i < changes.count && status == 0; i++)
 		if (!changes.items[i].new_mode && is_file(git, changes.items[i].path))
 			status = error_set("cannot remove %s", changes.items[i].path);
-	git_end_scratch_index(git);
+	git_end_scratch_index(git, lock);
 	free(changes.items);
 	return status;
 }

@@ -6,6 +6,7 @@ liberrand_a_SOURCES += \
 	src/git/reflog.c src/git/reflog.h \
 	src/git/repository.c src/git/repository.h \
 	src/git/run.c src/git/run.h \
+	src/git/scratch_index.c src/git/scratch_index.h \
 	src/git/snapshot.c src/git/snapshot.h \
 	src/git/submodule.c src/git/submodule.h \
 	src/git/trust.c src/git/trust.h \

@@ -284,24 +284,6 @@ void git_add_record(struct buffer *records, const char *text)
 	buffer_add(records, text, strlen(text) + 1);
 }
 
-void git_begin_scratch_index(struct git *git)
-{
-	const char *path =
-		arena_printf(&git->arena, "%s/errand-index.%ld", git->git_dir, (long)getpid());
-
-	unlink(path);
-	list_setenv(&git->environment, "GIT_INDEX_FILE", path);
-
-	/* A split index would leave its shared half behind. */
-	git_set(git, "core.splitIndex", "false");
-}
-
-void git_end_scratch_index(struct git *git)
-{
-	unlink(list_getenv(&git->environment, "GIT_INDEX_FILE"));
-	list_setenv(&git->environment, "GIT_INDEX_FILE", NULL);
-}
-
 const char *git_join(struct git *git, const char *directory, const char *name)
 {
 	return arena_printf(&git->arena, "%s/%s", directory, name);

@@ -58,10 +58,6 @@ const char *git_ask(struct git *git, ...) ENDS_IN_NULL;
 const char *git_next_record(const struct buffer *records, size_t *offset);
 void git_add_record(struct buffer *records, const char *text);
 
-/* Makes later commands use an empty index of their own, until git_end_scratch_index(). */
-void git_begin_scratch_index(struct git *git);
-void git_end_scratch_index(struct git *git);
-
 /* "DIRECTORY/NAME", in the arena. */
 const char *git_join(struct git *git, const char *directory, const char *name);
 

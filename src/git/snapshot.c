@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "git/repository.h"
+#include "git/scratch_index.h"
 
 /* fast-import needs a ref to commit to. It is reset before the end, and so is never written. */
 #define SCRATCH_REF "refs/errand/scratch"
@@ -142,8 +143,8 @@ static int add_files(struct git *git, const struct edits *edits, struct buffer *
 {
 	size_t offset = 0;
 	int status = 0;
+	int lock = git_begin_scratch_index(git);
 
-	git_begin_scratch_index(git);
 	if (edits->staged.length)
 		status = git_feed(git, &edits->staged, "update-index", "-z", "--index-info", NULL);
 	if (status == 0)
@@ -151,7 +152,7 @@ static int add_files(struct git *git, const struct edits *edits, struct buffer *
 				  "--replace", "-z", "--stdin", NULL);
 	if (status == 0)
 		status = git_run(git, "ls-files", "-z", "--stage", NULL);
-	git_end_scratch_index(git);
+	git_end_scratch_index(git, lock);
 
 	/* "MODE ID STAGE\tPATH" */
 	for (const char *entry; status == 0 && (entry = git_next_record(&git->out, &offset));) {
