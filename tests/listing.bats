@@ -19,6 +19,11 @@ on_screen() {
 	(($(wc -L <<<"$output") <= $1)) || fail "too wide: $output"
 }
 
+# line_under PATTERN: the line of $output that follows the one that matches.
+line_under() {
+	grep -E -A1 "$1" <<<"$output" | sed 1d
+}
+
 # Of 40 agents, 30 complete, 3 fail, 2 are in a tool and 5 are queued.
 start_batch() {
 	errand limit 2
@@ -38,10 +43,13 @@ start_batch() {
 @test "a batch of 40 can be told apart at 80 and at 160 columns" {
 	start_batch
 	on_screen 80
-	assert_line --regexp '^ID +STATE +AGENT +TIME +COST +TITLE +DETAIL$'
+	assert_line --regexp '^ID +STATE +AGENT +TIME +COST +TITLE$'
 	assert_equal "$(grep -Eo 'chapter-[0-9]+\.md' <<<"$output" | sort -u | wc -l)" 40
-	assert_line --regexp '^ 7  failed +stub .*\$0\.25 .*chapter-07\.md.*  key: '
-	assert_line --regexp '^34  running +stub .*chapter-34\.md.*  Bash$'
+	assert_line --regexp '^ 7  failed +stub .*\$0\.25 .*chapter-07\.md'
+	assert_regex "$(line_under '^ 8  failed')" '^    key: .*the key is wrong'
+	assert_equal "$(line_under '^34  running +stub .*chapter-34\.md')" '    Bash'
+	assert_equal "$(line_under '^36  queued')" '    waits for a global slot (limit 2)'
+	assert_regex "$(line_under '^37  queued')" '^38  queued'
 	assert_line '40 jobs: 5 queued, 2 running, 30 completed, 3 failed; $8.75'
 	assert_line '5 jobs wait for a global slot (limit 2)'
 	assert_equal "$(grep delivered <<<"$output")" '33 undelivered; errand inbox collects them'
@@ -86,9 +94,25 @@ start_batch() {
 	assert_line --regexp '^ID +STATE +AGENT +CHECK +LINES +TIME +COST +TITLE$'
 	assert_line --regexp '^ 1  completed  stub +passed  \+120 -0 +[0-9.]+m?s  \$0\.25  fix the'
 	assert_line --regexp '^ 2  failed     stub-si[^ ]+  failed +none +[0-9.]+m?s  \$0\.50  fix the'
+	assert_regex "$(line_under '^ 2  failed')" '^    check: '
 	on_screen 160
 	assert_line --regexp '^ID .* CHECK +ROUNDS +LINES '
 	assert_line --regexp '^ 2 .* one time in ten  check: '
+}
+
+@test "a short detail keeps its column at 80 columns, in jobs and in a crowded top" {
+	errand run --label "$(printf 'long %.0s' {1..30})" -- false
+	await_settled 1
+	on_screen 80
+	assert_line --regexp '^ 1  failed .*  long long .*  exit 1$'
+
+	agent 'spend 100 0.25; answer done' --owner somebody-else
+	await_settled 2
+	errand run -- gate never
+	await at_gate never
+	pane=$(term new-session -dP -F '#{pane_id}' -x 80 -y 24 errand top)
+	await_screen '^ 2 .* pending ' "$pane"
+	await_screen '^ 1 +failed .*  long .*  exit 1$' "$pane"
 }
 
 @test "delivery is in the table only when a push is failing" {

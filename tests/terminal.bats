@@ -108,13 +108,13 @@ enter_tmux() {
 	await at_gate end 2
 	errand run --owner other -a claude greet
 	await_screen '^ 3  other +completed .*\$0\.0022  pending +greet'
-	await_screen '^ 1 +running +[0-9]+s +[0-9]+s +親の仕事$'
+	await_screen '^ 1 +running +[0-9]+s +親の仕事 +40%, lin'
 	await_screen '^ 2 +running .* `- child$'
 	await_screen '^-- output of job 1 \(40%, linking\): 親の仕事 -+$'
 	await_screen '^100$'
 
 	term resize-window -x 130 -y 10
-	await_screen '^ 1 .*親の仕事 +40%, linking$'
+	await_screen '^ 1 +running +[0-9]+s +[0-9]+s +親の仕事 +40%, linking$'
 	await eval 'captured | sed -n 10p | grep "q quit"'
 	term resize-window -x 2 -y 2
 	await_screen '^j/$'

@@ -42,7 +42,7 @@ static int prepare(struct diff *diff, struct found_work *found, struct list *arg
 	return git_trust_only(&found->tree.repository, &found->tree.spec);
 }
 
-static int gather(struct git *git, const struct list *arguments, struct buffer *text)
+static int gather(struct diff *diff, struct git *git, const struct list *arguments)
 {
 	struct list command = { 0 };
 
@@ -56,23 +56,8 @@ static int gather(struct git *git, const struct list *arguments, struct buffer *
 		status = error_set("the diff is over %s; ask for its stat, or for some paths",
 				   units_size(DIFF_LIMIT).text);
 	else if (status == 0)
-		buffer_add(text, buffer_text(&git->out), git->out.length);
+		buffer_add(&diff->text, buffer_text(&git->out), git->out.length);
 	list_free(&command);
-	return status;
-}
-
-int diff_read(struct diff *diff, struct caller *caller, const struct job *job, struct target target)
-{
-	struct found_work found;
-	struct list arguments = { 0 };
-	int status = worktree_find_work(&found, caller, job, target);
-
-	if (status == 0)
-		status = prepare(diff, &found, &arguments);
-	if (status == 0 && arguments.count)
-		status = gather(&found.tree.repository, &arguments, &diff->text);
-	list_free(&arguments);
-	worktree_free_work(&found);
 	return status;
 }
 
@@ -91,19 +76,31 @@ static int become_git(const struct git *git, const struct list *arguments)
 	return -1;
 }
 
-int diff_show(struct diff *diff, struct caller *caller, const struct job *job, struct target target)
+static int run_diff(struct diff *diff, struct caller *caller, const struct job *job,
+		    struct target target, bool show)
 {
 	struct found_work found;
+	struct git *git = &found.tree.repository;
 	struct list arguments = { 0 };
 	int status = worktree_find_work(&found, caller, job, target);
 
 	if (status == 0)
 		status = prepare(diff, &found, &arguments);
 	if (status == 0 && arguments.count)
-		status = become_git(&found.tree.repository, &arguments);
+		status = show ? become_git(git, &arguments) : gather(diff, git, &arguments);
 	list_free(&arguments);
 	worktree_free_work(&found);
 	return status;
+}
+
+int diff_read(struct diff *diff, struct caller *caller, const struct job *job, struct target target)
+{
+	return run_diff(diff, caller, job, target, false);
+}
+
+int diff_show(struct diff *diff, struct caller *caller, const struct job *job, struct target target)
+{
+	return run_diff(diff, caller, job, target, true);
 }
 
 void diff_free(struct diff *diff)

@@ -5,7 +5,7 @@
 #include "caller/scope.h"
 
 enum {
-	DIFF_LIMIT = 64 * 1024 * 1024 /* of what diff_read() gathers */
+	DIFF_LIMIT = 64 * 1024 * 1024 /* the most bytes that diff_read() gathers */
 };
 
 enum diff_form {
@@ -19,7 +19,7 @@ struct diff {
 	enum diff_form form;
 	struct list_view paths; /* git's patterns; none means every file */
 
-	/* Set. */
+	/* Set by diff_read(). */
 	struct buffer text;
 	char *base, *commit; /* both NULL if the job has changed nothing */
 };

@@ -21,11 +21,11 @@ static const struct column columns[] = {
 	{ .heading = "STATE" },
 	{ .heading = "AGENT", .elastic = true, .optional = true },
 	{ .heading = "TIME", .right = true },
-	{ .heading = "QUIET", .right = true, .optional = true, .minor = true },
 	{ .heading = "COST", .right = true, .optional = true, .minor = true },
+	{ .heading = "QUIET", .right = true, .optional = true, .minor = true },
 	{ .heading = "DELIVERY", .optional = true },
 	{ .heading = "TITLE", .elastic = true, .title = true },
-	{ .heading = "DETAIL", .elastic = true, .optional = true, .minor = true },
+	{ .heading = "DETAIL", .elastic = true, .optional = true },
 };
 
 static const char *first_owner(const struct job *job)
@@ -124,16 +124,11 @@ static void add_title(struct buffer *cell, const struct job *job, int depth,
 	table_jobs_fitted_title(cell, job, style);
 }
 
-/* The time of a running job is shown in whole seconds. */
-static void add_times(struct table *table, const struct job *job, msec last_at, msec now)
+/* The time since a running job last made progress. */
+static void add_quiet(struct table *table, const struct job *job, msec last_at, msec now)
 {
-	const struct turn *turn = job_last_turn(job);
 	const struct attempt *attempt = facts_live_attempt(job, job->turn_count);
-	msec duration = facts_duration(turn, now);
 
-	if (!turn_settled(turn))
-		duration -= duration % SECOND;
-	table_add(table, COLOUR_NONE, duration == UNKNOWN ? NULL : units_duration(duration).text);
 	if (attempt && last_at < attempt->started_at)
 		last_at = attempt->started_at;
 
@@ -180,8 +175,6 @@ static void add_owner(struct buffer *cell, const struct job *job, const struct s
 static void add_row(struct table *table, const struct job *job, int depth,
 		    const struct style *style)
 {
-	struct progress progress = job_progress(job, 1, job->turn_count);
-	int64_t cost = progress.usage.cost;
 	struct buffer cell = { 0 };
 
 	phrase_id(&cell, job->id, 1);
@@ -192,8 +185,8 @@ static void add_row(struct table *table, const struct job *job, int depth,
 	table_add(table, phrase_standing_colour(job), state_names[job_state(job)]);
 	table_jobs_agent(&cell, job);
 	table_move(table, COLOUR_NONE, &cell);
-	add_times(table, job, progress.last_at, style->now);
-	table_add(table, COLOUR_NONE, cost == UNKNOWN ? NULL : units_cost(cost).text);
+	table_jobs_time_and_cost(table, job, style->now);
+	add_quiet(table, job, job_progress(job, 1, job->turn_count).last_at, style->now);
 	add_delivery(table, job);
 	add_title(&cell, job, depth, style);
 	table_move(table, COLOUR_NONE, &cell);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -12,6 +13,7 @@ enum {
 	GAP = 2,
 	NOTE_INDENT = 4,
 	NARROWEST = 10, /* an elastic column is never cut to less than this */
+	READABLE = 20,	/* a folding column is never cut to less than this */
 	AMPLE = 64	/* a spare column goes if an elastic one would be cut to less than this */
 };
 
@@ -31,6 +33,7 @@ struct table {
 	size_t column_count;
 	bool has_title;
 	size_t *widths; /* 0 for a column that is left out */
+	size_t folded;	/* the column whose cells go under their rows; 0 for none */
 
 	struct buffer text;
 	struct cell *cells; /* the headings are the first row */
@@ -130,16 +133,27 @@ static size_t row_width(const struct table *table, size_t cap)
 	return total;
 }
 
-/* A minor column stays if the row fits with this cap. One readable title beats two stubs of text.
- */
+/* Folds the column unless the row fits with that column whole, or at least readable. */
+static void fold_if_cramped(struct table *table, size_t column, size_t columns)
+{
+	size_t wanted = MAX(MIN(table->widths[column], READABLE), NARROWEST);
+
+	if (row_width(table, table->has_title ? 2 * wanted : wanted) > columns) {
+		table->widths[column] = 0;
+		table->folded = column;
+	}
+}
+
+/* The cap at which a row must fit for a minor column to stay. Two stubs are worth less than a
+ * title. */
 static size_t least_cap(const struct table *table, size_t column)
 {
 	return table->has_title && table->columns[column].elastic ? 2 * NARROWEST : NARROWEST;
 }
 
 /*
- * Drops spare and then minor columns, rightmost first, and cuts the widest elastic columns. If the
- * table is still too wide, its lines wrap.
+ * Drops spare columns, folds, drops minor columns, and then cuts the widest elastic ones. Columns
+ * are dropped from the right. If the table is still too wide, its lines wrap.
  */
 static void fit(struct table *table, size_t columns)
 {
@@ -148,6 +162,9 @@ static void fit(struct table *table, size_t columns)
 	for (size_t i = table->column_count; i-- > 0;)
 		if (table->columns[i].spare && row_width(table, AMPLE) > columns)
 			table->widths[i] = 0;
+	for (size_t i = table->column_count; i-- > 0;)
+		if (table->columns[i].folding)
+			fold_if_cramped(table, i, columns);
 	for (size_t i = table->column_count; i-- > 0;)
 		if (table->columns[i].minor && row_width(table, least_cap(table, i)) > columns)
 			table->widths[i] = 0;
@@ -231,19 +248,39 @@ static void add_row(const struct table *table, struct buffer *out, const struct 
 	buffer_add_char(out, '\n');
 }
 
+static void add_note(const struct table *table, struct buffer *out, const struct style *style,
+		     const struct cell *cell)
+{
+	add_blanks(out, NOTE_INDENT);
+	add_cell(table, out, style, cell,
+		 style->columns > NOTE_INDENT ? (size_t)style->columns - NOTE_INDENT : SIZE_MAX);
+	buffer_add_char(out, '\n');
+}
+
+/* A dim cell that repeats the one above is not worth a line: a long queue would double in length.
+ */
+static bool deserves_line(const struct table *table, const struct cell *cell)
+{
+	const struct cell *above = cell - table->column_count;
+	const char *text = buffer_text(&table->text);
+
+	return cell->length > 0 &&
+	       (cell->colour != COLOUR_DIM || cell->length != above->length ||
+		memcmp(text + cell->offset, text + above->offset, cell->length) != 0);
+}
+
 static void add_rows(const struct table *table, struct buffer *out, const struct style *style)
 {
-	size_t room =
-		style->columns > NOTE_INDENT ? (size_t)style->columns - NOTE_INDENT : SIZE_MAX;
 	size_t note = 0;
 
 	for (size_t row = 0; row * table->column_count < table->cell_count; row++) {
-		add_row(table, out, style, &table->cells[row * table->column_count]);
-		for (; note < table->note_count && table->notes[note].row == row; note++) {
-			add_blanks(out, NOTE_INDENT);
-			add_cell(table, out, style, &table->notes[note].cell, room);
-			buffer_add_char(out, '\n');
-		}
+		const struct cell *cells = &table->cells[row * table->column_count];
+
+		add_row(table, out, style, cells);
+		if (table->folded && row > 0 && deserves_line(table, &cells[table->folded]))
+			add_note(table, out, style, &cells[table->folded]);
+		for (; note < table->note_count && table->notes[note].row == row; note++)
+			add_note(table, out, style, &table->notes[note].cell);
 	}
 }
 

@@ -12,6 +12,7 @@ struct column {
 	bool optional; /* left out if all its cells are empty */
 	bool spare;    /* left out unless there is room to spare */
 	bool minor;    /* left out if cutting is not enough */
+	bool folding;  /* if it would be cut to a stub, its cells go under their rows instead */
 
 	/*
 	 * The elastic column that gets the most room. In a table that has one, cells that would

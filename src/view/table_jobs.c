@@ -10,8 +10,8 @@
 #include "view/question.h"
 
 enum {
-	TELLING_ITEM =
-		8, /* a shorter line of --each, such as a number, says too little by itself */
+	/* A line of --each with fewer bytes, such as a number, is too little for a title. */
+	TELLING_ITEM = 8,
 	TITLE_LIMIT = 2000 /* bytes of a command line in which to look for what sets it apart */
 };
 
@@ -29,7 +29,7 @@ static const struct column columns[] = {
 	{ .heading = "COST", .right = true, .optional = true, .minor = true },
 	{ .heading = "ENDED", .right = true, .optional = true, .spare = true },
 	{ .heading = "TITLE", .elastic = true, .title = true },
-	{ .heading = "DETAIL", .elastic = true, .optional = true, .minor = true },
+	{ .heading = "DETAIL", .elastic = true, .optional = true, .folding = true },
 };
 
 void table_jobs_agent(struct buffer *cell, const struct job *job)
@@ -110,6 +110,7 @@ static enum colour describe_unsettled(struct buffer *cell, const struct job *job
 	else if (job->stale)
 		add_item(cell, start, "stale");
 	if (job_open_question(job) && !job->keeperless) {
+		phrase_comma(cell, start);
 		view_question_line(cell, VOICE_PLAIN, job_open_question(job));
 		return COLOUR_WARN;
 	}
@@ -182,8 +183,7 @@ static void add_lines_changed(struct table *table, const struct work *work)
 	table_add(table, COLOUR_NONE, !work->base ? NULL : work->commit ? lines.text : "none");
 }
 
-static void add_time_and_cost(struct table *table, struct buffer *cell, const struct job *job,
-			      msec now)
+void table_jobs_time_and_cost(struct table *table, const struct job *job, msec now)
 {
 	const struct turn *turn = job_last_turn(job);
 	msec duration = facts_duration(turn, now);
@@ -194,9 +194,6 @@ static void add_time_and_cost(struct table *table, struct buffer *cell, const st
 	table_add(table, job_state(job) == STATE_QUEUED ? COLOUR_DIM : COLOUR_NONE,
 		  duration == UNKNOWN ? NULL : units_duration(duration).text);
 	table_add(table, COLOUR_NONE, cost == UNKNOWN ? NULL : units_cost(cost).text);
-	if (turn_settled(turn))
-		phrase_relative(cell, turn->ended_at, now);
-	table_move(table, COLOUR_DIM, cell);
 }
 
 /* A result that only waits to be collected is not trouble; the totals count those. */
@@ -238,7 +235,10 @@ void table_jobs_add(struct table *table, const struct job *job, const struct sty
 	table_add(table, COLOUR_DIM, job_planned_model(job));
 	add_check(table, &outcome->check);
 	add_lines_changed(table, &outcome->work);
-	add_time_and_cost(table, &cell, job, style->now);
+	table_jobs_time_and_cost(table, job, style->now);
+	if (job_settled(job))
+		phrase_relative(&cell, job_last_turn(job)->ended_at, style->now);
+	table_move(table, COLOUR_DIM, &cell);
 	table_jobs_fitted_title(&cell, job, style);
 	table_move(table, COLOUR_NONE, &cell);
 	table_move(table, table_jobs_detail(&cell, job), &cell);

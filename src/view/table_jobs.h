@@ -19,6 +19,9 @@ void table_jobs_title(struct buffer *cell, const struct job *job);
 /* As table_jobs_title(), but a job of --each whose title is too long shows only its own line. */
 void table_jobs_fitted_title(struct buffer *cell, const struct job *job, const struct style *style);
 
+/* Fills two cells. The time of a job that has not settled is in whole seconds. */
+void table_jobs_time_and_cost(struct table *table, const struct job *job, msec now);
+
 /* Appends what the job is doing now, what it waits for, or why it failed. Returns the colour. */
 enum colour table_jobs_detail(struct buffer *cell, const struct job *job);
 
