@@ -348,6 +348,16 @@ block_on_response() {
 	assert_output --partial $'\n'"$PWD/sub"$'\n'
 }
 
+@test "a job cannot get out of the server's directory by running in another job's" {
+	mkdir sub
+	errand run -w -C "$HOME" -- true
+	errand run -w -C sub -- true
+	serve
+	call_refused 'hidden or outside' run '{"agent":"codex","prompt":"pwd -P","in":"1"}'
+	call run '{"agent":"codex","prompt":"pwd -P","in":"2"}'
+	assert_line "$PWD/sub"
+}
+
 @test "a job that could not have been started here cannot be steered" {
 	errand run -w -p true -- sh
 	errand run -w -a codex --access full true

@@ -129,3 +129,17 @@ edit() {
 	assert_success
 	assert_equal "$(git show HEAD:file)" $'one\ntwo'
 }
+
+@test "a call that is stopped ends its check, and removes the check's worktree" {
+	make_repository
+	setting mcp access full
+	serve
+	edit 'echo two >>file'
+	send "$(request 1 apply '{"ids":[1],"check":"exec gate check"}')"
+	await at_gate check
+	kill -TERM "$server"
+	reap "$server"
+	await dead "$(<"$GATES/check.reached")"
+	assert_equal "$(git status -s)" ''
+	assert_equal "$(git worktree list | wc -l)" 2
+}

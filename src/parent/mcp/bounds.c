@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "caller/scope.h"
 
 enum access bounds_ceiling(const struct caller *caller)
 {
@@ -82,6 +83,30 @@ int bounds_admit(struct caller *caller, struct job_spec *spec)
 	return 0;
 }
 
+/* A worktree lies in the spool, and is the job's own. */
+static int check_directory(struct caller *caller, const struct job *job)
+{
+	if (job->spec.worktree.path || bounds_directory(caller, job->spec.directory))
+		return 0;
+	return error_wrap("job " JOB_ID, job->id);
+}
+
+int bounds_check_in(struct caller *caller, const char *name)
+{
+	struct target target;
+	struct job job;
+
+	if (!name || bounds_ceiling(caller) == ACCESS_FULL)
+		return 0;
+	if (scope_find(caller, name, PURPOSE_CONTROL, &target, &job) < 0)
+		return error_wrap("in");
+
+	int status = check_directory(caller, &job);
+
+	job_free(&job);
+	return status;
+}
+
 static bool has_all(struct list_view own, struct list_view wanted)
 {
 	for (size_t i = 0; i < wanted.count; i++)
@@ -116,9 +141,5 @@ int bounds_check_job(struct caller *caller, const struct job *job)
 				 " was given --network, --add-dir or --arg, which these "
 				 "tools cannot give; use a shell",
 				 job->id);
-
-	/* A worktree lies in the spool, and is the job's own. */
-	if (!spec->worktree.path && !bounds_directory(caller, spec->directory))
-		return error_wrap("job " JOB_ID, job->id);
-	return 0;
+	return check_directory(caller, job);
 }

@@ -17,6 +17,9 @@ int bounds_require(const struct caller *caller, enum access needed, const char *
 /* Checks a new job's spec. Makes its directory the real path, and caps the default access. */
 int bounds_admit(struct caller *caller, struct job_spec *spec);
 
+/* Checks the directory that a new job would take from the job `name`, which may be NULL. */
+int bounds_check_in(struct caller *caller, const char *name);
+
 /* Fails unless the job is one that the model could have started, and so may give work to. */
 int bounds_check_job(struct caller *caller, const struct job *job);
 

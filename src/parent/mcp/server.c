@@ -177,8 +177,8 @@ static void tend_tasks(struct server *server)
 
 		if (now >= server->hurry_at && task->state == TASK_WORKING)
 			task_hurry(task);
-		if (now >= task->deadline)
-			task_kill(task);
+		if (task->pid && now >= task->deadline)
+			task_stop(task);
 		if (task->state == TASK_OVER && !task->pid)
 			task_free(task);
 		else
@@ -266,17 +266,22 @@ static void end_tasks(struct server *server)
 {
 	msec deadline = clock_steady() + PARTING_TIME;
 
-	for (size_t i = 0; i < server->count; i++)
+	for (size_t i = 0; i < server->count; i++) {
 		task_hurry(&server->tasks[i]);
+		if (!server->tasks[i].stopping)
+			server->tasks[i].deadline = deadline;
+	}
 	for (size_t i = 0; i < server->count; i++) {
 		struct task *task = &server->tasks[i];
 
-		while (task->pid && clock_steady() < deadline) {
+		while (task->pid) {
 			struct pollfd channel = { task->channel, POLLIN, 0 };
 
-			clock_poll(&channel, 1, deadline);
+			clock_poll(&channel, 1, task->deadline);
 			if (channel.revents)
 				task_listen(task, NULL);
+			else if (clock_steady() >= task->deadline)
+				task_stop(task);
 		}
 		task_free(task);
 	}

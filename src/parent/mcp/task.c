@@ -17,11 +17,12 @@
 enum {
 	CHUNK = 64 * 1024,
 
-	/* How long after its longest wait a call is killed by the server, or ends by itself. */
-	KILL_MARGIN = 4 * SECOND,
+	/* How long after its longest wait a call is stopped by the server, or ends by itself. */
+	STOP_MARGIN = 4 * SECOND,
 	ORPHAN_MARGIN = 40 * SECOND,
 
-	CONFIRMING_LIMIT = 24 * SECOND
+	CONFIRMING_LIMIT = 24 * SECOND, /* for recording a delivery */
+	CLEANUP_LIMIT = 20 * SECOND	/* from TERM to KILL */
 };
 
 void task_refuse(struct task *task)
@@ -68,9 +69,18 @@ void task_start(struct task *task, const struct tool *tool, const struct message
 		task->state = TASK_WORKING;
 		task->pid = pid;
 		task->channel = ends[0];
-		task->deadline = clock_steady() + wait + KILL_MARGIN;
+		task->deadline = clock_steady() + wait + STOP_MARGIN;
 	}
 	file_close(&ends[1]);
+}
+
+static void refuse_if_working(struct task *task)
+{
+	if (task->state != TASK_WORKING)
+		return;
+	error_set("the call was cut short, and may have taken effect; "
+		  "call jobs to see how things stand");
+	task_refuse(task);
 }
 
 static void reap(struct task *task)
@@ -82,11 +92,7 @@ static void reap(struct task *task)
 	file_close(&task->channel);
 	if (task->state == TASK_CONFIRMING)
 		task->state = TASK_OVER;
-	if (task->state == TASK_WORKING) {
-		error_set("the call was cut short, and may have taken effect; "
-			  "call jobs to see how things stand");
-		task_refuse(task);
-	}
+	refuse_if_working(task);
 }
 
 static void take_line(struct task *task, size_t length, struct buffer *out)
@@ -136,17 +142,24 @@ void task_hurry(struct task *task)
 		shutdown(task->channel, SHUT_WR);
 }
 
-void task_kill(struct task *task)
+/* TERM comes first, so that `apply` can end its check and remove its temporary worktree. */
+void task_stop(struct task *task)
 {
-	if (!task->pid)
+	if (task->stopping) {
+		kill(task->pid, SIGKILL);
+		reap(task);
 		return;
-	kill(task->pid, SIGKILL);
-	reap(task);
+	}
+	kill(task->pid, SIGTERM);
+	kill(task->pid, SIGCONT);
+	task->stopping = true;
+	task->deadline = clock_steady() + CLEANUP_LIMIT;
+	task_hurry(task);
+	refuse_if_working(task);
 }
 
 void task_free(struct task *task)
 {
-	task_kill(task);
 	json_object_put(task->id);
 	buffer_free(&task->response);
 	buffer_free(&task->input);

@@ -26,7 +26,8 @@ struct task {
 
 	pid_t pid; /* 0 if it has no process */
 	int channel;
-	msec deadline;	     /* when to kill its process */
+	msec deadline;	     /* when to call task_stop() */
+	bool stopping;	     /* its process has been sent TERM */
 	struct buffer input; /* from its process: the start of a line that is not yet whole */
 };
 
@@ -46,8 +47,13 @@ void task_sent(struct task *task);
 /* Makes the task's process stop waiting and say how things stand. It will deliver no notice. */
 void task_hurry(struct task *task);
 
-/* Ends its process at once. A task that had no response gets one that says so. */
-void task_kill(struct task *task);
+/*
+ * For a task with a process. The first call sends it TERM, and sets a new deadline; the second
+ * kills it. A task that had no response gets one at once, which says that the call was cut short.
+ */
+void task_stop(struct task *task);
+
+/* Call it only once the task's process is gone. */
 void task_free(struct task *task);
 
 #endif

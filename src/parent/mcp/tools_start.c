@@ -138,7 +138,8 @@ static int run(struct invocation *invocation)
 
 	buffer_add_text(&prompt, tool_text(invocation->arguments, "prompt"));
 	if (read_arguments(&request, invocation->arguments) == 0 &&
-	    bounds_admit(&invocation->caller, &request.spec) == 0)
+	    bounds_admit(&invocation->caller, &request.spec) == 0 &&
+	    bounds_check_in(&invocation->caller, request.in) == 0)
 		status = submit(invocation, &request);
 	request_free(&request);
 	buffer_free(&prompt);
