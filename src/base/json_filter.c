@@ -11,14 +11,20 @@ enum {
 
 struct scanner {
 	const char *at, *end;
+	const char *last_quote; /* of the whole text */
 	int depth;
 	bool escaped; /* the last string had a backslash in it */
 };
 
+static size_t bucket_of(const char *name, size_t length)
+{
+	return length ? (length + (unsigned char)*name) % JSON_FILTER_BUCKETS : 0;
+}
+
 static struct json_filter *find_member(const struct json_filter *filter, const char *name,
 				       size_t length)
 {
-	struct json_filter *member = filter->members;
+	struct json_filter *member = filter->members[bucket_of(name, length)];
 
 	while (member && (member->length != length || memcmp(member->name, name, length) != 0))
 		member = member->next;
@@ -34,16 +40,19 @@ struct json_filter *json_filter_below(struct json_filter *filter, struct arena *
 		return below;
 	below = arena_alloc(arena, sizeof(*below));
 	if (name) {
+		struct json_filter **bucket = &filter->members[bucket_of(name, strlen(name))];
+
 		*below = (struct json_filter){ .name = name,
 					       .length = strlen(name),
-					       .next = filter->members };
-		filter->members = below;
+					       .next = *bucket };
+		*bucket = below;
+		filter->has_members = true;
 	} else {
 		filter->every = below;
 	}
 
 	/* A member could match both a named filter and `every`. Build it whole, to satisfy both. */
-	filter->whole = filter->whole || (filter->members && filter->every);
+	filter->whole = filter->whole || (filter->has_members && filter->every);
 	return below;
 }
 
@@ -116,17 +125,21 @@ static const char *escape_end(const char *at, const char *end)
 static bool skip_string(struct scanner *scanner)
 {
 	static const bool special[UCHAR_MAX + 1] = { ['\0'] = true, ['"'] = true, ['\\'] = true };
-	const char *at = scanner->at, *end = scanner->end;
+	const char *at = scanner->at;
 
-	for (scanner->escaped = false; at; at = escape_end(at + 1, end)) {
-		while (at < end && !special[(unsigned char)*at])
+	scanner->escaped = false;
+	while (at && at <= scanner->last_quote) {
+		/* A quote lies ahead, so this loop, the hottest, need not test for the end. */
+		while (!special[(unsigned char)*at])
 			at++;
-		if (at == end || *at != '\\')
-			break;
+		if (*at != '\\') {
+			scanner->at = at + 1;
+			return *at == '"';
+		}
 		scanner->escaped = true;
+		at = escape_end(at + 1, scanner->end);
 	}
-	scanner->at = at ? at : end;
-	return skip(scanner, '"');
+	return false;
 }
 
 static bool skip_scalar(struct scanner *scanner)
@@ -261,7 +274,9 @@ static bool read_value(struct scanner *scanner, const struct json_filter *filter
 
 json_object *json_filter_parse(const struct json_filter *filter, const char *text, size_t length)
 {
-	struct scanner scanner = { .at = text, .end = text + length };
+	struct scanner scanner = { .at = text,
+				   .end = text + length,
+				   .last_quote = memrchr(text, '"', length) };
 	json_object *value = NULL;
 	bool valid = read_value(&scanner, filter, &value);
 

@@ -10,12 +10,16 @@
 #include "base/json.h"
 #include "base/memory.h"
 
+enum {
+	JSON_FILTER_BUCKETS = 16
+};
+
 /* Which parts of one JSON value to build. A zeroed filter builds the value without its members. */
 struct json_filter {
 	const char *name;
 	size_t length;
-	bool whole;
-	struct json_filter *members, *next;
+	bool whole, has_members;
+	struct json_filter *members[JSON_FILTER_BUCKETS], *next; /* a hash table, with chains */
 	struct json_filter *every; /* the filter for every member or element */
 };
 

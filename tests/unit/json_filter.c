@@ -17,7 +17,7 @@ static struct driver *load(void)
 }
 
 /* ' stands for " in both. */
-static void check_sifted(const struct driver *driver, const char *text, const char *want)
+static void check_filtered(const struct driver *driver, const char *text, const char *want)
 {
 	struct buffer in = { 0 }, out = { 0 };
 
@@ -56,11 +56,13 @@ TEST(json_filter_keeps_what_rules_can_see)
 		{ "{'z':'\\u12'}", NULL },
 		{ "{'z':1}x", NULL },
 		{ "{'z':'open", NULL },
+		{ "{'z':'open\\'", NULL },
+		{ "{'z':'", NULL },
 	};
 	struct driver *driver = load();
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
-		check_sifted(driver, cases[i][0], cases[i][1]);
+		check_filtered(driver, cases[i][0], cases[i][1]);
 	driver_free(driver);
 }
 
@@ -72,7 +74,7 @@ TEST(json_filter_agrees_with_json_c)
 		"\"whole\":{\"p\":[false,10,-2.5,null],\"q\":\"a\\tb\",\"r\":\"\xff text\"}}";
 	static const char bytes[] = "{}[]\",:\\ \t01-+.eEu\0x";
 	struct driver *driver = load();
-	int sifted = 0;
+	int filtered = 0;
 
 	for (int round = 0; round < 20000; round++) {
 		char text[sizeof(sample) - 1];
@@ -87,10 +89,10 @@ TEST(json_filter_agrees_with_json_c)
 
 		CHECK((json_parse(text, sizeof(text), &all) == 0) == (part != NULL));
 		CHECK(json_object_equal(json_get(all, "whole"), json_get(part, "whole")));
-		sifted += json_get(all, "z") && !json_get(part, "z");
+		filtered += json_get(all, "z") && !json_get(part, "z");
 		json_object_put(all);
 		json_object_put(part);
 	}
-	CHECK(sifted > 5000 && sifted < 15000);
+	CHECK(filtered > 5000 && filtered < 15000);
 	driver_free(driver);
 }

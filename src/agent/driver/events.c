@@ -245,7 +245,7 @@ void events_apply(struct stream *stream, json_object *event)
 {
 	stream->skipped = false;
 	rule_run(stream->driver->events, event, stream);
-	if (!stream->skipped)
+	if (stream->driver->protocol_events && !stream->skipped)
 		rule_run(stream->driver->protocol_events, event, stream);
 	verb_publish_usage(stream);
 }

@@ -50,14 +50,13 @@ bool path_starts(const struct path *path, const char *name)
 /* A filtered object has so few members that comparing their names is cheaper than hashing. */
 static json_object *find_member(json_object *object, const char *name)
 {
-	json_object_iter member;
+	struct lh_table *table = json_object_get_object(object);
 
-	if (!json_object_is_type(object, json_type_object))
-		return NULL;
-	json_object_object_foreachC(object, member)
-	{
-		if (*member.key == *name && strcmp(member.key, name) == 0)
-			return member.val;
+	for (struct lh_entry *member = table ? table->head : NULL; member; member = member->next) {
+		const char *key = lh_entry_k(member);
+
+		if (*key == *name && strcmp(key, name) == 0)
+			return lh_entry_v(member);
 	}
 	return NULL;
 }
@@ -102,7 +101,10 @@ bool path_revisit(const struct path *path, json_object *root, struct path_memo *
 		memo->path = memo->rest = path;
 		memo->value = follow(&memo->rest, root);
 	}
-	return path_visit(memo->rest, memo->value, visit, context);
+	if (!memo->value)
+		return false;
+	return memo->rest ? path_visit(memo->rest, memo->value, visit, context)
+			  : visit(context, memo->value);
 }
 
 struct json_filter *path_want(const struct path *path, struct json_filter *filter,

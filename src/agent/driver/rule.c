@@ -276,7 +276,7 @@ void rule_run(const struct rule *rules, json_object *subject, void *context)
 		if (rule->each)
 			path_visit(rule->each, subject, descend,
 				   &(struct descent){ rule->children, context });
-		else
+		else if (rule->children)
 			rule_run(rule->children, subject, context);
 	}
 }

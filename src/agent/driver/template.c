@@ -164,7 +164,8 @@ void template_expand(const struct template *template, json_object *root, struct 
 	for (; template; template = template->next) {
 		struct expansion expansion = { .out = out, .filter = template->filter };
 
-		buffer_add_text(out, template->literal);
+		if (*template->literal)
+			buffer_add_text(out, template->literal);
 		if (template->filter == FILTER_LIST || template->filter == FILTER_MERGED)
 			expand_together(template, root, out);
 		else if (template->path)

@@ -104,17 +104,16 @@ static void drop_line(struct buffer *output, const char *start)
 VERB(tool_end)
 {
 	struct open_tool tool = close_tool(stream, open_tool(stream, argument, event));
+	struct buffer ignored = { 0 };
 
 	/* Where the CLI does not mark its requests, the end of a tool is the only sign of one. */
 	if (stream->state.usage.requests == UNKNOWN)
 		stream->reply = (struct reply){ 0 };
 
-	char *ignored =
-		xstrdup(buffer_text(verb_value(stream, rule_member(argument, CALL_IGNORE), event)));
-
+	template_expand(rule_member(argument, CALL_IGNORE), event, &ignored);
 	verb_value(stream, rule_member(argument, CALL_OUTPUT), event);
-	drop_line(&stream->value, ignored);
-	free(ignored);
+	drop_line(&stream->value, buffer_text(&ignored));
+	buffer_free(&ignored);
 	withheld_scan(&stream->state, stream->driver, tool.name, &stream->value);
 	if (stream->callback)
 		stream->callback(stream->context,
