@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A terminal for a test: a tmux server of its own, with one window of 80 by 24.
+# A terminal for a test: a tmux server of its own, with one window of 80 by SCREEN_ROWS (24).
 
 teardown() {
 	[[ ! -S $TEST_DIR/tmux ]] || term kill-server 2>/dev/null || true
@@ -13,7 +13,7 @@ term() {
 # open_screen CMD: runs CMD with sh. The screen stays when CMD has ended, and then says "status N".
 open_screen() {
 	needs tmux
-	term new-session -d -x 80 -y 24 sh -c "$1; echo status \$?; exec cat"
+	term new-session -d -x 80 -y "${SCREEN_ROWS:-24}" sh -c "$1; echo status \$?; exec cat"
 }
 
 press() {

@@ -114,6 +114,6 @@ converses() {
 
 @test "omp" {
 	echo 'enabledModels: [mock-model]' >>~/.omp/agent/config.yml
-	converses omp 'Model scope'
+	SCREEN_ROWS=50 converses omp 'Model scope'
 	assert_equal "$instructed" 1
 }

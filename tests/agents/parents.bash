@@ -89,7 +89,7 @@ call_run() {
 
 # open_tui CLI [OPTION...]: returns once it takes a prompt. Its pid is in the file `pid`.
 open_tui() {
-	local ready options=()
+	local ready options=() SCREEN_ROWS=24
 	case $1 in
 	claude)
 		ready='shift\+tab|for shortcuts' options=(--allowedTools=Bash --permission-mode=default)
@@ -104,7 +104,10 @@ open_tui() {
 	gemini) ready='Type your message' options=(--approval-mode=yolo) ;;
 	opencode) ready='ctrl\+p' ;;
 	pi) ready='mock-model' ;;
-	omp) ready='Model scope' options=(--models mock-model) ;; # the last thing that it draws
+	omp)
+		# It draws this last, below its welcome. It never shows a turn that begins earlier.
+		ready='Model scope' options=(--models mock-model) SCREEN_ROWS=50
+		;;
 	esac
 	[[ ! -S $TEST_DIR/tmux ]] || term kill-server
 	rm -f "$TEST_DIR/tmux"
