@@ -96,13 +96,14 @@ is_delivered_after_reload() {
 
 ## Subagents
 
-# The subagent runs `errand wait` while a result of its parent's is pending, and leaves a job behind.
+# The subagent runs `errand wait` while a result of its parent's is pending, and leaves two jobs behind.
 write_subagent_script() {
 	cat >script <<-'END'
 		errand --owner "$(cat parent)" run -- mark parents >/dev/null
 		while errand jobs -A --json | grep -Eq '"state":"(queued|running)'; do sleep 0.1; done
 		errand wait
 		errand run -- gate late mark late >/dev/null
+		errand run -- gate last mark last >/dev/null
 		mark subagent
 	END
 }
@@ -113,11 +114,14 @@ check_subagent() {
 	open_gate late
 	await has_heard late
 	await_delivered 2
-	assert_heard_once parents late
+	open_gate last
+	await has_heard last
+	await_delivered 3
+	assert_heard_once parents late last
 	assert_json "$(requests_of subagent)" 'length > 0 and all(.marks | index("parents") or index("late") | not)'
 }
 
-@test "an opencode subagent takes none of its parent's results, and its own late one reaches the parent" {
+@test "an opencode subagent takes none of its parent's results, and its own late ones reach the parent" {
 	local session
 	serve
 	session=$(new_session)
@@ -127,7 +131,7 @@ check_subagent() {
 	check_subagent
 }
 
-@test "an omp subagent takes none of its parent's results, and its own late one reaches the parent" {
+@test "an omp subagent takes none of its parent's results, and its own late ones reach the parent" {
 	use omp
 	open_tui omp
 	tui_runs 'errand owner show >parent'

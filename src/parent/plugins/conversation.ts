@@ -179,10 +179,12 @@ export class Conversation {
 		});
 	}
 
-	/** Delivers the offered report, if `isStored` finds its text in the conversation. */
-	async confirm(isStored: (text: string) => boolean): Promise<void> {
-		await this.#inOrder(async () => {
-			if (this.#offered && isStored(this.#offered.text)) await this.#closeInbox(this.#offered.ids);
+	/** Delivers the offered report, if `isStored` finds its text. Returns whether it did. */
+	confirm(isStored: (text: string) => boolean): Promise<boolean | undefined> {
+		return this.#inOrder(async () => {
+			if (!this.#offered || !isStored(this.#offered.text)) return false;
+			await this.#closeInbox(this.#offered.ids);
+			return true;
 		});
 	}
 

@@ -31,12 +31,17 @@ function isPlanning(context: ExtensionContext): boolean {
 
 export default function (omp: ExtensionAPI): void {
 	let conversation: Conversation | undefined;
-	/** Subagents whose results were passed to this conversation. */
+	/** Subagents with a report on its way into this conversation. It may wait for a turn to end. */
 	const senders = new Set<Conversation>();
 
 	async function confirm(_event: unknown, context: ExtensionContext): Promise<void> {
 		const waiting = conversation ? [conversation, ...senders] : [];
-		await Promise.all(waiting.map((each) => each.confirm((text) => isStored(context, text))));
+		await Promise.all(
+			waiting.map(async (each) => {
+				const delivered = await each.confirm((text) => isStored(context, text));
+				if (delivered && senders.delete(each)) await each.idle();
+			}),
+		);
 	}
 
 	function wake(text: string): void {
@@ -110,8 +115,7 @@ export default function (omp: ExtensionAPI): void {
 	omp.on("agent_end", async (event, context) => {
 		if (event.willContinue) return;
 		await confirm(event, context);
-		await Promise.all([conversation, ...senders].map(async (each) => each?.idle()));
-		senders.clear();
+		await conversation?.idle();
 	});
 	omp.on("session_compact", () => conversation?.report("Compact"));
 	omp.on("session_shutdown", async (event, context) => {

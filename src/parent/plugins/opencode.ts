@@ -153,9 +153,11 @@ async function server({ client, directory }: PluginInput): Promise<Hooks> {
 			if (event.type === "message.part.updated") {
 				const { part } = event.properties;
 				if (part.type === "text" && part.metadata?.errand)
-					await withEachChat((chat) =>
-						chat.conversation.confirm((offered) => part.text.includes(offered)),
-					);
+					await withEachChat(async ({ conversation }) => {
+						const delivered = await conversation.confirm((offered) => part.text.includes(offered));
+						// A finished subagent has no turn whose end would make it listen again.
+						if (delivered && part.sessionID !== conversation.id) await conversation.idle();
+					});
 			} else if (event.type === "session.idle") {
 				await withKnownChat(event.properties.sessionID, (chat) => {
 					chat.compacting = false;

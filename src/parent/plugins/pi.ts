@@ -35,8 +35,10 @@ function isStored(context: ExtensionContext, text: string): boolean {
 
 export default function (pi: ExtensionAPI): void {
 	let conversation: Conversation | undefined;
-	const confirm = (_event: unknown, context: ExtensionContext) =>
-		conversation?.confirm((text) => isStored(context, text));
+
+	async function confirm(_event: unknown, context: ExtensionContext): Promise<void> {
+		await conversation?.confirm((text) => isStored(context, text));
+	}
 
 	pi.on("session_start", async (_event, context) => {
 		const person = {
