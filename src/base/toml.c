@@ -10,6 +10,7 @@
 
 #define DIGITS "0123456789"
 #define KEY_BYTES DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_-"
+#define BARE_BYTES KEY_BYTES "+.:"
 
 struct reader {
 	const char *at;
@@ -168,7 +169,9 @@ static int given_twice(const struct slot *slot)
 	return error_set("'%s' is given twice; keep one", buffer_text(&slot->name));
 }
 
-/* The table in the slot, made if need be. Of an array of tables, the last. NULL for other values.
+/*
+ * Returns the table in the slot, which is made if need be, or the last of an array of tables. Fails
+ * if the slot holds any other value.
  */
 static json_object *open_table(const struct slot *slot)
 {
@@ -247,9 +250,15 @@ static int read_elements(struct reader *reader, json_object *parent, const char 
 static int read_bare_value(struct reader *reader, struct buffer *text)
 {
 	static const char *const words[] = { "true", "false", "inf", "nan" };
+	const char *at = reader->at;
+	size_t length = strspn(at, BARE_BYTES);
 
-	buffer_add(text, reader->at, strspn(reader->at, KEY_BYTES "+.:"));
-	reader->at += text->length;
+	/* A space may stand between a date and its time. */
+	if (length == strlen("YYYY-MM-DD") && at[4] == '-' && at[length] == ' ' &&
+	    isdigit((unsigned char)at[length + 1]))
+		length += 1 + strspn(at + length + 1, BARE_BYTES);
+	buffer_add(text, at, length);
+	reader->at += length;
 
 	const char *magnitude = buffer_text(text) + strspn(buffer_text(text), "+-");
 
@@ -283,11 +292,12 @@ static json_object *append_table(const struct slot *slot)
 
 	if (!array)
 		array = json_set(slot->table, buffer_text(&slot->name), json_new_array());
-	if (json_object_is_type(array, json_type_array))
-		json_append(array, json_new_object());
-	else
+	if (!json_object_is_type(array, json_type_array)) {
 		given_twice(slot);
-	return json_object_is_type(array, json_type_array) ? open_table(slot) : NULL;
+		return NULL;
+	}
+	json_append(array, json_new_object());
+	return open_table(slot);
 }
 
 /* Reads the rest of [NAME] or [[NAME]], and returns the table that the keys below it go in. */

@@ -1,4 +1,4 @@
-/* Reads the TOML in which Codex's agents are defined. */
+/* Reads TOML, in which Codex keeps its settings and its agents. */
 #ifndef BASE_TOML_H
 #define BASE_TOML_H
 
