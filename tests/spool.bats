@@ -373,7 +373,7 @@ fill_disk() {
 	assert_output survived
 }
 
-@test "waits leave no more bells than have slept at once" {
+@test "waits leave no more FIFOs than have slept at once" {
 	errand run -- gate go
 	for _ in 1 2 3; do
 		run -124 errand wait --timeout 10ms 1
@@ -384,8 +384,8 @@ fill_disk() {
 @test "a directory that a long queue has left large is made anew, unless it holds a record" {
 	errand run -- echo kept
 	await_settled 1
-	for shelf in live unread; do
-		(cd "$ERRAND_SPOOL/$shelf" && seq -f '%0200g' 500 | xargs touch && rm 0*)
+	for directory in live unread; do
+		(cd "$ERRAND_SPOOL/$directory" && seq -f '%0200g' 500 | xargs touch && rm 0*)
 	done
 	(($(stat -c %s "$ERRAND_SPOOL/live") > 65536)) || skip 'directories shrink here by themselves'
 	errand run -w -- true

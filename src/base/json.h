@@ -37,6 +37,7 @@ json_object *json_set(json_object *object, const char *key, json_object *value);
 
 /* Like json_set(), but does not copy `key`, which must outlive the object. */
 void json_set_borrowing(json_object *object, const char *key, json_object *value);
+
 /* The array takes ownership of `value`. */
 void json_append(json_object *array, json_object *value);
 

@@ -1,6 +1,4 @@
-/*
- * A list that owns its strings. A zeroed list is empty; `items` otherwise ends in NULL, like argv.
- */
+/* A list that owns its strings. A zeroed one is empty; otherwise `items` ends in NULL. */
 #ifndef BASE_LIST_H
 #define BASE_LIST_H
 
@@ -25,7 +23,7 @@ struct list_view list_view(const struct list *list);
 
 void list_add(struct list *list, const char *text);
 void list_add_once(struct list *list, const char *text);
-void list_add_owned(struct list *list, char *text);
+void list_add_owned(struct list *list, char *text); /* takes `text` over */
 void list_printf(struct list *list, const char *format, ...) PRINTF_LIKE(2, 3);
 void list_add_all(struct list *list, const struct list *more);
 void list_add_view(struct list *list, struct list_view more);

@@ -53,13 +53,12 @@ enum fault {
 	FAULT_KEY,
 	FAULT_QUOTA,
 	FAULT_MODEL,	/* unknown model */
-	FAULT_TOO_LONG, /* the prompt */
+	FAULT_TOO_LONG, /* the prompt is too long */
 	FAULT_SESSION,	/* unknown session, or a resume that became a new one */
-	FAULT_REFUSED, /* the provider's filter refused the prompt, or the CLI took it for a command
-			*/
-	FAULT_BUDGET,  /* the CLI enforced --max-cost itself */
-	FAULT_LOOP,    /* the CLI itself stopped a loop */
-	FAULT_EMPTY,   /* it ended after a tool call, with no answer */
+	FAULT_REFUSED,	/* the provider's filter or the CLI would not take the prompt */
+	FAULT_BUDGET,	/* the CLI enforced --max-cost itself */
+	FAULT_LOOP,	/* the CLI itself stopped a loop */
+	FAULT_EMPTY,	/* it ended after a tool call, with no answer */
 	FAULT_OTHER,
 	FAULT_COUNT
 };
@@ -91,6 +90,7 @@ enum check_status {
 	CHECK_STATUS_COUNT
 };
 
+/* Whether an answer fits the job's --schema. */
 enum structured {
 	STRUCTURED_NONE,
 	STRUCTURED_VALID,
@@ -126,6 +126,7 @@ enum notice_kind {
 	NOTICE_KIND_COUNT
 };
 
+/* How a notice reached its owner: taken by a command, or sent by the notify command. */
 enum route {
 	ROUTE_NONE,
 	ROUTE_PULL,
@@ -133,6 +134,7 @@ enum route {
 	ROUTE_COUNT
 };
 
+/* How a command came by a notice; errand(1) describes each word. */
 enum handover_kind {
 	HANDOVER_NONE,
 	HANDOVER_WAITED,

@@ -40,7 +40,7 @@ enum phase {
 	PHASE_NO_NOTICE,
 	PHASE_PENDING,
 	PHASE_DEAD,
-	PHASE_TOLD,
+	PHASE_DONE,
 	PHASE_COUNT
 };
 
@@ -144,7 +144,7 @@ static void begin_attempt(struct job *job, const struct event *event)
 	take_messages(job, event->start.taken);
 }
 
-static void hear(struct job *job, const struct event *event)
+static void note_heard(struct job *job, const struct event *event)
 {
 	struct attempt *attempt = running_attempt(job);
 
@@ -252,9 +252,7 @@ static void requeue(struct job *job, const struct event *event)
 	job_last_turn(job)->outcome.state = STATE_QUEUED;
 }
 
-/*
- * A turn that ends in a check, or between attempts, keeps the answer and work of earlier attempts.
- */
+/* A turn that ends in a check, or between attempts, keeps what its earlier attempts found. */
 static struct outcome outcome_of_turn(const struct job *job, struct outcome outcome)
 {
 	const struct turn *turn = job_last_turn(job);
@@ -293,9 +291,7 @@ static void settle(struct job *job, const struct event *event)
 		job->stop = (struct stop){ ending->outcome.reason, false, ending->suppress_notice,
 					   ending->by };
 
-	/*
-	 * Drop a prompt that cannot succeed, or it would be sent and refused in every later turn.
-	 */
+	/* Drop a prompt that cannot succeed, or every later turn would send it again. */
 	if (ending->outcome.fault == FAULT_TOO_LONG || ending->outcome.fault == FAULT_REFUSED)
 		take_messages(job, turn->prompt);
 }
@@ -322,7 +318,7 @@ static void begin_push(struct job *job, const struct event *event)
 		delivery->first_try = event->at;
 }
 
-static void miss(struct job *job, const struct event *event)
+static void note_failed_push(struct job *job, const struct event *event)
 {
 	struct delivery *delivery = delivery_of(job, event);
 
@@ -344,7 +340,7 @@ static void deliver(struct job *job, const struct event *event)
 	delivery->route = event->delivery.route;
 }
 
-static void revive(struct job *job, const struct event *event)
+static void redeliver(struct job *job, const struct event *event)
 {
 	struct delivery *delivery = delivery_of(job, event);
 
@@ -359,31 +355,40 @@ static transition *const transitions[PHASE_COUNT][EVENT_COUNT] = {
 
 	[PHASE_DESCRIBED][EVENT_QUEUED] = begin_turn,
 
-	[PHASE_QUEUED][EVENT_MESSAGE] = add_message,  [PHASE_QUEUED][EVENT_STARTED] = begin_attempt,
+	[PHASE_QUEUED][EVENT_MESSAGE] = add_message,
+	[PHASE_QUEUED][EVENT_STARTED] = begin_attempt,
 	[PHASE_QUEUED][EVENT_SETTLED] = settle,
 
-	[PHASE_RUNNING][EVENT_MESSAGE] = add_message, [PHASE_RUNNING][EVENT_HEARD] = hear,
-	[PHASE_RUNNING][EVENT_STALE] = mark_stale,    [PHASE_RUNNING][EVENT_FRESH] = mark_stale,
-	[PHASE_RUNNING][EVENT_STOP] = request_stop,   [PHASE_RUNNING][EVENT_REQUEUED] = requeue,
+	[PHASE_RUNNING][EVENT_MESSAGE] = add_message,
+	[PHASE_RUNNING][EVENT_HEARD] = note_heard,
+	[PHASE_RUNNING][EVENT_STALE] = mark_stale,
+	[PHASE_RUNNING][EVENT_FRESH] = mark_stale,
+	[PHASE_RUNNING][EVENT_STOP] = request_stop,
+	[PHASE_RUNNING][EVENT_REQUEUED] = requeue,
 	[PHASE_RUNNING][EVENT_SETTLED] = finish,
 
-	[PHASE_SETTLED][EVENT_QUEUED] = begin_turn,   [PHASE_SETTLED][EVENT_ERASED] = erase,
+	[PHASE_SETTLED][EVENT_QUEUED] = begin_turn,
+	[PHASE_SETTLED][EVENT_ERASED] = erase,
 
-	[PHASE_MAY_ASK][EVENT_ASKED] = ask,	      [PHASE_ASKING][EVENT_ANSWERED] = answer,
+	[PHASE_MAY_ASK][EVENT_ASKED] = ask,
+	[PHASE_ASKING][EVENT_ANSWERED] = answer,
 
-	[PHASE_PENDING][EVENT_PUSH] = begin_push,     [PHASE_PENDING][EVENT_MISSED] = miss,
-	[PHASE_PENDING][EVENT_DEAD] = miss,	      [PHASE_PENDING][EVENT_DELIVERED] = deliver,
-	[PHASE_PENDING][EVENT_REDELIVER] = revive,
+	[PHASE_PENDING][EVENT_PUSH] = begin_push,
+	[PHASE_PENDING][EVENT_MISSED] = note_failed_push,
+	[PHASE_PENDING][EVENT_DEAD] = note_failed_push,
+	[PHASE_PENDING][EVENT_DELIVERED] = deliver,
+	[PHASE_PENDING][EVENT_REDELIVER] = redeliver,
 
-	[PHASE_DEAD][EVENT_DELIVERED] = deliver,      [PHASE_DEAD][EVENT_REDELIVER] = revive,
+	[PHASE_DEAD][EVENT_DELIVERED] = deliver,
+	[PHASE_DEAD][EVENT_REDELIVER] = redeliver,
 };
 
 static enum phase notice_phase(const struct delivery *delivery)
 {
 	static const enum phase phases[DELIVERY_COUNT] = {
 		[DELIVERY_NONE] = PHASE_NO_NOTICE,  [DELIVERY_PENDING] = PHASE_PENDING,
-		[DELIVERY_DEAD] = PHASE_DEAD,	    [DELIVERY_DELIVERED] = PHASE_TOLD,
-		[DELIVERY_SUPPRESSED] = PHASE_TOLD,
+		[DELIVERY_DEAD] = PHASE_DEAD,	    [DELIVERY_DELIVERED] = PHASE_DONE,
+		[DELIVERY_SUPPRESSED] = PHASE_DONE,
 	};
 
 	return delivery ? phases[delivery->state] : PHASE_NO_NOTICE;

@@ -4,6 +4,7 @@
 
 #include "job/notice_id.h"
 
+/* job_apply() relies on the order: events about the job, then its question, then a notice. */
 enum event_type {
 	EVENT_JOB,	 /* spec */
 	EVENT_QUEUED,	 /* mail: a turn begins */

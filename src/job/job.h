@@ -29,10 +29,7 @@ struct worktree {
 	struct list_view trusted; /* git's filters and hook at submit: KEY=VALUE */
 	bool dirty;		  /* `base` is a commit of uncommitted work */
 
-	/*
-	 * The job and turn whose work it starts from, or 0; `base` is then NULL. Turn 0 is the
-	 * last.
-	 */
+	/* With --in: the job and turn (0 is its last) to start from, in place of `base`. */
 	job_id from;
 	int64_t from_turn;
 };
@@ -99,6 +96,7 @@ struct job_spec {
 	struct list_view fallbacks; /* drivers to go on with, in order */
 	msec wait_for_reset;
 	const char *login; /* a hash that is equal for jobs which use the same account */
+
 	/* Its dependencies, and the turn of each that counts: 0, or no item, means the last. */
 	struct ids after, after_turns;
 	int64_t input_count; /* how many of those, from the first, give it their results */
@@ -258,10 +256,10 @@ struct job {
 	bool stale;
 	bool erased; /* its environment is gone */
 
-	/* Not part of the fold: what spool/load.h finds in the rest of the spool. */
-	const char *owner; /* who gets its notices now */
-	bool keeperless;   /* its record says running, but no keeper is alive */
-	const char *waits_for;
+	/* Not part of the fold: these come from the rest of the spool. */
+	const char *owner;     /* who gets its notices now */
+	bool keeperless;       /* its record says running, but no keeper is alive */
+	const char *waits_for; /* why it is still queued, in words; or NULL */
 
 	struct arena arena; /* owns every string and list above */
 };
@@ -295,7 +293,7 @@ bool turn_settled(const struct turn *turn);
 /* The question that waits for an answer, or NULL. Its number is the job's `question_count`. */
 struct question *job_open_question(const struct job *job);
 
-/* Whether a notice is pending or dead: this one, the turn's, or any of the job's. */
+/* A notice is due, or undelivered, while it is pending or dead. */
 bool delivery_is_due(const struct delivery *delivery);
 bool turn_undelivered(const struct turn *turn);
 bool job_undelivered(const struct job *job);

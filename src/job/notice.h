@@ -62,7 +62,7 @@ char *job_title(const struct job *job);
 /* The strings are copied into `arena`. */
 struct summary job_summarize(const struct job *job, struct arena *arena);
 
-/* The urgency of a turn's notice, and the greatest among a job's undelivered notices. */
+/* The urgency of a turn's notice, and the greatest of a job's question and undelivered turns. */
 enum urgency turn_urgency(const struct turn *turn);
 enum urgency job_urgency(const struct job *job);
 

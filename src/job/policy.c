@@ -78,7 +78,7 @@ static enum remedy remedy_for(const struct job *job, const struct outcome *outco
 	}
 }
 
-/* Retrying is no use before a limit has ended, and is what --wait-for-reset does in its own way. */
+/* Retries are no use if a limit outlasts the backoff, or if --wait-for-reset comes next anyway. */
 static bool skips_retries(const struct job *job, const struct ending *ending,
 			  const struct backoff *backoff)
 {
@@ -148,7 +148,7 @@ static bool plan_retry(const struct job *job, struct ending *ending, const struc
  * Whether another attempt could deliver the waiting message. If one was made for that purpose and
  * did not take it, the next would do the same, for ever.
  */
-static bool took_any(const struct job *job)
+static bool may_take_steer(const struct job *job)
 {
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
 
@@ -191,7 +191,7 @@ static bool plan_next(const struct job *job, struct ending *ending, const struct
 	if (kind == ATTEMPT_CHECK)
 		return plan_after_check(job, ending);
 	if (reason == REASON_NONE || reason == REASON_SCHEMA) {
-		if (job_steer_waits(job) && took_any(job)) {
+		if (job_steer_waits(job) && may_take_steer(job)) {
 			ending->plan.cause = CAUSE_STEER;
 			return true;
 		}
@@ -283,7 +283,7 @@ bool policy_stop(const struct job *job, struct stop stop, struct event *event)
 	return !stop.resume;
 }
 
-/* No more than the span, even if the clock was stepped back. */
+/* What is left of a span that began at `since`; no more than all, even if the clock went back. */
 static msec left_of(msec span, msec since, msec now)
 {
 	return now > since ? span - (now - since) : span;
@@ -301,7 +301,7 @@ msec policy_delay_left(const struct job *job, msec now)
 {
 	const struct attempt *last = job_last_attempt(job, job_last_turn(job));
 
-	/* With the clock stepped back, the whole delay would be left at every asking. */
+	/* Start now if the clock went back: the delay would not shrink until it caught up. */
 	return last && now >= last->ended_at ? left_of(job->plan.delay, last->ended_at, now) : 0;
 }
 

@@ -6,7 +6,7 @@
 
 #define POLICY_BUDGET_SPENT "its group's budget is spent"
 
-/* The wait after `failures` of them in a row: doubling, capped, and up to a quarter shorter. */
+/* The wait after that many failures in a row: doubling, capped, and up to a quarter shorter. */
 msec policy_backoff(const struct backoff *backoff, int64_t failures, uint32_t chance);
 
 /* Whether the running attempt could be followed by a retry or a fallback. */
@@ -17,8 +17,7 @@ bool policy_asked_for_answer(const struct job *job);
 
 /*
  * Decides whether the ending of the running attempt settles the turn or requeues it. A `final`
- * failure is not tried again. If ending_adds_message(), the caller supplies that
- * message.
+ * failure is not tried again. If ending_adds_message(), the caller writes that message.
  */
 struct event policy_conclude(const struct job *job, struct ending ending, bool final,
 			     const struct backoff *backoff, uint32_t chance);

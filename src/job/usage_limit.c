@@ -17,16 +17,23 @@ uint64_t usage_limit_account(const struct job *job)
 	return hash | 1;
 }
 
-bool usage_limit_holds(const struct job *job)
-{
-	return !job_settled(job) && job->plan.cause == CAUSE_RESET;
-}
-
 void usage_limits_forget(struct usage_limits *limits, job_id id)
 {
 	for (size_t i = limits->count; i-- > 0;)
 		if (limits->items[i].id == id)
 			limits->items[i] = limits->items[--limits->count];
+}
+
+static void end_guessed(struct usage_limits *limits, uint64_t account)
+{
+	for (size_t i = 0; i < limits->count; i++) {
+		struct usage_limit *limit = &limits->items[i];
+
+		if (limit->account == account && limit->guessed) {
+			limit->until = 0;
+			limit->guessed = false;
+		}
+	}
 }
 
 /* A job that waited and then got through shows that the limit has ended, for the others too. */
@@ -36,23 +43,18 @@ static void note_success(struct usage_limits *limits, const struct job *job)
 
 	if (!last || last->cause != CAUSE_RESET || last->outcome.state != STATE_COMPLETED)
 		return;
-	for (size_t i = 0; i < limits->count; i++) {
-		if (limits->items[i].id != job->id)
-			continue;
-		for (size_t j = 0; j < limits->count; j++)
-			if (limits->items[j].account == limits->items[i].account &&
-			    limits->items[j].guessed)
-				limits->items[j] =
-					(struct usage_limit){ limits->items[j].id,
-							      limits->items[j].account, 0, false };
-	}
+	for (size_t i = 0; i < limits->count; i++)
+		if (limits->items[i].id == job->id)
+			end_guessed(limits, limits->items[i].account);
 }
 
 void usage_limits_update(struct usage_limits *limits, const struct job *job)
 {
 	note_success(limits, job);
 	usage_limits_forget(limits, job->id);
-	if (usage_limit_holds(job))
+
+	/* The limit counts until the end of the first attempt after the wait. */
+	if (!job_settled(job) && job->plan.cause == CAUSE_RESET)
 		*APPEND(limits->items, limits->count) =
 			(struct usage_limit){ job->id, usage_limit_account(job), job->plan.wake_at,
 					      job->plan.probes > 0 };

@@ -7,26 +7,25 @@
 
 #include "job/slots.h"
 
+struct usage_limit {
+	job_id id; /* the job that met it */
+	uint64_t account;
+	msec until;   /* on the wall clock */
+	bool guessed; /* the provider gave no reset time, so one job at a time tries again */
+};
+
 /* Zeroed, it knows of no limit. */
 struct usage_limits {
-	struct usage_limit {
-		job_id id; /* the job that met it */
-		uint64_t account;
-		msec until;   /* on the wall clock */
-		bool guessed; /* the provider gave no reset time, so only one job at a time tries
-				 again */
-	} * items;
+	struct usage_limit *items;
 	size_t count;
 };
 
 /* Equal for jobs on the same driver, model and login. It is 0 without --wait-for-reset. */
 uint64_t usage_limit_account(const struct job *job);
 
-/* Whether the job is queued until plan.wake_at, or is the first attempt after that. */
-bool usage_limit_holds(const struct job *job);
-
-/* Replaces whatever was known from that job; and drops it. */
+/* Replaces the limit that was known from this job with the one that it now waits for, if any. */
 void usage_limits_update(struct usage_limits *limits, const struct job *job);
+
 void usage_limits_forget(struct usage_limits *limits, job_id id);
 void usage_limits_free(struct usage_limits *limits);
 

@@ -70,7 +70,7 @@ enum tier watchdog_check(const struct watchdog *watchdog, bool can_retry, msec n
 		[TIER_FAIL] = row->fail,
 	};
 	msec idle = (watchdog->paused_at ? watchdog->paused_at : now) - watchdog->since;
-	enum tier reached = TIER_WELL;
+	enum tier reached = TIER_NONE;
 
 	*next = NEVER;
 	for (enum tier tier = TIER_WARN; tier <= TIER_FAIL; tier++) {

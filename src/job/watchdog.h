@@ -22,7 +22,7 @@ struct watchdog {
 };
 
 enum tier {
-	TIER_WELL,
+	TIER_NONE,
 	TIER_WARN,
 	TIER_RETRY,
 	TIER_FAIL

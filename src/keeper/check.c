@@ -11,19 +11,13 @@
 int check_command(struct list *argv, const struct spool *spool, const struct job *job,
 		  const struct list *environment)
 {
-	/*
-	 * Send all output to stderr, so that its lines stay in order and stdout is the job's result
-	 * alone.
-	 */
+	/* All output goes to stderr: its lines stay in order, and stdout is the job's alone. */
 	list_add(argv, "/bin/sh");
 	list_add(argv, "-c");
 	list_add(argv, "exec /bin/sh -c \"$0\" >&2");
 	list_add(argv, job->spec.check);
 
-	/*
-	 * An agent's check runs code that the agent wrote, so it is confined. A command's check is
-	 * not.
-	 */
+	/* An agent's check runs code that the agent wrote, so it is confined. */
 	return job->spec.agent ? confine_wrap(argv, spool, job, environment) : 0;
 }
 
@@ -51,10 +45,7 @@ void check_judge(struct verdict *verdict, const struct job *job, int status,
 	bool is_check = job_last_attempt(job, job_last_turn(job))->kind == ATTEMPT_CHECK;
 	bool failed = outcome->reason == REASON_EXIT || outcome->reason == REASON_SIGNAL;
 
-	/*
-	 * If errand stopped the check, or it never started, keep that reason: it neither passed nor
-	 * failed.
-	 */
+	/* A check that errand stopped, or that never started, neither passed nor failed. */
 	if (!failed && outcome->reason != REASON_NONE)
 		return;
 	if (is_check) {

@@ -1,4 +1,4 @@
-/* A job's stdin: writes the messages in its mailbox, and tracks which of them it has taken. */
+/* A job's stdin: writes the job's messages, and tracks which of them it has taken. */
 #ifndef KEEPER_INPUT_H
 #define KEEPER_INPUT_H
 
@@ -16,8 +16,7 @@ struct input {
 	struct buffer pending;
 	size_t written;
 
-	/* A command's --input, which may be of any size: paths in the spool, copied after
-	 * `pending`. */
+	/* A command's --input, of any size: paths in the spool, to be copied after `pending`. */
 	struct list files;
 	size_t files_opened;
 	int file;    /* the one that is being copied, or -1 */
@@ -25,6 +24,7 @@ struct input {
 
 	int64_t offered;   /* the number of the last message added to `pending` */
 	struct ids inputs; /* for each input sent, the number of its last message */
+
 	/* How many inputs the CLI has confirmed. One input may join several messages. */
 	size_t confirmed;
 };

@@ -1,4 +1,7 @@
-/* Answers what an agent asks: by the job's access, or with --ask by putting it to the owner. */
+/*
+ * Answers what an agent asks, its inquiries, by the job's access. With --ask, an inquiry that the
+ * access does not settle becomes a question: a notice that the owner must answer.
+ */
 #ifndef KEEPER_INQUIRIES_H
 #define KEEPER_INQUIRIES_H
 
@@ -13,8 +16,7 @@ void inquiries_answer(struct loop *loop, msec now);
  */
 bool inquiries_close_overdue(struct loop *loop, msec now);
 
-/* Call with the job each time that it has been read. Passes on the owner's answer, if it has one.
- */
+/* Call each time the job's record has been read. Passes on the owner's answer, if it has one. */
 void inquiries_take_answer(struct loop *loop, const struct job *job);
 
 #endif

@@ -20,8 +20,7 @@ enum {
 	CANCEL_WAIT = 2 * SECOND, /* for an agent to end its turn when asked to */
 	EXIT_WAIT = 3 * SECOND,	  /* for it to exit once its stdin is closed */
 	STDERR_TAIL = 8192,
-	LAST_READS =
-		64 /* more than empties a pipe, in case something that was spared still writes */
+	LAST_READS = 64 /* enough to empty a pipe, and a limit if a survivor goes on writing */
 };
 
 static const struct attempt *this_attempt(const struct loop *loop)
@@ -82,7 +81,7 @@ void loop_choose_protocol(struct loop *loop, const struct job *job)
 	});
 }
 
-/* Each returns whether anything was there. */
+/* read_stdout() and read_stderr() return whether the pipe held anything. */
 static bool read_stdout(struct loop *loop)
 {
 	const char *bytes;
@@ -162,7 +161,7 @@ static void log_stale(const struct loop *loop, const struct job *job)
 		units_duration(loop->monitor.now - loop->monitor.watchdog.since).text);
 }
 
-static int write_notes(struct loop *loop, const char *session, const char *model, int64_t taken)
+static int write_state(struct loop *loop, const char *session, const char *model, int64_t taken)
 {
 	bool stale = loop->monitor.stale;
 	struct record record;
@@ -170,7 +169,7 @@ static int write_notes(struct loop *loop, const char *session, const char *model
 	if (record_open(&record, loop->spool, loop->job.id, RECORD_WRITE) < 0)
 		return -1;
 
-	int status = verdict_note(&record, session, model, taken);
+	int status = verdict_record_heard(&record, session, model, taken);
 
 	if (status == 0 && stale != record.job.stale) {
 		if (stale)
@@ -182,8 +181,8 @@ static int write_notes(struct loop *loop, const char *session, const char *model
 	return status;
 }
 
-/* Tells the record what has been learnt, so that it is known even if this keeper dies. */
-static msec take_notes(struct loop *loop, msec now)
+/* Records the session, the messages taken and staleness, in case this keeper dies. */
+static msec save_state(struct loop *loop, msec now)
 {
 	const struct monitor *monitor = &loop->monitor;
 	const struct stream_state *state = monitor->stream ? stream_state(monitor->stream) : NULL;
@@ -194,10 +193,10 @@ static msec take_notes(struct loop *loop, msec now)
 	    (text_equal(session, loop->session) && taken == loop->taken &&
 	     monitor->stale == loop->stale))
 		return NEVER;
-	if (now < loop->note_at)
-		return loop->note_at;
-	if (write_notes(loop, session, state ? state->model : NULL, taken) < 0)
-		return loop->note_at = now + RETRY_DELAY;
+	if (now < loop->save_at)
+		return loop->save_at;
+	if (write_state(loop, session, state ? state->model : NULL, taken) < 0)
+		return loop->save_at = now + RETRY_DELAY;
 	free(loop->session);
 	loop->session = xstrdup(session);
 	loop->taken = taken;
@@ -205,7 +204,7 @@ static msec take_notes(struct loop *loop, msec now)
 	return NEVER;
 }
 
-static msec publish(struct loop *loop, msec now)
+static msec publish_progress(struct loop *loop, msec now)
 {
 	struct monitor *monitor = &loop->monitor;
 
@@ -242,7 +241,7 @@ static bool reap(struct loop *loop)
 	return pid == 0;
 }
 
-/* Only if the CLI itself leads the group: a launcher needs its chance to pass the stop on. */
+/* Whether to kill the CLI with no TERM. Never through a launcher, which must pass the stop on. */
 static bool is_abrupt(const struct loop *loop)
 {
 	const struct job_spec *spec = &loop->job.spec;
@@ -265,7 +264,7 @@ static msec begin_stop(struct loop *loop, msec now)
 }
 
 /* Returns when to take the next step in stopping it, or NEVER; or 0 once nothing is left. */
-static msec stop(struct loop *loop, msec now)
+static msec advance_stop(struct loop *loop, msec now)
 {
 	if (!loop->exit_by && loop->input.protocol && loop->input.protocol->finished)
 		loop->exit_by = now + EXIT_WAIT;
@@ -296,6 +295,7 @@ static msec tend_protocol(struct loop *loop, msec now)
 	return loop->asking.number ? loop->asking.deadline : NEVER;
 }
 
+/* Does whatever is due, short of stopping the job. Returns when to do so again. */
 static msec tend(struct loop *loop, msec now)
 {
 	msec answer_by = tend_protocol(loop, now);
@@ -305,8 +305,8 @@ static msec tend(struct loop *loop, msec now)
 		loop->sweep_at || loop->exit_by ? NEVER : monitor_check(&loop->monitor, paused);
 
 	deadline = clock_earlier(deadline, answer_by);
-	deadline = clock_earlier(deadline, take_notes(loop, now));
-	deadline = clock_earlier(deadline, publish(loop, now));
+	deadline = clock_earlier(deadline, save_state(loop, now));
+	deadline = clock_earlier(deadline, publish_progress(loop, now));
 	if (loop->monitor.answered)
 		input_answered(&loop->input);
 	deadline = clock_earlier(deadline, lock_watch_deadline(&loop->waiter));
@@ -343,7 +343,7 @@ static void sleep_and_read(struct loop *loop, msec deadline)
 	if (fds[WAITER].revents || lock_watch_deadline(&loop->waiter) != NEVER)
 		role_watch_lender(&loop->waiter, loop->spool, loop->job.id);
 
-	/* With no runner to poke it, or a spool that is gone, it must look for itself. */
+	/* With no runner to signal it, the keeper must read the record unprompted. */
 	bool alone = fds[RUNNER].revents || (loop->runner.fd < 0 && loop->monitor.now >= deadline);
 
 	if (alone && runner_watch(loop->spool, &loop->runner) < 0)
@@ -365,7 +365,7 @@ static void run_until_dead(struct loop *loop)
 
 		deadline = clock_earlier(deadline, tend(loop, now));
 
-		msec step_at = stop(loop, now);
+		msec step_at = advance_stop(loop, now);
 
 		if (step_at == 0)
 			return;
@@ -418,7 +418,8 @@ static void judge_launcher(const struct loop *loop, struct verdict *verdict)
 	free(ending);
 }
 
-static void explain(const struct loop *loop, struct verdict *verdict)
+/* The protocol may know more of a stall or an unclassified error. */
+static void add_protocol_detail(const struct loop *loop, struct verdict *verdict)
 {
 	struct outcome *outcome = &verdict->ending.outcome;
 	char *more = loop->input.protocol ? protocol_explain(loop->input.protocol) : NULL;
@@ -429,34 +430,15 @@ static void explain(const struct loop *loop, struct verdict *verdict)
 	free(more);
 }
 
-void loop_run(struct loop *loop, struct verdict *verdict)
+static void judge(struct loop *loop, struct verdict *verdict)
 {
 	struct monitor *monitor = &loop->monitor;
 
-	loop->sweep = (struct sweep){ .reaper = getpid(),
-				      .group = loop->leader,
-				      .grace = loop->spool->settings->watchdog.grace };
-
-	loop->status = SIGKILL; /* stands only for a leader that even that could not end */
-	monitor_begin(monitor, &loop->job, loop->launch.driver, clock_steady());
-	monitor_set_environment(monitor, &loop->launch.environment);
-	if (runner_watch(loop->spool, &loop->runner) < 0)
-		log_error();
-
-	run_until_dead(loop);
-	if (loop->sweep.survivors)
-		log_say("%zu of its processes outlived KILL", loop->sweep.survivors);
-	read_the_rest(loop);
-	budget_charge(&loop->budget, loop->spool, &loop->job, monitor);
-	if (loop->input.failed)
-		monitor_request_stop(monitor, REASON_DEPENDENCY,
-				     "its --input could not be read to the end");
-	loop->status = launcher_finish(&loop->launcher, loop->status);
-
+	/* An agent that had ended its turn did not fail by being slow to exit. */
 	if (loop->overstayed)
 		loop->status = 0;
 	verdict_judge(verdict, monitor, loop->status, &loop->stderr_tail);
-	explain(loop, verdict);
+	add_protocol_detail(loop, verdict);
 	judge_launcher(loop, verdict);
 	launch_list_withheld(&loop->launch, &loop->job.spec,
 			     monitor->stream ? stream_state(monitor->stream) : NULL,
@@ -478,4 +460,31 @@ void loop_run(struct loop *loop, struct verdict *verdict)
 		verdict_check_schema(verdict, loop->spool, &loop->job,
 				     monitor->stream ? stream_state(monitor->stream)->structured
 						     : NULL);
+}
+
+void loop_run(struct loop *loop, struct verdict *verdict)
+{
+	struct monitor *monitor = &loop->monitor;
+
+	loop->sweep = (struct sweep){ .reaper = getpid(),
+				      .group = loop->leader,
+				      .grace = loop->spool->settings->watchdog.grace };
+
+	/* reap() replaces this, unless even KILL cannot end the job's process. */
+	loop->status = SIGKILL;
+	monitor_begin(monitor, &loop->job, loop->launch.driver, clock_steady());
+	monitor_set_environment(monitor, &loop->launch.environment);
+	if (runner_watch(loop->spool, &loop->runner) < 0)
+		log_error();
+
+	run_until_dead(loop);
+	if (loop->sweep.survivors)
+		log_say("%zu of its processes outlived KILL", loop->sweep.survivors);
+	read_the_rest(loop);
+	budget_charge(&loop->budget, loop->spool, &loop->job, monitor);
+	if (loop->input.failed)
+		monitor_request_stop(monitor, REASON_DEPENDENCY,
+				     "its --input could not be read to the end");
+	loop->status = launcher_finish(&loop->launcher, loop->status);
+	judge(loop, verdict);
 }

@@ -33,22 +33,24 @@ struct loop {
 	struct monitor monitor;
 	struct budget budget;
 	struct asking asking;
-	int64_t inquiry; /* the number of the one that the open question is about; 0 if it is gone
-			  */
+	int64_t inquiry; /* which one the open question is about; 0 if the agent dropped it */
 
-	/* What the record has been told, and when to try again if it could not be. */
+	/* The values that are already on record. */
 	char *session;
 	int64_t taken;
 	bool stale;
-	msec note_at, publish_at, store_at;
 
-	bool told_to_stop;
+	/* When next to write to the record, to the progress file, and the output's backlog. */
+	msec save_at, publish_at, store_at;
+
+	bool told_to_stop; /* its record holds a request to stop, or is gone */
 	bool output_failed;
 	msec exit_by;	 /* when to stop an agent whose turn is over; 0 before then */
-	bool overstayed; /* it had to be stopped for that */
-	msec sweep_at;	 /* 0 until it is being stopped */
+	bool overstayed; /* it was still there at `exit_by` */
+	msec sweep_at;	 /* when next to signal its processes; 0 until it is being stopped */
 	struct sweep sweep;
-	struct lock_watch runner, waiter;
+	struct lock_watch runner;
+	struct lock_watch waiter; /* an `errand wait` inside the job, which pauses the watchdog */
 };
 
 /* Gives an agent's input its protocol. The job's strings must last as long as the loop. */

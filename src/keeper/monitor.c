@@ -60,7 +60,7 @@ static void check_budget(struct monitor *monitor)
 				     spec->max_tool_calls);
 }
 
-static void note(struct monitor *monitor, const char *activity)
+static void note_activity(struct monitor *monitor, const char *activity)
 {
 	monitor->last_at = clock_wall();
 	monitor->changed = true;
@@ -71,10 +71,10 @@ static void note(struct monitor *monitor, const char *activity)
 	}
 }
 
-static void progressed(struct monitor *monitor, const char *activity)
+static void note_progress(struct monitor *monitor, const char *activity)
 {
 	watchdog_progress(&monitor->watchdog, monitor->now);
-	note(monitor, activity);
+	note_activity(monitor, activity);
 }
 
 static void check_loop(struct monitor *monitor, const struct stream_event *end)
@@ -110,7 +110,7 @@ static void check_session(struct monitor *monitor, const char *session)
 			     monitor->session);
 }
 
-static void hear(void *context, const struct stream_event *event)
+static void on_event(void *context, const struct stream_event *event)
 {
 	struct monitor *monitor = context;
 
@@ -124,25 +124,25 @@ static void hear(void *context, const struct stream_event *event)
 		break;
 	case STREAM_TEXT:
 		monitor->texts++;
-		progressed(monitor, "writing");
+		note_progress(monitor, "writing");
 		break;
 	case STREAM_THINKING:
-		progressed(monitor, "thinking");
+		note_progress(monitor, "thinking");
 		break;
 	case STREAM_TOOL_START:
-		progressed(monitor, event->name);
+		note_progress(monitor, event->name);
 		break;
 	case STREAM_TOOL_OUTPUT:
-		progressed(monitor, NULL);
+		note_progress(monitor, NULL);
 		break;
 	case STREAM_TOOL_END:
 		watchdog_tool_ended(&monitor->watchdog, monitor->now);
-		note(monitor, NULL);
+		note_activity(monitor, NULL);
 		check_loop(monitor, event);
 		break;
 	case STREAM_USAGE:
 		watchdog_usage(&monitor->watchdog, monitor->now);
-		note(monitor, NULL);
+		note_activity(monitor, NULL);
 		break;
 	case STREAM_EMPTY:
 		watchdog_empty_message(&monitor->watchdog);
@@ -179,8 +179,8 @@ void monitor_begin(struct monitor *monitor, const struct job *job, const struct 
 		.reported = { .usage = USAGE_UNKNOWN, .percent = UNKNOWN },
 	};
 	if (driver)
-		monitor->stream =
-			stream_new(driver, job->conversing ? &job->baseline : NULL, hear, monitor);
+		monitor->stream = stream_new(driver, job->conversing ? &job->baseline : NULL,
+					     on_event, monitor);
 	if (driver && work && policy_asked_for_answer(job))
 		stream_require_answer(monitor->stream);
 }
@@ -229,7 +229,7 @@ void monitor_free(struct monitor *monitor)
 void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length)
 {
 	if (!monitor->stream) {
-		progressed(monitor, NULL);
+		note_progress(monitor, NULL);
 		return;
 	}
 
@@ -255,12 +255,12 @@ void monitor_stdout(struct monitor *monitor, const char *bytes, size_t length)
 void monitor_stderr(struct monitor *monitor)
 {
 	if (!monitor->stream)
-		progressed(monitor, NULL);
+		note_progress(monitor, NULL);
 }
 
-static void reported(void *context, const struct progress_report *report)
+static void on_report(void *context, const struct progress_report *report)
 {
-	progressed(context, report->tool);
+	note_progress(context, report->tool);
 	check_budget(context);
 }
 
@@ -268,7 +268,7 @@ void monitor_reports(struct monitor *monitor, const struct spool *spool, job_id 
 		     const struct attempt *attempt)
 {
 	progress_read_reports(spool, id, attempt, &monitor->reports_read, &monitor->reported,
-			      &monitor->arena, reported, monitor);
+			      &monitor->arena, on_report, monitor);
 }
 
 msec monitor_check(struct monitor *monitor, bool paused)
@@ -283,7 +283,7 @@ msec monitor_check(struct monitor *monitor, bool paused)
 
 	enum tier tier = watchdog_check(watchdog, monitor->can_retry, monitor->now, &next);
 
-	monitor->stale = tier != TIER_WELL;
+	monitor->stale = tier != TIER_NONE;
 	if (monitor->now >= monitor->timeout_at)
 		monitor_request_stop(monitor, REASON_TIMEOUT, "it went past --timeout %s",
 				     units_duration(monitor->spec->timeout).text);

@@ -22,7 +22,7 @@ struct monitor {
 	size_t inputs_taken;
 	size_t texts;		/* pieces of a reply that have come */
 	size_t announced_tools; /* the keeper sets it: see struct protocol */
-	bool answered;		/* the CLI has answered since the keeper last cleared this */
+	bool answered;		/* the CLI has answered since it last took an input */
 	bool changed;		/* there is progress that the keeper has yet to publish */
 	bool stale;
 	msec last_at;

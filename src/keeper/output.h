@@ -13,9 +13,7 @@ struct output {
 	int pipe, file;
 	int64_t size;
 
-	/*
-	 * Bytes that did not fit on a full disk. The pipe is not read until they have been stored.
-	 */
+	/* Bytes that did not fit on a full disk. The pipe is not read until they are stored. */
 	struct buffer backlog;
 };
 

@@ -32,14 +32,14 @@ static char *resolve(const char *path)
 	return real;
 }
 
-struct standing {
-	enum sandbox_rule rule; /* SANDBOX_RULE_COUNT if none covers the path */
-	bool holds_hidden;
+struct path_rule {
+	enum sandbox_rule rule; /* the innermost that covers the path, or SANDBOX_RULE_COUNT */
+	bool holds_hidden;	/* a hidden path exists below it */
 };
 
-static struct standing look_up(const struct sandbox *sandbox, const char *path)
+static struct path_rule look_up(const struct sandbox *sandbox, const char *path)
 {
-	struct standing standing = { .rule = SANDBOX_RULE_COUNT };
+	struct path_rule found = { .rule = SANDBOX_RULE_COUNT };
 	size_t longest = 0;
 	struct stat status;
 
@@ -50,18 +50,18 @@ static struct standing look_up(const struct sandbox *sandbox, const char *path)
 
 			if (paths_within(path, top) && strlen(top) >= longest) {
 				longest = strlen(top);
-				standing.rule = rule;
+				found.rule = rule;
 			}
-			standing.holds_hidden |= rule == SANDBOX_HIDE && paths_within(top, path) &&
-						 lstat(top, &status) == 0;
+			found.holds_hidden |= rule == SANDBOX_HIDE && paths_within(top, path) &&
+					      lstat(top, &status) == 0;
 			free(real);
 		}
 	}
-	return standing;
+	return found;
 }
 
-/* A refusal that an owner with enough access may overrule. */
-static struct ruling beyond(enum access needs, const char *text)
+/* A refusal that stands unless an owner with the access `needs` overrules it. */
+static struct ruling refuse_unless(enum access needs, const char *text)
 {
 	return (struct ruling){ .answer.text = text, .may_ask = true, .needs = needs };
 }
@@ -69,17 +69,17 @@ static struct ruling beyond(enum access needs, const char *text)
 /* The text of the ruling follows the path in a sentence. `sandbox` is that of edit access. */
 static struct ruling judge_path(const struct sandbox *sandbox, const char *path, bool writes)
 {
-	struct standing standing = look_up(sandbox, path);
+	struct path_rule found = look_up(sandbox, path);
 
-	if (standing.rule == SANDBOX_HIDE)
+	if (found.rule == SANDBOX_HIDE)
 		return (struct ruling){ .answer.text = "is hidden below full access" };
-	if (!writes && standing.holds_hidden && standing.rule == SANDBOX_RULE_COUNT)
+	if (!writes && found.holds_hidden && found.rule == SANDBOX_RULE_COUNT)
 		return (struct ruling){ .answer.text = "holds hidden files; give a narrower path" };
-	if (writes && (standing.rule == SANDBOX_PROTECT || strstr(path, "/.git/") ||
+	if (writes && (found.rule == SANDBOX_PROTECT || strstr(path, "/.git/") ||
 		       strcmp(strrchr(path, '/'), "/.git") == 0))
-		return beyond(ACCESS_FULL, "is protected below full access");
-	if (writes && standing.rule != SANDBOX_WRITE)
-		return beyond(ACCESS_FULL, OUTSIDE);
+		return refuse_unless(ACCESS_FULL, "is protected below full access");
+	if (writes && found.rule != SANDBOX_WRITE)
+		return refuse_unless(ACCESS_FULL, OUTSIDE);
 	return (struct ruling){ .answer.allowed = true };
 }
 
@@ -124,7 +124,7 @@ static struct ruling judge_files(const struct inquiry *inquiry, const struct lau
 	struct sandbox sandbox;
 
 	if (writes && !inquiry->paths.count)
-		return beyond(ACCESS_FULL, "it does not say which files it changes");
+		return refuse_unless(ACCESS_FULL, "it does not say which files it changes");
 	editing.spec.access = ACCESS_EDIT;
 	confine_describe(&sandbox, spool, &editing, &launch->environment);
 
@@ -132,7 +132,7 @@ static struct ruling judge_files(const struct inquiry *inquiry, const struct lau
 
 	sandbox_free(&sandbox);
 	if (ruling.answer.allowed && writes && job->spec.access == ACCESS_READ)
-		return beyond(ACCESS_EDIT, "this job may only read");
+		return refuse_unless(ACCESS_EDIT, "this job may only read");
 	return ruling;
 }
 
@@ -145,9 +145,9 @@ static struct ruling judge_access(const struct inquiry *inquiry, const struct la
 	    (inquiry->kind == TOOL_EXECUTES && launch->confinement.shell))
 		return (struct ruling){ .answer.allowed = true };
 	if (inquiry->kind == TOOL_EXECUTES)
-		return beyond(ACCESS_FULL, "this job may not run a command unconfined");
+		return refuse_unless(ACCESS_FULL, "this job may not run a command unconfined");
 	if (inquiry->kind == TOOL_OTHER)
-		return beyond(ACCESS_FULL, "this job may not use that tool");
+		return refuse_unless(ACCESS_FULL, "this job may not use that tool");
 	return judge_files(inquiry, launch, spool, job, arena);
 }
 
@@ -156,8 +156,8 @@ struct ruling permission_judge(const struct inquiry *inquiry, const struct launc
 			       struct arena *arena)
 {
 	if (!inquiry->tool)
-		return beyond(inquiry->may_permit ? ACCESS_FULL : ACCESS_UNSET,
-			      "nobody is there to answer");
+		return refuse_unless(inquiry->may_permit ? ACCESS_FULL : ACCESS_UNSET,
+				     "nobody is there to answer");
 
 	struct ruling ruling = judge_access(inquiry, launch, spool, job, arena);
 
@@ -165,5 +165,5 @@ struct ruling permission_judge(const struct inquiry *inquiry, const struct launc
 		return ruling;
 	if (driver_traits(launch->driver)->protocol.approves[job->spec.access])
 		return (struct ruling){ .answer.allowed = true };
-	return beyond(job->spec.access, "nobody is there to allow it");
+	return refuse_unless(job->spec.access, "nobody is there to allow it");
 }

@@ -7,11 +7,10 @@
 #include "keeper/launch.h"
 
 struct ruling {
-	/* What to answer if nobody is asked. Its text is in the arena, and its path in the inquiry.
-	 */
+	/* What to answer if nobody is asked. It points into the arena and the inquiry. */
 	struct inquiry_answer answer;
 
-	/* Whether the job's owner may overrule a refusal, and the access that it must have to. */
+	/* Whether the job's owner may overrule a refusal, and the access that this takes. */
 	bool may_ask;
 	enum access needs;
 };

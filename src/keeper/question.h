@@ -5,9 +5,11 @@
 #include "spool/record.h"
 
 enum {
-	QUESTION_TEXT_LIMIT =
-		64 * 1024,    /* for each of its texts; a longer one is cut, and says so */
-	QUESTION_LIMIT = 1000 /* for one job, since every reader of its record reads them all */
+	/* For each text of a question. A longer one is cut, and says so. */
+	QUESTION_TEXT_LIMIT = 64 * 1024,
+
+	/* For one job, since every reader of its record reads them all. */
+	QUESTION_LIMIT = 1000
 };
 
 /* The question that a keeper waits on. Zero it. */

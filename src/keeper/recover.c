@@ -25,7 +25,7 @@ static int64_t synced_size(const struct spool *spool, struct spool_path path)
 	return size;
 }
 
-/* The events are on disk, and in them the partial answer and what it cost. */
+/* The agent's stored output holds its partial answer and what that cost. */
 static void replay(struct monitor *monitor, const struct spool *spool, struct spool_path path)
 {
 	char chunk[16384];
@@ -75,7 +75,7 @@ static int settle_as_lost(struct spool *spool, struct job *job, pid_t runner,
 	if (job->spec.launcher.count && attempt->kind != ATTEMPT_SETUP)
 		cancel_through_launcher(spool, job, attempt);
 
-	/* The runner has the orphans only if the keeper was its child; else the token tells. */
+	/* The orphans are the runner's if the keeper was its child; else find them by token. */
 	sweep_finish(&(struct sweep){ .reaper = runner,
 				      .variable = SWEEP_JOB_TOKEN,
 				      .token = attempt->token,
@@ -139,7 +139,7 @@ static int give_up(struct spool *spool, job_id id, pid_t runner, const char *why
 
 int recover_give_up(struct spool *spool, job_id id, pid_t runner, const char *why)
 {
-	/* The runner sends this to whoever has the keeper's role. */
+	/* The runner signals whoever has the keeper's role, and by default that would kill it. */
 	signal(LOOP_POKE, SIG_IGN);
 	if (!role_take_keeper(spool, id))
 		return 0;

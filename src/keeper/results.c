@@ -1,11 +1,8 @@
 #include "keeper/results.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "spool/files.h"
@@ -15,6 +12,13 @@
 enum {
 	STDERR_LIMIT = 8 * 1024
 };
+
+static size_t count_inputs(const struct job *job)
+{
+	size_t count = (size_t)job->spec.input_count;
+
+	return count < job->spec.after.count ? count : job->spec.after.count;
+}
 
 /* Loads that input's job, and sets *turn to the settled turn whose result is wanted. */
 static enum spool_status load_input(struct job *other, size_t *turn, struct spool *spool,
@@ -39,14 +43,10 @@ static int add_excerpt(struct buffer *prompt, struct spool *spool, struct spool_
 		       int64_t from, size_t limit)
 {
 	struct buffer raw = { 0 }, clean = { 0 };
-	int fd = files_open(spool, path), status = fd < 0 ? -1 : 0;
+	int status = files_read_part(spool, path, from, limit, &raw) < 0 ? -1 : 0;
 
-	if (status == 0 && (lseek(fd, from, SEEK_SET) < 0 ||
-			    (file_read_all(fd, &raw, limit) < 0 && errno != EFBIG)))
-		status = spool_fail(spool, "read", path.text);
-	text_add_clean(&clean, raw.data, text_cut(raw.data, raw.length, limit), true);
+	text_add_clean(&clean, raw.data, raw.length, true);
 	phrase_fence(prompt, buffer_text(&clean));
-	file_close(&fd);
 	buffer_free(&raw);
 	buffer_free(&clean);
 	return status;
@@ -96,7 +96,7 @@ static int add_result(struct buffer *prompt, struct spool *spool, const struct j
 	return add_failure(prompt, spool, other, turn);
 }
 
-/* When the agent was last started in the session that it is in; 0 if it is in none. */
+/* When the last earlier turn that reached the agent's present session began; 0 if none did. */
 static msec last_told_at(const struct job *job)
 {
 	for (size_t i = job->attempt_count; job->conversing && i-- > 0;)
@@ -112,8 +112,7 @@ int results_add_to_prompt(struct buffer *prompt, struct spool *spool, const stru
 	msec told_at = last_told_at(job);
 	int status = 0;
 
-	for (size_t i = 0;
-	     (int64_t)i < job->spec.input_count && i < job->spec.after.count && status == 0; i++) {
+	for (size_t i = 0; i < count_inputs(job) && status == 0; i++) {
 		struct job other;
 		size_t turn;
 
@@ -129,7 +128,7 @@ int results_add_to_prompt(struct buffer *prompt, struct spool *spool, const stru
 
 int results_list_files(struct list *paths, struct spool *spool, const struct job *job)
 {
-	for (size_t i = 0; (int64_t)i < job->spec.input_count && i < job->spec.after.count; i++) {
+	for (size_t i = 0; i < count_inputs(job); i++) {
 		struct job other;
 		size_t turn;
 		int64_t size;

@@ -36,8 +36,7 @@ static const char script[] =
 struct slurm {
 	size_t matched; /* how much of the start marker has been read */
 
-	/* srun exits with 128+N for signal N and for that exit code. Only its remarks tell which.
-	 */
+	/* srun exits with 128+N for signal N, and for that exit code. Its remarks tell which. */
 	bool killed;
 	bool exited_with[NSIG]; /* by N: it has remarked on an exit with 128+N */
 };

@@ -37,7 +37,10 @@ static void judge_stream(struct verdict *verdict, struct stream *stream, bool ex
 	buffer_add(&verdict->answer, state->answer.data, state->answer.length);
 }
 
-/* An unknown flag ends a CLI in this way. A CLI that errand stopped exits with 128 or more. */
+/*
+ * Whether the CLI failed before it had a session, as one does that is too old to know a flag. A CLI
+ * that errand stopped exits with 128 or more.
+ */
 static bool failed_at_start(const struct outcome *outcome, const struct monitor *monitor)
 {
 	return outcome->fault == FAULT_OTHER && outcome->exit_code < 128 &&
@@ -130,7 +133,8 @@ void verdict_check_schema(struct verdict *verdict, const struct spool *spool, co
 	buffer_free(&error);
 }
 
-int verdict_note(struct record *record, const char *session, const char *model, int64_t taken)
+int verdict_record_heard(struct record *record, const char *session, const char *model,
+			 int64_t taken)
 {
 	const struct job *job = &record->job;
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
@@ -185,7 +189,7 @@ static int conclude(struct verdict *verdict, struct record *record)
 {
 	const struct job *job = &record->job;
 
-	if (verdict_note(record, verdict->session, verdict->model, verdict->taken) < 0)
+	if (verdict_record_heard(record, verdict->session, verdict->model, verdict->taken) < 0)
 		return -1;
 
 	/* A cancel goes through even if the disk has no room for the answer. */

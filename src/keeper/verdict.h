@@ -22,12 +22,11 @@ struct verdict {
 	struct arena arena;
 };
 
-/* Fills the verdict in from how the leader exited, as waitpid() gave it, and from what the monitor
- * saw. */
+/* Fills the verdict in from the wait status of the job's process and what the monitor saw. */
 void verdict_judge(struct verdict *verdict, struct monitor *monitor, int status,
 		   const struct buffer *stderr_tail);
 
-/* Holds the answer of the job's running attempt against its schema. */
+/* Checks the answer of the job's running attempt against its schema. */
 void verdict_check_schema(struct verdict *verdict, const struct spool *spool, const struct job *job,
 			  const char *structured);
 
@@ -40,6 +39,7 @@ int verdict_record(struct verdict *verdict, struct spool *spool, const struct jo
 void verdict_free(struct verdict *verdict);
 
 /* Appends EVENT_HEARD if the record lacks any of these values. */
-int verdict_note(struct record *record, const char *session, const char *model, int64_t taken);
+int verdict_record_heard(struct record *record, const char *session, const char *model,
+			 int64_t taken);
 
 #endif

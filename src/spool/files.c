@@ -105,7 +105,6 @@ struct spool_path files_result(const struct spool *spool, const struct job *job,
 
 	*size = 0;
 	if (!job->spec.driver && last) {
-
 		*size = last->stdout_size;
 		return files_of_attempt(job->id, last, FILE_STDOUT);
 	}
@@ -124,9 +123,8 @@ struct spool_path files_result(const struct spool *spool, const struct job *job,
 	return path;
 }
 
-/* Appends up to `limit` bytes of a file from `offset` on, cut between characters if it can be. */
-static int read_part(const struct spool *spool, struct spool_path path, int64_t offset,
-		     size_t limit, struct buffer *into)
+enum spool_status files_read_part(const struct spool *spool, struct spool_path path, int64_t offset,
+				  size_t limit, struct buffer *into)
 {
 	int fd = files_open(spool, path), status = fd < 0 ? fd : 0;
 
@@ -138,8 +136,15 @@ static int read_part(const struct spool *spool, struct spool_path path, int64_t 
 	size_t whole = text_cut(into->data, into->length, limit);
 
 	buffer_truncate(into, whole || !into->length ? whole : limit);
+	return status;
+}
 
-	/* A file that someone deleted must not keep the owner from hearing how the job ended. */
+/* A file that someone deleted must not keep the owner from hearing how the job ended. */
+static int read_part(const struct spool *spool, struct spool_path path, int64_t offset,
+		     size_t limit, struct buffer *into)
+{
+	enum spool_status status = files_read_part(spool, path, offset, limit, into);
+
 	return status == SPOOL_MISSING ? 0 : status;
 }
 

@@ -49,6 +49,13 @@ int files_open(const struct spool *spool, struct spool_path path);
 int files_read(const struct spool *spool, struct spool_path path, struct buffer *into);
 
 /*
+ * Reads up to `limit` bytes from `offset` on into an empty buffer. The part ends between
+ * characters, unless that would leave nothing.
+ */
+enum spool_status files_read_part(const struct spool *spool, struct spool_path path, int64_t offset,
+				  size_t limit, struct buffer *into);
+
+/*
  * Where the result of that turn is: an agent's last answer, or a command's stdout. The size is 0 if
  * it is empty.
  */

@@ -18,7 +18,7 @@
 #include "spool/role.h"
 #include "spool/worktree_gc.h"
 
-#define OWNER_MEMORY (30 * DAY)
+#define OWNER_IDLE_LIMIT (30 * DAY)
 
 enum {
 	LOG_LIMIT = 4 * 1024 * 1024,
@@ -192,9 +192,7 @@ static void sweep_files(struct spool *spool)
 	list_free(&names);
 }
 
-/*
- * Every conversation of an agent CLI is an owner, and most never come back, so remove idle owners.
- */
+/* Every conversation of an agent CLI is an owner, and most never come back. */
 static void sweep_owners(struct gc *gc, struct spool *spool)
 {
 	struct list slugs = { 0 };
@@ -202,7 +200,7 @@ static void sweep_owners(struct gc *gc, struct spool *spool)
 	owner_list(spool, &slugs);
 	for (size_t i = 0; i < slugs.count; i++)
 		if (!index_get(&gc->owners, lock_key(slugs.items[i]), 0))
-			owner_expire(spool, slugs.items[i], OWNER_MEMORY);
+			owner_expire(spool, slugs.items[i], OWNER_IDLE_LIMIT);
 	list_free(&slugs);
 }
 

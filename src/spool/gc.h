@@ -38,8 +38,10 @@ struct gc {
 int gc_begin(struct gc *gc, struct spool *spool);
 void gc_end(struct gc *gc);
 
-/* Returns an enum gc_result, or a spool_status. It erases the environment of an old job that it
- * keeps. */
+/*
+ * Removes the job if it may go. If it stays and is old, erases its saved environment. Returns an
+ * enum gc_result, or a spool_status.
+ */
 int gc_job(struct gc *gc, struct spool *spool, job_id id);
 
 /* Collects every job and all debris. A job that gives an error is reported and skipped. */

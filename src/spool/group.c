@@ -146,10 +146,7 @@ void group_forget_if_empty(struct spool *spool, const struct job *job)
 	const char *owner = job->spec.owner, *name = job->spec.group.name;
 	struct counter counter;
 
-	/*
-	 * A job joins its group and gets its record under the counter's lock, so take that lock
-	 * here.
-	 */
+	/* A job joins its group and gets its record under the counter's lock. */
 	if (!name || counter_lock(&counter, spool) < 0)
 		return;
 	if (!has_any_record(spool, owner, name)) {

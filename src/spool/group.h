@@ -34,7 +34,8 @@ void group_forget_if_empty(struct spool *spool, const struct job *job);
 
 /*
  * Adds the cost and tokens of *change to the totals of the job's group, and stores its other
- * members unless they are 0. Makes *change the new totals. They are not synced.
+ * members unless they are 0. Makes *change the new totals, so a zeroed one just reads them. They
+ * are not synced.
  */
 int group_update(const struct spool *spool, const struct job *job, struct group_totals *change);
 
@@ -43,10 +44,10 @@ struct group group_present_limits(const struct group *group, const struct group_
 
 bool group_is_spent(const struct group *group, const struct group_totals *totals);
 
-/*
- * Whether this job's ending halts its group; and whether another's has, since this job was queued.
- */
+/* Whether this job's ending halts its group. */
 bool group_is_halted_by(const struct job *job);
+
+/* Whether a failure has halted the job's group since its present turn was queued. */
 bool group_has_halted(const struct spool *spool, const struct job *job);
 
 #endif

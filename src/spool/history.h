@@ -13,9 +13,7 @@ enum {
 };
 
 struct history {
-	struct summary
-		/* Oldest first. Unless an item is `collected`, only its id is set. */
-		*items;
+	struct summary *items; /* oldest first; only the id is set, unless it is `collected` */
 	size_t count;
 	struct arena arena;
 };

@@ -258,9 +258,7 @@ int line_read(struct line *line, const struct field *fields, void *object, struc
 		if (!value)
 			return error_set("a field has no value");
 
-		/*
-		 * Fields are written in the table's order, so try the one after the last key first.
-		 */
+		/* Fields are written in the table's order, so search from the last key first. */
 		const struct field *field = find_field(last, key);
 
 		if (!field && !(field = find_field(fields, key)))

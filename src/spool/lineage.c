@@ -102,27 +102,6 @@ bool lineage_has_children(const struct spool *spool, job_id id)
 	return spool_age(spool, owner_path(owner_of_job(id).text, "").text) != NEVER;
 }
 
-int lineage_descendants(struct spool *spool, const struct ids *ancestors, struct ids *found)
-{
-	struct ids live = { 0 };
-	int status = record_list(spool, DIR_LIVE, DIR_LIVE, &live);
-
-	for (size_t i = 0; i < live.count; i++) {
-		struct job job;
-		bool descends = false;
-
-		if (record_load(&job, spool, live.items[i], RECORD_PEEK) < 0)
-			continue;
-		for (size_t j = 0; j < job.spec.lineage.count; j++)
-			descends = descends || ids_has(ancestors, job.spec.lineage.items[j]);
-		if (descends && !job_settled(&job))
-			ids_add(found, job.id);
-		job_free(&job);
-	}
-	ids_free(&live);
-	return status;
-}
-
 static int own_channel(struct record *record, struct channel *channel)
 {
 	const struct job_spec *spec = &record->job.spec;

@@ -16,9 +16,7 @@
  */
 const char *lineage_recipient(struct spool *spool, struct job *job);
 
-/*
- * Whether the job should have been stopped along with an ancestor or its owner. If so, fills *stop.
- */
+/* Whether the job must stop along with an ancestor or its owner. If so, fills *stop. */
 bool lineage_must_cancel(struct spool *spool, struct job *job, struct stop *stop);
 
 /* Carries out a request to stop. *acted, unless NULL, says whether there was anything to do. */
@@ -26,9 +24,6 @@ enum spool_status lineage_stop(struct spool *spool, job_id id, struct stop stop,
 
 /* Whether the job has ever started another. */
 bool lineage_has_children(const struct spool *spool, job_id id);
-
-/* Adds the unsettled jobs that descend from any of `ancestors`. */
-int lineage_descendants(struct spool *spool, const struct ids *ancestors, struct ids *found);
 
 /* The command through which notices are pushed. */
 struct channel {

@@ -26,14 +26,14 @@ enum lock {
 	LOCK_WAKER,	   /* lock_key(owner) */
 	LOCK_WAKEUP,	   /* a FIFO's number */
 	LOCK_WAKEUP_MINOR, /* a FIFO's number */
-	LOCK_WORKTREE,	   /* lock_key(path) */
+	LOCK_WORKTREE,	   /* lock_key() of a worktree's path, or of its .info file to reserve it */
 	LOCK_ATTACH,
 	LOCK_SHORTAGE /* an errno value */
 };
 
 int64_t lock_key(const char *text);
 
-/* lock_take() fails at once if another process holds the lock; the other two wait. */
+/* lock_take() fails at once if the lock is held. lock_await() and lock_share() wait. */
 bool lock_take(const struct spool *spool, enum lock lock, int64_t key);
 bool lock_await(const struct spool *spool, enum lock lock, int64_t key);
 bool lock_share(const struct spool *spool, enum lock lock, int64_t key);

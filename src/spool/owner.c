@@ -40,11 +40,11 @@ static const struct field owner_fields[] = {
 	OF("directory", TEXT, directory),
 	OF("umask", NUMBER, umask),
 	OF("env", LIST, environment),
-	FIELD("read_only", FLAG, struct owner, read_only),
-	FIELD("woken", FLAG, struct owner, woken),
-	FIELD("warned", NUMBER, struct owner, warned),
-	FIELD("subagents", NUMBER, struct owner, subagents),
-	FIELD("conversation", TEXT, struct owner, conversation),
+	OF("read_only", FLAG, read_only),
+	OF("woken", FLAG, woken),
+	OF("warned", NUMBER, warned),
+	OF("subagents", NUMBER, subagents),
+	OF("conversation", TEXT, conversation),
 	END_OF_FIELDS,
 };
 

@@ -42,13 +42,13 @@ struct owner {
 	struct arena arena;
 };
 
-/* The owner's name as a file's: short, tame, and for practical purposes unique. */
+/* The owner's name as a file name: short, of safe characters, and in practice unique. */
 struct spool_path owner_slug(const char *name);
 struct spool_path owner_path(const char *name, const char *file);
 
 struct spool_path owner_of_job(job_id id);
-job_id owner_job(const char *name); /* or 0 if it is not a job */
-int64_t owner_hash(const char *name);
+job_id owner_job(const char *name);   /* or 0 if it is not a job */
+int64_t owner_hash(const char *name); /* the same in every process */
 
 /* Adds the slug of every owner that has been seen. */
 int owner_list(const struct spool *spool, struct list *slugs);
@@ -73,6 +73,7 @@ void owner_forget(const struct spool *spool, const char *name);
 /* Forgets the owner, unless it has a notify command or a team, or was active within `age`. */
 void owner_expire(const struct spool *spool, const char *slug, msec age);
 
+/* Symbolic links in an owner's directory lead from a job's --name or --key to its id. */
 enum owner_link {
 	LINK_NAME,
 	LINK_KEY

@@ -370,9 +370,7 @@ enum spool_status record_remove(struct spool *spool, job_id id, const char *slug
 
 	struct spool_path path = record_path((enum record_dir)dir, id);
 
-	/*
-	 * Go on even if the journal cannot be written: removing jobs is how a full disk is mended.
-	 */
+	/* Go on even if the journal cannot be written: removing jobs frees a full disk. */
 	journal_announce(spool,
 			 (struct journal_entry){ .kind = JOURNAL_REMOVED, .id = id, .slug = slug });
 	if (unlinkat(spool->directory, path.text, 0) < 0)

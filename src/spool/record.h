@@ -47,8 +47,8 @@ enum spool_status record_load(struct job *job, struct spool *spool, job_id id,
 			      enum record_mode mode);
 
 /*
- * The transition function: stamps the event, applies it to record->job, announces it and commits
- * it. After a failure the disk is as it was, and the record is good only for closing.
+ * The one way to change a job: stamps the event, applies it to record->job, announces it and
+ * commits it. After a failure the disk is as it was, and the record is good only for closing.
  */
 int record_append(struct record *record, struct event event);
 
@@ -62,6 +62,7 @@ int record_erase_environment(struct record *record);
 /* Whether the event that a journal entry announced was in fact written. */
 bool record_holds(const struct record *record, int64_t offset, msec at, enum event_type type);
 
+/* Whether a crash has left the record in a directory that its state does not call for. */
 bool record_misplaced(const struct record *record);
 
 /*

@@ -12,7 +12,7 @@
 #include "spool/lock_watch.h"
 #include "spool/spool.h"
 
-/* A job's keeper. `pid` may be NULL. */
+/* A job's keeper, or a process that settles the job for lack of one. `pid` may be NULL. */
 bool role_take_keeper(const struct spool *spool, job_id id);
 void role_drop_keeper(const struct spool *spool, job_id id);
 bool role_has_keeper(const struct spool *spool, job_id id, pid_t *pid);
@@ -32,9 +32,7 @@ void role_hold_push(const struct spool *spool, job_id id);
 void role_renew_hold(struct spool *spool, job_id id);
 void role_release_push(const struct spool *spool, job_id id);
 
-/*
- * The one process that is handing a job's notices over. A pusher's claim yields to a waiter's hold.
- */
+/* The one process that is handing a job's notices over. A pusher yields to a waiter's hold. */
 bool role_claim_notices(const struct spool *spool, job_id id);
 bool role_claim_for_push(const struct spool *spool, job_id id);
 void role_drop_claim(const struct spool *spool, job_id id);

@@ -29,7 +29,10 @@ struct spool {
 	/* With no `lock_timeout`: say on stderr which lock is awaited, if that takes seconds. */
 	bool names_slow_lock;
 
-	/* This is a keeper. The runner reads the journal when it finishes, so need not be woken. */
+	/*
+	 * This is a keeper, whose writes do not wake the runner: that reads the journal anyway when
+	 * the attempt ends. For a write that cannot wait, call wakeup_runner().
+	 */
 	bool runners_child;
 
 	/* This process must finish its work after an upgrade, so it skips newer lines. */

@@ -45,7 +45,7 @@ int wakeup_open(struct wakeup *wakeup, const struct spool *spool, job_id followe
 	*wakeup = (struct wakeup){ .fd = -1 };
 	for (; !lock_take(spool, LOCK_WAKEUP, number); number++)
 		if ((errno != EAGAIN && errno != EACCES) || number == WAKEUP_LIMIT - 1)
-			return spool_fail(spool, "find a free one among", "bells");
+			return spool_fail(spool, "find a free FIFO in", "bells");
 	*wakeup = (struct wakeup){ open_fifo(spool, path_of(number).text), number, followed };
 	if (wakeup->fd >= 0 && (endings_only || lock_take(spool, LOCK_WAKEUP_MINOR, number)) &&
 	    (!followed || lock_take(spool, LOCK_FOLLOW, followed * WAKEUP_LIMIT + number)))

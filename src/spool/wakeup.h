@@ -19,8 +19,8 @@ int wakeup_open_for_runner(struct wakeup *wakeup, const struct spool *spool);
 
 /*
  * Takes a free FIFO. It is woken for journal entries, or with `endings_only` just for those that
- * can end an attempt, and for the output of job `followed` unless that is 0. A process has one FIFO
- * at a time, and never wakes itself.
+ * can end an attempt or concern a question. It is also woken for the output of job `followed`,
+ * unless that is 0. A process has one FIFO at a time, and never wakes itself.
  */
 int wakeup_open(struct wakeup *wakeup, const struct spool *spool, job_id followed,
 		bool endings_only);
@@ -28,9 +28,12 @@ int wakeup_open(struct wakeup *wakeup, const struct spool *spool, job_id followe
 void wakeup_drain(const struct wakeup *wakeup);
 void wakeup_close(struct wakeup *wakeup, const struct spool *spool);
 
-/* These wake every sleeper; those without `endings_only`; and those that follow job `id`. */
 void wakeup_all(const struct spool *spool);
+
+/* Wakes every sleeper except those with `endings_only`. */
 void wakeup_for_minor(const struct spool *spool);
+
+/* Wakes the sleepers that follow the job's output. */
 void wakeup_followers(const struct spool *spool, job_id id);
 
 /*

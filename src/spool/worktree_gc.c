@@ -114,7 +114,7 @@ void worktree_forget(struct spool *spool, const struct job *job, enum release wh
 	git_worktree_close(&tree);
 }
 
-static int note_owner(void *context, struct job *job)
+static int match_job(void *context, struct job *job)
 {
 	struct kept_worktrees *kept = context;
 	const char *path = job->spec.worktree.path;
@@ -133,15 +133,15 @@ static int note_owner(void *context, struct job *job)
 	return 0;
 }
 
-/* Takes the list over. Records are read up to the directory `last`. */
-static void find_owners(struct spool *spool, struct list *paths, enum record_dir last,
-			struct kept_worktrees *kept)
+/* Finds the job of each path among the records up to the directory `last`. Frees `paths`. */
+static void find_jobs(struct spool *spool, struct list *paths, enum record_dir last,
+		      struct kept_worktrees *kept)
 {
 	*kept = (struct kept_worktrees){ 0 };
 	for (size_t i = 0; i < paths->count; i++)
 		APPEND(kept->items, kept->count)->path =
 			arena_strdup(&kept->arena, paths->items[i]);
-	if (kept->count && load_each(spool, DIR_LIVE, last, note_owner, kept) < 0)
+	if (kept->count && load_each(spool, DIR_LIVE, last, match_job, kept) < 0)
 		kept->count = 0;
 	list_free(paths);
 }
@@ -151,7 +151,7 @@ void worktree_find_kept(struct spool *spool, struct kept_worktrees *kept)
 	struct list paths = { 0 };
 
 	worktree_list(spool, &paths);
-	find_owners(spool, &paths, DIR_DONE, kept);
+	find_jobs(spool, &paths, DIR_DONE, kept);
 }
 
 void worktree_free_kept(struct kept_worktrees *kept)
@@ -166,9 +166,12 @@ size_t worktree_count_kept(struct spool *spool)
 	struct kept_worktrees kept;
 
 	worktree_list(spool, &paths);
-	find_owners(spool, &paths, DIR_LIVE, &kept);
+	find_jobs(spool, &paths, DIR_LIVE, &kept);
+
+	size_t count = kept.count;
+
 	worktree_free_kept(&kept);
-	return kept.count;
+	return count;
 }
 
 /* A worktree that is not reserved when it is listed has its record by then, if it ever will. */
@@ -179,7 +182,7 @@ void worktree_sweep(struct spool *spool)
 
 	worktree_remove_drafts(spool);
 	worktree_list_known(spool, &paths);
-	find_owners(spool, &paths, DIR_DONE, &known);
+	find_jobs(spool, &paths, DIR_DONE, &known);
 	for (size_t i = 0; i < known.count; i++) {
 		struct job orphan = { .spec = { .umask = 022 } };
 
@@ -188,7 +191,7 @@ void worktree_sweep(struct spool *spool)
 				       &known.arena) < 0)
 			continue;
 
-		/* The person has removed such a worktree by hand, and with it its work. */
+		/* If its directory is gone, the person has removed it by hand, work and all. */
 		enum release which =
 			git_worktree_exists(&orphan.spec.worktree) ? RELEASE_LANDED : RELEASE_ANY;
 

@@ -22,7 +22,7 @@ enum release_result {
 enum release_result worktree_collect(struct spool *spool, const struct job *job,
 				     enum release which);
 
-/* Deletes those refs of a job that has been removed, unless they alone keep work that is wanted. */
+/* Deletes a removed job's refs, unless they alone keep work that `which` does not let go. */
 void worktree_forget(struct spool *spool, const struct job *job, enum release which);
 
 /* Removes the worktrees that belong to no job, unless they hold work that has not landed. */
@@ -44,7 +44,7 @@ struct kept_worktrees {
 void worktree_find_kept(struct spool *spool, struct kept_worktrees *kept);
 void worktree_free_kept(struct kept_worktrees *kept);
 
-/* How many that would find, at the cost of reading the records of unsettled jobs. */
+/* How many worktree_find_kept() would find. It reads only the records of unsettled jobs. */
 size_t worktree_count_kept(struct spool *spool);
 
 #endif

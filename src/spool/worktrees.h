@@ -42,10 +42,10 @@ void worktree_environment(struct spool *spool, job_id id, struct list *environme
 /* git_worktree_open() with that environment. */
 int worktree_open(struct git_worktree *tree, struct spool *spool, const struct job *job);
 
-/* A job that needs it: one that is unsettled or attached, and runs or was started there. Or 0. */
+/* An unsettled or attached job that runs in the worktree or was submitted there; or 0. */
 job_id worktree_user(struct spool *spool, const struct worktree *spec);
 
-/* Adds the paths of all that exist. */
+/* Adds the paths of the worktrees that exist and are not reserved. */
 void worktree_list(const struct spool *spool, struct list *paths);
 
 /* Adds the paths that have a NAME.info and are not reserved. */

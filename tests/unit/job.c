@@ -401,7 +401,7 @@ TEST(job_watchdog_climbs_its_tiers)
 {
 	struct watchdog watchdog = { .stall = tiers, .quiet_stall = quiet_tiers, .since = DAY };
 
-	CHECK(tier_at(&watchdog, true, 2) == TIER_WELL && tier_at(&watchdog, true, 3) == TIER_WARN);
+	CHECK(tier_at(&watchdog, true, 2) == TIER_NONE && tier_at(&watchdog, true, 3) == TIER_WARN);
 	CHECK(tier_at(&watchdog, true, 8) == TIER_RETRY &&
 	      tier_at(&watchdog, true, 99) == TIER_RETRY);
 	CHECK(tier_at(&watchdog, false, 14) == TIER_WARN &&
@@ -409,7 +409,7 @@ TEST(job_watchdog_climbs_its_tiers)
 
 	/* A healthy silence of a quarter of an hour is only warned of. */
 	watchdog.silent = true;
-	CHECK(tier_at(&watchdog, true, 9) == TIER_WELL &&
+	CHECK(tier_at(&watchdog, true, 9) == TIER_NONE &&
 	      tier_at(&watchdog, true, 15) == TIER_WARN);
 	watchdog.silent = false;
 	watchdog.open_tools = 1;
@@ -437,10 +437,10 @@ TEST(job_watchdog_stands_still_while_paused)
 	msec next;
 
 	watchdog_pause(&watchdog, true, DAY + 2 * MINUTE);
-	CHECK_NUMBER(watchdog_check(&watchdog, true, DAY + HOUR, &next), TIER_WELL);
+	CHECK_NUMBER(watchdog_check(&watchdog, true, DAY + HOUR, &next), TIER_NONE);
 	CHECK_NUMBER(next, NEVER);
 	watchdog_pause(&watchdog, false, DAY + HOUR);
-	CHECK(tier_at(&watchdog, true, 60) == TIER_WELL &&
+	CHECK(tier_at(&watchdog, true, 60) == TIER_NONE &&
 	      tier_at(&watchdog, true, 61) == TIER_WARN);
 }
 
