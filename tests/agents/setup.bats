@@ -85,6 +85,23 @@ round_trip() {
 	assert_json "$output" '.changed == []'
 }
 
+@test "what errand 0.1 wrote is brought up to date, and what the person has added is kept" {
+	local servers=~/.omp/agent/mcp.json
+	jq -n --arg command "$BUILD_DIR/errand" '.mcpServers.errand = {$command, args: ["mcp"]}' >old
+	cp old "$servers"
+	errand setup omp
+	assert_json "$(cat "$servers")" '.mcpServers.errand.timeout == 600000'
+	jq '.mcpServers.errand.env.MINE = "1"' old | tee mine >"$servers"
+	errand setup omp
+	cmp mine "$servers"
+
+	jq -n --arg command "$BUILD_DIR/errand hook claude --wake" \
+		'.hooks.Stop = [{hooks: [{type: "command", $command, asyncRewake: true}]}]' >~/.claude/settings.json
+	errand setup claude
+	assert_json "$(cat ~/.claude/settings.json)" \
+		'[.hooks.Stop[].hooks[] | select(.asyncRewake) | has("rewakeMessage")] == [true]'
+}
+
 @test "--print changes nothing, and a CLI that is unknown or not installed is refused" {
 	cp -a ~ before
 	run -0 errand setup gemini --print --json

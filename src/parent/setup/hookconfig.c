@@ -49,6 +49,12 @@ static void remove_hook(struct edit *edit, const char *event, size_t group, size
 					     last ? NULL : "hooks", key_of(edit, hook)));
 }
 
+/* errand 0.1 wrote its waker without a message, so claude called each result a hook's error. */
+static bool is_old_waker(json_object *hook)
+{
+	return json_get(hook, "asyncRewake") && !json_get(hook, "rewakeMessage");
+}
+
 /* Removes errand's outdated hooks for the event. Returns whether the command `own` is there. */
 static bool remove_unwanted(struct edit *edit, const char *event, const char *arguments,
 			    const char *own)
@@ -61,11 +67,11 @@ static bool remove_unwanted(struct edit *edit, const char *event, const char *ar
 		json_object *hooks = json_get(json_object_array_get_idx(groups, group), "hooks");
 
 		for (size_t hook = length_of(hooks), left = hook; hook--;) {
-			const char *command =
-				json_get_text(json_object_array_get_idx(hooks, hook), "command");
+			json_object *entry = json_object_array_get_idx(hooks, hook);
+			const char *command = json_get_text(entry, "command");
 			bool is_own = text_equal(command, own);
 
-			if (is_own && !edit->remove)
+			if (is_own && !edit->remove && !is_old_waker(entry))
 				present = true;
 			else if (is_own || (command && is_errands(command, arguments)))
 				remove_hook(edit, event, group, hook, --left == 0);

@@ -17,10 +17,11 @@
 #define APPROVAL_KEY "default_tools_approval_mode"
 #define APPROVAL APPROVAL_KEY " = \"approve\"\n"
 
+/* Of errand's entry among the CLI's MCP servers. */
 enum entry_state {
-	ABSENT,
-	ELSEWHERE, /* there is an entry, for another program */
-	PRESENT
+	ENTRY_ABSENT,
+	ENTRY_OUTDATED, /* it is for another path, or lacks what this version puts in it */
+	ENTRY_CURRENT
 };
 
 static int find_files(struct registration *registration)
@@ -173,10 +174,26 @@ static int toml_entry_state(const struct registration *registration)
 	if (status == 0 && table)
 		status = memmem(table, length, registration->entry,
 				strcspn(registration->entry, "\n"))
-				 ? PRESENT
-				 : ELSEWHERE;
+				 ? ENTRY_CURRENT
+				 : ENTRY_OUTDATED;
 	buffer_free(&toml);
 	return status;
+}
+
+/*
+ * Whatever the person has added to an entry is kept. One with nothing but a command and `mcp`, as
+ * errand 0.1 wrote for omp, can be replaced without loss.
+ */
+static bool is_current(const struct registration *registration, json_object *entry)
+{
+	json_object *command = json_get(entry, "command"), *arguments = json_get(entry, "args");
+
+	if (json_object_is_type(arguments, json_type_array) &&
+	    json_object_array_length(arguments) == 1 && json_object_object_length(entry) == 2)
+		return false;
+	if (json_object_is_type(command, json_type_array))
+		command = json_object_array_get_idx(command, 0);
+	return text_equal(json_object_get_string(command), registration->program);
 }
 
 static int entry_state(const struct registration *registration)
@@ -188,15 +205,12 @@ static int entry_state(const struct registration *registration)
 
 	int status = load(&document, registration, registration->servers_file);
 	json_object *entry = jsonedit_get(&document, PATH(registration->cli->server.key, "errand"));
-	json_object *command = json_get(entry, "command");
 
-	if (json_object_is_type(command, json_type_array))
-		command = json_object_array_get_idx(command, 0);
 	if (status == 0 && entry)
-		status = text_equal(json_object_get_string(command), registration->program)
-				 ? PRESENT
-				 : ELSEWHERE;
-	if (status == ABSENT && put_server(registration, &document, false) < 0)
+		status = is_current(registration, entry) ? ENTRY_CURRENT : ENTRY_OUTDATED;
+
+	/* Try the edit without saving it, to find out now whether the file has a place for it. */
+	if (status == ENTRY_ABSENT && put_server(registration, &document, false) < 0)
 		status = -1;
 	jsonedit_free(&document);
 	return status;
@@ -321,10 +335,10 @@ int registration_apply(struct registration *registration, bool remove)
 	if (plugin == PLUGIN_FOREIGN && !remove)
 		return error_set("%s was not written by errand; rename it",
 				 registration->plugin_file);
-	if ((entry == ELSEWHERE || (entry == PRESENT && remove)) &&
+	if ((entry == ENTRY_OUTDATED || (entry == ENTRY_CURRENT && remove)) &&
 	    change_server(registration, true) < 0)
 		return -1;
-	if (!remove && entry != PRESENT && change_server(registration, false) < 0)
+	if (!remove && entry != ENTRY_CURRENT && change_server(registration, false) < 0)
 		return -1;
 	if (!remove && !registration->cli->server.key && approve(registration) < 0)
 		return -1;
@@ -342,13 +356,13 @@ int registration_check(struct registration *registration, const char **file)
 	*file = registration->servers_file;
 	if (plugin < 0)
 		return -1;
-	if (entry == ABSENT && (plugin == PLUGIN_ABSENT || plugin == PLUGIN_FOREIGN))
+	if (entry == ENTRY_ABSENT && (plugin == PLUGIN_ABSENT || plugin == PLUGIN_FOREIGN))
 		return SETUP_ABSENT;
 	if (registration->plugin_file && plugin != PLUGIN_CURRENT) {
 		*file = registration->plugin_file;
 		return SETUP_OUTDATED;
 	}
-	if (entry != PRESENT)
+	if (entry != ENTRY_CURRENT)
 		return SETUP_OUTDATED;
 
 	int hooks = change_hooks(registration, false, false);
