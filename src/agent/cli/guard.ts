@@ -1,7 +1,7 @@
 // Keeps a CLI's file tools to the paths that the job's confined shell has. The extensions for
 // opencode, pi and omp share it. errand copies it beside them, with the job's access.json.
 import { lstatSync, readFileSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 
 type Rule = "readable" | "writable" | "protected" | "hidden";
 
@@ -21,10 +21,28 @@ interface Job {
 export const job: Job = JSON.parse(readFileSync(new URL("access.json", import.meta.url), "utf8"));
 export const confined = job.access !== "full";
 
+/** Spaces that pi and omp replace with plain ones before they open a path. */
+export const ODD_SPACE = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/;
+export const NOT_PLAIN = "errand: give a plain path";
+
 /** Resolves the links in as much of the path as exists. Throws if one leads nowhere. */
 function real(path: string): string {
 	if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync(path);
 	return join(real(dirname(path)), basename(path));
+}
+
+/**
+ * Whether a ".." in the path follows a symbolic link. Such a path names one file to a CLI that
+ * tidies it first, and another to a CLI that hands it to the kernel.
+ */
+function climbsOutOfLink(path: string): boolean {
+	let at = isAbsolute(path) ? sep : real(job.directory);
+
+	for (const name of path.split(sep)) {
+		if (name === ".." && lstatSync(at, { throwIfNoEntry: false })?.isSymbolicLink()) return true;
+		if (name) at = join(at, name);
+	}
+	return false;
 }
 
 function within(path: string, directory: string): boolean {
@@ -55,6 +73,8 @@ function ruleFor(path: string): Rule | undefined {
 
 /** Why the job may not write the path, or undefined if it may. */
 export function refuseWrite(given: string): string | undefined {
+	if (climbsOutOfLink(given)) return NOT_PLAIN;
+
 	const path = real(resolve(job.directory, given));
 	const rule = ruleFor(path);
 
@@ -65,6 +85,8 @@ export function refuseWrite(given: string): string | undefined {
 
 /** Why the job may not read or search the path, or undefined if it may. */
 export function refuseRead(given: string): string | undefined {
+	if (climbsOutOfLink(given)) return NOT_PLAIN;
+
 	const path = real(resolve(job.directory, given));
 	const rule = ruleFor(path);
 	const holdsHidden = () =>
@@ -78,6 +100,15 @@ export function refuseRead(given: string): string | undefined {
 	return undefined;
 }
 
-/** Spaces that pi and omp replace with plain ones before they open a path. */
-export const ODD_SPACE = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/;
-export const NOT_PLAIN = "errand: give a plain path";
+/**
+ * Like refuseRead(), for pi and omp. If a file is missing, they try its name as macOS would have
+ * spelt it, so each of those spellings is judged too.
+ */
+export function refuseAnySpelling(given: string): string | undefined {
+	const plain = given.split(ODD_SPACE).join(" ");
+
+	return [given, plain, plain.replace(/ ([AP]M\.)/gi, "\u202f$1"), plain.normalize("NFD")]
+		.flatMap((path) => [path, path.replaceAll("'", "\u2019")])
+		.map(refuseRead)
+		.find(Boolean);
+}

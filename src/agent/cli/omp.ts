@@ -1,7 +1,7 @@
 // The extension that keeps an omp job to its access and its tools.
 import { homedir } from "node:os";
 import type { ExtensionAPI } from "@oh-my-pi/pi-coding-agent";
-import { confined, job, NOT_PLAIN, ODD_SPACE, refuseRead, refuseWrite } from "./guard.ts";
+import { confined, job, NOT_PLAIN, ODD_SPACE, refuseAnySpelling, refuseWrite } from "./guard.ts";
 
 function quote(word: string): string {
 	return `'${word.replaceAll("'", "'\\''")}'`;
@@ -35,6 +35,20 @@ function refuseTool(omp: ExtensionAPI, name: string): string | undefined {
 	return job.tools.includes(name) || added ? undefined : "errand: this job may not use that tool";
 }
 
+/** Judges one path of a read or a search. */
+function refuseEntry(entry: string): string | undefined {
+	// omp would decode these: quotes, a JSON list, a leading colon, ~name, a file URL, an escape.
+	if (/^@?([":]|\[\s*"|~[^/]|file:)|\\/i.test(entry)) return NOT_PLAIN;
+
+	const path = entry.replace(/^@(?=[/~])/, "").replace(/^~/, homedir());
+	const beforeWildcard = path.replace(/[^/]*[*?[{].*/s, "");
+
+	// A colon may start a range of lines, or a name inside an archive.
+	const beforeColons = [...path.matchAll(/:/g)].map(({ index }) => path.slice(0, index));
+
+	return [path, beforeWildcard, ...beforeColons].map(refuseAnySpelling).find(Boolean);
+}
+
 function refusePath(tool: string, given: unknown): string | undefined {
 	// A write to xd://TOOL calls that tool, and the call is then judged by itself.
 	if (tool === "write" && typeof given === "string" && /^xd:\/\/\w+$/.test(given)) return undefined;
@@ -44,14 +58,13 @@ function refusePath(tool: string, given: unknown): string | undefined {
 			return NOT_PLAIN;
 		return refuseWrite(given);
 	}
-	if (typeof given !== "string" || !["read", "grep", "glob"].includes(tool)) return undefined;
+	if (!given || !["read", "grep", "glob"].includes(tool)) return undefined;
+	if (typeof given !== "string") return NOT_PLAIN;
 
-	// One argument may hold several paths, each with a range of lines after a colon.
-	return given
-		.split(";")
-		.map((part) => part.trim().replace(/^@|^file:\/\//, ""))
-		.map((part) => refuseRead(part.replace(/^~(?=\/|$)/, homedir()).replace(/:.*/, "")))
-		.find(Boolean);
+	// One argument may hold several paths. omp splits it in whichever of these ways finds files.
+	const entries = [/;/, /,/, /\s/, /[;,\s]/].flatMap((separator) => given.split(separator));
+
+	return [...new Set([given, ...entries])].map((entry) => refuseEntry(entry.trim())).find(Boolean);
 }
 
 export default function guard(omp: ExtensionAPI): void {

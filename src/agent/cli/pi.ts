@@ -1,7 +1,7 @@
 // The extension that keeps a pi job to its access.
 import { homedir } from "node:os";
 import { type ExtensionAPI, SettingsManager } from "@earendil-works/pi-coding-agent";
-import { job, NOT_PLAIN, ODD_SPACE, refuseRead, refuseWrite } from "./guard.ts";
+import { job, NOT_PLAIN, ODD_SPACE, refuseAnySpelling, refuseWrite } from "./guard.ts";
 
 function refusePath(tool: string, given: unknown): string | undefined {
 	const writes = ["edit", "write"].includes(tool);
@@ -13,7 +13,7 @@ function refusePath(tool: string, given: unknown): string | undefined {
 
 	// pi gives these spellings a meaning of its own.
 	if (path.startsWith("file:") || (writes && ODD_SPACE.test(path))) return NOT_PLAIN;
-	return writes ? refuseWrite(path) : refuseRead(path);
+	return writes ? refuseWrite(path) : refuseAnySpelling(path);
 }
 
 export default function guard(pi: ExtensionAPI): void {
