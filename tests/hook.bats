@@ -26,10 +26,10 @@ start_waker() {
 	event Stop >stop
 	spawn sh -c 'exec errand hook claude --wake <stop 2>woken'
 	waker=$!
-	await holds_a_bell "$waker"
+	await has_wakeup_open "$waker"
 }
 
-holds_a_bell() {
+has_wakeup_open() {
 	has_open "$1" "$ERRAND_SPOOL/bells/[0-9]*"
 }
 
@@ -171,7 +171,7 @@ fake_cli() {
 	errand run -- gate job echo hi
 	start_waker
 	spawn errand wait --json >waited
-	await holds_a_bell $!
+	await has_wakeup_open $!
 	open_gate job
 	reap "$waker"
 	assert_equal "$status" 0
@@ -192,7 +192,7 @@ fake_cli() {
 	errand run -- gate second
 	spawn claude -c 'errand hook claude --wake <stop 2>woken & echo $! >pid; wait'
 	await test -s pid
-	await holds_a_bell "$(cat pid)"
+	await has_wakeup_open "$(cat pid)"
 	kill -KILL $!
 	await dead "$(cat pid)"
 	open_gate second
@@ -345,7 +345,7 @@ fake_cli() {
 	END
 	tmux -S "$TEST_DIR/tmux" -f /dev/null new-session -d claude session 3>&-
 	await test -s pid
-	await holds_a_bell "$(cat pid)"
+	await has_wakeup_open "$(cat pid)"
 	settled_job echo hi
 	await sleeps_through 0.2 "$(cat pid)"
 	assert_job 1 '.delivery.state == "pending"'

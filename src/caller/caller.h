@@ -24,7 +24,7 @@ struct caller {
 	struct job inside;  /* the job that the caller runs in; its id is 0 if there is none */
 	mode_t umask;	    /* the caller's; the process's own is made 077 */
 
-	const char *terminal;
+	const char *terminal; /* NULL until caller_terminal() has worked it out */
 	struct arena arena;
 };
 
@@ -38,11 +38,10 @@ void caller_close(struct caller *caller);
 /* Acts as another owner from now on. Refused inside a job. */
 int caller_become(struct caller *caller, const char *owner);
 
-/*
- * The caller's terminal session, in the form of spec.terminal; and whether the job was started from
- * it.
- */
+/* The caller's terminal session, in the form of spec.terminal. */
 const char *caller_terminal(struct caller *caller);
+
+/* Whether the job was started from that session, or from none that is on record. */
 bool caller_shares_terminal(struct caller *caller, const struct job *job);
 
 /*

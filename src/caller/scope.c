@@ -119,9 +119,7 @@ static job_id find_name(struct caller *caller, const char *name, enum purpose pu
 	if (!search.latest && purpose != PURPOSE_CONTROL && is_team_member(caller))
 		search.latest = owner_find_link(spool, caller->inside.owner, LINK_NAME, name);
 
-	/*
-	 * A job that was passed up, or is another owner's, has no link under this owner, so search.
-	 */
+	/* A job that was passed up, or is another owner's, has no link under this owner. */
 	if (!search.latest)
 		load_each(spool, DIR_LIVE, caller->all ? DIR_DONE : DIR_UNREAD, match_name,
 			  &search);
@@ -186,10 +184,9 @@ static enum spool_status load(struct caller *caller, const char *text, enum purp
 {
 	if (!target->id)
 		return not_found(caller, text);
-	if (target->id == caller->inside.id && purpose != PURPOSE_LOOK) {
+	if (target->id == caller->inside.id && purpose != PURPOSE_LOOK)
 		return error_set("job " JOB_ID " cannot do that to itself; exit instead",
 				 target->id);
-	}
 
 	enum spool_status loaded = load_job(job, &caller->spool, target->id, RECORD_PEEK);
 

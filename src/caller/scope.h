@@ -28,8 +28,8 @@ bool scope_reaches(struct caller *caller, const struct job *job);
 
 /*
  * Loads the job that `text` stands for: ID, NAME, or either with .TURN. Returns SPOOL_MISSING if
- * there is none or it is another owner's. `job` may be NULL. For a damaged one, the target's id is
- * set.
+ * there is none or it is another owner's. `job` may be NULL. The target's id is set even if the
+ * job's record is damaged.
  */
 enum spool_status scope_find(struct caller *caller, const char *text, enum purpose purpose,
 			     struct target *target, struct job *job);

@@ -10,7 +10,7 @@ struct acks {
 	int fd;
 	bool ended; /* no more ids will come */
 
-	struct index awaited; /* by id and turn */
+	struct index awaited; /* by job id and notice_id_key() */
 	size_t count;
 	struct buffer input; /* the start of an id */
 };

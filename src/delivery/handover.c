@@ -8,7 +8,6 @@
 #include "spool/files.h"
 #include "spool/lineage.h"
 #include "spool/load.h"
-#include "spool/owner.h"
 #include "spool/role.h"
 #include "spool/runner_start.h"
 #include "view/markdown.h"
@@ -32,6 +31,7 @@ static bool consumes(const struct handover *handover, const struct job *job)
 	return !handover->receiver->peek && scope_owns(handover->caller, job);
 }
 
+/* Why this notice comes to the receiver, which its `handover` field tells the reader. */
 static enum handover_kind handover_of(const struct handover *handover, struct record *record,
 				      struct notice_id id, size_t settled_before)
 {
@@ -152,24 +152,16 @@ static int confirm(struct caller *caller, struct notice_id id)
 	return status;
 }
 
-/* For a team's lead, reading the last result may be what makes the team quiet. */
-static bool needs_runner(struct caller *caller)
-{
-	struct owner owner;
-	bool needed = owner_load(&owner, &caller->spool, caller->owner) == 0 && owner.team &&
-		      owner.worked;
-
-	owner_free(&owner);
-	return needed;
-}
-
 void handover_confirm(struct caller *caller, const struct notice_id *ids, size_t count)
 {
 	struct spool *spool = &caller->spool;
 	msec lock_timeout = spool->lock_timeout;
-	bool holds_runner = count && needs_runner(caller) && runner_hold(spool) == 0;
 
-	/* The owner has the notices. The worst that can happen now is that it gets one again. */
+	/* A lead's last result may make its team quiescent, and only a runner gives that notice. */
+	bool holds_runner =
+		count && remaining_has_team_notice(caller) > 0 && runner_hold(spool) == 0;
+
+	/* The owner has the notices, and would get one again if this gave up waiting for a lock. */
 	spool->lock_timeout = 0;
 	for (size_t i = 0; i < count; i++)
 		if (confirm(caller, ids[i]) < 0)

@@ -44,17 +44,16 @@ struct handover {
 	size_t count;
 
 	size_t lines_cost; /* of the notices' lines in the report */
-	bool full;	   /* a notice was left out, and so will all later ones be */
+	bool full;	   /* the report has no room for another notice */
 };
 
 /* Takes the job's claim, so that no other process hands its notices over. False if one has it. */
 bool handover_claim(struct handover *handover, job_id id);
 
 /*
- * Adds the notice of the target's turn, even if it was delivered; unless the target is
- * pinned, also adds the job's other undelivered results. Turn 0 stands for all that is undelivered,
- * a question too. `settled_before` is how many of
- * the job's turns had settled when the command began.
+ * Adds the notice of the target's turn, even if it was delivered. Unless the target is pinned, also
+ * adds the job's other undelivered results. Turn 0 stands for all that is undelivered, a question
+ * too. `settled_before` is how many of the job's turns had settled when the command began.
  */
 int handover_add(struct handover *handover, struct target target, size_t settled_before);
 

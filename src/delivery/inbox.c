@@ -6,7 +6,6 @@
 #include "ops/spool_watch.h"
 #include "spool/lineage.h"
 #include "spool/load.h"
-#include "spool/owner.h"
 #include "spool/role.h"
 
 enum {
@@ -20,9 +19,9 @@ struct inbox {
 	struct acks acks;
 
 	/*
-	 * What is to be handed over, by queue_key() and notice_id_key(). 0 stands for all of a
-	 * job's undelivered notices. The value is the inbox if they had settled before the call
-	 * began.
+	 * What is to be handed over, by queue_key() and notice_id_key(); a second key of 0 stands
+	 * for all of a job's undelivered notices. An item's value is only a flag: it is NULL if the
+	 * notices came after the first look at the spool.
 	 */
 	struct index queue;
 	struct index shown; /* by id and key: notices that are only looked at, and only once */
@@ -93,7 +92,10 @@ static int queue_changes(struct inbox *inbox, struct spool_watch *watch)
 	inbox->unsettled = (struct ids){ 0 };
 
 	while (spool_watch_next(watch, &entry)) {
-		/* A team's notice is created settled. A parent's end passes notices up. */
+		/*
+		 * A team's notice is created settled, so it shows only as queued. When a job with
+		 * children ends, their notices pass to its owner.
+		 */
 		if (entry.kind == JOURNAL_EVENT &&
 		    (entry.event == EVENT_SETTLED || entry.event == EVENT_QUEUED)) {
 			ids_add(&changed, entry.id);
@@ -173,7 +175,8 @@ static int offer(struct inbox *inbox)
 		if (handover->receiver->together)
 			continue;
 
-		/* A reader whose acknowledgements fill the pipe would stop reading. */
+		/* Drain stdin: a reader that is blocked on writing ids would stop reading stdout.
+		 */
 		if ((status = hand_over(inbox)) == 0 && inbox->acks.count >= ACKS_UNREAD) {
 			status = acks_read(&inbox->acks);
 			read_acks = true;
@@ -187,7 +190,7 @@ static int offer_what_is_due(struct inbox *inbox)
 	struct spool *spool = &inbox->caller->spool;
 	int status = 1;
 
-	/* By this role a wait knows that a notice which this process has claimed is on its way. */
+	/* This role tells a `wait` that the notices claimed here are on their way to the owner. */
 	if (inbox->options.ack)
 		role_take_waker(spool, inbox->caller->owner);
 	while (status > 0 && !(inbox->handover.receiver->together && inbox->acks.count)) {
@@ -199,16 +202,10 @@ static int offer_what_is_due(struct inbox *inbox)
 	return status < 0 ? -1 : 0;
 }
 
-/* The owner is read first, since a team's notice is there before `worked` is cleared. */
 static bool more_may_come(struct inbox *inbox)
 {
-	struct caller *caller = inbox->caller;
-	struct owner owner;
-	bool team_works = owner_load(&owner, &caller->spool, caller->owner) == 0 && owner.team &&
-			  owner.worked;
-
-	owner_free(&owner);
-	return team_works || remaining_count(&inbox->handover.remaining) > 0;
+	return remaining_has_team_notice(inbox->caller) > 0 ||
+	       remaining_count(&inbox->handover.remaining) > 0;
 }
 
 static int sleep_until_change(struct inbox *inbox, struct spool_watch *watch)
@@ -224,7 +221,6 @@ static int sleep_until_change(struct inbox *inbox, struct spool_watch *watch)
 				   : 0;
 	watch->also = blocker.fd;
 	watch->interrupt = inbox->options.ack ? inbox->acks.fd : -1;
-
 	watch->interrupted = false;
 
 	int status = spool_watch_sleep(watch, deadline) < 0 && !watch->interrupted ? -1 : 0;

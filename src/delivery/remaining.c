@@ -3,6 +3,7 @@
 #include "caller/scope.h"
 #include "spool/lineage.h"
 #include "spool/load.h"
+#include "spool/owner.h"
 
 static void set(struct remaining *remaining, job_id id, bool unsettled)
 {
@@ -45,9 +46,9 @@ void remaining_free(struct remaining *remaining)
 {
 	index_clear(&remaining->unsettled);
 	remaining->count = 0;
-	if (remaining->taken)
+	if (remaining->counted)
 		journal_close(&remaining->journal);
-	remaining->taken = false;
+	remaining->counted = false;
 }
 
 /* Applies one journal entry. Returns false if it may have changed many jobs at once. */
@@ -67,13 +68,23 @@ int64_t remaining_count(struct remaining *remaining)
 	struct spool *spool = &remaining->caller->spool;
 	struct journal_entry entry;
 
-	while (remaining->taken && journal_next(&remaining->journal, spool, &entry))
+	while (remaining->counted && journal_next(&remaining->journal, spool, &entry))
 		if (!follow(remaining, &entry))
 			remaining_free(remaining);
-	if (!remaining->taken) {
-		remaining->taken = true;
+	if (!remaining->counted) {
+		remaining->counted = true;
 		journal_open(&remaining->journal, spool, JOURNAL_END);
 		load_each(spool, DIR_LIVE, DIR_LIVE, note_first, remaining);
 	}
 	return remaining->count;
+}
+
+int remaining_has_team_notice(const struct caller *caller)
+{
+	struct owner owner;
+	int status = owner_load(&owner, &caller->spool, caller->owner);
+	bool owed = owner.team && owner.worked;
+
+	owner_free(&owner);
+	return status < 0 ? -1 : owed;
 }

@@ -293,7 +293,7 @@ static msec renew_holds(struct waiting *waiting, msec now)
 	return waiting->renew_at;
 }
 
-static int rest(struct waiting *waiting)
+static int sleep_until_change(struct waiting *waiting)
 {
 	struct wait *wait = waiting->wait;
 	msec now = clock_steady(),
@@ -337,7 +337,7 @@ int wait_run(struct wait *wait, struct caller *caller)
 	for (size_t i = 0; i < wait->count && status == 0; i++)
 		status = wait_set_add(&waiting.set, wait->targets[i]);
 	while (status == 0 && (status = hand_what_is_ready(&waiting)) == 0)
-		status = rest(&waiting);
+		status = sleep_until_change(&waiting);
 
 	wait->handed = waiting.next;
 	lock_watch_end(&waiting.claimant);

@@ -13,11 +13,10 @@ enum wait_result {
 };
 
 struct wait {
-	/* With no target, it waits for every job that the caller reaches and has not been told of.
-	 */
+	/* With no target, it waits for each job that the caller reaches and has yet to hear of. */
 	const struct target *targets;
 	size_t count;
-	bool any;
+	bool any;      /* end with the first job that settles */
 	bool fresh;    /* the call itself began these turns, so none had settled before it */
 	msec deadline; /* on the steady clock, or NEVER */
 	int interrupt; /* see struct spool_watch */

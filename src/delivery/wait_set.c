@@ -40,7 +40,7 @@ static void count_settled(struct wait_set *set, const struct job *job, size_t nu
 	}
 }
 
-static void read_standing(struct wait_set *set, struct awaited *item, struct record *record)
+static void update_item(struct wait_set *set, struct awaited *item, struct record *record)
 {
 	const struct job *job = &record->job;
 	const struct turn *turn = job_turn(job, item->target.turn);
@@ -89,7 +89,7 @@ static int reread(struct wait_set *set, job_id id)
 		spool->lock_timeout = 0;
 		if (status < 0)
 			break;
-		read_standing(set, item, &record);
+		update_item(set, item, &record);
 	}
 	record_close(&record, NULL);
 	if (status == SPOOL_BUSY)
@@ -97,7 +97,7 @@ static int reread(struct wait_set *set, job_id id)
 	return status < 0 && status != SPOOL_BUSY ? -1 : 0;
 }
 
-static void enrol(struct wait_set *set, const struct job *job, struct target target)
+static void add_item(struct wait_set *set, const struct job *job, struct target target)
 {
 	for (struct index_item *at = index_from(&set->positions, job->id);
 	     at && at->major == job->id; at = index_next(at))
@@ -126,23 +126,23 @@ int wait_set_add(struct wait_set *set, struct target target)
 
 	if (load_job(&job, &set->caller->spool, target.id, RECORD_PEEK) < 0)
 		return -1;
-	enrol(set, &job, target);
+	add_item(set, &job, target);
 	job_free(&job);
 	return 0;
 }
 
-static int enrol_if_reached(void *context, struct job *job)
+static int add_if_reached(void *context, struct job *job)
 {
 	struct wait_set *set = context;
 
 	if (scope_reaches(set->caller, job) && (!job_settled(job) || job_undelivered(job)))
-		enrol(set, job, (struct target){ job->id, job->turn_count, false });
+		add_item(set, job, (struct target){ job->id, job->turn_count, false });
 	return 0;
 }
 
 int wait_set_add_all(struct wait_set *set)
 {
-	return load_each(&set->caller->spool, DIR_LIVE, DIR_UNREAD, enrol_if_reached, set);
+	return load_each(&set->caller->spool, DIR_LIVE, DIR_UNREAD, add_if_reached, set);
 }
 
 static int add_if_inherited(void *context, struct job *job)
@@ -154,7 +154,7 @@ static int add_if_inherited(void *context, struct job *job)
 			index_from(&set->positions, job->spec.lineage.items[i]);
 
 		if (at && at->major == job->spec.lineage.items[i])
-			return enrol_if_reached(set, job);
+			return add_if_reached(set, job);
 	}
 	return 0;
 }

@@ -10,8 +10,8 @@
 struct awaited {
 	struct target target;
 	size_t settled_before; /* how many of the job's turns had settled when it was added */
-	bool owned;
-	bool handed;
+	bool owned;	       /* its notices go to the caller */
+	bool handed;	       /* it has been added to a handover */
 
 	bool settled;
 	bool asking;	/* the turn has an open question for the caller */

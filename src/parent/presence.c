@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 #include "base/log.h"
+#include "delivery/remaining.h"
 #include "ops/owners.h"
 #include "spool/load.h"
 #include "spool/owner.h"
@@ -139,7 +140,11 @@ int presence_count_subagents(struct caller *caller, enum subagents_change change
 	return save_unsynced(&owner, caller, status) < 0 ? -1 : any;
 }
 
-static int report(struct caller *caller, bool busy, bool of_turn)
+/*
+ * Writes only what someone will read: every sign of life for `watch`, and a change of `busy` for a
+ * team or a waker. Only `of_turn` counts for a waker, since no Stop may follow any other sign.
+ */
+static int record_activity(struct caller *caller, bool busy, bool of_turn)
 {
 	struct spool *spool = &caller->spool;
 	struct owner owner;
@@ -162,14 +167,14 @@ static int report(struct caller *caller, bool busy, bool of_turn)
 	return status;
 }
 
-int presence_report(struct caller *caller, bool busy)
+int presence_mark_busy(struct caller *caller, bool busy)
 {
-	return report(caller, busy, true);
+	return record_activity(caller, busy, true);
 }
 
 int presence_note_progress(struct caller *caller)
 {
-	return report(caller, true, false);
+	return record_activity(caller, true, false);
 }
 
 struct unsettled {
@@ -226,15 +231,10 @@ static int is_outstanding(void *context, struct job *job)
 	return scope_owns(context, job) && (!job_settled(job) || job_undelivered(job));
 }
 
-/* Read the owner before the jobs: a team's notice is created before `worked` is cleared. */
 int presence_expects(struct caller *caller)
 {
-	struct owner owner;
-	int status = owner_load(&owner, &caller->spool, caller->owner);
+	int status = remaining_has_team_notice(caller);
 
-	if (status == 0)
-		status = owner.team && owner.worked;
-	owner_free(&owner);
 	return status ? status
 		      : load_each(&caller->spool, DIR_LIVE, DIR_UNREAD, is_outstanding, caller);
 }

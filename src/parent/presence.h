@@ -20,7 +20,7 @@ int presence_reset(struct caller *caller);
  * Records whether the caller is in a turn. That matters, and is written, only if the caller is
  * watched, leads a team or will be woken.
  */
-int presence_report(struct caller *caller, bool busy);
+int presence_mark_busy(struct caller *caller, bool busy);
 bool presence_is_busy(struct caller *caller);
 
 /* A sign of life from something that may outlast the caller's turn, such as a subagent. */

@@ -147,7 +147,7 @@ static int on_start(const struct hook *hook)
  * gemini's events do not say whose they are. While its tool for subagents runs, an event about any
  * other tool may be a subagent's. Returns whether this one may be, or -1.
  */
-static int may_be_subagents(const struct hook *hook)
+static int may_be_from_subagent(const struct hook *hook)
 {
 	const char *delegate = hook->cli->hooks.subagent_tool,
 		   *tool = json_get_text(hook->event, "tool_name");
@@ -165,12 +165,12 @@ static int may_be_subagents(const struct hook *hook)
 static int on_work(const struct hook *hook)
 {
 	struct hook_reply reply = reply_to(hook, REPLY_CONTEXT);
-	int subagents = may_be_subagents(hook);
+	int subagents = may_be_from_subagent(hook);
 
 	if (subagents)
 		return subagents < 0 ? -1 : presence_note_progress(hook->caller);
 	reply.history = presence_is_compacted(hook->caller);
-	if (presence_report(hook->caller, true) < 0 || hook_reply_send(&reply) < 0)
+	if (presence_mark_busy(hook->caller, true) < 0 || hook_reply_send(&reply) < 0)
 		return -1;
 	if (reply.history)
 		return presence_mark_compacted(hook->caller, false);
@@ -179,7 +179,7 @@ static int on_work(const struct hook *hook)
 
 	/* The waker's prompt was overtaken by one of the person's, which carried the results. */
 	if (hook_reply_refuse("errand's results have been delivered already.") < 0 ||
-	    presence_report(hook->caller, false) < 0)
+	    presence_mark_busy(hook->caller, false) < 0)
 		return -1;
 	return leave_waker(hook);
 }
@@ -202,7 +202,7 @@ static int on_tool(const struct hook *hook)
 {
 	const struct cli_hooks *hooks = &hook->cli->hooks;
 	struct caller *caller = hook->caller;
-	int subagents = may_be_subagents(hook);
+	int subagents = may_be_from_subagent(hook);
 
 	if (subagents < 0 ||
 	    presence_mark_read_only(caller,
@@ -212,12 +212,12 @@ static int on_tool(const struct hook *hook)
 	if ((hook->subagent || subagents) && reaches_all_jobs(hook))
 		return hook_reply_refuse(
 			"A subagent has to name its jobs: call this tool again with `ids`.");
-	return hook->subagent ? presence_note_progress(caller) : presence_report(caller, true);
+	return hook->subagent ? presence_note_progress(caller) : presence_mark_busy(caller, true);
 }
 
 static int end_turn(const struct hook *hook)
 {
-	if (presence_report(hook->caller, false) < 0 ||
+	if (presence_mark_busy(hook->caller, false) < 0 ||
 	    presence_mark_read_only(hook->caller, false) < 0)
 		return -1;
 	return leave_waker(hook);
@@ -230,12 +230,17 @@ static int on_stop(const struct hook *hook)
 
 	reply.ending = is_headless(hook);
 	if (hook_reply_send(&reply) < 0) {
-		presence_report(hook->caller, false);
+		presence_mark_busy(hook->caller, false);
 		return -1;
 	}
-	return reply.told ? presence_report(hook->caller, true) : end_turn(hook);
+	return reply.told ? presence_mark_busy(hook->caller, true) : end_turn(hook);
 }
 
+/*
+ * Closes the owner, unless it outlasts the conversation: a job, an owner that `watch` will close,
+ * or a chosen name whose CLI goes on after /clear or /resume. An owner that was never opened and
+ * expects nothing has nothing to close.
+ */
 int hook_end(const struct hook *hook)
 {
 	struct caller *caller = hook->caller;
@@ -253,7 +258,7 @@ int hook_end(const struct hook *hook)
 	if (status < 0)
 		return -1;
 	if (watched || (goes_on && !hook->by_session))
-		return goes_on ? presence_report(caller, false) : 0;
+		return goes_on ? presence_mark_busy(caller, false) : 0;
 	if (!open && (status = presence_expects(caller)) <= 0)
 		return status;
 	return presence_end(caller, clock_steady() + END_WITHIN);
@@ -272,7 +277,7 @@ int hook_respond(const struct hook *hook)
 	case HOOK_STOP:
 		return on_stop(hook);
 	case HOOK_IDLE:
-		return presence_report(hook->caller, false);
+		return presence_mark_busy(hook->caller, false);
 	case HOOK_INTERRUPT:
 		return end_turn(hook);
 	case HOOK_COMPACT:
@@ -296,18 +301,19 @@ int hook_wake(const struct hook *hook)
 	struct hook_reply reply = reply_to(hook, REPLY_WAKE);
 	struct agent_process process = hook->process;
 
-	/* A CLI waits for this hook before it exits, and a job's turn must end with its answer. */
+	/* A CLI waits for this hook before it exits, so in a job it would hold up the answer. */
 	if (caller->inside.id || hook->subagent)
 		return 0;
 	if (!process.cli)
 		process.pid = getppid();
 
+	/* Without a terminal, the CLI heeds only the waker that is started at Stop. */
 	if (hook->kind != HOOK_STOP && !is_interactive(hook))
 		return 0;
 
 	/* The event's other hook records the same, but may not have done so yet. */
 	if (hook->kind == HOOK_TOOL &&
-	    (presence_mark_woken(caller, true) < 0 || presence_report(caller, true) < 0))
+	    (presence_mark_woken(caller, true) < 0 || presence_mark_busy(caller, true) < 0))
 		return -1;
 	return waker_reply(&reply, &process, is_interactive(hook));
 }

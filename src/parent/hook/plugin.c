@@ -54,7 +54,7 @@ static int on_step(const struct hook *hook, struct buffer *text)
 	/* A subagent's late result goes to its parent, so the subagent itself is told to wait. */
 	if (presence_mark_woken(caller, wakes(hook) && !hook->subagent) < 0 ||
 	    presence_mark_read_only(caller, is_set(hook, "read_only")) < 0 ||
-	    presence_report(caller, true) < 0)
+	    presence_mark_busy(caller, true) < 0)
 		return -1;
 	if (!presence_is_compacted(caller))
 		return 0;
@@ -95,8 +95,9 @@ static int act(const struct hook *hook, struct buffer *text)
 	case HOOK_STOP:
 		return on_stop(hook, text);
 	case HOOK_IDLE:
-		return presence_report(caller, false) < 0 ? -1
-							  : presence_mark_read_only(caller, false);
+		return presence_mark_busy(caller, false) < 0
+			       ? -1
+			       : presence_mark_read_only(caller, false);
 	case HOOK_COMPACT:
 		return presence_mark_compacted(caller, true);
 	case HOOK_END:

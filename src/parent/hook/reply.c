@@ -41,7 +41,10 @@ static int write_out(struct hook_reply *reply, struct buffer *text)
 	return 0;
 }
 
-/* If a delivery cannot be recorded, the notice would come at every stop and the turn never end. */
+/*
+ * Tries a harmless write to the spool. If a delivery could not be recorded, the notice would come
+ * again at every Stop, and the turn would never end.
+ */
 static int check_writable(struct caller *caller)
 {
 	struct spool_path slug = owner_slug(caller->owner);

@@ -55,6 +55,9 @@ static bool is_in_turn(struct waker *waker)
 		return false;
 	if (!cli->hooks.is_in_turn)
 		return true;
+
+	/* The first call only finds the directory. Ask again once it is watched, to miss no change.
+	 */
 	if (waker->status < 0) {
 		cli->hooks.is_in_turn(waker->process->pid, &directory, &arena);
 		waker->status = process_watch_directory(directory);
@@ -206,6 +209,7 @@ int waker_reply(struct hook_reply *reply, const struct agent_process *process, b
 
 	int status = run(&waker);
 
+	reply->has_left = NULL;
 	reply->context = NULL;
 	return status;
 }

@@ -18,9 +18,7 @@
  */
 int waker_reply(struct hook_reply *reply, const struct agent_process *process, bool between_turns);
 
-/*
- * Like waker_reply(), but wakes by having the CLI start a turn of that session with WAKER_PROMPT.
- */
+/* Like waker_reply(), but has the CLI start a turn of that session with WAKER_PROMPT. */
 int waker_send_prompt(struct caller *caller, const struct agent_process *process,
 		      const char *session);
 

@@ -35,8 +35,8 @@ struct invocation {
 
 	int channel;
 	const struct message *request;
-	json_object *token;
-	const struct wait *wait;
+	json_object *token;	 /* for progress notifications; NULL if the client wants none */
+	const struct wait *wait; /* the one under way, or NULL */
 	msec progress_due;
 	bool responded;
 };

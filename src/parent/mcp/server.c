@@ -16,8 +16,8 @@
 enum {
 	CALL_LIMIT = 128,
 	BACKLOG = 1024, /* with this many tasks, stdin is not read until some are answered */
-	CONFIRMING_TIME = SECOND,
-	PARTING_TIME = SECOND
+	CONFIRMING_TIME = SECOND, /* the longest that stdin waits for a delivery to be recorded */
+	PARTING_TIME = SECOND /* for calls to finish by themselves, once the client is leaving */
 };
 
 enum {
@@ -31,7 +31,7 @@ struct server {
 	struct client client;
 	int signals;
 	struct linereader reader;
-	uint64_t lines;
+	uint64_t lines;	    /* how many have been read */
 	struct task *tasks; /* in the order of their requests */
 	size_t count;
 
@@ -39,7 +39,7 @@ struct server {
 	size_t written;
 	bool output_closed; /* the client has closed its end of stdout */
 
-	msec sent_at;
+	msec sent_at;  /* when the last response was written */
 	msec hurry_at; /* when to stop the waits, once stdin has ended; else NEVER */
 };
 
@@ -196,7 +196,7 @@ static bool is_confirming(const struct server *server)
 	       clock_steady() < server->sent_at + CONFIRMING_TIME;
 }
 
-/* The caller frees the result. */
+/* Sleeps until there is something to do. Returns what it polled, which the caller frees. */
 static struct pollfd *sleep_on(const struct server *server)
 {
 	struct pollfd *fds = xcalloc(SLOT_TASKS + server->count, sizeof(*fds));

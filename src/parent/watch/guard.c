@@ -20,11 +20,12 @@ static _Noreturn void guard_main(struct caller *caller)
 	}
 	presence_end(caller, 0);
 
-	struct pollfd alive = { program, POLLIN, 0 };
+	struct pollfd exited = { program, POLLIN, 0 };
 
+	/* The program may live on and start more jobs, so close the owner again when it exits. */
 	if (program >= 0) {
-		while (!alive.revents)
-			clock_poll(&alive, 1, NEVER);
+		while (!exited.revents)
+			clock_poll(&exited, 1, NEVER);
 		if (spool_check(&caller->spool) == 0)
 			presence_end(caller, 0);
 	}
