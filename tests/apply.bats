@@ -54,6 +54,25 @@ changes_nothing() {
 		git log -3 --format='%an %B'
 }
 
+@test "a job whose commit was reverted can be applied again, but not one that was only edited" {
+	work 'echo job >file; echo job >new'
+	errand apply --commit 1
+	git revert --no-edit HEAD
+	run -0 errand apply --commit 1
+	assert_output --partial 'job 1 committed as'
+	assert_prints $'job\njob' cat file new
+	git rm -q new
+	git commit -qm 'Drop a file'
+	changes_nothing 0 'job 1 is already in this checkout' errand apply 1
+}
+
+@test "apply keeps the directory that the person is in, though a job renames all its files" {
+	work 'mv sub/inner sub/renamed'
+	cd sub
+	errand apply 1
+	assert_prints renamed ls
+}
+
 @test "a conflict keeps out the whole job and names its files, and the others go in" {
 	work 'echo one >file; echo >one'
 	work 'echo two >file; echo >two'

@@ -6,7 +6,10 @@
 #include "base/text.h"
 #include "git/trust.h"
 
-/* REF_APPLIED is a child of the work's commit with its tree, and "Applied MADE_AT [LANDED]". */
+/*
+ * REF_APPLIED names a commit that is only a note. Its parent is the work that was applied, its tree
+ * is that work's, and its message is "Applied MADE_AT [LANDED]".
+ */
 void git_read_applied(struct git_worktree *tree, struct git_patch *applied)
 {
 	struct git *git = &tree->repository;
@@ -63,21 +66,42 @@ static int merge_over(struct git *git, const char *head, const char *files,
 	return ours && theirs ? git_merge(git, ours, theirs, merge) : -1;
 }
 
-/* The person may have thrown away what was applied, or be in another checkout. */
-static bool already_has(struct git *git, const char *head, const char *files,
-			const struct git_patch *earlier, const char *base)
+/* Whether merging the patch into `files` would change nothing. */
+static bool has_patch(struct git *git, const char *head, const char *files,
+		      const struct git_patch *patch)
 {
-	struct git_patch patch = { .base = base, .commit = earlier->commit };
 	struct git_merge merge;
-
-	if (earlier->landed && git_is_ancestor(git, earlier->landed, head))
-		return true;
-
-	bool has = merge_over(git, head, files, &patch, NULL, &merge) == 0 &&
+	bool has = merge_over(git, head, files, patch, NULL, &merge) == 0 &&
 		   !merge.conflicts.count && text_equal(merge.tree, files);
 
 	git_merge_free(&merge);
 	return has;
+}
+
+/* Whether `files` has none of the changes of `commit`, which is an ancestor of `head`. */
+static bool is_reverted(struct git *git, const char *head, const char *files, const char *commit)
+{
+	const char *before = git_tree_of(git, arena_printf(&git->arena, "%s^", commit));
+	struct git_patch revert = { .base = commit };
+
+	if (before)
+		revert.commit =
+			git_make_commit(git, before, (const char *[]){ commit, NULL }, "Revert");
+	return revert.commit && has_patch(git, head, files, &revert);
+}
+
+/*
+ * Whether the checkout has the work that was applied earlier. The person may have thrown it away,
+ * or be in another checkout. Work that was committed counts even if it has been edited since.
+ */
+static bool already_has(struct git *git, const char *head, const char *files,
+			const struct git_patch *earlier, const char *base)
+{
+	if (earlier->landed && git_is_ancestor(git, earlier->landed, head) &&
+	    !is_reverted(git, head, files, earlier->landed))
+		return true;
+	return has_patch(git, head, files,
+			 &(struct git_patch){ .base = base, .commit = earlier->commit });
 }
 
 int git_merge_patch(struct git *git, const char *head, const char *files,

@@ -161,9 +161,21 @@ static int load_present(struct git *git, const char *from, const struct git_chan
 	return status;
 }
 
-static int switch_trees(struct git *git, const char *from, const char *to)
+/*
+ * git removes a directory that it has emptied, unless it was started there. So it starts where the
+ * person is, or their shell would be left in a directory that no longer exists.
+ */
+static int switch_trees(struct git *git, const char *from, const char *to, bool dry_run)
 {
-	return git_run(git, "read-tree", "-m", "-u", "--no-sparse-checkout", from, to, NULL);
+	const char *top = git->directory;
+
+	git->directory = git->located_from;
+
+	int status = git_run(git, "read-tree", dry_run ? "--dry-run" : "--no-dry-run", "-m", "-u",
+			     "--no-sparse-checkout", from, to, NULL);
+
+	git->directory = top;
+	return status;
 }
 
 /* Adds the old entry of each file that errand wrote. Returns whether any file is left to write. */
@@ -202,7 +214,7 @@ static int restore(struct git *git, const char *present, const struct buffer *en
 	int status = git_compare(git, present, restored, &back) < 0 ||
 				     load_present(git, present, &back, false) < 0
 			     ? -1
-			     : switch_trees(git, present, restored);
+			     : switch_trees(git, present, restored, false);
 
 	free(back.items);
 	return status;
@@ -263,15 +275,14 @@ static int write_changes(struct git *git, const char *intent, const char *from, 
 		status = load_present(git, from, &changes, false);
 
 	/* A dry run, so that a refusal leaves nothing to undo. */
-	if (status == 0 &&
-	    git_run(git, "read-tree", "-n", "-m", "-u", "--no-sparse-checkout", from, to, NULL) < 0)
+	if (status == 0 && switch_trees(git, from, to, true) < 0)
 		status = error_wrap(
 			"a file has changed meanwhile, or is marked assume-unchanged or skip-worktree");
 	if (status == 0)
 		status = file_write(AT_FDCWD, git_join(git, git->git_dir, INTENT_FILE), intent,
 				    strlen(intent), true);
 	if (status == 0)
-		status = switch_trees(git, from, to);
+		status = switch_trees(git, from, to, false);
 
 	/* read-tree only warns of a file that it cannot remove. */
 	for (size_t i = 0; i < changes.count && status == 0; i++)

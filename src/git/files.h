@@ -1,4 +1,7 @@
-/* Changing a checkout's files from one tree to another, and leaving its index alone. */
+/*
+ * Changing a checkout's files from one tree to another, and leaving its index alone. `git` must
+ * have been through git_locate().
+ */
 #ifndef GIT_FILES_H
 #define GIT_FILES_H
 

@@ -20,6 +20,7 @@ int git_locate(struct git *git, struct git_location *location)
 	    !(location->prefix = git_ask(git, "rev-parse", "--show-prefix", NULL)) ||
 	    !(location->common_dir = git_common_dir(git)))
 		return -1;
+	git->located_from = git->directory;
 	git->directory = top;
 	git_pin(git, git_dir);
 	return 0;

@@ -18,7 +18,8 @@
 /* Where and how to run git, and what the last command did. */
 struct git {
 	const char *directory;
-	const char *git_dir; /* NULL until git_pin() */
+	const char *git_dir;	  /* NULL until git_pin() */
+	const char *located_from; /* what `directory` was before git_locate() */
 	struct list environment;
 	mode_t umask;
 	size_t limit;	    /* fail once a command has printed more than this; 0 is no limit */
