@@ -10,10 +10,7 @@
 #define BLANKS " \t\r\n"
 
 enum {
-	/*
-	 * Two jobs that resolved their conflicts at the same time may then conflict with each
-	 * other.
-	 */
+	/* Two jobs that resolved their conflicts at once may then conflict with each other. */
 	RESOLVE_ROUNDS = 3
 };
 
@@ -57,7 +54,7 @@ struct rounds {
 	struct target *resolving; /* their turns, which must first be waited for */
 	size_t resolving_count;
 	bool resolve;
-	bool gave_up; /* on some job */
+	bool gave_up; /* some job will not be applied */
 };
 
 static void plan_next_round(struct rounds *rounds, const struct apply *apply)

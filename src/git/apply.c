@@ -135,12 +135,6 @@ static int add_unmerged(struct git *git, struct list *paths)
 	return 0;
 }
 
-static void set_identity(struct git *git)
-{
-	git_set(git, "user.name", "errand");
-	git_set(git, "user.email", "errand@localhost");
-}
-
 int git_begin_resolving(struct git_worktree *tree, const struct git_patch *patch,
 			const struct git_patch *earlier, const struct git_state *state,
 			struct list *conflicts)
@@ -158,8 +152,11 @@ int git_begin_resolving(struct git_worktree *tree, const struct git_patch *patch
 		git, state->files, (const char *[]){ state->head, patch->base, also, NULL },
 		"The checkout, as errand apply --resolve found it");
 
+	/* git merge wants an identity even if it makes no commit. */
+	git_set(git, "user.name", "errand");
+	git_set(git, "user.email", "errand@localhost");
+
 	/* The first reset commits the job's files to its branch, so that the second loses none. */
-	set_identity(git);
 	if (!work || !checkout || git_run(git, "reset", "-q", work, "--", NULL) < 0 ||
 	    git_run(git, "reset", "-q", "--hard", NULL) < 0 ||
 	    git_worktree_set_ref(tree, REF_RESOLVE, checkout) < 0 ||

@@ -12,7 +12,7 @@ struct git_patch {
 	const char *landed; /* the commit that apply --commit made of it, or NULL */
 };
 
-/* Reads and writes what was last applied from the worktree. A NULL commit means nothing was. */
+/* Reads and writes what was last applied from the worktree. Its commit is NULL if nothing was. */
 void git_read_applied(struct git_worktree *tree, struct git_patch *applied);
 int git_note_applied(struct git_worktree *tree, const struct git_patch *applied);
 
@@ -32,7 +32,10 @@ int git_begin_resolving(struct git_worktree *tree, const struct git_patch *patch
 			const struct git_patch *earlier, const struct git_state *state,
 			struct list *conflicts);
 
-/* Adds the files in which such markers remain; with `unmerged`, also those not yet git added. */
+/*
+ * Adds the files that still have conflict markers from git_begin_resolving(). With `unmerged`, it
+ * also adds the conflicting files that have not been staged.
+ */
 int git_find_unresolved(struct git_worktree *tree, const struct git_patch *patch, bool unmerged,
 			struct list *paths);
 

@@ -34,7 +34,7 @@ void git_checkout_close(struct git_checkout *checkout)
 	git_close(&checkout->git);
 }
 
-static int check_at_rest(struct git *git)
+static int check_idle(struct git *git)
 {
 	static const char *const operations[][2] = {
 		{ "rebase-apply/applying", "am" }, { "rebase-apply", "rebase" },
@@ -64,7 +64,7 @@ int git_checkout_read(struct git_checkout *checkout, const struct worktree *trus
 	struct git *git = &checkout->git;
 	struct git_state *present = &checkout->present;
 
-	if (git_trust_only(git, trust) < 0 || check_at_rest(git) < 0)
+	if (git_trust_only(git, trust) < 0 || check_idle(git) < 0)
 		return -1;
 	if (!(present->head = git_commit_of(git, "HEAD")))
 		return error_set(
@@ -166,7 +166,7 @@ int git_checkout_change(struct git_checkout *checkout, const struct git_state *w
 	const struct git_state *present = &checkout->present;
 	struct buffer fileless = { 0 };
 
-	if (check_at_rest(git) < 0)
+	if (check_idle(git) < 0)
 		return -1;
 	if (!text_equal(git_commit_of(git, "HEAD"), present->head))
 		return error_set("HEAD has moved meanwhile, and nothing was changed; apply again");

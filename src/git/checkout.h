@@ -1,4 +1,4 @@
-/* The checkout into which work is applied. Merges happen aside; one step then changes it. */
+/* The checkout into which work is applied. All merging is done before it is touched. */
 #ifndef GIT_CHECKOUT_H
 #define GIT_CHECKOUT_H
 

@@ -105,7 +105,7 @@ enum file_progress {
 	EDITED
 };
 
-static bool is_start_of_new(struct git *git, const struct git_change *change)
+static bool holds_start_of_new_version(struct git *git, const struct git_change *change)
 {
 	struct buffer text = { 0 };
 	bool is_start = S_ISREG(change->new_mode) &&
@@ -128,7 +128,7 @@ static enum file_progress judge_file(struct git *git, const struct git_change *c
 		return UNTOUCHED;
 	if (since->new_mode == change->new_mode && text_equal(since->new_id, change->new_id))
 		return WRITTEN;
-	return !since->new_mode || is_start_of_new(git, change) ? HALF_WRITTEN : EDITED;
+	return !since->new_mode || holds_start_of_new_version(git, change) ? HALF_WRITTEN : EDITED;
 }
 
 /*
@@ -178,7 +178,10 @@ static int switch_trees(struct git *git, const char *from, const char *to, bool 
 	return status;
 }
 
-/* Adds the old entry of each file that errand wrote. Returns whether any file is left to write. */
+/*
+ * Adds the old entry of each file that errand wrote. Returns whether the write was cut short, which
+ * it was if any file is untouched or half written.
+ */
 static bool find_written(struct git *git, const struct git_changes *changes,
 			 const struct git_changes *since, struct buffer *entries)
 {
@@ -220,7 +223,10 @@ static int restore(struct git *git, const char *present, const struct buffer *en
 	return status;
 }
 
-/* Returns 1 if it put files back. It leaves a write that is complete, and any later edit. */
+/*
+ * Undoes a write that was cut short, except in files that the person has edited since. A write that
+ * was completed stays. Returns 1 if it put files back.
+ */
 static int undo(struct git *git, const char *from, const char *to)
 {
 	struct git_changes changes = { 0 }, since = { 0 };

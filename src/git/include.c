@@ -12,8 +12,11 @@
 #include "base/log.h"
 #include "base/text.h"
 
-/* Fails if anything but a directory is in the way: a symbolic link could lead out of the tree. */
-static bool visit_parents(struct git *worktree, const char *path, bool make)
+/*
+ * Whether each parent of `path` is a directory or absent; a symbolic link could lead out of the
+ * worktree. With `make`, the absent ones are made.
+ */
+static bool check_parents(struct git *worktree, const char *path, bool make)
 {
 	char *full = xasprintf("%s/%s", worktree->directory, path);
 	bool clear = true;
@@ -85,7 +88,7 @@ static int find_included(struct git *checkout, struct git *worktree, struct buff
 
 	/* With "./" before it, a name that begins with a colon is not taken for a pattern. */
 	for (const char *path; (path = git_next_record(&checkout->out, &offset));) {
-		if (git_exists(worktree->directory, path) || !visit_parents(worktree, path, false))
+		if (git_exists(worktree->directory, path) || !check_parents(worktree, path, false))
 			continue;
 		buffer_add_text(paths, "./");
 		git_add_record(paths, path);
@@ -119,7 +122,7 @@ int git_copy_included(struct git *checkout, struct git *worktree)
 
 		if (worktree->interruptible && git_signal_waits())
 			status = error_set("the copying was interrupted");
-		else if (!visit_parents(worktree, path + 2, true) || copy(from, to) < 0)
+		else if (!check_parents(worktree, path + 2, true) || copy(from, to) < 0)
 			status = error_system("cannot copy %s", from);
 		free(from);
 		free(to);

@@ -11,7 +11,7 @@
 #define GIT_SHORT "%.12s"
 
 struct git_location {
-	const char *prefix;	/* of the first directory within the checkout: "" or "a/b/" */
+	const char *prefix;	/* the path from the top to where the search began: "" or "a/b/" */
 	const char *common_dir; /* the git directory that all its worktrees share */
 };
 

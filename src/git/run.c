@@ -13,10 +13,10 @@
 #include "os/process.h"
 #include "os/spawn.h"
 
-#define GIT_TIME HOUR
+#define COMMAND_TIMEOUT HOUR
 
 enum {
-	CHECK_INTERVAL = 50, /* for what no descriptor reports: a blocked signal, or an exit */
+	CHECK_INTERVAL = 50, /* how often to look for a blocked signal, which wakes no poll */
 	STDERR_LIMIT = 64 * 1024
 };
 
@@ -28,7 +28,7 @@ struct command_io {
 	int in, out, err;
 	const char *input;
 	size_t input_left;
-	struct buffer complaints;
+	struct buffer stderr_text;
 };
 
 void git_clean_environment(struct list *environment)
@@ -119,7 +119,7 @@ static int start(struct git *git, const struct list *argv, struct command_io *io
 static bool exchange(struct git *git, struct command_io *io)
 {
 	ssize_t written = io->in >= 0 ? write(io->in, io->input, io->input_left) : 0;
-	size_t before = git->out.length + io->complaints.length;
+	size_t before = git->out.length + io->stderr_text.length;
 
 	if (written > 0) {
 		io->input += written;
@@ -128,8 +128,8 @@ static bool exchange(struct git *git, struct command_io *io)
 	if (io->input_left == 0 || (written < 0 && errno != EAGAIN && errno != EINTR))
 		file_close(&io->in);
 	spawn_read(&io->out, &git->out, SIZE_MAX);
-	spawn_read(&io->err, &io->complaints, STDERR_LIMIT);
-	return git->out.length + io->complaints.length != before;
+	spawn_read(&io->err, &io->stderr_text, STDERR_LIMIT);
+	return git->out.length + io->stderr_text.length != before;
 }
 
 static const char *reason_to_kill(const struct git *git, msec deadline)
@@ -148,7 +148,7 @@ static const char *reason_to_kill(const struct git *git, msec deadline)
 static const char *finish(struct git *git, struct command_io *io, int *status)
 {
 	int exited = process_open(io->pid);
-	msec deadline = clock_steady() + GIT_TIME;
+	msec deadline = clock_steady() + COMMAND_TIMEOUT;
 	const char *killed = NULL;
 
 	for (exchange(git, io); waitpid(io->pid, status, WNOHANG) == 0; exchange(git, io)) {
@@ -168,13 +168,13 @@ static const char *finish(struct git *git, struct command_io *io, int *status)
 }
 
 /* git states its reason on the first line that begins with "fatal:" or "error:". Advice follows. */
-static int explain(const char *command, int status, const struct buffer *complaints)
+static int explain(const char *command, int status, const struct buffer *stderr_text)
 {
 	struct list lines = { 0 };
 	const char *reason = NULL;
-	char *ending = spawn_describe(status, complaints);
+	char *ending = spawn_describe(status, stderr_text);
 
-	list_split(&lines, buffer_text(complaints), "\n");
+	list_split(&lines, buffer_text(stderr_text), "\n");
 	for (size_t i = 0; i < lines.count && !reason; i++)
 		if (!(reason = text_after(lines.items[i], "fatal: ")))
 			reason = text_after(lines.items[i], "error: ");
@@ -207,11 +207,11 @@ int git_run_list(struct git *git, const struct buffer *input, const struct list 
 	if (killed)
 		result = error_set("git %s %s", argv.items[1], killed);
 	else if (result == 0 && status != 0)
-		result = explain(argv.items[1], status, &io.complaints);
+		result = explain(argv.items[1], status, &io.stderr_text);
 	file_close(&io.in);
 	file_close(&io.out);
 	file_close(&io.err);
-	buffer_free(&io.complaints);
+	buffer_free(&io.stderr_text);
 	list_free(&argv);
 	return result;
 }

@@ -65,7 +65,10 @@ const char *git_join(struct git *git, const char *directory, const char *name);
 /* Whether there is anything at DIRECTORY/NAME. A symbolic link is not followed. */
 bool git_exists(const char *directory, const char *name);
 
-/* Holds back INT, TERM and HUP, so that a step can be finished or undone before one acts. */
+/*
+ * Holds back INT, TERM and HUP until git_allow_signals(), so that a step can be finished or undone
+ * before one acts. git_signal_waits() tells whether one has come meanwhile.
+ */
 void git_defer_signals(sigset_t *before);
 bool git_signal_waits(void);
 void git_allow_signals(const sigset_t *before);

@@ -72,7 +72,7 @@ static void read_changed(struct git *git, const char *record, struct git_snapsho
 	const char *id = skip_words(record, 7), *path = skip_words(record, 8);
 
 	add_removal(edits, path);
-	snapshot->staged_aside |= in_index != '.' && in_file != '.' && mode;
+	snapshot->staged_only |= in_index != '.' && in_file != '.' && mode;
 	if (in_file != '.' &&
 	    (in_file == 'D' || (file_mode != GIT_MODE_SUBMODULE && storable_size(git, path) < 0)))
 		return;

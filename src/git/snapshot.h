@@ -21,7 +21,7 @@ struct git_snapshot {
 	struct list ignored;	/* files, and directories with a slash after them */
 	struct list nested;	/* untracked directories that are repositories */
 	struct list unreadable; /* untracked files */
-	bool staged_aside;	/* the index has a version that neither HEAD nor the file has */
+	bool staged_only;	/* the index has a version that neither HEAD nor the file has */
 };
 
 /* `git` must be pinned. Free the snapshot even after a failure. */

@@ -8,7 +8,7 @@
 #include "git/run.h"
 #include "job/job.h"
 
-/* Fills those that are filled in `source`, and theirs in turn. */
+/* Clones each submodule that is checked out in `source`, recursively. */
 int git_fill_submodules(struct git *git, const struct worktree *tree, const char *source);
 
 /* What is in submodules that a commit of the worktree cannot hold. Each list is of paths. */

@@ -76,7 +76,10 @@ static int note_submodules(struct git_worktree *tree, struct git_work *work)
 	return status;
 }
 
-/* If the job left nothing but such commits, the latest of them are its work. */
+/*
+ * Notes the commits that the job made and then switched away from. If it has no other work, the
+ * latest of them is taken as its work.
+ */
 static int note_left_commits(struct git_worktree *tree, struct git_work *work)
 {
 	struct git_left_commits left = { 0 };
@@ -137,7 +140,7 @@ static int inspect_files(struct git_worktree *tree, const char *message, struct 
 			list_add(&work->notes, ".git/ | repository of its own");
 			work->irreplaceable = true;
 		}
-		if (snapshot.staged_aside && text_equal(snapshot.commit, snapshot.head))
+		if (snapshot.staged_only && text_equal(snapshot.commit, snapshot.head))
 			list_add(&work->notes, "staged changes");
 	}
 	if (status == 0 && snapshot.head)
@@ -173,7 +176,10 @@ static void join_to_base(struct git *git, struct git_work *work)
 		work->commit = joined;
 }
 
-/* Commits that the job merged in, or rebased onto, are not its own. Nor are those that it left. */
+/*
+ * Moves work->base on past commits that the job merged in or rebased onto, or back before commits
+ * that it dropped, so that neither count as its changes.
+ */
 static void find_own_base(struct git_worktree *tree, struct git_work *work)
 {
 	struct git *git = &tree->repository;
@@ -262,6 +268,7 @@ int git_work_describe(struct git_worktree *tree, const struct git_work *work, st
 	return 0;
 }
 
+/* Whether a branch of the person's, and not one of a job's, contains the work. */
 static bool is_in_a_branch(struct git *git, const struct git_work *work)
 {
 	struct list branches = { 0 };

@@ -7,16 +7,16 @@
 #include "git/worktree.h"
 
 struct git_work {
-	const char *base;   /* its own changes are those from here to `commit` */
-	const char *commit; /* all its work, committed or not; NULL if there is none */
-	const char *head;   /* the last commit that the job itself made, or `base` */
-	const char *branch; /* NULL if HEAD is detached */
-	bool left;	    /* HEAD is back at the base, and `commit` is one that it has left */
+	const char *base;	 /* its own changes are those from here to `commit` */
+	const char *commit;	 /* all its work, committed or not; NULL if there is none */
+	const char *head;	 /* the last commit that the job itself made, or `base` */
+	const char *branch;	 /* NULL if HEAD is detached */
+	bool left;		 /* the job made `commit`, and then switched back to the base */
 	const char *left_branch; /* the branch of that commit, or NULL */
 
 	/* What the worktree holds besides, as lines for a diffstat. */
 	struct list notes;
-	bool irreplaceable; /* some of that is more than a by-product, such as an ignored file is */
+	bool irreplaceable; /* a note is of work that a build could not make again */
 	struct git_submodule_work submodules;
 };
 

@@ -53,7 +53,7 @@ static int read_refs(struct git_worktree *tree)
 	return 0;
 }
 
-/* An old record names no git directory and no trusted commands, so the present ones count. */
+/* An earlier release recorded no git directory and no trusted commands, so use the present ones. */
 static int complete_old_spec(struct git_worktree *tree)
 {
 	struct git *git = &tree->repository;

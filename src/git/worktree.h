@@ -61,7 +61,10 @@ int git_worktree_keep_turn(struct git_worktree *tree, job_id id, size_t turn, co
 /* The latest job whose work REF_LAST is, or 0. */
 job_id git_worktree_last_job(struct git_worktree *tree);
 
-/* Deletes the job's refs, and the rest unless another job has some. An id of 0 is every job. */
+/*
+ * Deletes the refs of the job's turns, or of every job's if `id` is 0. If no turn then has a ref,
+ * the worktree's other refs go too.
+ */
 int git_worktree_forget(struct git_worktree *tree, job_id id);
 
 #endif

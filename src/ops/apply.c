@@ -97,7 +97,7 @@ static int open_checkout(struct apply *apply, struct caller *caller)
 	return status;
 }
 
-static bool is_in(const struct apply_item *item)
+static bool is_in_checkout(const struct apply_item *item)
 {
 	return item->result == APPLY_APPLIED || item->result == APPLY_ALREADY;
 }
@@ -129,7 +129,7 @@ static int merge_into(struct git *git, struct apply_item *item, const char *head
 	return status < 0 ? -1 : item->files.count > 0;
 }
 
-/* Like merge_into(), for a tree that may be one which has been merged already. */
+/* Like merge_into(), but skips the merge if *tree is `before`, which is known to give `after`. */
 static int merge_unless_same(struct git *git, struct apply_item *item, const char *head,
 			     const char **tree, const char *before, const char *after)
 {
@@ -139,7 +139,8 @@ static int merge_unless_same(struct git *git, struct apply_item *item, const cha
 	return 0;
 }
 
-/* Moves next->head and next->index on. next->files has been merged. */
+/* Merges the item into next->head and next->index, once next->files has it. Returns 1 on a
+ * conflict. */
 static int commit_item(struct apply *apply, struct apply_item *item, const struct git_state *state,
 		       struct git_state *next)
 {
@@ -229,7 +230,7 @@ static int merge_item(struct apply *apply, struct apply_item *item, struct git_s
 	return status;
 }
 
-/* A job of --in with --worktree changed files that another job had changed first. */
+/* Warns if the job started from another job's work (--in), and the checkout lacks that work. */
 static void remark_on_base(struct apply *apply, struct apply_item *item,
 			   const struct git_state *state)
 {
@@ -238,7 +239,7 @@ static void remark_on_base(struct apply *apply, struct apply_item *item,
 	struct git_merge merge;
 
 	for (const struct apply_item *other = apply->items; other < item; other++)
-		if (other->job.id == from && is_in(other))
+		if (other->job.id == from && is_in_checkout(other))
 			return;
 	if (!from || !item->found.patch.commit)
 		return;
@@ -311,7 +312,7 @@ static size_t count_results(const struct apply *apply, enum apply_result result)
 	return count;
 }
 
-static void keep_all_out(struct apply *apply)
+static void mark_check_failed(struct apply *apply)
 {
 	for (size_t i = 0; i < apply->count; i++) {
 		if (apply->items[i].result == APPLY_APPLIED)
@@ -350,7 +351,7 @@ int apply_run(struct apply *apply, struct caller *caller)
 					     apply_check(apply, caller, &state) < 0))
 		return -1;
 	if (apply->check_failure) {
-		keep_all_out(apply);
+		mark_check_failed(apply);
 		return 1;
 	}
 	if (change_checkout(apply, &state) < 0)

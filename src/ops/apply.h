@@ -23,7 +23,7 @@ struct apply_item {
 	/* Set by apply_run(). */
 	enum apply_result result;
 	struct list files;	  /* those that it changed, or those that conflict */
-	struct list remarks;	  /* what else the person should know; not yet made clean */
+	struct list remarks;	  /* what else the person should know; raw text */
 	size_t new_turn;	  /* the turn that --resolve started, or 0 */
 	bool resolvable;	  /* a conflict that merging in the worktree could mend */
 	bool unresolved;	  /* a conflict that an earlier --resolve left in the worktree */
@@ -45,7 +45,7 @@ struct apply {
 	/* Set by apply_run(). */
 	bool recovered;		    /* it first undid an apply that had been cut short */
 	char *check_failure;	    /* such as "the check exited with 2"; NULL unless it failed */
-	struct buffer check_output; /* its end */
+	struct buffer check_output; /* the last of what the check printed */
 	struct git_checkout checkout;
 };
 

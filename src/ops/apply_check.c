@@ -20,7 +20,7 @@ enum {
 	SIGNAL_INTERVAL = 100 /* a blocked signal wakes no poll */
 };
 
-/* Returns whether there was any. */
+/* Reads what the command has printed. Returns whether there was anything. */
 static bool read_output(struct apply *apply, int *fd)
 {
 	struct buffer *kept = &apply->check_output;

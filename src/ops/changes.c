@@ -15,7 +15,7 @@
 #include "spool/owner.h"
 
 /* What later journal entries say about a job. Nothing else is known of a removed job. */
-struct fate {
+struct later_events {
 	int64_t last_event; /* the cursor of its last event */
 	bool removed, foreign;
 };
@@ -27,10 +27,10 @@ struct reading {
 	struct ids damaged; /* the jobs that have been reported as damaged */
 
 	/*
-	 * A struct fate for each job, from the journal up to the cursor `scanned_to`. The journal
-	 * is read ahead in this way only when a record turns out to be missing.
+	 * A struct later_events for each job, from the journal up to the cursor `scanned_to`. The
+	 * journal is read ahead in this way only when a record turns out to be missing.
 	 */
-	struct index fates;
+	struct index later_by_job;
 	int64_t scanned_to;
 	struct arena arena;
 };
@@ -79,50 +79,51 @@ static bool is_foreign(const struct caller *caller, const struct journal_entry *
  * "queued" entries are skipped, because a submit that failed also leaves one and no record. They
  * are no proof that the job ever existed.
  */
-static void note_fate(struct reading *reading, const struct journal_entry *entry)
+static void note_later(struct reading *reading, const struct journal_entry *entry)
 {
 	reading->scanned_to = entry->cursor;
 	if (entry->kind != JOURNAL_REMOVED &&
 	    (entry->kind != JOURNAL_EVENT || entry->event == EVENT_QUEUED))
 		return;
 
-	struct fate *fate = index_get(&reading->fates, entry->id, 0);
+	struct later_events *known = index_get(&reading->later_by_job, entry->id, 0);
 
-	if (!fate) {
-		fate = arena_alloc(&reading->arena, sizeof(*fate));
-		index_put(&reading->fates, entry->id, 0, fate);
+	if (!known) {
+		known = arena_alloc(&reading->arena, sizeof(*known));
+		index_put(&reading->later_by_job, entry->id, 0, known);
 	}
 	if (entry->kind == JOURNAL_EVENT) {
-		fate->last_event = entry->cursor;
+		known->last_event = entry->cursor;
 	} else {
-		fate->removed = true;
-		fate->foreign = is_foreign(reading->caller, entry);
+		known->removed = true;
+		known->foreign = is_foreign(reading->caller, entry);
 	}
 }
 
-static const struct fate *find_fate(struct reading *reading, const struct journal_entry *entry)
+static const struct later_events *find_later(struct reading *reading,
+					     const struct journal_entry *entry)
 {
 	const struct spool *spool = &reading->caller->spool;
-	const struct fate *fate = index_get(&reading->fates, entry->id, 0);
+	const struct later_events *known = index_get(&reading->later_by_job, entry->id, 0);
 	struct journal_reader ahead;
 	struct journal_entry later;
 
-	if (fate && fate->removed)
-		return fate;
+	if (known && known->removed)
+		return known;
 	if (reading->scanned_to < entry->cursor)
-		note_fate(reading, entry);
+		note_later(reading, entry);
 	if (journal_open(&ahead, spool, reading->scanned_to) == 0)
 		while (journal_next(&ahead, spool, &later) && later.kind != JOURNAL_GAP)
-			note_fate(reading, &later);
+			note_later(reading, &later);
 	journal_close(&ahead);
-	return index_get(&reading->fates, entry->id, 0);
+	return index_get(&reading->later_by_job, entry->id, 0);
 }
 
 /* Call before sleeping: jobs may change owner, or be removed, in the meantime. */
 static void forget_jobs(struct reading *reading)
 {
 	changes_cache_clear(&reading->records);
-	index_clear(&reading->fates);
+	index_clear(&reading->later_by_job);
 	arena_free(&reading->arena);
 	reading->scanned_to = 0;
 }
@@ -134,9 +135,9 @@ static int emit_for_missing(struct reading *reading, const struct journal_entry 
 	bool wanted = entry->kind == JOURNAL_REMOVED && !is_foreign(reading->caller, entry);
 
 	if (entry->kind == JOURNAL_EVENT) {
-		const struct fate *fate = find_fate(reading, entry);
+		const struct later_events *known = find_later(reading, entry);
 
-		wanted = fate && fate->last_event == entry->cursor && !fate->foreign;
+		wanted = known && known->last_event == entry->cursor && !known->foreign;
 		change.event = "collected";
 	}
 	return wanted ? reading->changes->take(reading->changes->context, &change) : 0;

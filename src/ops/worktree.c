@@ -32,7 +32,10 @@ static void inherit(struct worktree_plan *plan, const struct worktree *other)
 	plan->model.trusted = git_copy_trusted(other->trusted, &plan->prepared->arena);
 }
 
-/* A job that may run no command could have made a repository below its directory, hooks and all. */
+/*
+ * A job that may run nothing unconfined could have made a repository below its directory, with
+ * hooks and filters of its own.
+ */
 static bool may_be_forged(const struct caller *caller, const char *top)
 {
 	const char *below =
@@ -302,7 +305,7 @@ void worktree_place(const struct worktree_plan *plan, size_t index, struct job_s
 				     (int)strlen(plan->prefix) - 1, plan->prefix);
 }
 
-/* With --key, an id may be that of an earlier job, which has a worktree of its own. */
+/* Whether a job got that worktree. With --key, the id may be an earlier job's, with another one. */
 static bool is_taken(struct worktree_plan *plan, const struct ids *ids, size_t index)
 {
 	struct job job;

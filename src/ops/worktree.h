@@ -15,14 +15,14 @@ struct worktree_plan {
 	const char *shared_directory;
 	struct worktree shared;
 
-	struct worktree model; /* for all the new worktrees; it has no path or branch */
+	struct worktree model; /* what the new worktrees share; it has no path or branch */
 	const char *prefix;    /* of the job's directory within its worktree: "" or "a/b/" */
 	const char *branch_prefix;
 	int64_t left_behind; /* files whose uncommitted changes the worktrees will lack */
 
 	struct worktree *trees; /* one for each job */
 	size_t count;
-	bool made; /* the only one has been checked out */
+	bool made; /* a lone job's worktree was made at submit */
 };
 
 /* Checks the request, and asks git what it needs to know. */
@@ -30,8 +30,8 @@ int worktree_plan(struct worktree_plan *plan, struct prepared_request *prepared,
 		  size_t prepared_count, const struct request *request, struct caller *caller);
 
 /*
- * Names a worktree for each of `count` jobs. That of a lone job is checked out now, so hold no
- * lock, unless it needs --setup or another job's work. The rest are made as their jobs start.
+ * Names a worktree for each of `count` jobs. A lone job's is made now, unless it needs --setup or
+ * another job's work; the rest are made as their jobs start. This can be slow, so hold no lock.
  */
 int worktree_assign(struct worktree_plan *plan, size_t count, bool batch);
 

@@ -12,7 +12,7 @@
  */
 int worktree_make(struct spool *spool, struct git_worktree *tree, const char *directory);
 
-/* Makes the job's worktree, unless it is there. */
+/* Makes the job's worktree, unless it is there. Returns 0 or -1. */
 int worktree_set_up(struct spool *spool, const struct job *job, const struct list *environment);
 
 /* worktree_set_up() for a setup attempt. It returns as worktree_make() does. */

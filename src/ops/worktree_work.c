@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "spool/worktrees.h"
 
+/* Whether the target means the worktree as it is now, rather than the work that was recorded. */
 static bool means_present(struct found_work *found, struct caller *caller, const struct job *job,
 			  struct target target)
 {
@@ -39,7 +40,7 @@ static int find_present(struct found_work *found, struct caller *caller, const s
 	return 0;
 }
 
-/* Notes which job has changed the worktree since, if any has. */
+/* Takes the turn's recorded work, and notes which job has changed the worktree since, if any. */
 static void find_recorded(struct found_work *found, const struct job *job, struct target target)
 {
 	const struct turn *turn = job_turn(job, target.turn);

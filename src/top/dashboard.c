@@ -36,6 +36,7 @@ static size_t at_most(size_t value, size_t limit)
 	return value < limit ? value : limit;
 }
 
+/* Subtracts, but stops at 0. */
 static size_t less(size_t value, size_t by)
 {
 	return value > by ? value - by : 0;

@@ -229,7 +229,7 @@ static void add_prompt(struct buffer *line, const struct dashboard *dashboard)
 	}
 }
 
-/* The keys that apply to the selected job, in 80 columns. */
+/* The keys that apply to the selected job. The line must fit in 80 columns. */
 static void add_keys(struct buffer *line, const struct dashboard *dashboard)
 {
 	const struct job *job = dashboard_selected(dashboard);

@@ -12,7 +12,7 @@
 #include "view/width.h"
 
 enum {
-	OWNER_SHARE = 7 /* an owner takes no more than one column in so many */
+	OWNER_SHARE = 7 /* an owner is cut to a seventh of the screen */
 };
 
 static const struct column columns[] = {
@@ -35,7 +35,7 @@ static const char *first_owner(const struct job *job)
 	return owner ? owner : "";
 }
 
-static bool passes(const struct job *job, const struct list *filter)
+static bool matches_filter(const struct job *job, const struct list *filter)
 {
 	struct buffer text = { 0 };
 	bool all = true;
@@ -53,7 +53,7 @@ static bool passes(const struct job *job, const struct list *filter)
 void tree_add(struct tree *tree, struct job *job, const struct list *filter)
 {
 	tree->any_unsettled = tree->any_unsettled || !job_settled(job);
-	if (filter->count && !passes(job, filter))
+	if (filter->count && !matches_filter(job, filter))
 		return;
 	totals_add(&tree->totals, job);
 	if (job_state(job) == STATE_QUEUED &&
@@ -64,7 +64,7 @@ void tree_add(struct tree *tree, struct job *job, const struct list *filter)
 }
 
 /* The id at that depth on the way down from the outermost ancestor to the job; 0 below the job. */
-static job_id step(const struct job *job, size_t depth)
+static job_id id_at_depth(const struct job *job, size_t depth)
 {
 	const struct ids *lineage = &job->spec.lineage;
 
@@ -77,8 +77,10 @@ static int by_descent(const void *a, const void *b)
 {
 	int order = strcmp(first_owner(a), first_owner(b));
 
-	for (size_t depth = 0; order == 0 && (step(a, depth) || step(b, depth)); depth++)
-		order = (step(a, depth) > step(b, depth)) - (step(a, depth) < step(b, depth));
+	for (size_t depth = 0; order == 0 && (id_at_depth(a, depth) || id_at_depth(b, depth));
+	     depth++)
+		order = (id_at_depth(a, depth) > id_at_depth(b, depth)) -
+			(id_at_depth(a, depth) < id_at_depth(b, depth));
 	return order;
 }
 

@@ -65,7 +65,7 @@ static struct buffer *begin_line(struct job_lines *lines, const struct job *job,
 {
 	const struct report *report = lines->report;
 
-	/* Of the delivered jobs the latest are shown, and those are the last to be added. */
+	/* Every delivered job is kept: the latest of them are shown, and those are added last. */
 	lines->totals[section]++;
 	if ((rank != RANK_DELIVERED && lines->kept_cost[rank] > room_budget(report->room)) ||
 	    (rank == RANK_QUEUED && lines->kept[rank] == QUEUED_LISTED) ||
@@ -127,7 +127,7 @@ static void add_question(struct buffer *out, const struct job *job)
 }
 
 /* A notice is on record as undelivered until the report that holds it has been written. */
-static bool is_yet_to_come(struct job_lines *lines, const struct job *job, size_t turn)
+static bool is_left_undelivered(struct job_lines *lines, const struct job *job, size_t turn)
 {
 	return turn_undelivered(job_turn(job, turn)) &&
 	       !is_reported(lines, (struct notice_id){ .record = job->id, .turn = turn });
@@ -139,7 +139,7 @@ static void add_undelivered(struct buffer *out, struct job_lines *lines, const s
 	struct buffer clause = { 0 };
 
 	for (size_t turn = 1; turn <= job->turn_count; turn++) {
-		if (!is_yet_to_come(lines, job, turn))
+		if (!is_left_undelivered(lines, job, turn))
 			continue;
 		buffer_add_text(out, "; result ");
 		phrase_id(out, job->id, turn);
@@ -181,7 +181,7 @@ void job_lines_add(struct job_lines *lines, const struct job *job)
 	size_t undelivered = 0;
 
 	for (size_t turn = 1; turn <= job->turn_count; turn++)
-		undelivered += is_yet_to_come(lines, job, turn);
+		undelivered += is_left_undelivered(lines, job, turn);
 	lines->undelivered += undelivered;
 	lines->unsettled += !job_settled(job);
 	if (job->keeperless) {

@@ -189,8 +189,8 @@ static void add_result_call(struct buffer *out, const struct body *body, int64_t
 		buffer_add_char(out, '`');
 }
 
-/* The last line of a body that lacks the result from `offset` on, or lacks only other things. */
-static void add_way_on(struct buffer *out, const struct body *body, int64_t offset)
+/* The last line of a body that was cut. `offset` is how much of the result has been shown. */
+static void add_read_on(struct buffer *out, const struct body *body, int64_t offset)
 {
 	const struct notice *notice = body->notice;
 
@@ -207,13 +207,13 @@ static void add_way_on(struct buffer *out, const struct body *body, int64_t offs
 	buffer_add_char(out, '\n');
 }
 
-/* The most that add_way_on() can cost, with the empty line before it. */
-static size_t way_on_cost(const struct body *body)
+/* The most that add_read_on() can cost, with the empty line before it. */
+static size_t read_on_cost(const struct body *body)
 {
 	struct buffer line = { 0 };
 
 	buffer_add_char(&line, '\n');
-	add_way_on(&line, body, body->notice->result_size - 1);
+	add_read_on(&line, body, body->notice->result_size - 1);
 
 	size_t cost = cost_of(body, &line);
 
@@ -302,7 +302,7 @@ static bool add_data(const struct body *body, size_t budget)
 	markdown_excerpt(body->out, "- its structured answer is in ", body->notice->structured_path,
 			 MARKDOWN_EXCERPT);
 	buffer_add_char(body->out, '\n');
-	if (left_of(body, way_on_cost(body)) == 0)
+	if (left_of(body, read_on_cost(body)) == 0)
 		buffer_truncate(body->out, before);
 	return false;
 }
@@ -310,7 +310,7 @@ static bool add_data(const struct body *body, size_t budget)
 /* The budget for a part that comes before the result: half, or more if the result is short. */
 static size_t budget_before_result(const struct body *body)
 {
-	size_t left = left_of(body, way_on_cost(body));
+	size_t left = left_of(body, read_on_cost(body));
 	size_t result =
 		cost_of(body, &body->notice->result) + 16 + 3 * room_blank_cost(body->report->room);
 
@@ -338,7 +338,7 @@ static void add_result(const struct body *body, bool whole_so_far)
 	const struct notice *notice = body->notice;
 	struct fence fence = { .bytes = notice->result.data,
 			       .length = notice->result.length,
-			       .budget = left_of(body, way_on_cost(body)) };
+			       .budget = left_of(body, read_on_cost(body)) };
 	bool follows_block =
 		notice->stderr_tail.length || notice_failed_check(notice) || data_is_apart(notice);
 	const char *caption = notice->result_offset || !follows_block ? "\n"
@@ -348,7 +348,7 @@ static void add_result(const struct body *body, bool whole_so_far)
 
 	if (end < notice->result_size || !whole_so_far) {
 		buffer_add_char(body->out, '\n');
-		add_way_on(body->out, body, end);
+		add_read_on(body->out, body, end);
 	} else if (!notice->result_size && !notice->structured && !follows_block) {
 		buffer_add_text(body->out, "- no output\n");
 	}

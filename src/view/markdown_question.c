@@ -57,8 +57,8 @@ static void add_how_to_answer(struct buffer *out, const struct report *report,
 }
 
 /* The last line of a body that shows the question only up to `end`. */
-static void add_way_on(struct buffer *out, const struct report *report, const struct notice *notice,
-		       size_t end, size_t size)
+static void add_read_on(struct buffer *out, const struct report *report,
+			const struct notice *notice, size_t end, size_t size)
 {
 	buffer_printf(out, "\n- cut at byte %zu of %zu; before you answer, read the rest: ", end,
 		      size);
@@ -71,14 +71,14 @@ static void add_way_on(struct buffer *out, const struct report *report, const st
 static void add_text(struct buffer *out, const struct report *report, const struct notice *notice,
 		     size_t budget)
 {
-	struct buffer text = { 0 }, way_on = { 0 };
+	struct buffer text = { 0 }, read_on = { 0 };
 
 	view_question(&text, notice->job, notice->question);
-	add_way_on(&way_on, report, notice, text.length, text.length);
+	add_read_on(&read_on, report, notice, text.length, text.length);
 	buffer_add_char(out, '\n');
 
 	size_t offset = MIN((size_t)notice->result_offset, text.length);
-	size_t used = room_cost(report->room, out) + room_cost(report->room, &way_on);
+	size_t used = room_cost(report->room, out) + room_cost(report->room, &read_on);
 	struct fence fence = { .bytes = text.data + offset,
 			       .length = text.length - offset,
 			       .room = report->room,
@@ -86,13 +86,12 @@ static void add_text(struct buffer *out, const struct report *report, const stru
 	size_t end = offset + markdown_fence(out, &fence);
 
 	if (end < text.length)
-		add_way_on(out, report, notice, end, text.length);
-	buffer_free(&way_on);
+		add_read_on(out, report, notice, end, text.length);
+	buffer_free(&read_on);
 	buffer_free(&text);
 }
 
-/* Unlike a result, a question that was delivered before is shown again: it still needs an answer.
- */
+/* A question that was delivered before is shown again, since it still needs an answer. */
 void markdown_question_body(struct buffer *out, const struct report *report,
 			    const struct notice *notice, size_t budget)
 {

@@ -48,7 +48,7 @@ void phrase_ending(struct buffer *out, enum voice voice, const struct job *job, 
 /* Whatever is known of: 40%, STAGE, $0.12, 23% context, 3 requests, 2 tools, 45k tokens */
 void phrase_progress(struct buffer *out, enum voice voice, const struct progress *progress);
 
-/* 3 pushes failed, next try in 4s: ERROR. Nothing unless the notice is held up so. */
+/* 3 pushes failed, next try in 4s: ERROR. Appends nothing unless pushes are failing. */
 void phrase_push_trouble(struct buffer *out, enum voice voice, const struct delivery *delivery,
 			 msec now);
 

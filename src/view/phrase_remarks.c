@@ -12,7 +12,9 @@ static char *denied_remark(enum voice voice, const struct job_spec *spec,
 
 	buffer_add_text(&out, "denied ");
 	phrase_quote_list(&out, voice, &outcome->denied);
-	if (outcome->withheld.count || spec->ask) /* the owner has the remedy, or was asked */
+
+	/* No remedy is needed if another remark has it, or if the owner was asked. */
+	if (outcome->withheld.count || spec->ask)
 		return buffer_take(&out);
 	if (spec->access == ACCESS_FULL)
 		buffer_add_text(&out,
@@ -168,7 +170,7 @@ static void add_remarks(struct list *remarks, enum voice voice, const struct job
 	if (outcome->structured > STRUCTURED_VALID)
 		list_add_owned(remarks, structured_remark(voice, outcome));
 	if (job->spec.worktree.path && turn_settled(record) && !outcome->diffstat)
-		list_add(remarks, "worktree unchanged"); /* and so gone, or soon to be */
+		list_add(remarks, "worktree unchanged");
 	else if (job->spec.worktree.path && outcome->work.commit)
 		list_add_owned(remarks, brief ? brief_work_remark(job, &outcome->work)
 					      : work_remark(voice, job, outcome));

@@ -257,8 +257,7 @@ static void add_note(const struct table *table, struct buffer *out, const struct
 	buffer_add_char(out, '\n');
 }
 
-/* A dim cell that repeats the one above is not worth a line: a long queue would double in length.
- */
+/* A dim cell that repeats the one above gets no line, or a long queue would take two a job. */
 static bool deserves_line(const struct table *table, const struct cell *cell)
 {
 	const struct cell *above = cell - table->column_count;

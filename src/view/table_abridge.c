@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "view/width.h"
@@ -10,11 +11,6 @@ enum {
 	DOTS = sizeof(WIDTH_ELLIPSIS) - 1,
 	LEAST_CONTEXT = 2 /* bytes kept before a difference that is deep inside a long word */
 };
-
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
 
 static bool ends_word(char byte)
 {
@@ -30,7 +26,7 @@ static int by_text(const void *a, const void *b)
 {
 	const struct abridged *first = *(struct abridged *const *)a;
 	const struct abridged *second = *(struct abridged *const *)b;
-	int order = memcmp(first->text, second->text, least(first->length, second->length));
+	int order = memcmp(first->text, second->text, MIN(first->length, second->length));
 
 	return order ? order : (first->length > second->length) - (first->length < second->length);
 }
@@ -39,7 +35,7 @@ static size_t shared_start(const struct abridged *a, const struct abridged *b)
 {
 	size_t length = 0;
 
-	while (length < least(a->length, b->length) && a->text[length] == b->text[length])
+	while (length < MIN(a->length, b->length) && a->text[length] == b->text[length])
 		length++;
 	return length;
 }
@@ -51,8 +47,7 @@ static size_t word_end(const struct abridged *title, size_t at)
 	return at;
 }
 
-/* Where to go on after the ellipsis: at the word that holds the byte `at`, if that start is near.
- */
+/* Where the text resumes after the ellipsis: the start of the word at `at`, unless that is far. */
 static size_t word_start(const struct abridged *title, size_t at, size_t columns)
 {
 	size_t start = at;
@@ -61,7 +56,7 @@ static size_t word_start(const struct abridged *title, size_t at, size_t columns
 		start--;
 	if (width_between(title, start, at) + (size_t)2 * DOTS < columns)
 		return start;
-	return text_cut(title->text, title->length, at - least(at, LEAST_CONTEXT));
+	return text_cut(title->text, title->length, at - MIN(at, LEAST_CONTEXT));
 }
 
 /* Whether cutting the title's end would spoil the word that holds the byte `at`. */
@@ -104,20 +99,20 @@ static size_t head_length(struct abridged *const *titles, size_t count, size_t c
 	for (size_t i = 0; i < count; i++) {
 		const struct abridged *title = titles[i];
 		size_t end = difference_end(title, titles[i ? 0 : count - 1]);
-		size_t width = DOTS + width_between(title, title->rest, end) +
-			       least(DOTS, width_between(title, end, title->length));
+		size_t after = width_between(title, end, title->length);
+		size_t width = DOTS + width_between(title, title->rest, end) + MIN(after, DOTS);
 
-		needed = width > needed ? width : needed;
+		needed = MAX(needed, width);
 	}
 
-	size_t head = width_fit(first->text, first->rest - DOTS, columns - least(needed, columns));
+	size_t head = width_fit(first->text, first->rest - DOTS, columns - MIN(needed, columns));
 
 	while (head > 0 && !ends_word(first->text[head]))
 		head--;
 	return head;
 }
 
-/* The titles are sorted, and have the same `rest`. */
+/* Abridges each run of titles that look alike. The titles are sorted, and have the same `rest`. */
 static void separate(struct abridged **titles, size_t count, size_t columns)
 {
 	for (size_t first = 0, end; first < count; first = end) {
