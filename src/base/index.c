@@ -12,22 +12,31 @@ static int compare(const struct index_item *a, const struct index_item *b)
 }
 
 /* NOLINTNEXTLINE: the tree's code is libbsd's */
-RB_GENERATE_INTERNAL(index, index_item, links, compare, __attribute__((unused)) static)
+RB_GENERATE_INTERNAL(index_tree, index_item, links, compare, __attribute__((unused)) static)
 
 static struct index_item *find(struct index *index, int64_t major, int64_t minor)
 {
 	struct index_item key = { .major = major, .minor = minor };
 
-	return RB_FIND(index, index, &key);
+	return RB_FIND(index_tree, &index->tree, &key);
+}
+
+static void free_item(struct index *index, struct index_item *item)
+{
+	if (index->pool)
+		pool_free(index->pool, item);
+	else
+		free(item);
 }
 
 void index_put(struct index *index, int64_t major, int64_t minor, void *value)
 {
-	struct index_item *item = xcalloc(1, sizeof(*item));
+	struct index_item *item =
+		index->pool ? pool_alloc(index->pool, sizeof(*item)) : xcalloc(1, sizeof(*item));
 
 	*item = (struct index_item){ .major = major, .minor = minor, .value = value };
-	if (RB_INSERT(index, index, item))
-		free(item);
+	if (RB_INSERT(index_tree, &index->tree, item))
+		free_item(index, item);
 }
 
 void index_remove(struct index *index, int64_t major, int64_t minor)
@@ -35,22 +44,22 @@ void index_remove(struct index *index, int64_t major, int64_t minor)
 	struct index_item *item = find(index, major, minor);
 
 	if (item)
-		free(RB_REMOVE(index, index, item));
+		free_item(index, RB_REMOVE(index_tree, &index->tree, item));
 }
 
-static void free_items(struct index_item *item)
+static void free_tree(struct index *index, struct index_item *item)
 {
 	if (!item)
 		return;
-	free_items(RB_LEFT(item, links));
-	free_items(RB_RIGHT(item, links));
-	free(item);
+	free_tree(index, RB_LEFT(item, links));
+	free_tree(index, RB_RIGHT(item, links));
+	free_item(index, item);
 }
 
 void index_clear(struct index *index)
 {
-	free_items(RB_ROOT(index));
-	RB_INIT(index);
+	free_tree(index, RB_ROOT(&index->tree));
+	RB_INIT(&index->tree);
 }
 
 void *index_get(struct index *index, int64_t major, int64_t minor)
@@ -64,10 +73,10 @@ struct index_item *index_from(struct index *index, int64_t major)
 {
 	struct index_item key = { .major = major, .minor = INT64_MIN };
 
-	return RB_NFIND(index, index, &key);
+	return RB_NFIND(index_tree, &index->tree, &key);
 }
 
 struct index_item *index_next(struct index_item *item)
 {
-	return RB_NEXT(index, NULL, item);
+	return RB_NEXT(index_tree, NULL, item);
 }

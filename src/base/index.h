@@ -5,13 +5,18 @@
 #include <bsd/sys/tree.h>
 #include <stdint.h>
 
+#include "base/pool.h"
+
 struct index_item {
 	int64_t major, minor;
 	void *value;
 	RB_ENTRY(index_item) links;
 };
 
-RB_HEAD(index, index_item);
+struct index {
+	RB_HEAD(index_tree, index_item) tree;
+	struct pool *pool; /* where its items are kept; NULL for the heap */
+};
 
 /* Adds an item. If the key is already present, its value stays as it was. */
 void index_put(struct index *index, int64_t major, int64_t minor, void *value);

@@ -11,6 +11,7 @@ liberrand_a_SOURCES += \
 	src/base/list.c src/base/list.h \
 	src/base/log.c src/base/log.h \
 	src/base/memory.c src/base/memory.h \
+	src/base/pool.c src/base/pool.h \
 	src/base/shellword.c src/base/shellword.h \
 	src/base/text.c src/base/text.h \
 	src/base/textfile.c src/base/textfile.h \

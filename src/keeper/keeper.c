@@ -243,7 +243,6 @@ static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 	enum spool_status opened = record_open(&record, spool, id, RECORD_WRITE);
 
 	if (opened < 0)
-
 		return opened == SPOOL_MISSING ? 0 : -1;
 	if (job_state(&record.job) == STATE_QUEUED)
 		return group_allows(&record, &status) ? keep(&record, signals) : status;

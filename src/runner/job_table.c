@@ -9,12 +9,21 @@ enum {
 	FEW_DEPENDENCIES = 16
 };
 
+void job_table_init(struct job_table *table, struct spool *spool)
+{
+	const struct index empty = { .pool = &table->item_pool };
+
+	*table = (struct job_table){
+		.spool = spool, .entries = empty, .reviews = empty, .interests = empty
+	};
+}
+
 struct job_entry *job_table_entry(struct job_table *table, job_id id)
 {
 	struct job_entry *entry = index_get(&table->entries, id, 0);
 
 	if (!entry) {
-		entry = xcalloc(1, sizeof(*entry));
+		entry = pool_alloc(&table->entry_pool, sizeof(*entry));
 		entry->id = id;
 		index_put(&table->entries, id, 0, entry);
 	}
@@ -38,6 +47,7 @@ struct owner_state *job_table_owner(struct job_table *table, const char *name)
 					     .team = team,
 					     .worked = owner.worked,
 					     .lead = LOCK_WATCH_NONE,
+					     .pushes.pool = &table->item_pool,
 					     .other_pusher = LOCK_WATCH_NONE };
 	owner_free(&owner);
 	return *APPEND(table->owners, table->owner_count) = owner_state;
@@ -102,7 +112,7 @@ static msec count_change(struct job_table *table, job_id dependant)
 {
 	struct job_entry *entry = index_get(&table->entries, dependant, 0);
 
-	if (!entry || !entry->met || entry->awaited == 0 || --entry->awaited < FEW_DEPENDENCIES)
+	if (!entry || entry->awaited == 0 || --entry->awaited < FEW_DEPENDENCIES)
 		return REVIEW_AT_ONCE;
 	return clock_steady() + clock_earlier((msec)entry->awaited, SECOND);
 }
@@ -135,13 +145,19 @@ job_id job_table_take_due(struct job_table *table, msec now)
 	return entry->id;
 }
 
+void job_table_forget_met(struct job_table *table, job_id id)
+{
+	free(index_get(&table->met, id, 0));
+	index_remove(&table->met, id, 0);
+}
+
 void job_table_drop(struct job_table *table, struct job_entry *entry)
 {
 	job_table_assign(table, entry, NULL, false);
 	set_review(table, entry, 0);
 	index_remove(&table->entries, entry->id, 0);
-	free(entry->met);
-	free(entry);
+	job_table_forget_met(table, entry->id);
+	pool_free(&table->entry_pool, entry);
 }
 
 void job_table_drop_idle_owners(struct job_table *table)

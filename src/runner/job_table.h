@@ -1,6 +1,10 @@
 /*
  * What the runner remembers of the jobs that still need it, and of their owners. All of it can be
  * read again from the spool, and only review_job() does that.
+ *
+ * Entries and their indexes are kept in pools, so the runner's children cannot read them. Otherwise
+ * a keeper would inherit the whole queue, and copy its page tables again for each job that it
+ * forks.
  */
 #ifndef RUNNER_JOB_TABLE_H
 #define RUNNER_JOB_TABLE_H
@@ -30,9 +34,8 @@ struct job_entry {
 	job_id id;
 	struct owner_state *owner_state; /* NULL if its record could not be read yet */
 	bool unsettled;
-	msec review_at;		   /* 0 if no review is due */
-	bool *met;		   /* which dependencies are met; NULL unless it waits for one */
-	size_t awaited;		   /* how many of the others have not changed since its review */
+	msec review_at; /* 0 if no review is due */
+	size_t awaited; /* how many unmet dependencies have not changed since its review */
 	struct ready_queue *queue; /* NULL unless it is ready to start */
 	int keeper_failures;	   /* how many of its keepers have failed in a row */
 	int keeper_status;	   /* the wait status of its last keeper */
@@ -49,10 +52,14 @@ struct job_table {
 	struct index entries;	/* by id */
 	struct index reviews;	/* by time and id */
 	struct index interests; /* by a job's id, and the id of one that depends on it */
+	struct index met; /* by id, while a job waits for a dependency: a bool for each of them */
+	struct pool entry_pool, item_pool;
 	struct owner_state **owners;
 	size_t owner_count;
 	size_t unsettled;
 };
+
+void job_table_init(struct job_table *table, struct spool *spool);
 
 /* These two find the entry, or add it. */
 struct job_entry *job_table_entry(struct job_table *table, job_id id);
@@ -78,6 +85,9 @@ job_id job_table_take_due(struct job_table *table, msec now);
 
 /* When the next review is due, or NEVER. */
 msec job_table_next_review(struct job_table *table);
+
+/* Forgets which of the job's dependencies are met. */
+void job_table_forget_met(struct job_table *table, job_id id);
 
 /* Forgets an entry, which must not be in a ready queue. */
 void job_table_drop(struct job_table *table, struct job_entry *entry);

@@ -69,28 +69,29 @@ static int check_dependencies(struct job_table *table, struct job_entry *entry, 
 			      struct finding *finding)
 {
 	const struct ids *after = &job->spec.after;
-	bool fresh = !entry->met;
+	bool *met = index_get(&table->met, job->id, 0), fresh = !met;
 
 	if (!after->count || !dependency_applies(job))
 		return 1;
-	if (fresh)
-		entry->met = xcalloc(after->count, sizeof(bool));
+	if (fresh) {
+		met = xcalloc(after->count, sizeof(bool));
+		index_put(&table->met, job->id, 0, met);
+	}
 	entry->awaited = 0;
 	for (size_t i = 0; i < after->count && !finding->failure; i++) {
 		bool unchanged = !fresh && index_get(&table->interests, after->items[i], job->id);
-		int result = entry->met[i] ? DEPENDENCY_MET
-			     : unchanged   ? DEPENDENCY_PENDING
-					   : check_dependency(table, job, i, finding);
+		int result = met[i]	 ? DEPENDENCY_MET
+			     : unchanged ? DEPENDENCY_PENDING
+					 : check_dependency(table, job, i, finding);
 
 		if (result < 0)
 			return result;
-		entry->met[i] = result == DEPENDENCY_MET;
-		entry->awaited += !entry->met[i];
+		met[i] = result == DEPENDENCY_MET;
+		entry->awaited += !met[i];
 	}
 	if (entry->awaited || finding->failure)
 		return 0;
-	free(entry->met);
-	entry->met = NULL;
+	job_table_forget_met(table, job->id);
 	return fresh ? 1 : check_dependencies(table, entry, job, finding);
 }
 

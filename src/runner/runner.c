@@ -21,7 +21,6 @@
 #include "spool/runner_start.h"
 
 enum {
-
 	LOCK_TIMEOUT = 100,
 	LAST_PUSH_TIME = SECOND, /* at a shutdown */
 	SOON = 20,
@@ -262,7 +261,7 @@ static int get_ready(struct runner *runner, enum runner_exit last_exit)
 	runner->signals = signals_catch((int[]){ SIGCHLD, LOOP_POKE, 0 });
 	process_adopt_orphans();
 	spool->lock_timeout = LOCK_TIMEOUT;
-	runner->table.spool = spool;
+	job_table_init(&runner->table, spool);
 	runner->scheduler.table = runner->pushes.table = &runner->table;
 	runner->scheduler.limits.settings = &runner->settings;
 	runner->scheduler.throttle = throttle_new(resources_limit(RLIMIT_NPROC));

@@ -48,6 +48,7 @@ void scheduler_enqueue(struct scheduler *scheduler, struct job_entry *entry, con
 	} else {
 		entry->queue = xcalloc(1, sizeof(*entry->queue));
 		entry->queue->user = user;
+		entry->queue->jobs.pool = &scheduler->table->item_pool;
 		*APPEND(scheduler->queues, scheduler->queue_count) = entry->queue;
 	}
 	index_put(&entry->queue->jobs, entry->id, 0, entry);
