@@ -82,6 +82,18 @@ is_delivered_after_reload() {
 	assert_ending 3 completed
 }
 
+@test "a conversation that is woken in plan mode still starts children at read" {
+	local session
+	serve
+	session=$(new_session)
+	call_run opencode >next-step
+	errand run --owner "opencode:$session" -- gate result cat next-step
+	prompt "$session" MOCK:plain 'agent: "plan"'
+	open_gate result
+	await errand show -A 2
+	assert_job 2 '.access == "read"'
+}
+
 @test "opencode is given its history after a compaction" {
 	local session
 	serve

@@ -151,7 +151,8 @@ export class Conversation {
 	/** Call before a tool runs: a conversation that can only read starts jobs that can only read. */
 	async checkMode(): Promise<void> {
 		await this.#inOrder(async () => {
-			if (this.host.isReadOnly() !== this.#wasReadOnly) await this.#hook("Mode");
+			// errand forgets the limit when a turn ends, and a woken turn may begin without a step.
+			if (this.host.isReadOnly() || this.#wasReadOnly) await this.#hook("Mode");
 		});
 	}
 
