@@ -39,12 +39,13 @@ follows_no_link() {
 @test "omp: its own notations for paths lead to no hidden file" {
 	uses omp
 	make_files
-	job "$(steps "$(read_each own:1-1 'own,~/.ssh/id' 'own ~/.ssh/id' ':~/.ssh/id' '~.ssh/id' \
-		'\"~/.ssh/id\"' "file://$HOME/%2essh/id" "x://../../home/.ssh/id")" \
+	ln -s ~/.ssh/id plain/key
+	job "$(steps "$(read_each own:1-1 key key:1-1 own,key 'own,~/.ssh/id' 'own ~/.ssh/id' ':~/.ssh/id' '~.ssh/id' \
+		'\"~/.ssh/id\"' "file://$HOME/%2essh/id" "it's a page")" \
 		'["grep", {"pattern": "_key", "path": "~/.ss*/id"}]' \
 		'["grep", {"pattern": "_key", "path": "[\"~/.ssh\"]"}]' \
 		'["grep", {"pattern": "_page", "path": "app/**/*"}]')"
-	assert_json "$request" '.results | length == 11'
-	assert_regex "$told" 'SHOWN_own.*SHOWN_page'
+	assert_json "$request" '.results | length == 14'
+	assert_regex "$told" 'SHOWN_own.*SHOWN_page.*SHOWN_page'
 	refute_regex "$told" LEAKED
 }

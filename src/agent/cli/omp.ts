@@ -1,7 +1,15 @@
 // The extension that keeps an omp job to its access and its tools.
 import { homedir } from "node:os";
 import type { ExtensionAPI } from "@oh-my-pi/pi-coding-agent";
-import { confined, job, NOT_PLAIN, ODD_SPACE, refuseAnySpelling, refuseWrite } from "./guard.ts";
+import {
+	confined,
+	job,
+	NOT_PLAIN,
+	ODD_SPACE,
+	refuseAnySpelling,
+	refuseRead,
+	refuseWrite,
+} from "./guard.ts";
 
 function quote(word: string): string {
 	return `'${word.replaceAll("'", "'\\''")}'`;
@@ -24,6 +32,24 @@ function confineShell(omp: ExtensionAPI): void {
 		const env = { ERRAND_COMMAND: exports.join("") + input.command };
 
 		return execute.call(this, id, { ...input, command, env }, ...rest);
+	};
+}
+
+/**
+ * If a file is missing, omp reads the one in the workspace whose path ends the same way. That may
+ * be a link to a hidden file, which shows only in the result.
+ */
+function guardGuessedReads(omp: ExtensionAPI): void {
+	const tool = omp.pi.ReadTool.prototype;
+	const execute = tool.execute;
+
+	tool.execute = async function (...input) {
+		const result = await execute.apply(this, input);
+		const guessed = result.details?.suffixResolution?.to;
+		const reason = guessed && refuseRead(guessed);
+
+		if (reason) throw new Error(reason);
+		return result;
 	};
 }
 
@@ -69,6 +95,7 @@ function refusePath(tool: string, given: unknown): string | undefined {
 
 export default function guard(omp: ExtensionAPI): void {
 	if (job.shell) confineShell(omp);
+	if (confined) guardGuessedReads(omp);
 	omp.on("tool_call", ({ toolName, input }) => {
 		const reason =
 			refuseTool(omp, toolName) ??
