@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# errand's plugins judge a path by the file that the CLI would open, however the path is spelt.
+# errand's plugins judge a path by the files that the CLI would open, however the path is spelt.
 # shellcheck disable=SC2154,SC2088 # job sets variables; the CLI expands the ~
 
 load access
@@ -49,3 +49,19 @@ follows_no_link() {
 	assert_regex "$told" 'SHOWN_own.*SHOWN_page.*SHOWN_page'
 	refute_regex "$told" LEAKED
 }
+
+greps_around_a_hidden_file() {
+	setting sandbox hide .env
+	mkdir sub
+	echo KEY=LEAKED_env >.env
+	echo KEY=FOUND_here >sub/file
+	touch plain
+	job --access read "$(steps '["grep", {"pattern": "KEY"}]' '["grep", {"pattern": "KEY", "path": "*"}]' \
+		'["grep", {"pattern": "KEY", "path": "plain"}]' '["grep", {"pattern": "KEY", "path": "sub"}]')"
+	assert_regex "$told" 'holds hidden files.*FOUND_here'
+	refute_regex "$told" LEAKED
+}
+
+@test "omp: grep shows nothing of a hidden file in its directory" { uses omp; greps_around_a_hidden_file; }
+@test "opencode: grep shows nothing of a hidden file in its directory" { uses opencode; greps_around_a_hidden_file; }
+@test "pi: grep shows nothing of a hidden file in its directory" { uses pi; greps_around_a_hidden_file; }

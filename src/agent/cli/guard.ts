@@ -83,20 +83,26 @@ export function refuseWrite(given: string): string | undefined {
 	return rule === "writable" ? undefined : `errand: ${given} is outside this job's directories`;
 }
 
-/** Why the job may not read or search the path, or undefined if it may. */
-export function refuseRead(given: string): string | undefined {
+function holdsHidden(directory: string): boolean {
+	return rules().some(
+		([path, rule]) =>
+			rule === "hidden" && within(path, directory) && lstatSync(path, { throwIfNoEntry: false }),
+	);
+}
+
+/**
+ * Why the job may not give the path to a tool that reads, or undefined if it may. A grep shows the
+ * text of every file below the path, so none of them may be hidden.
+ */
+export function refuseRead(tool: string, given: string): string | undefined {
 	if (climbsOutOfLink(given)) return NOT_PLAIN;
 
 	const path = real(resolve(job.directory, given));
 	const rule = ruleFor(path);
-	const holdsHidden = () =>
-		rules().some(
-			([inner, rule]) =>
-				rule === "hidden" && within(inner, path) && lstatSync(inner, { throwIfNoEntry: false }),
-		);
 
 	if (rule === "hidden") return `errand: ${given} is hidden below full access`;
-	if (!rule && holdsHidden()) return `errand: ${given} holds hidden files; give a narrower path`;
+	if ((!rule || tool === "grep") && holdsHidden(path))
+		return `errand: ${given || "."} holds hidden files; give a narrower path, or use the shell`;
 	return undefined;
 }
 
@@ -104,11 +110,11 @@ export function refuseRead(given: string): string | undefined {
  * Like refuseRead(), for pi and omp. If a file is missing, they try its name as macOS would have
  * spelt it, so each of those spellings is judged too.
  */
-export function refuseAnySpelling(given: string): string | undefined {
+export function refuseAnySpelling(tool: string, given: string): string | undefined {
 	const plain = given.split(ODD_SPACE).join(" ");
 
 	return [given, plain, plain.replace(/ ([AP]M\.)/gi, "\u202f$1"), plain.normalize("NFD")]
 		.flatMap((path) => [path, path.replaceAll("'", "\u2019")])
-		.map(refuseRead)
+		.map((path) => refuseRead(tool, path))
 		.find(Boolean);
 }

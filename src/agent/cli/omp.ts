@@ -46,7 +46,7 @@ function guardGuessedReads(omp: ExtensionAPI): void {
 	tool.execute = async function (...input) {
 		const result = await execute.apply(this, input);
 		const guessed = result.details?.suffixResolution?.to;
-		const reason = guessed && refuseRead(guessed);
+		const reason = guessed && refuseRead("read", guessed);
 
 		if (reason) throw new Error(reason);
 		return result;
@@ -62,7 +62,7 @@ function refuseTool(omp: ExtensionAPI, name: string): string | undefined {
 }
 
 /** Judges one path of a read or a search. */
-function refuseEntry(entry: string): string | undefined {
+function refuseEntry(tool: string, entry: string): string | undefined {
 	// omp would decode these: quotes, a JSON list, a leading colon, ~name, a file URL, an escape.
 	if (/^@?([":]|\[\s*"|~[^/]|file:)|\\/i.test(entry)) return NOT_PLAIN;
 
@@ -72,7 +72,9 @@ function refuseEntry(entry: string): string | undefined {
 	// A colon may start a range of lines, or a name inside an archive.
 	const beforeColons = [...path.matchAll(/:/g)].map(({ index }) => path.slice(0, index));
 
-	return [path, beforeWildcard, ...beforeColons].map(refuseAnySpelling).find(Boolean);
+	return [path, beforeWildcard, ...beforeColons]
+		.map((one) => refuseAnySpelling(tool, one))
+		.find(Boolean);
 }
 
 function refusePath(tool: string, given: unknown): string | undefined {
@@ -84,13 +86,18 @@ function refusePath(tool: string, given: unknown): string | undefined {
 			return NOT_PLAIN;
 		return refuseWrite(given);
 	}
-	if (!given || !["read", "grep", "glob"].includes(tool)) return undefined;
+	if (!["read", "grep", "glob"].includes(tool)) return undefined;
+	if (!given) return tool === "grep" ? refuseRead(tool, ".") : undefined;
 	if (typeof given !== "string") return NOT_PLAIN;
 
 	// One argument may hold several paths. omp splits it in whichever of these ways finds files.
-	const entries = [/;/, /,/, /\s/, /[;,\s]/].flatMap((separator) => given.split(separator));
+	const entries = [/;/, /,/, /\s/, /[;,\s]/]
+		.flatMap((separator) => given.split(separator))
+		.filter(Boolean);
 
-	return [...new Set([given, ...entries])].map((entry) => refuseEntry(entry.trim())).find(Boolean);
+	return [...new Set([given, ...entries])]
+		.map((entry) => refuseEntry(tool, entry.trim()))
+		.find(Boolean);
 }
 
 export default function guard(omp: ExtensionAPI): void {

@@ -1,6 +1,8 @@
 // The plugin that keeps an opencode job to its access, and reports its progress. The job runs as
 // the agent "errand", which has no tool until this plugin makes it a narrowed copy of the person's
 // default agent.
+import { statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import type { Hooks, PluginInput, PluginModule } from "@opencode-ai/plugin";
 import type { Config, Event, PermissionActionConfig, Session } from "@opencode-ai/sdk/v2";
 import { confined, job, refuseRead, refuseWrite } from "./guard.ts";
@@ -56,6 +58,14 @@ function configure(config: Config): void {
 	if (confined) config.formatter = config.lsp = false;
 }
 
+/** Given a file, opencode's grep searches the whole directory that holds it. */
+function searchedDirectory(given: unknown): string {
+	if (typeof given !== "string") return ".";
+	return statSync(resolve(job.directory, given), { throwIfNoEntry: false })?.isDirectory()
+		? given
+		: dirname(given);
+}
+
 function refuse(tool: string, args: Record<string, unknown>): string | undefined {
 	const edits = ["edit", "write", "apply_patch"].includes(tool);
 	const path = args.filePath ?? args.path;
@@ -67,9 +77,10 @@ function refuse(tool: string, args: Record<string, unknown>): string | undefined
 		return [...String(args.patchText).matchAll(/\*\*\* (?:\w+ File|Move to):([^\n]*)/g)]
 			.map(([, name = ""]) => refuseWrite(name.trim()))
 			.find(Boolean);
+	if (tool === "grep") return refuseRead(tool, searchedDirectory(args.path));
 	if (typeof path !== "string") return undefined;
 	if (edits) return refuseWrite(path);
-	return ["read", "grep", "glob", "list"].includes(tool) ? refuseRead(path) : undefined;
+	return ["read", "glob", "list"].includes(tool) ? refuseRead(tool, path) : undefined;
 }
 
 /**

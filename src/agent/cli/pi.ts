@@ -6,6 +6,7 @@ import { job, NOT_PLAIN, ODD_SPACE, refuseAnySpelling, refuseWrite } from "./gua
 function refusePath(tool: string, given: unknown): string | undefined {
 	const writes = ["edit", "write"].includes(tool);
 
+	if (tool === "grep" && typeof given !== "string") return refuseAnySpelling(tool, ".");
 	if (typeof given !== "string" || !(writes || ["read", "grep", "find", "ls"].includes(tool)))
 		return undefined;
 
@@ -13,7 +14,7 @@ function refusePath(tool: string, given: unknown): string | undefined {
 
 	// pi gives these spellings a meaning of its own.
 	if (path.startsWith("file:") || (writes && ODD_SPACE.test(path))) return NOT_PLAIN;
-	return writes ? refuseWrite(path) : refuseAnySpelling(path);
+	return writes ? refuseWrite(path) : refuseAnySpelling(tool, path);
 }
 
 export default function guard(pi: ExtensionAPI): void {
