@@ -60,17 +60,21 @@ static int add_word(struct buffer *word, const char **text)
 	return 0;
 }
 
-static int split_words(const char *text, struct list *words)
+/* Returns the end of the last word, which a comment may follow; or NULL. */
+static const char *split_words(const char *text, struct list *words)
 {
+	const char *end = text;
+
 	while (text += strspn(text, BLANKS), *text && *text != '#' && *text != ';') {
 		struct buffer word = { 0 };
 		int status = add_word(&word, &text);
 
 		list_add_owned(words, buffer_take(&word));
 		if (status < 0)
-			return -1;
+			return NULL;
+		end = text;
 	}
-	return 0;
+	return end;
 }
 
 /* Brackets nest, since some model ids end in one: [model anthropic/opus[1m]]. */
@@ -84,10 +88,10 @@ static int take_heading(struct parser *parser)
 
 	struct list words = { 0 };
 	char *name = xstrndup(start, (size_t)(end - start));
-	int status = split_words(name, &words);
+	int status = split_words(name, &words)
+			     ? parser->handler->section(parser->handler->context, &words)
+			     : -1;
 
-	if (status == 0)
-		status = parser->handler->section(parser->handler->context, &words);
 	list_free(&words);
 	free(name);
 	parser->shown = end + 1 + strspn(end + 1, INDENTATION);
@@ -143,12 +147,18 @@ static int take_setting(void *context, const char *section, const char *key, con
 {
 	struct parser *parser = context;
 	struct list words = { 0 };
+	const char *start = parser->shown + strcspn(parser->shown, "=:") + 1;
 
 	(void)section;
 	(void)cut_value;
-	if (split_words(parser->shown + strcspn(parser->shown, "=:") + 1, &words) < 0 ||
-	    parser->handler->setting(parser->handler->context, key, &words) < 0)
+	start += strspn(start, BLANKS);
+
+	const char *end = split_words(start, &words);
+	char *written = end ? xstrndup(start, (size_t)(end - start)) : NULL;
+
+	if (!end || parser->handler->setting(parser->handler->context, key, &words, written) < 0)
 		parser->failed_at = parser->number;
+	free(written);
 	list_free(&words);
 	return 1;
 }

@@ -5,12 +5,13 @@
 #include "base/list.h"
 
 /*
- * Headings and values are split into words as a shell would, but with no expansion. Parsing stops
- * when a callback returns -1.
+ * Headings and values are split into words as a shell would, but with no expansion. `written` is
+ * the value with its quotes, and without any comment. Parsing stops when a callback returns -1.
  */
 struct inifile_handler {
 	int (*section)(void *context, const struct list *words);
-	int (*setting)(void *context, const char *key, const struct list *words);
+	int (*setting)(void *context, const char *key, const struct list *words,
+		       const char *written);
 	void *context;
 };
 

@@ -28,7 +28,7 @@ enum type {
 	TYPE_STALL,
 	TYPE_ACCESS,
 	TYPE_NAME,
-	TYPE_SCRIPT, /* for sh -c */
+	TYPE_SCRIPT, /* for sh -c; it keeps its quotes, unless they enclose all of it */
 	TYPE_WORDS,
 	/* The rest are in sections that carry a name, and have neither default nor offset. */
 	TYPE_SLOTS,
@@ -263,16 +263,8 @@ static int replace_words(struct settings *settings, const struct row *row, const
 	return 0;
 }
 
-/* A value arrives as words, without its quotes. True if joining those would change the script. */
-static bool has_lost_quotes(const struct list *words)
-{
-	for (size_t i = 0; words->count > 1 && i < words->count; i++)
-		if (!*words->items[i] || strpbrk(words->items[i], " \t'\"\\"))
-			return true;
-	return false;
-}
-
-static int take_setting(void *context, const char *key, const struct list *words)
+static int take_setting(void *context, const char *key, const struct list *words,
+			const char *written)
 {
 	struct reading *reading = context;
 	const struct row *row = reading->section ? find_row(reading->section, key) : NULL;
@@ -291,9 +283,8 @@ static int take_setting(void *context, const char *key, const struct list *words
 		status = add_launcher(reading, words);
 	else if (row->type == TYPE_WORDS)
 		status = replace_words(reading->settings, row, words);
-	else if (row->type == TYPE_SCRIPT && has_lost_quotes(words))
-		status = error_set(
-			"it has quotes that the shell would not see; put the whole command in one pair of quotes");
+	else if (row->type == TYPE_SCRIPT && words->count > 1)
+		status = parse_value(reading->settings, row, written);
 	else if (row->type == TYPE_SLOTS)
 		status = add_limit(reading, text);
 	else

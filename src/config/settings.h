@@ -23,7 +23,7 @@ struct backoff {
 	msec first, longest;
 };
 
-/* From [pool NAME], [provider P] and [model P/M]; named NAME, provider:P and model:P/M. */
+/* From [pool NAME], and named NAME; or from a section such as [model P/M], and named model:P/M. */
 struct named_limit {
 	char *name;
 	int64_t slots;

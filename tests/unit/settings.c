@@ -165,6 +165,16 @@ TEST(settings_read_stall_limits)
 		CHECK(settings_parse_stall(wrong[i], &stall) < 0);
 }
 
+TEST(settings_give_a_script_to_the_shell_as_written)
+{
+	scratch_start();
+	CHECK(load_text("[worktree] setup = find . -name '*.o' -exec rm {} \\; # tidy") == 0);
+	CHECK_TEXT(settings.worktree.setup, "find . -name '*.o' -exec rm {} \\;");
+	CHECK(load_text("[worktree] setup = \"make ; echo 'a  b'\"") == 0);
+	CHECK_TEXT(settings.worktree.setup, "make ; echo 'a  b'");
+	end();
+}
+
 TEST(settings_listing_reads_back_the_same)
 {
 	scratch_start();
