@@ -160,6 +160,47 @@ states_are() {
 	assert_equal "$(errand resume -w 1 again)" 'two edit new yes'
 }
 
+@test "a job that a key gives again keeps its group and name, and run says so" {
+	seq 2 | errand run --each --key k --group old -- true
+	run -0 errand run --each --key k --group old -- true <<<1
+	assert_output 1
+	run -0 --separate-stderr errand run --each --key k --group new -- true < <(seq 3)
+	assert_output $'1\n2\n3'
+	assert_regex "$stderr" '--key gave jobs 1.*2 again, which @new does not include'
+	run -0 errand run --key 'k 1' --name late -- true
+	assert_output --partial 'does not take the name late'
+}
+
+@test "a definition limits the access of every turn, also in a worktree" {
+	git init -q
+	git -c user.name=test -c user.email=test@localhost commit -q --allow-empty -m start
+	mkdir -p .errand/agents
+	printf '%s\n' --- 'driver: stub' 'access: edit' --- Review. >.errand/agents/careful.md
+	cd ..
+	run -0 agent 'answer "$access"' -a careful -C work --access full
+	assert_output --partial 'careful runs with edit access, the most that its definition allows'
+	agent 'answer "$access"' -a careful -C work --access read --worktree
+	errand wait
+	for id in 1 2; do
+		run -0 --separate-stderr errand resume -w --access full "$id"
+		assert_output edit
+		assert_regex "$stderr" "job $id goes on with edit access"
+	done
+	rm work/.errand/agents/careful.md
+	refused "cannot tell what access .* no agent 'careful'" errand resume --access full 1
+	assert_equal "$(errand resume -w --access read 1)" read
+}
+
+@test "no command goes back to an earlier turn, and each says so" {
+	errand run -w -- sh -c '[ "$ERRAND_TURN" != 3 ]'
+	run -0 errand resume -w 1.1
+	assert_output ''
+	run -1 errand resume -w 1.1
+	assert_output --partial 'cannot go back to its turn 1, and goes on from turn 2'
+	refused 'turn 2 of job 1 is over' errand retry 1.2
+	errand retry -w 1.3
+}
+
 @test "after a bad key, a new turn has the caller's key" {
 	KEY=bad agent '[[ $KEY == good ]] || fail 401 "invalid api key"; answer in'
 	notice '.fault == "key"'

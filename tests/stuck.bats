@@ -131,3 +131,42 @@ needs_address_limit() {
 	doctor_finds broken queue 'kept the spool locked'
 	open_gate locked
 }
+
+@test "cancel and rm name a record that stays locked, and go on when it is free" {
+	errand run -w -- true
+	errand run -- gate stay
+	await at_gate stay
+	await_settled 1
+	spawn flock --no-fork "$ERRAND_SPOOL/done/1" flock --no-fork "$ERRAND_SPOOL/live/2" gate locked
+	await at_gate locked
+	spawn errand cancel 2 2>cancel.said
+	local cancel=$!
+	spawn errand rm 1 2>rm.said
+	local rm=$!
+	await grep -q 'waiting for the lock on .*/live/2; .* continue it or kill it' cancel.said
+	await grep -q 'waiting for the lock on .*/done/1' rm.said
+	open_gate locked
+	wait "$cancel"
+	wait "$rm"
+	assert_ending 2 cancelled cancel
+	refused 'not found' errand show 1
+}
+
+@test "cancel continues a keeper that was stopped while it had the record locked" {
+	errand run --group g --halt -- gate go false
+	await at_gate go
+	local keeper totals
+	keeper=$(field 1 .keeper_pid)
+	totals=$(echo "$ERRAND_SPOOL"/owners/*/group.g)
+	totals=${totals%group.g}totals.g
+
+	# A keeper notes a failure in the group's totals while it holds the record's lock.
+	spawn flock --no-fork "$totals" gate locked
+	await at_gate locked
+	open_gate go
+	await has_open "$keeper" '*/totals.g'
+	suspend_process "$keeper"
+	open_gate locked
+	run -0 --separate-stderr errand cancel 1
+	assert_output --partial already_completed
+}

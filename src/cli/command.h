@@ -54,6 +54,7 @@ struct command {
 	bool cuts_text;	  /* it takes --max-bytes in every format */
 	bool no_spool;	  /* it opens the spool itself, if it needs to */
 	bool no_recovery; /* it does not restart a dead runner first */
+	bool way_out;	  /* it stops or removes jobs, so it must not wait for a lock in silence */
 	bool hidden;
 
 	/* Returns the exit status, or -1 to have the last error reported. */

@@ -57,5 +57,6 @@ const struct command cancel_command = {
 	.operand = VALUE_JOB,
 	.scoped = true,
 	.markdown = true,
+	.way_out = true,
 	.run = run,
 };

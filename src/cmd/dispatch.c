@@ -44,6 +44,7 @@ static int run_with_caller(struct call *call)
 	struct caller *caller = &call->caller;
 	int status = caller_open(caller, call_text(call, "owner"));
 
+	caller->spool.names_slow_lock = command->way_out;
 	caller->all = call_has(call, "all-owners");
 	caller->all_terminals = call_has(call, "all-terminals");
 	if (status == 0 && caller->all && caller->inside.id && !command->lists)

@@ -145,6 +145,7 @@ const struct command gc_command = {
 	.summary = "Remove old jobs whose results have been delivered",
 	.flags = gc_flags,
 	.scoped = true,
+	.way_out = true,
 	.run = run_gc,
 };
 
@@ -157,5 +158,6 @@ const struct command rm_command = {
 	.most = OPERANDS_ANY,
 	.operand = VALUE_JOB,
 	.scoped = true,
+	.way_out = true,
 	.run = run_rm,
 };

@@ -37,5 +37,6 @@ const struct command interrupt_command = {
 	.most = 1,
 	.operand = VALUE_JOB,
 	.scoped = true,
+	.way_out = true,
 	.run = run,
 };

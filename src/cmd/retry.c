@@ -29,6 +29,8 @@ static int start_all(struct call *call, const struct retry *retry)
 			log_error();
 			continue;
 		}
+		if (*steering->note.text)
+			log_say("%s", steering->note.text);
 		targets[started++] = (struct target){ steering->id, steering->turn, true };
 		if (!waits)
 			status = print_job(call, steering->id);

@@ -17,5 +17,6 @@ const struct command shutdown_command = {
 	.synopsis = "[OPTION...]",
 	.summary = "Cancel every owner's jobs, and stop the runner",
 	.scoped = true,
+	.way_out = true,
 	.run = run,
 };

@@ -32,6 +32,16 @@ static void warn_of_ids(const struct list *operands)
 			operands->items[0]);
 }
 
+/* A script may pass on the id of a notice, which has a turn, so an earlier turn is not refused. */
+static void warn_of_old_turn(struct target target, const struct steering *steering)
+{
+	size_t latest = steering->turn - steering->new_turn;
+
+	if (target.pinned && target.turn < latest)
+		log_say("job " JOB_ID " cannot go back to its turn %zu, and goes on from turn %zu",
+			target.id, target.turn, latest);
+}
+
 static int run(struct call *call)
 {
 	struct buffer text = { 0 };
@@ -54,6 +64,9 @@ static int run(struct call *call)
 	list_free(&models);
 	if (status < 0)
 		return -1;
+	if (*steering.note.text)
+		log_say("%s", steering.note.text);
+	warn_of_old_turn(target, &steering);
 	if (steering.resume)
 		warn_of_ids(&call->operands);
 	if (!steering.hold)

@@ -199,10 +199,16 @@ static int check_agent(struct resolved_agent *resolved, struct job_spec *spec, c
 int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
 		  struct job_spec *spec, const char *schema)
 {
+	enum access asked = spec->access;
+
 	*resolved = (struct resolved_agent){ 0 };
 	if (settle_access(caller, spec) < 0 ||
 	    (spec->agent && find_agent(resolved, &caller->settings, spec) < 0))
 		return -1;
+	if (spec->access < asked)
+		list_printf(&resolved->notes,
+			    "%s runs with %s access, the most that its definition allows",
+			    spec->agent, access_names[spec->access]);
 	if (spec->driver && !(resolved->driver = driver_load(spec->driver)))
 		return -1;
 	if (check_measurable(resolved->driver, spec) < 0)
@@ -217,6 +223,42 @@ void agent_resolved_free(struct resolved_agent *resolved)
 	list_free(&resolved->models);
 	list_free(&resolved->tools);
 	list_free(&resolved->notes);
+}
+
+static int lower_as_in(const char *directory, const char *agent, const struct settings *settings,
+		       enum access *access)
+{
+	/* With a driver given, find_agent() does not fail for want of one. */
+	struct job_spec spec = {
+		.agent = agent, .driver = agent, .directory = directory, .access = *access
+	};
+	struct resolved_agent resolved = { 0 };
+	int status = find_agent(&resolved, settings, &spec);
+
+	*access = spec.access;
+	agent_resolved_free(&resolved);
+	return status;
+}
+
+/*
+ * A record does not say where its definition was found: in the job's directory, or with --in where
+ * it was submitted. So both are searched, and the lower access counts. For a job in a worktree, the
+ * checkout is searched instead, since the job may have changed or removed its own copy.
+ */
+int agent_limit_access(const struct job_spec *spec, const struct settings *settings,
+		       enum access *access)
+{
+	const struct worktree *tree = &spec->worktree;
+	const char *within = tree->path ? text_after(spec->directory, tree->path) : NULL;
+	char *directory =
+		within ? xasprintf("%s%s", tree->repository, within) : xstrdup(spec->directory);
+	bool found = lower_as_in(directory, spec->agent, settings, access) == 0;
+
+	free(directory);
+	if (spec->submitted_in &&
+	    lower_as_in(spec->submitted_in, spec->agent, settings, access) == 0)
+		found = true;
+	return found ? 0 : error_wrap("cannot tell what access the job's definition allows");
 }
 
 static void visit_driver(char *name, void (*visit)(void *, const struct definition *),

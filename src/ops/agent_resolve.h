@@ -26,6 +26,13 @@ int agent_resolve(struct resolved_agent *resolved, const struct caller *caller,
 		  struct job_spec *spec, const char *schema);
 void agent_resolved_free(struct resolved_agent *resolved);
 
+/*
+ * For a job that is to go on with more access: lowers *access to the most that the job's definition
+ * allows now. Fails if the definition is gone or cannot be read.
+ */
+int agent_limit_access(const struct job_spec *spec, const struct settings *settings,
+		       enum access *access);
+
 /* Calls `visit` for each agent on offer in `directory`, drivers first, and for each bad file. */
 void agent_each(const char *directory, void (*visit)(void *context, const struct definition *agent),
 		void *context);

@@ -8,6 +8,8 @@
 #include "caller/scope.h"
 #include "os/paths.h"
 #include "spool/group.h"
+#include "spool/record.h"
+#include "view/phrase.h"
 
 bool batch_makes_group(const struct request *request)
 {
@@ -76,6 +78,39 @@ int batch_store_budget(const struct request *request, struct caller *caller)
 
 	job_free(&latest);
 	return status;
+}
+
+void batch_note_left_out(struct list *notes, const struct request *request, const struct ids *ids,
+			 struct spool *spool)
+{
+	const char *group = request->spec.group.name, *name = request->spec.name;
+	struct ids outside = { 0 };
+
+	for (size_t i = 0; i < ids->count && (group || name); i++) {
+		struct job job;
+
+		if (record_load(&job, spool, ids->items[i], RECORD_PEEK) < 0)
+			continue;
+		if (group && !text_equal(job.spec.group.name, group))
+			ids_add(&outside, job.id);
+		if (name && !text_equal(job.spec.name, name))
+			list_printf(notes,
+				    "--key gave job " JOB_ID
+				    " again, which does not take the name %s; use its id",
+				    job.id, name);
+		job_free(&job);
+	}
+	if (outside.count) {
+		struct buffer note = { 0 };
+
+		buffer_printf(&note, "--key gave job%s ", PLURAL(outside.count));
+		phrase_ids(&note, &outside);
+		buffer_printf(&note,
+			      " again, which @%s does not include; a job cannot change its group",
+			      group);
+		list_add_owned(notes, buffer_take(&note));
+	}
+	ids_free(&outside);
 }
 
 int batch_check_amount(const char *option, bool given, int64_t amount)

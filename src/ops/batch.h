@@ -20,6 +20,10 @@ int batch_prepare(struct prepared_request *prepared, const struct request *reque
  */
 int batch_store_budget(const struct request *request, struct caller *caller);
 
+/* Adds notes on those of `ids` that a key gave again, and that lack the request's group or name. */
+void batch_note_left_out(struct list *notes, const struct request *request, const struct ids *ids,
+			 struct spool *spool);
+
 /* Refuses a budget of 0, which a record would take for none. */
 int batch_check_amount(const char *option, bool given, int64_t amount);
 

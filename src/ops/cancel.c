@@ -94,6 +94,36 @@ static int add_descendants(struct cascade *cascade, size_t from)
 	return any ? load_each(spool, DIR_LIVE, DIR_LIVE, add_if_descendant, cascade) : 0;
 }
 
+/* Wakes the job's keeper, even if a signal has stopped it. Returns whether the job has one. */
+static bool continue_keeper(const struct spool *spool, job_id id)
+{
+	struct lock_watch keeper = LOCK_WATCH_NONE;
+	bool present = role_watch_keeper(&keeper, spool, id);
+
+	process_signal_open(keeper.fd, LOOP_POKE);
+	process_signal_open(keeper.fd, SIGCONT);
+	lock_watch_end(&keeper);
+	return present;
+}
+
+/* record_open(). The runner or the job's keeper may have been stopped while it held the lock. */
+static enum spool_status open_record(struct record *record, struct spool *spool, job_id id,
+				     enum record_mode mode)
+{
+	msec lock_timeout = spool->lock_timeout;
+
+	spool->lock_timeout = lock_timeout ? lock_timeout : HELP_DELAY;
+
+	enum spool_status status = record_open(record, spool, id, mode);
+
+	spool->lock_timeout = lock_timeout;
+	if (status != SPOOL_BUSY || lock_timeout)
+		return status;
+	runner_continue(spool);
+	continue_keeper(spool, id);
+	return record_open(record, spool, id, mode);
+}
+
 static int mark(struct cascade *cascade, struct cancelled *item, enum job_reason reason,
 		bool only_queued)
 {
@@ -107,7 +137,7 @@ static int mark(struct cascade *cascade, struct cancelled *item, enum job_reason
 		return 0;
 
 	enum spool_status opened =
-		record_open(&record, &cascade->caller->spool, item->id, RECORD_WRITE);
+		open_record(&record, &cascade->caller->spool, item->id, RECORD_WRITE);
 
 	if (opened < 0) {
 		item->outcome = CANCEL_NOT_FOUND;
@@ -166,15 +196,11 @@ static int mark_with_descendants(struct cascade *cascade)
  */
 static int help_to_stop(struct spool *spool, job_id id, bool *keeperless)
 {
-	struct lock_watch keeper = LOCK_WATCH_NONE;
 	bool was_keeperless = *keeperless;
 	pid_t runner;
 
 	runner_continue(spool);
-	*keeperless = !role_watch_keeper(&keeper, spool, id);
-	process_signal_open(keeper.fd, LOOP_POKE);
-	process_signal_open(keeper.fd, SIGCONT);
-	lock_watch_end(&keeper);
+	*keeperless = !continue_keeper(spool, id);
 
 	/* On a full disk the keeper would try for ever to record the ending. */
 	if (spool_check_room(spool) < 0)
@@ -200,21 +226,21 @@ static int await_end(struct spool_watch *watch, struct target target, size_t att
 
 	for (bool keeperless = false;;) {
 		struct journal_entry entry;
-		struct job job;
+		struct record record;
 
 		while (spool_watch_next(watch, &entry))
 			;
 
 		enum spool_status opened =
-			record_load(&job, &watch->caller->spool, target.id, RECORD_READ);
+			open_record(&record, &watch->caller->spool, target.id, RECORD_READ);
 
 		if (opened < 0)
 			return opened == SPOOL_MISSING ? 0 : -1;
 
-		bool over = turn_settled(job_turn(&job, target.turn)) ||
-			    (attempts && job.attempts[attempts - 1].ended_at);
+		bool over = turn_settled(job_turn(&record.job, target.turn)) ||
+			    (attempts && record.job.attempts[attempts - 1].ended_at);
 
-		job_free(&job);
+		record_close(&record, NULL);
 		if (over || clock_steady() >= deadline)
 			return 0;
 		if (clock_steady() >= help_at) {
@@ -289,7 +315,7 @@ int cancel_interrupt(struct caller *caller, job_id id, bool resume, bool *goes_o
 	struct job job = { 0 };
 	int status = spool_watch_open(&watch, caller, JOURNAL_END) < 0 ? -1 : runner_hold(spool);
 
-	if (status == 0 && (status = record_open(&record, spool, id, RECORD_WRITE)) == 0) {
+	if (status == 0 && (status = open_record(&record, spool, id, RECORD_WRITE)) == 0) {
 		status = request_interrupt(&record, resume, goes_on);
 		record_close(&record, &job);
 	}

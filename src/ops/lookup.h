@@ -1,4 +1,4 @@
-/* Finding a job that is to be stopped, by the id or name that the caller gave. */
+/* Finding a job that is to be acted on, by the id or name that the caller gave. */
 #ifndef OPS_LOOKUP_H
 #define OPS_LOOKUP_H
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/index.h"
+#include "ops/lookup.h"
 #include "spool/load.h"
 
 struct selection {
@@ -62,11 +63,9 @@ static int choose_named(struct selection *selection, const struct list *jobs)
 	int status = 0;
 
 	for (size_t i = 0; i < jobs->count && status == 0; i++) {
-		struct target target;
 		struct job job;
 
-		status = scope_find(selection->caller, jobs->items[i], PURPOSE_CONTROL, &target,
-				    &job);
+		status = lookup_present(selection->caller, jobs->items[i], &job);
 		if (status == 0 && job_settled(&job) && job_state(&job) != STATE_COMPLETED) {
 			choose(selection, job.id);
 			index_put(&selection->named, job.id, 0, selection);

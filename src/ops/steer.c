@@ -144,6 +144,17 @@ static int revise_budget(struct revision *revision, const struct record *record)
 	return 0;
 }
 
+/* A definition limits the access of a later turn, as it does that of the first. */
+static int revise_access(struct revision *revision, const struct job *job,
+			 const struct settings *settings)
+{
+	if (!job->spec.agent || revision->access <= job->spec.access)
+		return 0;
+	return agent_limit_access(&job->spec, settings, &revision->access) < 0
+		       ? error_wrap("job " JOB_ID, job->id)
+		       : 0;
+}
+
 static int begin_turn(struct steering *steering, struct caller *caller, struct record *record)
 {
 	struct job *job = &record->job;
@@ -155,8 +166,14 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 
 	struct event event = { .type = EVENT_QUEUED, .mail.revision = steering->revision };
 
-	if (revise_budget(&event.mail.revision, record) < 0)
+	if (revise_access(&event.mail.revision, job, &caller->settings) < 0 ||
+	    revise_budget(&event.mail.revision, record) < 0)
 		return -1;
+	if (event.mail.revision.access < steering->revision.access)
+		steering->note =
+			text_printf("job " JOB_ID
+				    " goes on with %s access, the most that its definition allows",
+				    job->id, access_names[event.mail.revision.access]);
 
 	bool renews = wants_environment(steering, job);
 	struct list environment = { 0 };

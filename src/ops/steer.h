@@ -2,6 +2,7 @@
 #ifndef OPS_STEER_H
 #define OPS_STEER_H
 
+#include "base/text.h"
 #include "caller/scope.h"
 
 struct steering {
@@ -17,6 +18,7 @@ struct steering {
 	/* steer_send() sets these. */
 	size_t turn;
 	bool new_turn;
+	struct short_text note; /* what was asked for and will not be had; usually empty */
 };
 
 int steer_send(struct steering *steering, struct caller *caller);

@@ -104,6 +104,9 @@ static int commit(struct submitting *submitting)
 	runner_release(&caller->spool);
 	submission->ids = creation.ids;
 	submission->known = creation.known > 0;
+	if (submission->known)
+		batch_note_left_out(&submission->notes, submission->request, &submission->ids,
+				    &caller->spool);
 	return status;
 }
 
