@@ -199,6 +199,7 @@ states_are() {
 	assert_output --partial 'cannot go back to its turn 1, and goes on from turn 2'
 	refused 'turn 2 of job 1 is over' errand retry 1.2
 	errand retry -w 1.3
+	refused 'no such budget' errand resume --budget 1 1
 }
 
 @test "after a bad key, a new turn has the caller's key" {

@@ -12,6 +12,10 @@ all_commands() {
 	assert_equal "$(grep ':$' <<<"$output" | tail -n 1)" 'For parent agents and scripts:'
 }
 
+@test "--help lists every command that the shell completes" {
+	assert_equal "$(all_commands | sort)" "$(errand complete -- '' | sed 1d | cut -f 1 | sort)"
+}
+
 @test "run's options come under headings, with their defaults" {
 	run -0 errand run --help
 	assert_output --regexp 'What to run:.*--agent.*Access:.*--access.*\(default: edit\).*Limits:.*--timeout'

@@ -5,7 +5,7 @@ liberrand_a_SOURCES += \
 	src/cli/command.h \
 	src/cli/log_printer.c src/cli/log_printer.h \
 	src/cli/printer.c src/cli/printer.h \
-	src/cli/printer_line.c src/cli/printer_line.h \
+	src/cli/progress_line.c src/cli/progress_line.h \
 	src/cli/revision.c src/cli/revision.h \
 	src/cli/run_hints.c src/cli/run_hints.h \
 	src/cli/run_wait.c src/cli/run_wait.h \

@@ -20,9 +20,8 @@ struct printing {
 	struct transcript *transcript;
 	struct style style;
 	struct buffer text; /* yet to be printed */
-	bool in_step;  /* the heading of a check or a setup has been printed, and its ending has not
-			*/
-	bool mid_line; /* the last byte printed was not a newline */
+	bool in_step;	    /* a check or a setup has had its heading, but not its ending */
+	bool mid_line;	    /* the last byte printed was not a newline */
 };
 
 /*

@@ -310,7 +310,7 @@ int printer_take(void *context, const struct notice *notices, size_t count)
 	struct printer *printer = context;
 	int status = 0;
 
-	printer_line_clear(&printer->line);
+	progress_line_clear(&printer->line);
 	if (printer->call->format == FORMAT_MARKDOWN)
 		return print_report(printer, notices, count);
 	for (size_t i = 0; i < count && status == 0; i++)
@@ -334,19 +334,19 @@ static msec tick(void *context, struct wait_set *set)
 {
 	struct printer *printer = context;
 
-	return printer_line_draw(&printer->line, set);
+	return progress_line_draw(&printer->line, set);
 }
 
 int printer_wait(struct printer *printer, struct wait *wait)
 {
 	printer->wait = wait;
-	printer->line = (struct printer_line){ .started_at = clock_steady() };
+	printer->line = (struct progress_line){ .started_at = clock_steady() };
 	wait->receiver = printer_receiver(printer);
-	wait->tick = printer_line_wanted() ? tick : NULL;
+	wait->tick = progress_line_wanted() ? tick : NULL;
 
 	int status = wait_run(wait, &printer->call->caller);
 
-	printer_line_clear(&printer->line);
+	progress_line_clear(&printer->line);
 	if (status == 0 && printer->headings > 1)
 		say_tally(printer);
 	for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++)

@@ -4,7 +4,7 @@
 
 #include "agent/cli/agent_cli.h"
 #include "cli/command.h"
-#include "cli/printer_line.h"
+#include "cli/progress_line.h"
 #include "delivery/wait.h"
 
 struct printer {
@@ -17,10 +17,10 @@ struct printer {
 	bool asks;	  /* questions are left to cli/ask.h */
 	bool for_plugin;  /* a report is a line of JSON, and is worded for a model that has tools */
 
-	struct printer_line line;
-	size_t headings; /* how many results have been given one */
+	struct progress_line line;
+	size_t headings; /* how many results have been given a heading */
 
-	/* Of the results that a wait has given headings. */
+	/* The tally of the results to which a wait has given headings. */
 	struct ids ended[URGENCY_COUNT];
 	int64_t cost;
 };

@@ -39,7 +39,8 @@ static void cancel_targets(struct caller *caller, const struct target *targets, 
 	cancel_free(&cancellation);
 }
 
-struct attendance {
+/* A wait, and the printer of its notices. */
+struct waiter {
 	struct printer printer;
 	struct wait wait;
 };
@@ -47,32 +48,32 @@ struct attendance {
 /* Returns 0 once the question is closed, or 1 if nobody here will answer it. */
 static int ask(void *context, job_id id)
 {
-	struct attendance *attendance = context;
-	struct printer *printer = &attendance->printer;
-	int status = printer->asks ? ask_person(printer->call, id, attendance->wait.interrupt) : 1;
+	struct waiter *waiter = context;
+	struct printer *printer = &waiter->printer;
+	int status = printer->asks ? ask_person(printer->call, id, waiter->wait.interrupt) : 1;
 
 	printer->asks = status == 0;
 	return status;
 }
 
 /* Returns the exit status of the first job that fails, or EXIT_ASKED. */
-static int wait_and_ask(struct attendance *attendance, const struct target *targets, size_t count)
+static int wait_and_ask(struct waiter *waiter, const struct target *targets, size_t count)
 {
-	struct wait *wait = &attendance->wait;
+	struct wait *wait = &waiter->wait;
 	int first_failure = 0;
 
 	for (;;) {
 		wait->targets = targets;
 		wait->count = count;
 
-		int status = printer_wait(&attendance->printer, wait);
+		int status = printer_wait(&waiter->printer, wait);
 
-		if (status < 0 || (wait->result == WAIT_ASKED && !attendance->printer.asks))
+		if (status < 0 || (wait->result == WAIT_ASKED && !waiter->printer.asks))
 			return status;
 		first_failure = first_failure ? first_failure : wait->exit_status;
 		if (wait->result != WAIT_ASKED)
 			return first_failure;
-		if (ask(attendance, wait->asker) < 0)
+		if (ask(waiter, wait->asker) < 0)
 			return -1;
 		targets += wait->handed;
 		count -= wait->handed;
@@ -80,9 +81,9 @@ static int wait_and_ask(struct attendance *attendance, const struct target *targ
 }
 
 /* Shows one job's stderr as it comes, and with -f its output too. */
-static int follow_and_wait(struct attendance *attendance, const struct target *target)
+static int follow_and_wait(struct waiter *waiter, const struct target *target)
 {
-	struct printer *printer = &attendance->printer;
+	struct printer *printer = &waiter->printer;
 	bool follow = call_has(printer->call, "follow");
 	struct log_printer logs = {
 		.follow = { .id = target->id,
@@ -90,22 +91,22 @@ static int follow_and_wait(struct attendance *attendance, const struct target *t
 			    .last_turn = target->turn,
 			    .files = { [FILE_STDOUT] = follow, [FILE_STDERR] = true },
 			    .to_the_end = true,
-			    .interrupt = attendance->wait.interrupt,
+			    .interrupt = waiter->wait.interrupt,
 			    .asked = ask,
-			    .asked_context = attendance },
+			    .asked_context = waiter },
 		.apart = true
 	};
 	int status = log_printer_run(&logs, printer->call);
 
 	printer->streamed = follow && status == 0;
-	return status < 0 ? -1 : wait_and_ask(attendance, target, 1);
+	return status < 0 ? -1 : wait_and_ask(waiter, target, 1);
 }
 
-static int attend(struct call *call, const struct target *targets, size_t count, bool fresh,
-		  int signals)
+static int wait_for_all(struct call *call, const struct target *targets, size_t count, bool fresh,
+			int signals)
 {
 	bool live = call_has(call, "follow") || count == 1;
-	struct attendance attendance = {
+	struct waiter waiter = {
 		.printer = { .call = call,
 			     .repeat = true,
 			     .terse = true,
@@ -116,13 +117,13 @@ static int attend(struct call *call, const struct target *targets, size_t count,
 	int first_failure = 0;
 
 	if (!live)
-		return wait_and_ask(&attendance, targets, count);
+		return wait_and_ask(&waiter, targets, count);
 
 	/* One at a time, so that no two jobs' output is mixed. */
 	for (size_t i = 0; i < count; i++) {
-		int status = follow_and_wait(&attendance, &targets[i]);
+		int status = follow_and_wait(&waiter, &targets[i]);
 
-		if (status < 0 || attendance.wait.result == WAIT_ASKED)
+		if (status < 0 || waiter.wait.result == WAIT_ASKED)
 			return status;
 		first_failure = first_failure ? first_failure : status;
 	}
@@ -134,7 +135,7 @@ int run_wait_finish(struct call *call, const struct target *targets, size_t coun
 {
 	role_begin_owner_wait(&call->caller.spool, call->caller.owner);
 
-	int status = count ? attend(call, targets, count, fresh, signals) : 0;
+	int status = count ? wait_for_all(call, targets, count, fresh, signals) : 0;
 	int signal = signals_pending(SIGINT) ? SIGINT : signals_pending(SIGTERM) ? SIGTERM : 0;
 
 	if (!signal && !stdout_is_broken())

@@ -175,8 +175,7 @@ void candidates_add_known(struct candidates *candidates, struct call *call, enum
 	if (value == VALUE_DRIVER)
 		driver_names(&search.names);
 
-	/* They would drown the pools, so they are offered only once their first letters are typed.
-	 */
+	/* Drivers' limits would crowd out the pools, so offer them only after "dr". */
 	if (value == VALUE_POOL && call->command == &limit_command &&
 	    text_after(candidates->word, "dr"))
 		add_driver_limits(&search);

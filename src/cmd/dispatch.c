@@ -21,7 +21,7 @@ static const struct command *find_command(const char *name)
 
 	if (found)
 		return found;
-	if (meant && help_find_command(meant)) {
+	if (meant) {
 		error_set("there is no command '%s'; did you mean '%s'?", name, meant);
 		return NULL;
 	}

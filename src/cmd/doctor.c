@@ -19,6 +19,7 @@
 #include "spool/runner_start.h"
 #include "spool/shortage.h"
 #include "spool/worktree_gc.h"
+#include "view/phrase.h"
 #include "view/table.h"
 
 #define DIGITS "0123456789"
@@ -225,7 +226,7 @@ static void check_spool(struct checkup *checkup, const struct settings *settings
 
 	if (sound)
 		tell(checkup, finding, "%s, with %zu job%s", spool.path, ids.count,
-		     ids.count == 1 ? "" : "s");
+		     PLURAL(ids.count));
 	else
 		tell_error(checkup, finding);
 	for (size_t i = 0; i < ids.count; i++)

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "caller/scope.h"
 #include "cmd/table.h"
+#include "view/phrase.h"
 
 struct removal {
 	struct call *call;
@@ -74,8 +75,7 @@ static int run_gc(struct call *call)
 	if (status == 0)
 		status = gc_all(&removal.gc, &call->caller.spool);
 	if (status == 0 && call->format == FORMAT_TEXT && removal.gc.removed)
-		log_say("removed %zu job%s", removal.gc.removed,
-			removal.gc.removed == 1 ? "" : "s");
+		log_say("removed %zu job%s", removal.gc.removed, PLURAL(removal.gc.removed));
 	return end(&removal, status);
 }
 

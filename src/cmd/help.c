@@ -5,6 +5,7 @@
 
 #include "cmd/help_topics.h"
 #include "cmd/table.h"
+#include "view/phrase.h"
 
 enum {
 	COMMAND_COLUMN = 13, /* where the summary of a command starts */
@@ -56,7 +57,7 @@ static void add_examples(struct buffer *out, const char *examples)
 	struct list lines = { 0 };
 
 	list_split(&lines, examples, "\n");
-	buffer_printf(out, "\nExample%s:\n", lines.count == 1 ? "" : "s");
+	buffer_printf(out, "\nExample%s:\n", PLURAL(lines.count));
 	for (size_t i = 0; i < lines.count; i++)
 		buffer_printf(out, "  $ %s\n", lines.items[i]);
 	list_free(&lines);
@@ -89,16 +90,10 @@ int help_overview(void)
 		"Runs agents and commands in the background, and tells you how they ended.\n");
 	add_examples(&out, OVERVIEW_EXAMPLES);
 	for (const struct help_topic *topic = help_topics; topic->command; topic++) {
-		const struct command *command = help_find_command(topic->command);
-
 		if (topic == help_topics || topic->section != topic[-1].section)
 			buffer_printf(&out, "\n%s:\n", help_section_headings[topic->section]);
-		if (command)
-			add_command(&out, command);
+		add_command(&out, help_find_command(topic->command));
 	}
-	for (const struct command *const *command = commands; *command; command++)
-		if (!(*command)->hidden && !help_topic_of((*command)->name))
-			add_command(&out, *command);
 	buffer_add_text(
 		&out,
 		"\nTo learn more, see errand COMMAND --help, man errand-tutorial and man errand.\n");

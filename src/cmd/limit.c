@@ -16,6 +16,7 @@ enum {
 	MOST_SLOTS = 1000000
 };
 
+/* A driver's limit is listed only once it is set, and a group's belongs to its jobs. */
 static bool is_shown_unset(const char *name)
 {
 	return !text_after(name, LIMIT_GROUP) && !text_after(name, LIMIT_DRIVER);

@@ -8,7 +8,7 @@
 #include "cli/call.h"
 #include "cli/stdout.h"
 
-/* In the order of --help. It ends in NULL. */
+/* It ends in NULL. A command that is not hidden also needs a row in help_topics.c. */
 extern const struct command *const commands[];
 
 extern const struct command agents_command;

@@ -17,16 +17,16 @@
 #include "top/screen.h"
 
 enum {
-	/* Clocks, output and progress move with no journal entry, but only while a job is
-	 * unsettled. */
+	/* While a job is unsettled, its clocks and output change with no journal entry. */
 	TICK = 500,
 
-	/* A journal entry is written before its change, and a listing waits for no lock. So the
-	 * spool is read again for a while after each entry. */
+	/*
+	 * A journal entry is written before its change, and a listing waits for no lock. So the
+	 * spool is read again for a while after each entry.
+	 */
 	TICKING_AFTER_CHANGE = 2 * SECOND,
 
-	/* The rest between readings of the spool: a minimum, plus a multiple of the last one's
-	 * time. */
+	/* Between two readings of the spool, rest this long plus a multiple of the last one. */
 	LEAST_REST = 50,
 	REST_FACTOR = 10,
 
@@ -45,8 +45,7 @@ struct top {
 	int true_stderr;
 };
 
-/* Stopping or applying a job can take seconds, so it is left to another errand, which may outlive
- * this one. */
+/* Stopping or applying a job can take seconds, so another errand process does it. */
 static void act(void *context, struct action action)
 {
 	const struct top *top = context;

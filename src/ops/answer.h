@@ -10,8 +10,7 @@ enum {
 };
 
 struct answering {
-	/* The question's id. A job's id or name will do only for the first question that it asks.
-	 */
+	/* The question's id. A job's id or name will do if the job has asked only once. */
 	const char *question;
 
 	/*
@@ -20,8 +19,8 @@ struct answering {
 	 */
 	const char *text;
 
-	enum access ceiling; /* a limit on what may be allowed, beside the caller's own; or
-				ACCESS_UNSET */
+	/* A limit on what may be allowed, beside the caller's own; or ACCESS_UNSET. */
+	enum access ceiling;
 
 	/* answer_send() sets these. */
 	struct notice_id id;

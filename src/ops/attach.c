@@ -86,7 +86,7 @@ static int check_attachable(const struct job *job)
 	return 0;
 }
 
-/* A new turn checks for this role under the record's lock too, so the two cannot both go ahead. */
+/* A new turn checks the ATTACH role under the record's lock too, so only one of the two begins. */
 static int reserve(struct attachment *attachment, struct spool *spool)
 {
 	struct record record;
@@ -140,8 +140,7 @@ int attach_begin(struct attachment *attachment, struct caller *caller)
 {
 	const struct job_spec *spec = &attachment->job.spec;
 
-	/* The CLI runs with the person's own permissions, which a job must not be able to borrow.
-	 */
+	/* The CLI runs with the person's own permissions, which no job may borrow. */
 	if (caller->inside.id)
 		return error_set(
 			"attach is for a person, and this is inside a job; use errand resume");
@@ -151,8 +150,7 @@ int attach_begin(struct attachment *attachment, struct caller *caller)
 	if (!spec->worktree.path)
 		return 0;
 
-	/* A worktree that the job left unchanged has been removed, and its session needs it back.
-	 */
+	/* A worktree that the job left unchanged was removed, and the session needs it. */
 	git_clean_environment(&attachment->environment);
 	return worktree_set_up(&caller->spool, &attachment->job, &attachment->environment);
 }

@@ -1,4 +1,4 @@
-/* Checking and filling in the options for many jobs: groups, fallbacks and usage limits. */
+/* Checking and filling in the options of a group: its name, its limits and its budgets. */
 #ifndef OPS_BATCH_H
 #define OPS_BATCH_H
 
@@ -8,7 +8,7 @@
 bool batch_makes_group(const struct request *request);
 
 /*
- * Call once the draft's agent and environment are known. A job that joins a group inherits the
+ * Call once the draft's agent is known. A job that joins a group inherits the
  * group's limits, unless it sets its own.
  */
 int batch_prepare(struct prepared_request *prepared, const struct request *request,
@@ -27,7 +27,8 @@ void batch_note_left_out(struct list *notes, const struct request *request, cons
 /* Refuses a budget of 0, which a record would take for none. */
 int batch_check_amount(const char *option, bool given, int64_t amount);
 
-/* The `login` of a job that runs in this environment. */
-struct short_text batch_login(const struct list *environment);
+/* Refuses a budget that the driver, which is NULL for a command, could not measure. */
+int batch_check_budget(const struct driver *driver, const struct job_spec *spec,
+		       const struct request *request);
 
 #endif

@@ -13,7 +13,7 @@
 #include "spool/runner_start.h"
 
 enum {
-	/* Work that arrives during a shutdown keeps the runner; it is not waited for. */
+	/* How long a shutdown waits for the runner, which stays if new work arrives. */
 	LEAVING_TIME = 10 * SECOND,
 
 	/* How long a stop may take before the command stops relying on the runner. */
@@ -124,6 +124,7 @@ static enum spool_status open_record(struct record *record, struct spool *spool,
 	return record_open(record, spool, id, mode);
 }
 
+/* Records that the job is to stop, and updates `item` with the state that it was found in. */
 static int mark(struct cascade *cascade, struct cancelled *item, enum job_reason reason,
 		bool only_queued)
 {
@@ -154,8 +155,9 @@ static int mark(struct cascade *cascade, struct cancelled *item, enum job_reason
 }
 
 /*
- * The queued go first, and latest first, or they would start in the slots that the others free or
- * fail for want of them. Then parents go before children, whose end they might otherwise act on.
+ * Queued jobs are marked first, and the latest first. Otherwise they would start in the slots that
+ * running jobs free, or fail because a dependency was cancelled. Parents are then marked before
+ * their children, so that no parent acts on its child's end.
  */
 static int mark_all(struct cascade *cascade, size_t from, size_t asked)
 {
@@ -172,7 +174,7 @@ static int mark_all(struct cascade *cascade, size_t from, size_t asked)
 	return status;
 }
 
-/* A job that is marked can start no more, so this ends. */
+/* A job that has been told to stop can start no new jobs, so this loop ends. */
 static int mark_with_descendants(struct cascade *cascade)
 {
 	struct cancellation *cancellation = cascade->cancellation;

@@ -20,12 +20,11 @@ struct cancelled {
 	bool suppress_notice;
 };
 
-/* Zeroed, but for the reason. */
+/* Set the members above `items`, and zero the rest. */
 struct cancellation {
 	enum job_reason reason;
-	bool tell;     /* the owners get notices even if they are the caller, who has no one to read
-			  this */
-	msec deadline; /* to stop waiting for their death; 0 is never */
+	bool tell;     /* send notices even to the caller, which will not see what was cancelled */
+	msec deadline; /* when to stop waiting for the jobs to end; 0 is never */
 
 	struct cancelled *items; /* those asked for, in order, and then their descendants */
 	size_t count;

@@ -240,9 +240,7 @@ int listing_history(struct caller *caller, struct summary **summaries, size_t *c
 	struct history history;
 	struct ids ids = { 0 };
 
-	/*
-	 * Include jobs that the caller inherited from a child: its history file does not have them.
-	 */
+	/* The history file lacks the jobs that the caller inherited from a child. */
 	int status = listing_run(
 		&(struct listing){ .extent = EXTENT_OPEN, .visit = add_id, .context = &ids },
 		caller);

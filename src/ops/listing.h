@@ -29,8 +29,7 @@ int listing_filter_states(struct listing_filter *filter, const struct list *name
 void listing_filter_free(struct listing_filter *filter);
 
 struct listing {
-	enum extent extent; /* ignored if the filter narrows: every job that it lets through is
-			       listed */
+	enum extent extent;		     /* ignored if the filter has ids or states */
 	const struct listing_filter *filter; /* may be NULL */
 
 	/*
@@ -47,9 +46,8 @@ struct listing {
 	/* Set by listing_run(). */
 	size_t others;		/* how many unsettled jobs other owners have */
 	size_t in_other_states; /* how many of the caller's jobs were seen and not let through */
-	size_t older; /* with `counts_older`: how many of the caller's jobs EXTENT_RECENT left out
-		       */
-	bool older_is_minimum; /* there may be more than that */
+	size_t older;		/* with `counts_older`: how many EXTENT_RECENT left out */
+	bool older_is_minimum;	/* there may be more than that */
 };
 
 int listing_run(struct listing *listing, struct caller *caller);

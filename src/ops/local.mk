@@ -14,6 +14,7 @@ liberrand_a_SOURCES += \
 	src/ops/changes_cache.c src/ops/changes_cache.h \
 	src/ops/diff.c src/ops/diff.h \
 	src/ops/each.c src/ops/each.h \
+	src/ops/fallback.c src/ops/fallback.h \
 	src/ops/follow.c src/ops/follow.h \
 	src/ops/listing.c src/ops/listing.h \
 	src/ops/lookup.c src/ops/lookup.h \

@@ -12,6 +12,7 @@
 #include "keeper/pane.h"
 #include "keeper/slurm.h"
 #include "ops/batch.h"
+#include "ops/fallback.h"
 #include "ops/widening.h"
 #include "spool/files.h"
 
@@ -278,7 +279,8 @@ int request_prepare(struct prepared_request *prepared, const struct request *req
 	set_defaults(&draft->spec, request, &caller->settings);
 	caller_environment(&prepared->environment);
 	if (check_confinable(&draft->spec, &prepared->environment) < 0 ||
-	    batch_prepare(prepared, request, caller) < 0)
+	    batch_prepare(prepared, request, caller) < 0 ||
+	    fallback_prepare(prepared, request, caller) < 0)
 		return -1;
 	draft->environment = &prepared->environment;
 	draft->system = prepared->resolved.system;

@@ -7,8 +7,7 @@
 #include "ops/run_options.h"
 
 struct request {
-	/* The options that a job keeps as they were given. The directory may be relative or NULL.
-	 */
+	/* The options that a job keeps as given. The directory may be relative or NULL. */
 	struct job_spec spec;
 
 	/* The options that request_prepare() has to work something out from. */

@@ -94,8 +94,7 @@ struct run_option {
 	size_t offset;	    /* in struct request */
 	const char *preset; /* the default, in words for --help; or NULL */
 
-	/* What the MCP tool says of it. NULL keeps it out of the tool, as any that widens access
-	 * is. */
+	/* Its description in the MCP tool. NULL keeps it out of the tool. */
 	const char *tool_help;
 };
 

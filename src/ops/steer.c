@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 #include "keeper/check.h"
-#include "ops/batch.h"
+#include "ops/fallback.h"
 #include "ops/owners.h"
 #include "ops/runner_fit.h"
 #include "ops/widening.h"
@@ -17,7 +17,7 @@
 
 #define GO_ON "Go on from where you were."
 
-static int check(const struct steering *steering, const struct job *job)
+static int check_steering(const struct steering *steering, const struct job *job)
 {
 	if (steering->text && steering->text->length > MESSAGE_LIMIT)
 		return error_set("a message is limited to %s; put the text in a file and name that",
@@ -123,10 +123,11 @@ static int revise_budget(struct revision *revision, const struct record *record)
 {
 	const struct job *job = &record->job;
 	const struct group *group = &job->spec.group;
+	bool lacks_budget = (revision->group_cost && !group->max_cost) ||
+			    (revision->group_tokens && !group->max_tokens);
 
 	/* A command spends nothing, so it is no reason to refuse the retry of a mixed group. */
-	if (job->spec.driver && ((revision->group_cost && !group->max_cost) ||
-				 (revision->group_tokens && !group->max_tokens)))
+	if (lacks_budget && (job->spec.driver || !group->name))
 		return error_set("job " JOB_ID " has no such budget to raise; leave the option out",
 				 job->id);
 
@@ -187,7 +188,7 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 	if (status == 0 && renews)
 		status = merge_environment(&environment, record);
 
-	struct short_text login = batch_login(&environment);
+	struct short_text login = fallback_login(&environment);
 
 	if (renews && job->spec.login)
 		event.mail.revision.login = login.text;
@@ -199,7 +200,7 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 
 static int send_locked(struct steering *steering, struct caller *caller, struct record *record)
 {
-	if (check(steering, &record->job) < 0 ||
+	if (check_steering(steering, &record->job) < 0 ||
 	    widening_check_steering(caller, &record->job, steering->revision.access) < 0)
 		return -1;
 	steering->new_turn = job_settled(&record->job);

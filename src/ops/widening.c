@@ -28,7 +28,7 @@ static int resolve_directories(struct job_spec *spec, struct list *add_dirs)
 	return 0;
 }
 
-/* The meaning of an argument depends on the CLI and on its neighbours, so only all will do. */
+/* An argument's meaning depends on the CLI and on its neighbours, so the whole list must match. */
 static bool has_same_arguments(const struct job_spec *parent, const struct job_spec *spec)
 {
 	if (!text_equal(parent->driver, spec->agent) ||
@@ -56,14 +56,14 @@ static void add_real(struct list *paths, const char *path)
 	list_add_owned(paths, real ? real : xstrdup(path));
 }
 
-/* The length of the longest of `tops` that holds `path`; 0 if none does. */
-static size_t longest_holding(const struct list *tops, const char *path)
+/* The length of the longest of `directories` that contains `path`; 0 if none does. */
+static size_t longest_containing(const struct list *directories, const char *path)
 {
 	struct list real = { 0 };
 	size_t longest = 0;
 
-	for (size_t i = 0; i < tops->count; i++) {
-		add_real(&real, tops->items[i]);
+	for (size_t i = 0; i < directories->count; i++) {
+		add_real(&real, directories->items[i]);
 		if (paths_within(path, real.items[i]) && strlen(real.items[i]) > longest)
 			longest = strlen(real.items[i]);
 	}
@@ -86,9 +86,9 @@ static bool has_directory(const struct caller *caller, const char *path)
 	list_add(&own, parent->directory);
 	list_add_view(&own, parent->add_dirs);
 
-	size_t given = longest_holding(&own, path);
-	bool has = given > longest_holding(&sandbox.paths[SANDBOX_HIDE], path) &&
-		   given > longest_holding(&sandbox.paths[SANDBOX_PROTECT], path);
+	size_t given = longest_containing(&own, path);
+	bool has = given > longest_containing(&sandbox.paths[SANDBOX_HIDE], path) &&
+		   given > longest_containing(&sandbox.paths[SANDBOX_PROTECT], path);
 
 	sandbox_free(&sandbox);
 	list_free(&environment);

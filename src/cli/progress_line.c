@@ -1,4 +1,4 @@
-#include "cli/printer_line.h"
+#include "cli/progress_line.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,12 +16,12 @@ enum {
 	LEAST_INTERVAL = 200 /* between two drawings, each of which reads the running jobs */
 };
 
-bool printer_line_wanted(void)
+bool progress_line_wanted(void)
 {
 	return style_of(STDERR_FILENO).columns && !text_equal(getenv("TERM"), "dumb");
 }
 
-void printer_line_clear(struct printer_line *line)
+void progress_line_clear(struct progress_line *line)
 {
 	if (line->shown)
 		stdout_write(STDERR_FILENO, CLEAR_LINE, sizeof(CLEAR_LINE) - 1);
@@ -61,7 +61,7 @@ static void describe(struct buffer *out, struct wait_set *set, msec elapsed)
 		buffer_printf(out, ", %s so far", units_duration(elapsed - elapsed % SECOND).text);
 }
 
-msec printer_line_draw(struct printer_line *line, struct wait_set *set)
+msec progress_line_draw(struct progress_line *line, struct wait_set *set)
 {
 	msec now = clock_steady(), elapsed = now - line->started_at;
 	struct buffer text = { 0 }, out = { 0 };
