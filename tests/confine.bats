@@ -94,6 +94,15 @@ connecting() {
 	assert_equal "$(<.env)" SECRET
 }
 
+@test "a pattern hides files in a directory whose own name looks like a pattern" {
+	mkdir '[id]' && cd '[id]'
+	echo SECRET >a.key
+	setting sandbox hide '*.key'
+	confined 'cat a.key; echo tried'
+	assert_line tried
+	refute_output --partial SECRET
+}
+
 @test "what is hidden in a job's directory stays so for its child, and for a worktree" {
 	start_repository
 	mkdir sub

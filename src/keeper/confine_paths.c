@@ -23,43 +23,66 @@ static const char *const caches[] = {
 	"$UV_CACHE_DIR", "$GRADLE_USER_HOME",
 };
 
-/* Allocated, or NULL if it starts with a variable that holds no absolute path. */
-static char *expand(const char *name, const char *directory, const struct list *environment)
+/*
+ * Returns the directory that `name` starts from, or NULL if that is a variable which holds no
+ * absolute path. `rest` is set to what follows it, with its slash; allocated.
+ */
+static const char *find_base(const char *name, const char *directory,
+			     const struct list *environment, char **rest)
 {
 	size_t length = strcspn(name, "/");
 
-	if (*name == '/')
-		return xstrdup(name);
-	if (*name != '$' && !(*name == '~' && length == 1))
-		return xasprintf("%s/%s", directory, name);
+	if (*name != '$' && !(*name == '~' && length == 1)) {
+		*rest = xasprintf("%s%s", *name == '/' ? "" : "/", name);
+		return *name == '/' ? "" : directory;
+	}
 
 	char *variable = *name == '~' ? xstrdup("HOME") : xstrndup(name + 1, length - 1);
 	const char *value = list_getenv(environment, variable);
 
 	free(variable);
-	return value && *value == '/' ? xasprintf("%s%s", value, name + length) : NULL;
+	*rest = xstrdup(name + length);
+	return value && *value == '/' ? value : NULL;
+}
+
+/* Only `rest` is a pattern. A bracket or a star in the name of the base directory is plain text. */
+static void add_matches(struct list *paths, const char *base, const char *rest)
+{
+	struct buffer pattern = { 0 };
+	glob_t matches = { 0 };
+
+	for (; *base; base++) {
+		if (strchr("*?[\\", *base))
+			buffer_add_char(&pattern, '\\');
+		buffer_add_char(&pattern, *base);
+	}
+	buffer_add_text(&pattern, rest);
+	glob(pattern.data, 0, NULL, &matches);
+	for (size_t i = 0; i < matches.gl_pathc; i++)
+		list_add_once(paths, matches.gl_pathv[i]);
+	globfree(&matches);
+	buffer_free(&pattern);
 }
 
 void confine_paths_add(struct list *paths, const char *name, const char *directory,
 		       const struct list *environment)
 {
-	const char *other = strstr(name, " or ");
-	char *first = xstrndup(name, *name == '$' && other ? (size_t)(other - name) : strlen(name));
-	char *path = expand(first, directory, environment);
-	glob_t matches = { 0 };
+	const char *other = *name == '$' ? strstr(name, " or ") : NULL;
+	char *first = xstrndup(name, other ? (size_t)(other - name) : strlen(name)), *rest;
+	const char *base = find_base(first, directory, environment, &rest);
 
-	if (!path && *name == '$' && other) {
+	if (!base && other) {
 		confine_paths_add(paths, other + strlen(" or "), directory, environment);
-	} else if (path && !strchr(first, '*')) {
+	} else if (base && strchr(rest, '*')) {
+		add_matches(paths, base, rest);
+	} else if (base) {
+		char *path = xasprintf("%s%s", base, rest);
+
 		list_add_once(paths, path);
-	} else if (path) {
-		glob(path, 0, NULL, &matches);
-		for (size_t i = 0; i < matches.gl_pathc; i++)
-			list_add_once(paths, matches.gl_pathv[i]);
-		globfree(&matches);
+		free(path);
 	}
 	free(first);
-	free(path);
+	free(rest);
 }
 
 void confine_paths_add_tools(struct sandbox *sandbox, const struct list *environment)
