@@ -41,11 +41,12 @@ without_figures() {
 }
 
 # The tutorial shows `jobs` on a narrow terminal, where the figures decide which columns fit. So this
-# runs it on a wide one, and lets it have further columns between those of the tutorial.
+# runs it on a wide one, and lets it have further columns between those of the tutorial. A detail
+# that the tutorial has under its row is then at the end of that row.
 table_is() {
 	local actual pattern
 	actual=$(NO_COLOR=1 COLUMNS=200 script -qec "$1" /dev/null </dev/null | without_figures)
-	pattern=$(without_figures <<<"$2" | sed 's/ / */g; s/$/*/')
+	pattern=$(without_figures <<<"${2//$'\n    '/ }" | sed 's/ / */g; s/$/*/')
 	# shellcheck disable=SC2053 # a pattern
 	[[ $actual == $pattern ]] || fail "expected:"$'\n'"$2"$'\n'"actual:"$'\n'"$actual"
 }
