@@ -121,7 +121,7 @@ static int record_start(struct loop *loop, struct record *record, struct start *
 	return -1;
 }
 
-static int see_through(struct loop *loop, struct start *start)
+static int run_attempt(struct loop *loop, struct start *start)
 {
 	const struct job *job = &loop->job;
 	const struct attempt *attempt = job_last_attempt(job, job_last_turn(job));
@@ -177,7 +177,7 @@ static enum attempt_kind next_kind(const struct record *record)
 }
 
 /* Takes the record, which is locked, and queued. */
-static int keep(struct record *record, int signals)
+static int start_attempt(struct record *record, int signals)
 {
 	const struct output output = {
 		.spool = record->spool, .id = record->job.id, .pipe = -1, .file = -1
@@ -200,7 +200,7 @@ static int keep(struct record *record, int signals)
 	record_close(record, &loop.job);
 	loop.launcher.spec = &loop.job.spec; /* the job has moved out of its record */
 	if (ready && status == 0)
-		status = see_through(&loop, &start);
+		status = run_attempt(&loop, &start);
 
 	int cause = errno; /* the runner learns it from the exit status */
 
@@ -227,7 +227,7 @@ static bool group_allows(struct record *record, int *status)
 	return false;
 }
 
-static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
+static int handle_job(struct spool *spool, job_id id, pid_t runner, int signals)
 {
 	struct record record;
 	struct job job;
@@ -245,7 +245,7 @@ static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 	if (opened < 0)
 		return opened == SPOOL_MISSING ? 0 : -1;
 	if (job_state(&record.job) == STATE_QUEUED)
-		return group_allows(&record, &status) ? keep(&record, signals) : status;
+		return group_allows(&record, &status) ? start_attempt(&record, signals) : status;
 	record_close(&record, &job);
 
 	if (job_state(&job) == STATE_RUNNING)
@@ -255,27 +255,29 @@ static int take_on(struct spool *spool, job_id id, pid_t runner, int signals)
 	return status;
 }
 
-/* Returns its next job, or 0. */
-static job_id stand_by(pid_t runner, int line)
+/* Tells the runner that this keeper is free, and returns its next job, or 0. */
+static job_id await_next_job(pid_t runner, int runner_socket)
 {
 	job_id id;
 
-	/* A child that is left would pass for the next job's. A later runner expects an exit. */
-	if (waitpid(-1, NULL, WNOHANG) >= 0 || getppid() != runner || write(line, "", 1) != 1)
+	/* Exit if a child is left, which would pass for the next job's, or if the runner has died.
+	 */
+	if (waitpid(-1, NULL, WNOHANG) >= 0 || getppid() != runner ||
+	    write(runner_socket, "", 1) != 1)
 		return 0;
 	log_role("spare");
-	return read(line, &id, sizeof(id)) == sizeof(id) ? id : 0;
+	return read(runner_socket, &id, sizeof(id)) == sizeof(id) ? id : 0;
 }
 
-int keeper_serve(struct spool *spool, job_id id, pid_t runner, int line)
+int keeper_serve(struct spool *spool, job_id id, pid_t runner, int runner_socket)
 {
 	int signals = signals_catch((int[]){ SIGCHLD, LOOP_POKE, 0 });
 
 	process_adopt_orphans();
 	spool->runners_child = spool->skips_newer_lines = true;
-	for (; id; id = stand_by(runner, line)) {
+	for (; id; id = await_next_job(runner, runner_socket)) {
 		log_role("keeper " JOB_ID, id);
-		if (signals < 0 || take_on(spool, id, runner, signals) < 0)
+		if (signals < 0 || handle_job(spool, id, runner, signals) < 0)
 			return -1;
 		role_drop_keeper(spool, id);
 	}

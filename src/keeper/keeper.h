@@ -8,12 +8,13 @@
 #include "spool/spool.h"
 
 /*
- * The life of a child of `runner`. It starts the job if that is queued, and buries it if it is on
- * record as running, for then its last keeper has died. Returns -1 if it left a job as it was.
+ * The main function of a keeper, which `runner` has forked. It starts the job if that is queued. If
+ * the job is on record as running, its last keeper has died, and this one recovers it. Returns -1
+ * if it could do neither.
  *
- * Once nothing of the job is left it writes a byte to `line`, and reads from there the id of its
- * next. It returns when there is none, as when `line` is -1 or the runner has closed it.
+ * Once the job's processes are gone, it writes a byte to `runner_socket` and reads from there the
+ * id of its next job. It returns if the socket is -1, or when the runner closes it.
  */
-int keeper_serve(struct spool *spool, job_id id, pid_t runner, int line);
+int keeper_serve(struct spool *spool, job_id id, pid_t runner, int runner_socket);
 
 #endif

@@ -265,21 +265,3 @@ void process_set_name(const char *name)
 {
 	prctl(PR_SET_NAME, name);
 }
-
-void process_block_abstract_sockets(void)
-{
-	/* Landlock's ruleset, as of its ABI 6. Older kernel headers lack the last member. */
-	const struct {
-		uint64_t files, network, scoped;
-	} rules = { .scoped = 1 /* LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET */ };
-	int fd = (int)syscall(SYS_landlock_create_ruleset, &rules, sizeof(rules), 0);
-
-	if (fd >= 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
-		syscall(SYS_landlock_restrict_self, fd, 0);
-	file_close(&fd);
-}
-
-int process_sync_all(int fd)
-{
-	return syncfs(fd);
-}

@@ -69,16 +69,7 @@ void process_adopt_orphans(void);
 const char *process_self(void);
 void process_set_name(const char *name);
 
-/*
- * Keeps the caller and its descendants from connecting to other processes' abstract Unix sockets.
- * Before Linux 6.12 it does nothing.
- */
-void process_block_abstract_sockets(void);
-
 /* Closes every descriptor from 3 up but those in `keep`. Safe between fork and exec. */
 void process_close_all(const int *keep, size_t count);
-
-/* Syncs the whole file system that holds `fd`. */
-int process_sync_all(int fd);
 
 #endif

@@ -3,14 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "os/mounts.h"
 #include "os/path_watch.h"
 #include "os/paths.h"
@@ -116,6 +120,20 @@ static int run_bubblewrap(char *const *argv, int signals, int lifeline, bool *un
 	return status;
 }
 
+/* Keeps all descendants from other processes' abstract Unix sockets. Needs Linux 6.12. */
+static void block_abstract_sockets(void)
+{
+	/* Landlock's ruleset, as of its ABI 6. Older kernel headers lack the last member. */
+	const struct {
+		uint64_t files, network, scoped;
+	} rules = { .scoped = 1 /* LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET */ };
+	int fd = (int)syscall(SYS_landlock_create_ruleset, &rules, sizeof(rules), 0);
+
+	if (fd >= 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
+		syscall(SYS_landlock_restrict_self, fd, 0);
+	file_close(&fd);
+}
+
 static int supervise(const struct sandbox *sandbox, char *const *argv, int lifeline)
 {
 	const struct list *protected = &sandbox->paths[SANDBOX_PROTECT];
@@ -129,7 +147,7 @@ static int supervise(const struct sandbox *sandbox, char *const *argv, int lifel
 
 	/* Abstract sockets belong to the network namespace, which is then the host's. */
 	if (sandbox->network)
-		process_block_abstract_sockets();
+		block_abstract_sockets();
 
 	/* A mount fails if its file is replaced at that moment, as claude's login often is. */
 	bool unstarted = signals >= 0;
@@ -196,12 +214,13 @@ int sandbox_run(const struct sandbox *sandbox, char *const *argv)
 }
 
 /* Whether bubblewrap can make a sandbox that has these caches and no other rule. */
-static bool works_with(char *bubblewrap, struct list caches)
+static bool works_with(const char *bubblewrap, struct list_view caches)
 {
-	struct sandbox trial = { .bubblewrap = bubblewrap, .paths[SANDBOX_CACHE] = caches };
+	struct sandbox trial = { .bubblewrap = xstrdup(bubblewrap) };
 	struct list argv = { 0 };
 	struct buffer output = { 0 };
 
+	list_add_view(&trial.paths[SANDBOX_CACHE], caches);
 	start_command_line(&argv, &trial, "/");
 	SPAWN_ADD_WORDS(&argv, "--", "/bin/sh", "-c", ":");
 
@@ -210,6 +229,7 @@ static bool works_with(char *bubblewrap, struct list caches)
 
 	buffer_free(&output);
 	list_free(&argv);
+	sandbox_free(&trial);
 	return status == 0;
 }
 
@@ -219,15 +239,15 @@ int sandbox_probe(struct sandbox *sandbox)
 
 	if (!sandbox->bubblewrap)
 		return error_set("bwrap is not on PATH; install the package bubblewrap");
-	if (works_with(sandbox->bubblewrap, *caches))
+	if (works_with(sandbox->bubblewrap, list_view(caches)))
 		return 0;
-	if (!works_with(sandbox->bubblewrap, (struct list){ 0 }))
+	if (!works_with(sandbox->bubblewrap, (struct list_view){ 0 }))
 		return error_set("%s; allow user namespaces, as errand-access(7) describes",
 				 error_message());
 
 	/* An overlay needs bubblewrap 0.11, and a directory that has no mount point under it. */
 	for (size_t i = 0; i < caches->count; i++)
-		if (works_with(sandbox->bubblewrap, (struct list){ &caches->items[i], 1 }))
+		if (works_with(sandbox->bubblewrap, (struct list_view){ &caches->items[i], 1 }))
 			list_add(&usable, caches->items[i]);
 	list_free(caches);
 	*caches = usable;

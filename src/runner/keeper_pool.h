@@ -1,6 +1,6 @@
 /*
- * The keepers that this runner has forked. A fork costs more than all the rest of a short job, and
- * more still with a long queue in memory; so a keeper that has finished is kept for the next job.
+ * The keepers that this runner has forked. A fork is a large part of what a short job costs, so a
+ * keeper that has finished is kept for the next job.
  */
 #ifndef RUNNER_KEEPER_POOL_H
 #define RUNNER_KEEPER_POOL_H

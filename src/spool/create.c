@@ -9,7 +9,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "os/process.h"
 #include "spool/counter.h"
 #include "spool/files.h"
 #include "spool/format.h"
@@ -248,7 +247,7 @@ static int write_batch(struct creation *creation, struct spool *spool, job_id *i
 			return -1;
 		ids_add(&creation->ids, (*id)++);
 	}
-	if (spool->settings->spool.sync && process_sync_all(spool->directory) < 0)
+	if (spool->settings->spool.sync && syncfs(spool->directory) < 0)
 		return spool_fail(spool, "sync", "");
 	return 0;
 }

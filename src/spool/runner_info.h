@@ -1,5 +1,4 @@
-/* The file in which the runner says where it runs, so that commands can tell what a job will get.
- */
+/* The file in which the runner describes its surroundings, which every job will have too. */
 #ifndef SPOOL_RUNNER_INFO_H
 #define SPOOL_RUNNER_INFO_H
 

@@ -138,8 +138,7 @@ static bool has_current_runner(const struct spool *spool)
 	return found && runner_is_present(spool, NULL);
 }
 
-/* A runner opens its FIFO before it takes its lock, but one may replace another between the tests.
- */
+/* A runner opens its FIFO before it takes its lock. Try again in case it was just replaced. */
 int runner_check_reachable(const struct spool *spool)
 {
 	struct runner_info info;

@@ -13,8 +13,7 @@
 #define RUNNER_ARGV0 PROCESS_TITLE "runner"
 
 enum {
-	/* How long a runner stays with nothing to do, so that a loop of submits does not start
-	 * many. */
+	/* An idle runner stays this long, so that a loop of submits does not start many. */
 	RUNNER_LINGER = SECOND
 };
 
