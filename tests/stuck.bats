@@ -132,7 +132,7 @@ needs_address_limit() {
 	open_gate locked
 }
 
-@test "cancel and rm name a record that stays locked, and go on when it is free" {
+@test "doctor, cancel and rm name a record that stays locked" {
 	errand run -w -- true
 	errand run -- gate stay
 	await at_gate stay
@@ -143,6 +143,7 @@ needs_address_limit() {
 	local cancel=$!
 	spawn errand rm 1 2>rm.said
 	local rm=$!
+	doctor_finds broken job 'kept its record locked'
 	await grep -q 'waiting for the lock on .*/live/2; .* continue it or kill it' cancel.said
 	await grep -q 'waiting for the lock on .*/done/1' rm.said
 	open_gate locked

@@ -137,7 +137,8 @@ static void check_job(struct checkup *checkup, struct spool *spool, job_id id)
 			tell_error(checkup, finding);
 	} else if (job.keeperless) {
 		tell(checkup, finding, "its keeper has died; the runner will settle it as lost");
-	} else if (job_state(&job) == STATE_RUNNING && stuck_check_keeper(spool, id) < 0) {
+	} else if (!job_settled(&job) &&
+		   (stuck_check_keeper(spool, id) < 0 || stuck_check_record(spool, id) < 0)) {
 		tell_error(checkup, finding);
 	}
 	job_free(&job);

@@ -4,6 +4,7 @@
 
 #include "spool/counter.h"
 #include "spool/limits.h"
+#include "spool/record.h"
 #include "spool/role.h"
 #include "spool/runner_start.h"
 #include "spool/shortage.h"
@@ -55,6 +56,18 @@ int stuck_check_spool(struct spool *spool)
 	if (spool_check_room(spool) < 0 || check_runner(spool) < 0 || check_locks(spool) < 0)
 		return -1;
 	return check_shortage(spool);
+}
+
+int stuck_check_record(struct spool *spool, job_id id)
+{
+	struct job job;
+	enum spool_status status = record_load(&job, spool, id, RECORD_READ);
+
+	job_free(&job);
+	if (status == SPOOL_BUSY)
+		return error_set(
+			"a process has kept its record locked for seconds; if it is suspended, continue it or kill it");
+	return 0;
 }
 
 int stuck_check_keeper(const struct spool *spool, job_id id)

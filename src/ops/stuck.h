@@ -12,6 +12,9 @@ enum {
 /* Whether a job that is submitted now could start. The spool must have a `lock_timeout`. */
 int stuck_check_spool(struct spool *spool);
 
+/* Fails if the job's record stays locked. The spool must have a `lock_timeout`. */
+int stuck_check_record(struct spool *spool, job_id id);
+
 /* Fails if the job's keeper has been stopped by a signal. */
 int stuck_check_keeper(const struct spool *spool, job_id id);
 

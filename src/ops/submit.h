@@ -1,4 +1,4 @@
-/* Queuing jobs. A refusal or a failure leaves nothing behind. */
+/* Queuing jobs. A refusal or a failure leaves no job and no worktree behind. */
 #ifndef OPS_SUBMIT_H
 #define OPS_SUBMIT_H
 
