@@ -182,6 +182,16 @@ load mcp
 	call_refused 'nosuch' wait '{"ids":["@nosuch"]}'
 }
 
+@test "retry says so if a job's definition allows less access than was asked for" {
+	mkdir -p .claude/agents
+	printf '%s\n' --- 'name: reader' 'description: Reads.' 'access: read' --- Read. >.claude/agents/reader.md
+	run -1 errand run -w -a reader --driver codex false
+	serve
+	call retry '{"ids":[1],"access":"edit"}'
+	assert_line --partial 'Note: job 1 goes on with read access'
+	assert_line 'Started again: job 1.'
+}
+
 @test "agents lists drivers and definitions" {
 	mkdir -p .claude/agents
 	printf -- '---\ndescription: Finds faults\n---\nReview.\n' >.claude/agents/critic.md

@@ -6,6 +6,7 @@
 
 enum {
 	IDS_LISTED = 50,
+	NOTES_LISTED = 5,
 	REFUSALS_LISTED = 5
 };
 
@@ -56,18 +57,24 @@ static void announce(struct invocation *invocation, const struct ids *started)
 static void start_all(struct invocation *invocation, const struct retry *plan)
 {
 	struct ids started = { 0 };
-	size_t refused = 0;
+	size_t refused = 0, noted = 0;
 
 	for (size_t i = 0; i < plan->count; i++) {
 		struct steering *steering = &plan->turns[i];
 
 		if (start(steering, &invocation->caller) == 0) {
 			ids_add(&started, steering->id);
+			if (*steering->note.text && ++noted <= NOTES_LISTED)
+				buffer_printf(&invocation->text, "Note: %s.\n",
+					      steering->note.text);
 		} else if (++refused <= REFUSALS_LISTED) {
 			invocation_add_error(invocation);
 			buffer_add_char(&invocation->text, '\n');
 		}
 	}
+	if (noted > NOTES_LISTED)
+		buffer_printf(&invocation->text, "The same goes for %zu more.\n",
+			      noted - NOTES_LISTED);
 	if (refused > REFUSALS_LISTED)
 		buffer_printf(&invocation->text, "And %zu more were refused.\n",
 			      refused - REFUSALS_LISTED);
