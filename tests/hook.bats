@@ -311,6 +311,15 @@ fake_cli() {
 	assert_equal "$(codex exec)" ''
 }
 
+@test "a codex whose profile or directory is named like a subcommand is not taken for headless" {
+	fake_cli codex
+	event Stop >stop
+	echo 'errand hook codex <stop; :' >session
+	errand run -- gate job
+	assert_equal "$(codex session --profile review -C exec)" ''
+	assert_json "$(codex session --profile work review)" '.decision == "block"'
+}
+
 @test "an idle codex is sent a prompt, which is dropped if the results have gone another way" {
 	local prompt
 	mkdir terminal
@@ -343,7 +352,7 @@ fake_cli() {
 		wait $!
 		echo $? >code
 	END
-	tmux -S "$TEST_DIR/tmux" -f /dev/null new-session -d claude session 3>&-
+	tmux -S "$TEST_DIR/tmux" -f /dev/null new-session -d claude session '- a prompt, not -p' 3>&-
 	await test -s pid
 	await has_wakeup_open "$(cat pid)"
 	settled_job echo hi

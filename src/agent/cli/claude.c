@@ -56,11 +56,12 @@ static bool is_interactive(pid_t pid)
 
 	bool prints = list_has(&arguments, "--print");
 
-	/* Short options can be joined, as in -cp. */
+	/* Short options can be joined, as in -cp. A word with a space is an option's value. */
 	for (size_t i = 1; i < arguments.count; i++) {
 		const char *word = arguments.items[i];
 
-		prints = prints || (word[0] == '-' && word[1] != '-' && strchr(word, 'p'));
+		if (word[0] == '-' && word[1] != '-' && strchr(word, 'p') && !strchr(word, ' '))
+			prints = true;
 	}
 	list_free(&arguments);
 	return !prints && process_has_terminal(pid);

@@ -68,13 +68,22 @@ static bool is_read_only(json_object *event)
 
 static bool is_headless(pid_t pid)
 {
+	static const char *const subcommands[] = { "exec", "e", "review" };
+
+	/* The word after one of these is a name of the person's choice, which could be "review". */
+	static const char *const take_a_name[] = { "-p",	"--profile", "-C",  "--cd",
+						   "--add-dir", "resume",    "fork" };
 	struct list arguments = { 0 };
+	bool headless = false;
 
 	process_arguments(pid, &arguments);
+	for (size_t i = 1; i < arguments.count && !headless; i++) {
+		const char *word = arguments.items[i];
 
-	bool headless = list_has(&arguments, "exec") || list_has(&arguments, "e") ||
-			list_has(&arguments, "review");
-
+		headless = text_find(subcommands, COUNT_OF(subcommands), word) >= 0;
+		if (text_find(take_a_name, COUNT_OF(take_a_name), word) >= 0)
+			i++;
+	}
 	list_free(&arguments);
 	return headless;
 }
