@@ -78,6 +78,16 @@ lines() {
 @test "an agent that leaves its mode is stopped" {
 	ends '.state == "failed" and (.error | test("left the mode .careful. for .yolo."))' \
 		"$(lines 'mode yolo' hang)"
+
+	# An agent that has its mode among its configOptions announces a change there.
+	local update='raw {"method": "session/update", "params": {"update": {
+		"sessionUpdate": "config_option_update",
+		"configOptions": [{"category": "model", "currentValue": "big"},
+			{"category": "mode", "currentValue": "MODE"}]}}}'
+	update=${update//$'\n'/}
+	ends '.state == "completed"' "$(lines "${update/MODE/careful}" 'say hello')"
+	ends '.state == "failed" and (.error | test("left the mode .careful. for .yolo."))' \
+		"$(lines "${update/MODE/yolo}" 'say hello')"
 }
 
 @test "broken JSON, an endless line, a flood and an early exit each fail the job with the cause" {

@@ -148,3 +148,8 @@ const char *json_get_text(json_object *object, const char *key)
 	return json_object_is_type(member, json_type_string) ? json_object_get_string(member)
 							     : NULL;
 }
+
+size_t json_length(json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}

@@ -55,4 +55,7 @@ void json_set_list(json_object *object, const char *key, struct list_view list);
 json_object *json_get(json_object *object, const char *key);
 const char *json_get_text(json_object *object, const char *key);
 
+/* The length of an array, and 0 for any other value. */
+size_t json_length(json_object *array);
+
 #endif

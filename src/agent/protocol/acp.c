@@ -26,7 +26,7 @@ enum setting {
 	SETTING_COUNT
 };
 
-/* An agent has each among its configOptions, by category, or else has an older method for it. */
+/* An agent offers a setting as the configOption of that category, or else by an older method. */
 static const struct {
 	const char *category, *method, *member, *fault;
 } settings[SETTING_COUNT] = {
@@ -51,7 +51,7 @@ struct acp {
 	int follow_ups;
 };
 
-static const char *wanted(const struct acp *acp, enum setting setting)
+static const char *setting_value(const struct acp *acp, enum setting setting)
 {
 	const struct protocol_setup *setup = &acp->rpc.protocol.setup;
 
@@ -63,9 +63,7 @@ static const char *wanted(const struct acp *acp, enum setting setting)
 /* The first element of an array whose member `key` is `text`, or NULL. */
 static json_object *find_by(json_object *array, const char *key, const char *text)
 {
-	if (!text || !json_object_is_type(array, json_type_array))
-		return NULL;
-	for (size_t i = 0; i < json_object_array_length(array); i++)
+	for (size_t i = 0; text && i < json_length(array); i++)
 		if (text_equal(json_get_text(json_object_array_get_idx(array, i), key), text))
 			return json_object_array_get_idx(array, i);
 	return NULL;
@@ -175,7 +173,7 @@ static void configured(struct rpc *rpc, json_object *response)
 		protocol_fail(
 			&rpc->protocol, settings[acp->setting].fault, "refused the %s '%s': %s",
 			acp->setting == SETTING_EFFORT ? "effort" : settings[acp->setting].category,
-			wanted(acp, acp->setting), why ? why : "it gave no reason");
+			setting_value(acp, acp->setting), why ? why : "it gave no reason");
 		return;
 	}
 	keep_options(acp, json_get(response, "result"));
@@ -186,7 +184,7 @@ static void configured(struct rpc *rpc, json_object *response)
 /* The mode is set on every resume too, since half of the agents forget it. */
 static void configure(struct acp *acp)
 {
-	while (acp->setting < SETTING_COUNT && !wanted(acp, acp->setting))
+	while (acp->setting < SETTING_COUNT && !setting_value(acp, acp->setting))
 		acp->setting++;
 	if (acp->setting == SETTING_COUNT) {
 		prompt(acp);
@@ -207,7 +205,7 @@ static void configure(struct acp *acp)
 	if (option)
 		json_set_text(params, "configId", json_get_text(option, "id"));
 	json_set_text(params, option ? "value" : settings[acp->setting].member,
-		      wanted(acp, acp->setting));
+		      setting_value(acp, acp->setting));
 	rpc_call(&acp->rpc, method, params, configured);
 }
 
@@ -280,10 +278,10 @@ static void initialized(struct rpc *rpc, json_object *response)
 	}
 }
 
-/* Below full access the mode is what holds the agent, so it may not leave it. */
+/* Below full access, only its mode keeps the agent from writing unasked. */
 static void check_mode(struct acp *acp, const char *mode)
 {
-	const char *kept = wanted(acp, SETTING_MODE);
+	const char *kept = setting_value(acp, SETTING_MODE);
 
 	if (mode && kept && strcmp(mode, kept) != 0 &&
 	    acp->rpc.protocol.setup.access != ACCESS_FULL)
@@ -312,6 +310,11 @@ static void notified(struct rpc *rpc, const char *method, json_object *params)
 		acp_calls_update(&acp->calls, &rpc->protocol, update);
 	} else if (strcmp(kind, "current_mode_update") == 0) {
 		check_mode(acp, json_get_text(update, "currentModeId"));
+	} else if (strcmp(kind, "config_option_update") == 0) {
+		json_object *option =
+			find_by(json_get(update, "configOptions"), "category", "mode");
+
+		check_mode(acp, json_get_text(option, "currentValue"));
 	} else if (strcmp(kind, "agent_message_chunk") == 0 && text && *text) {
 		free(acp->last_text);
 		acp->last_text =
@@ -341,8 +344,7 @@ static void answer_cancelled(struct acp *acp, json_object *request)
 	rpc_respond(&acp->rpc, request, is_form(request) ? form_cancelled() : new_choice(NULL));
 }
 
-/* qwen puts its model's questions in a request for permission, and takes `answers` in the result.
- */
+/* qwen sends its model's questions as a request for permission, whose result has `answers`. */
 static void ask_permission(struct acp *acp, json_object *request)
 {
 	struct protocol *protocol = &acp->rpc.protocol;

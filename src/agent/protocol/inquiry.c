@@ -38,8 +38,3 @@ void inquiry_describe_refusal(const struct inquiry *inquiry, const char *why, st
 	else
 		buffer_printf(out, "Your question was not answered: %s\n", why);
 }
-
-size_t json_length(json_object *array)
-{
-	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}

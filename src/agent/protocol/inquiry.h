@@ -46,7 +46,4 @@ void inquiry_add_options(struct inquiry *inquiry, json_object *array, const char
 /* Appends a line that tells the model what was refused, and why. */
 void inquiry_describe_refusal(const struct inquiry *inquiry, const char *why, struct buffer *out);
 
-/* The length of an array, and 0 for any other value. */
-size_t json_length(json_object *array);
-
 #endif
