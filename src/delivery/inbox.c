@@ -175,8 +175,7 @@ static int offer(struct inbox *inbox)
 		if (handover->receiver->together)
 			continue;
 
-		/* Drain stdin: a reader that is blocked on writing ids would stop reading stdout.
-		 */
+		/* Drain stdin, or a reader that blocks as it writes ids would read no more. */
 		if ((status = hand_over(inbox)) == 0 && inbox->acks.count >= ACKS_UNREAD) {
 			status = acks_read(&inbox->acks);
 			read_acks = true;

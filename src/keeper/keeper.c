@@ -260,8 +260,7 @@ static job_id await_next_job(pid_t runner, int runner_socket)
 {
 	job_id id;
 
-	/* Exit if a child is left, which would pass for the next job's, or if the runner has died.
-	 */
+	/* Exit if the runner has died, or a child is left that would pass for the next job's. */
 	if (waitpid(-1, NULL, WNOHANG) >= 0 || getppid() != runner ||
 	    write(runner_socket, "", 1) != 1)
 		return 0;

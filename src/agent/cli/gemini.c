@@ -45,15 +45,30 @@ static const struct cli_folder folders[] = {
 const struct agent_cli gemini_cli = {
 	.name = "gemini",
 	.client_name = "gemini-cli",
-	.home = { .variable = "GEMINI_CLI_HOME", .below_variable = "/.gemini", .below_home = "/.gemini", .comments = true },
+	.home = {
+		.variable = "GEMINI_CLI_HOME",
+		.below_variable = "/.gemini",
+		.below_home = "/.gemini",
+		.comments = true,
+	},
 	/* errand edits the file itself: `gemini mcp add` replaces a symbolic link with a file. */
 	.server = {
 		.file = "settings.json",
 		.key = "mcpServers",
 		.entry = "{" CLI_COMMAND ",\"trust\":true}",
 	},
-	.hooks = { .file = "settings.json", .events = events, .subagent_tool = SUBAGENT_TOOL, .is_headless = is_headless },
+	.hooks = {
+		.file = "settings.json",
+		.events = events,
+		.subagent_tool = SUBAGENT_TOOL,
+		.is_headless = is_headless,
+	},
 	.advice = "gemini starts servers only in folders that you have trusted.",
 	.folders = folders,
-	.limits = { .hook_bytes = 16000, .tool_bytes = 38000, .tool_time = 570 * SECOND, .hides_structured = true },
+	.limits = {
+		.hook_bytes = 16000,
+		.tool_bytes = 38000,
+		.tool_time = 570 * SECOND,
+		.hides_structured = true,
+	},
 };

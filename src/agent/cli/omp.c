@@ -13,9 +13,12 @@ const struct agent_cli omp_cli = {
 	.home = { .variable = "PI_CODING_AGENT_DIR",
 		  .below_variable = "",
 		  .below_home = "/.omp/agent" },
-	.server = { .file = "mcp.json", .key = "mcpServers", 
+	.server = {
+		.file = "mcp.json",
+		.key = "mcpServers",
 		/* By default omp gives a call only 30 s. */
-		.entry = "{\"command\":" CLI_PROGRAM ",\"args\":[\"mcp\",\"--max-wait=9m\"],\"timeout\":600000}",
+		.entry = "{\"command\":" CLI_PROGRAM
+			 ",\"args\":[\"mcp\",\"--max-wait=9m\"],\"timeout\":600000}",
 	},
 	.plugin_file = "extensions/errand.ts",
 	.folders = folders,

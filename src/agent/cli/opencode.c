@@ -27,5 +27,12 @@ const struct agent_cli opencode_cli = {
 	},
 	.plugin_file = "plugins/errand.ts",
 	.folders = folders,
-	.limits = { .hook_bytes = 32000, .tool_bytes = 48000, .tool_lines = 1900, .tool_time = 55 * SECOND, .progress_time = 10 * MINUTE, .hides_structured = true },
+	.limits = {
+		.hook_bytes = 32000,
+		.tool_bytes = 48000,
+		.tool_lines = 1900,
+		.tool_time = 55 * SECOND,
+		.progress_time = 10 * MINUTE,
+		.hides_structured = true,
+	},
 };

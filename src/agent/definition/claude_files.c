@@ -19,8 +19,8 @@ static json_object *read_json(const char *directory, const char *file)
 	char *path = xasprintf("%s/%s", directory, file), *text = textfile_read(path, FILE_LIMIT);
 	json_object *value = NULL;
 
-	if (text && json_parse(text, strlen(text), &value) < 0)
-		value = NULL;
+	if (text)
+		(void)json_parse(text, strlen(text), &value);
 	free(text);
 	free(path);
 	return value;

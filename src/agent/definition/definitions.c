@@ -15,7 +15,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-/* The folders of no CLI in agent_clis. */
+#define COPILOT "copilot"
+
+/* errand and copilot are not in agent_clis, which has the folders of the other CLIs. */
 static const struct cli_folder errand_folders[] = {
 	{ .path = ".errand/agents", .bases = FOLDER_PROJECT | FOLDER_HOME, .preferred = true },
 	{ .path = "errand/agents", .bases = FOLDER_CONFIG, .preferred = true },
@@ -26,8 +28,6 @@ static const struct cli_folder copilot_folders[] = {
 	{ .path = ".copilot/agents", .bases = FOLDER_HOME },
 	{ 0 },
 };
-
-#define COPILOT "copilot"
 
 struct search {
 	struct definitions *definitions;

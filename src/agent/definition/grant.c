@@ -56,8 +56,7 @@ static bool takes_model(const struct definition *definition, const char *driver,
 	return true;
 }
 
-/* Copilot's files name a model as its menu does, "GPT-5 Mini (copilot)"; its CLI wants gpt-5-mini.
- */
+/* Turns a name from Copilot's menu, "GPT-5 Mini (copilot)", into its CLI's, gpt-5-mini. */
 static char *copilot_model_id(const char *model)
 {
 	size_t length = strcspn(model, "(");

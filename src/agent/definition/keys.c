@@ -9,6 +9,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#define BLANKS " \t\n\v\f"
+
 /* These say how a CLI lists the agent or when it picks it. They change nothing in a run. */
 static const char *const descriptive_keys[] = {
 	"argumenthint",	 "author",	"category",
@@ -339,8 +341,6 @@ void keys_finish(struct definition *definition)
 		list_add_once(&definition->models, definition->fallbacks.items[i]);
 	definition->model = definition->models.count ? definition->models.items[0] : NULL;
 }
-
-#define BLANKS " \t\n\v\f"
 
 /* The first line keeps its indentation. */
 char *keys_copy_prose(const char *text)

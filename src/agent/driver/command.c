@@ -11,9 +11,33 @@ enum {
 	ARGUMENT_LIMIT = 120 * 1024
 };
 
+/* Parts of a request that have to go another way, or be reported, if no rule passes them on. */
+enum passed {
+	PASSED_SYSTEM = 1 << 0,
+	PASSED_SCHEMA = 1 << 1,
+	PASSED_COMMANDS = 1 << 2,
+	PASSED_MCP_TOOLS = 1 << 3,
+	PASSED_MODEL = 1 << 4,
+	PASSED_EFFORT = 1 << 5
+};
+
+static const struct {
+	const char *variable;
+	enum passed part;
+} passed_by[] = {
+	{ "system", PASSED_SYSTEM },
+	{ "schema", PASSED_SCHEMA },
+	{ "schema_anthropic", PASSED_SCHEMA },
+	{ "schema_openai", PASSED_SCHEMA },
+	{ "commands", PASSED_COMMANDS },
+	{ "mcp_tools", PASSED_MCP_TOOLS },
+	{ "model", PASSED_MODEL },
+	{ "effort", PASSED_EFFORT },
+};
+
 struct build {
 	struct driver_command *command;
-	bool passed_system, passed_schema, passed_commands, passed_mcp, passed_model, passed_effort;
+	unsigned passed; /* enum passed */
 	char *refusal;
 };
 
@@ -21,14 +45,9 @@ static char *expand(struct build *build, const struct template *template, json_o
 {
 	struct buffer text = { 0 };
 
-	build->passed_system |= template_uses(template, "system");
-	build->passed_schema |= template_uses(template, "schema") ||
-				template_uses(template, "schema_anthropic") ||
-				template_uses(template, "schema_openai");
-	build->passed_commands |= template_uses(template, "commands");
-	build->passed_mcp |= template_uses(template, "mcp_tools");
-	build->passed_model |= template_uses(template, "model");
-	build->passed_effort |= template_uses(template, "effort");
+	for (size_t i = 0; i < COUNT_OF(passed_by); i++)
+		if (template_uses(template, passed_by[i].variable))
+			build->passed |= passed_by[i].part;
 	template_expand(template, request, &text);
 	return buffer_take(&text);
 }
@@ -44,14 +63,9 @@ static void act_args(void *context, const struct argument *argument, json_object
 		list_add_owned(&words, expand(&trial, argument->value, request));
 		too_long |= strlen(words.items[words.count - 1]) > ARGUMENT_LIMIT;
 	}
-	if (!too_long || !(trial.passed_system || trial.passed_schema)) {
+	if (!too_long || !(trial.passed & (PASSED_SYSTEM | PASSED_SCHEMA))) {
 		list_add_all(&build->command->argv, &words);
-		build->passed_system |= trial.passed_system;
-		build->passed_schema |= trial.passed_schema;
-		build->passed_commands |= trial.passed_commands;
-		build->passed_mcp |= trial.passed_mcp;
-		build->passed_model |= trial.passed_model;
-		build->passed_effort |= trial.passed_effort;
+		build->passed |= trial.passed;
 	}
 	list_free(&words);
 }
@@ -188,9 +202,9 @@ static void list_granted(const struct build *build, json_object *subject)
 	{
 		list_add(&build->command->granted, tool.key);
 	}
-	if (build->passed_commands)
+	if (build->passed & PASSED_COMMANDS)
 		add_texts(&build->command->granted, json_get(subject, "commands"));
-	if (build->passed_mcp)
+	if (build->passed & PASSED_MCP_TOOLS)
 		add_texts(&build->command->granted, json_get(subject, "mcp_tools"));
 }
 
@@ -252,8 +266,8 @@ int driver_command(const struct driver *driver, const struct driver_request *req
 	if (!rule_reads(driver->command, "extra_args"))
 		list_add_view(&command->argv, request->extra_args);
 	list_granted(&build, subject);
-	command->passed_model = build.passed_model;
-	command->passed_effort = build.passed_effort;
+	command->passed_model = build.passed & PASSED_MODEL;
+	command->passed_effort = build.passed & PASSED_EFFORT;
 	json_object_put(subject);
 	if (build.refusal) {
 		error_set("%s", build.refusal);
@@ -261,10 +275,10 @@ int driver_command(const struct driver *driver, const struct driver_request *req
 		driver_command_free(command);
 		return -1;
 	}
-	if (request->system && *request->system && !build.passed_system)
+	if (request->system && *request->system && !(build.passed & PASSED_SYSTEM))
 		buffer_printf(&command->preamble, "<instructions>\n%s\n</instructions>\n\n",
 			      request->system);
-	if (request->schema && !build.passed_schema)
+	if (request->schema && !(build.passed & PASSED_SCHEMA))
 		buffer_printf(&command->preamble,
 			      "Your final reply must be one JSON value, with nothing around it, "
 			      "that fits this JSON Schema:\n%s\n\n",

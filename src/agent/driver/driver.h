@@ -1,6 +1,6 @@
 /*
  * A driver says how to start one agent CLI and how to read its events: errand-driver(5).
- * Everything that is particular to a CLI is in its YAML, and none of it here.
+ * What is particular to a CLI belongs in its YAML, not in this module.
  */
 #ifndef AGENT_DRIVER_DRIVER_H
 #define AGENT_DRIVER_DRIVER_H
@@ -52,8 +52,7 @@ struct driver_traits {
 
 const struct driver_traits *driver_traits(const struct driver *driver);
 
-/* The lowest level that has the tool which the CLI calls `name`; ACCESS_UNSET if it is not listed.
- */
+/* The lowest level that has the tool which the CLI calls `name`, or ACCESS_UNSET if none does. */
 enum access driver_tool_access(const struct driver *driver, const char *name);
 
 /* Makes the driver one for a job with --ask: from now on it speaks the protocol of its `ask`. */
@@ -77,8 +76,9 @@ struct driver_request {
 	bool ask;	   /* the agent's questions go to the job's owner */
 	bool remote;	   /* its launcher may lose the environment and the files in `scratch` */
 	const char *shell; /* a stand-in for bash that confines its commands */
-	json_object *paths,
-		*found; /* the variables of those names in errand-driver(5); may be NULL */
+
+	/* The variables of these names in errand-driver(5). Either may be NULL. */
+	json_object *paths, *found;
 };
 
 /* Whether the job would have a shell if the request gave it a confined one. */

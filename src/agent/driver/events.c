@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 /* Stores `name`, which it takes over, unless it is empty. Returns whether *slot changed. */
-static bool rename_to(char **slot, char *name)
+static bool replace_name(char **slot, char *name)
 {
 	bool changed = *name && !text_equal(*slot, name);
 
@@ -32,7 +32,7 @@ static void clear_ending(struct stream *stream)
 	list_free(&stream->details);
 }
 
-static void take(struct stream *stream)
+static void note_taken(struct stream *stream)
 {
 	if (stream->taken && !stream->driver->traits.live)
 		return;
@@ -44,7 +44,7 @@ void verb_note_content(struct stream *stream)
 {
 	stream->reply.has_content = stream->started = true;
 	if (!stream->driver->confirms)
-		take(stream);
+		note_taken(stream);
 	if (!stream->failed) {
 		buffer_truncate(&stream->error, 0);
 		buffer_truncate(&stream->warning, 0);
@@ -56,7 +56,7 @@ void verb_note_content(struct stream *stream)
 
 VERB(session)
 {
-	if (!rename_to(&stream->session, verb_name(stream, argument->value, event)))
+	if (!replace_name(&stream->session, verb_name(stream, argument->value, event)))
 		return;
 	stream->state.session = stream->session;
 	verb_emit(stream, STREAM_SESSION, NULL,
@@ -65,7 +65,7 @@ VERB(session)
 
 VERB(model)
 {
-	rename_to(&stream->model, verb_name(stream, argument->value, event));
+	replace_name(&stream->model, verb_name(stream, argument->value, event));
 	stream->state.model = stream->model;
 }
 
@@ -81,7 +81,7 @@ VERB(taken)
 		stream->finished = false;
 		stream->kept = 0;
 	}
-	take(stream);
+	note_taken(stream);
 }
 
 VERB(request)
@@ -89,7 +89,7 @@ VERB(request)
 	char *id = verb_name(stream, argument->value, event);
 	bool anonymous = !*id;
 
-	if (!rename_to(&stream->request, id) && !anonymous)
+	if (!replace_name(&stream->request, id) && !anonymous)
 		return;
 
 	/* A CLI may print a reply's text after its call, but that text is no answer to the call. */
@@ -111,7 +111,7 @@ static bool is_blank(const struct buffer *text)
 	return strspn(buffer_text(text), " \t\r\n") == text->length;
 }
 
-/* Makes room for a new reply, after whatever is kept. */
+/* Drops the last reply from the answer, but not the text that `keep_answer` kept. */
 static void restart_answer(struct stream *stream)
 {
 	if (stream->kept) {
@@ -224,11 +224,11 @@ VERB(final)
 	if (stream->finished && !stream->driver->traits.live)
 		return;
 	if (!stream->failed && !stream->driver->traits.live)
-		take(stream);
+		note_taken(stream);
 	stream->finished = true;
 	end_retrying(stream);
 
-	/* A run with no words may end on a call that never returns, which is then its answer. */
+	/* A run with no text may end on a tool call that never returns. That call is its answer. */
 	if (stream->state.open_tools && !stream->state.answer.length)
 		stream->unanswered = false;
 	events_close_tools(stream);

@@ -188,7 +188,7 @@ static msec to_wall(const struct stated_time *stated, struct tm fields)
 	return (msec)mktime(&fields) * SECOND + (stated->has_seconds ? 0 : MINUTE - 1);
 }
 
-/* What was left out is today's, or this year's; or the next, if the time would then have passed. */
+/* A missing date is today and a missing year is this one, unless the time would then be past. */
 static msec next_occurrence(const struct stated_time *stated, msec now)
 {
 	struct tm fields = stated->fields, today;
@@ -215,7 +215,9 @@ static msec parse_time(const char *at, msec now, const char *zone)
 		return 0;
 	read_zone(at, &stated);
 
-	/* The CLIs write local times with AM or PM. Any other is a provider's, in a zone unknown.
+	/*
+	 * The CLIs write local times with AM or PM. A 24-hour time with no zone comes from a
+	 * provider, whose zone is unknown.
 	 */
 	if (!*stated.zone && !stated.twelve_hour)
 		return 0;

@@ -211,7 +211,7 @@ int rule_compile(struct arena *arena, const struct yaml *list, const struct gram
 static bool is_set(json_object *value)
 {
 	if (json_object_is_type(value, json_type_array))
-		return json_object_array_length(value) > 0;
+		return json_length(value) > 0;
 	return json_object_is_type(value, json_type_object) || json_object_get_boolean(value);
 }
 

@@ -140,8 +140,7 @@ static bool merge_value(void *into, json_object *value)
 			own = json_set(into, member.key,
 				       type == json_type_array ? json_new_array()
 							       : json_new_object());
-		for (size_t i = 0;
-		     type == json_type_array && i < json_object_array_length(member.val); i++)
+		for (size_t i = 0; i < json_length(member.val); i++)
 			append_value(own, json_object_array_get_idx(member.val, i));
 		merge_value(own, member.val);
 	}

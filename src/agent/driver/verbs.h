@@ -6,9 +6,9 @@
 #include "agent/driver/events.h"
 
 #define AMOUNT_LIMIT 1e18
+#define UNUSED __attribute__((unused))
 
 /* Defines act_NAME() for the table of verbs. The body sees `stream`, `argument` and `event`. */
-#define UNUSED __attribute__((unused))
 #define VERB(name)                                                                                 \
 	static void do_##name(struct stream *, const struct argument *, json_object *);            \
 	void act_##name(void *stream, const struct argument *argument, json_object *event)         \

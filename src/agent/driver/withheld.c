@@ -28,7 +28,10 @@ static const struct {
 	{ "connect ENETUNREACH", OBSTACLE_NETWORK },
 };
 
-/* Models often guess a name in the wrong case. */
+/*
+ * Finds the tool that an event calls `name`; with `common`, only if that is its common name. Case
+ * is ignored, since models often guess it wrong.
+ */
 static const struct driver_tool *find_tool(const struct driver *driver, const char *name,
 					   const char *common)
 {

@@ -9,11 +9,6 @@
 
 #define QUESTION_TOOL "AskUserQuestion"
 
-static void claude_send(struct protocol *protocol, const char *text, size_t length, bool first)
-{
-	driver_encode(protocol->setup.driver, text, length, first, protocol->setup.to_agent);
-}
-
 /* Takes over `value`, which becomes the response's member `key`. */
 static void respond(struct protocol *protocol, json_object *request, const char *subtype,
 		    const char *key, json_object *value)
@@ -40,7 +35,7 @@ static enum tool_kind kind_of(const struct driver *driver, const char *tool)
 	return text_equal(tool, "Bash") ? TOOL_EXECUTES : kinds[driver_tool_access(driver, tool)];
 }
 
-/* The description is the model's, so what will really be run or touched goes before it. */
+/* The question shows the command or the path if there is one: a description could mislead. */
 static void ask_permission(struct protocol *protocol, json_object *request, const char *tool)
 {
 	static const char *const path_keys[] = { "file_path", "notebook_path", "path" };
@@ -112,7 +107,7 @@ static void claude_answer(struct protocol *protocol, const struct inquiry *inqui
 
 const struct protocol_type claude_protocol = {
 	.size = sizeof(struct protocol),
-	.send = claude_send,
+	.send = protocol_send_line,
 	.take = claude_take,
 	.answer = claude_answer,
 };

@@ -11,14 +11,14 @@ enum {
 	ESCAPE_LENGTH = 6	     /* the most that one byte of a message takes in JSON */
 };
 
-static void stream_send(struct protocol *protocol, const char *text, size_t length, bool first)
+void protocol_send_line(struct protocol *protocol, const char *text, size_t length, bool first)
 {
 	driver_encode(protocol->setup.driver, text, length, first, protocol->setup.to_agent);
 }
 
 static const struct protocol_type stream_protocol = {
 	.size = sizeof(struct protocol),
-	.send = stream_send,
+	.send = protocol_send_line,
 };
 
 struct protocol *protocol_new(const struct protocol_setup *setup)

@@ -97,7 +97,7 @@ int protocol_settings_read_ask(struct protocol_settings *settings, const struct 
 	if (settings->kind == PROTOCOL_STREAM)
 		return yaml_error(node, "'ask' needs a 'protocol' in which the CLI can ask");
 
-	/* The driver's command has allowed all that it should. What is left is for the owner. */
+	/* Here `approve` is empty by default: the CLI asks only what its command line left open. */
 	if (!settings->approve_node && settings->kind == PROTOCOL_ACP)
 		return 0;
 	return protocol_settings_finish(settings);

@@ -15,7 +15,7 @@ enum protocol_kind {
 
 extern const char *const protocol_names[PROTOCOL_COUNT];
 
-/* Whether the protocol itself frames the prompt and ends the turn, and not the driver. */
+/* Whether it is JSON-RPC, where the protocol frames the prompt and ends the turn. */
 bool protocol_is_rpc(enum protocol_kind kind);
 
 /* A zeroed one is that of a driver with none of these keys. */

@@ -16,8 +16,7 @@ struct protocol_type {
 	void (*take)(struct protocol *protocol, json_object *value, const char *line,
 		     size_t length);
 
-	/* For a request with several questions: called once, when all are answered or one is not.
-	 */
+	/* Is called once for a request: when all its questions are answered, or one is refused. */
 	void (*answer)(struct protocol *protocol, const struct inquiry *inquiry,
 		       const struct inquiry_answer *answer);
 	bool (*cancel)(struct protocol *protocol);
@@ -30,6 +29,9 @@ extern const struct protocol_type acp_protocol, claude_protocol, codex_protocol;
 enum {
 	PROTOCOL_QUOTE_LIMIT = 100 /* bytes of an agent's message that an error may show */
 };
+
+/* The `send` of a protocol in which the driver's own `message` and `greeting` frame the text. */
+void protocol_send_line(struct protocol *protocol, const char *text, size_t length, bool first);
 
 /* Returns what setup.on_output does. */
 bool protocol_output(struct protocol *protocol, const char *bytes, size_t length);

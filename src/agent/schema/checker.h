@@ -20,8 +20,7 @@ struct checker {
 	struct buffer report;
 	void *results; /* a tsearch() tree: with it, nested alternatives take polynomial time */
 
-	/* Property names as JSON strings. They live as long as `results`, which has their
-	 * addresses. */
+	/* Property names as JSON strings, kept alive because `results` has their addresses. */
 	json_object *names;
 };
 

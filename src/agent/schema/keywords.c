@@ -120,7 +120,7 @@ static int read_schemas(struct compiler *compiler, const struct use *use)
 	if (!is_list(use->value))
 		return error_set("it is not a list of schemas; put them in [ ]");
 
-	/* zod writes a union of nothing so. */
+	/* zod writes an empty list for a union with no members, which no value fits. */
 	if (!json_object_array_length(use->value) && (field_of(use) == &use->constraint->any_of ||
 						      field_of(use) == &use->constraint->one_of))
 		use->constraint->never = true;

@@ -14,8 +14,9 @@ struct use {
 struct keyword {
 	const char *name;
 	int (*read)(struct compiler *compiler, const struct use *use);
-	size_t field; /* the offset in struct constraint, for a reader that serves several keywords
-		       */
+
+	/* For a reader that serves several keywords. */
+	size_t field; /* an offset in struct constraint */
 	struct bound bound;
 };
 

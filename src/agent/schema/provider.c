@@ -48,34 +48,30 @@ static bool is_map(json_object *value)
 	return json_object_is_type(value, json_type_object);
 }
 
-static size_t length_of(json_object *list)
-{
-	return is_list(list) ? json_object_array_length(list) : 0;
-}
-
 /* The index of the first item of `list` that equals `value`, or the list's length. */
 static size_t index_of(json_object *list, json_object *value)
 {
 	size_t i = 0;
 
-	while (i < length_of(list) && !json_strict_equal(json_object_array_get_idx(list, i), value))
+	while (i < json_length(list) &&
+	       !json_strict_equal(json_object_array_get_idx(list, i), value))
 		i++;
 	return i;
 }
 
 static bool has_repeats(json_object *list)
 {
-	for (size_t i = 0; i < length_of(list); i++)
+	for (size_t i = 0; i < json_length(list); i++)
 		if (index_of(list, json_object_array_get_idx(list, i)) != i)
 			return true;
 	return false;
 }
 
 /* Whether `value` is that text, or a list that holds it. */
-static bool names(json_object *value, const char *text)
+static bool has_name(json_object *value, const char *text)
 {
 	json_object *name = json_new_text(text);
-	bool found = json_strict_equal(value, name) || index_of(value, name) < length_of(value);
+	bool found = json_strict_equal(value, name) || index_of(value, name) < json_length(value);
 
 	json_object_put(name);
 	return found;
@@ -110,8 +106,7 @@ static char *print_if(bool accepted, json_object *schema)
 	return accepted ? buffer_take(&text) : NULL;
 }
 
-/* Both providers want an object at the top, with no alternatives. NULL if `text` has another top.
- */
+/* Returns NULL unless the top is an object with no alternatives, as both providers demand. */
 static json_object *parse_object_schema(const char *text)
 {
 	json_object *schema;
@@ -149,13 +144,13 @@ static bool clean_keyword_for_anthropic(const char *key, json_object *value)
 	if (AMONG(key, "items", "additionalProperties", "propertyNames", "contains", "not"))
 		return clean_for_anthropic(value);
 	if (AMONG(key, "allOf", "anyOf", "oneOf")) {
-		for (size_t i = 0; i < length_of(value); i++)
+		for (size_t i = 0; i < json_length(value); i++)
 			if (!clean_for_anthropic(json_object_array_get_idx(value, i)))
 				return false;
-		return length_of(value) > 0;
+		return json_length(value) > 0;
 	}
 	if (AMONG(key, "type", "required", "enum"))
-		return !has_repeats(value) && (length_of(value) || !text_equal(key, "enum"));
+		return !has_repeats(value) && (json_length(value) || !text_equal(key, "enum"));
 	if (AMONG(key, "title", "description", "format", "contentEncoding", "contentMediaType"))
 		return json_object_is_type(value, json_type_string);
 	if (AMONG(key, "exclusiveMinimum", "exclusiveMaximum"))
@@ -239,18 +234,18 @@ static bool count_choices(struct strict_walk *walk, json_object *choices)
 {
 	struct buffer all = { 0 };
 
-	for (size_t i = 0; i < length_of(choices); i++) {
+	for (size_t i = 0; i < json_length(choices); i++) {
 		json_object *choice = json_object_array_get_idx(choices, i);
 
 		buffer_add_text(&all, is_map(choice) || is_list(choice) ? "\""
 				      : choice ? json_object_get_string(choice)
 					       : "");
 	}
-	walk->choices += length_of(choices);
+	walk->choices += json_length(choices);
 
-	bool fit = length_of(choices) && walk->choices <= STRICT_CHOICE_LIMIT &&
+	bool fit = json_length(choices) && walk->choices <= STRICT_CHOICE_LIMIT &&
 		   is_plain_literal(buffer_text(&all)) &&
-		   (length_of(choices) <= STRICT_LONG_ENUM_COUNT ||
+		   (json_length(choices) <= STRICT_LONG_ENUM_COUNT ||
 		    all.length <= STRICT_LONG_ENUM_BYTES);
 
 	buffer_free(&all);
@@ -264,10 +259,10 @@ static bool can_be_required(json_object *schema)
 
 	if (json_get(schema, "default") || json_get(schema, "enum") || json_get(schema, "const"))
 		return false;
-	for (size_t i = 0; i < length_of(alternatives); i++)
+	for (size_t i = 0; i < json_length(alternatives); i++)
 		if (can_be_required(json_object_array_get_idx(alternatives, i)))
 			return true;
-	return names(json_get(schema, "type"), "null");
+	return has_name(json_get(schema, "type"), "null");
 }
 
 static bool close_object(json_object *schema)
@@ -282,7 +277,7 @@ static bool close_object(json_object *schema)
 	if (fit) {
 		json_object_object_foreachC(properties, member)
 		{
-			bool needed = names(required, member.key);
+			bool needed = has_name(required, member.key);
 
 			found += needed;
 			fit = fit && is_plain_literal(member.key) &&
@@ -290,7 +285,7 @@ static bool close_object(json_object *schema)
 			json_append(all, json_new_text(member.key));
 		}
 	}
-	fit = fit && found == length_of(required);
+	fit = fit && found == json_length(required);
 	json_set(schema, "required", all);
 	json_set_bool(schema, "additionalProperties", false);
 	return fit;
@@ -314,10 +309,10 @@ static bool make_keyword_strict(struct strict_walk *walk, const char *key, json_
 		return true;
 	}
 	if (text_equal(key, "anyOf")) {
-		for (size_t i = 0; i < length_of(value); i++)
+		for (size_t i = 0; i < json_length(value); i++)
 			if (!make_strict(walk, json_object_array_get_idx(value, i), self))
 				return false;
-		return length_of(value) > 0;
+		return json_length(value) > 0;
 	}
 	if (text_equal(key, "$ref"))
 		return make_strict(walk, find_target(walk->top, json_object_get_string(value)),
@@ -359,7 +354,7 @@ static bool has_strict_shape(json_object *schema)
 	}
 	if (json_get(schema, "$ref") || json_get(schema, "anyOf"))
 		return assertions == 1;
-	return type && (!names(type, "array") || json_get(schema, "items"));
+	return type && (!has_name(type, "array") || json_get(schema, "items"));
 }
 
 /* Strict mode allows nothing beside a $ref, so a description goes on an anyOf around it. */
@@ -387,7 +382,7 @@ static bool make_strict(struct strict_walk *walk, json_object *schema, const str
 	for (const struct ancestor *at = outer; at; at = at->outer)
 		if (at->schema == schema)
 			return true;
-	self.depth += names(type, "object") || names(type, "array");
+	self.depth += has_name(type, "object") || has_name(type, "array");
 	if (!is_map(schema) || self.depth > STRICT_DEPTH_LIMIT ||
 	    ++walk->schemas > STRICT_SCHEMA_LIMIT)
 		return false;
@@ -395,7 +390,7 @@ static bool make_strict(struct strict_walk *walk, json_object *schema, const str
 	json_object_object_del(schema, "default");
 	if (!has_strict_shape(schema) ||
 	    (extra && !make_keyword_strict(walk, "additionalProperties", extra, &self)) ||
-	    (names(type, "object") && !close_object(schema)))
+	    (has_name(type, "object") && !close_object(schema)))
 		return false;
 	isolate_reference(schema);
 	json_object_object_foreachC(schema, member)

@@ -4,8 +4,7 @@
 
 #include "agent/schema/constraint.h"
 
-/* Refuses a $ref that leads nowhere, or back to itself on the same value. The error has its place.
- */
+/* Refuses, with its place, a $ref that leads nowhere or back to itself on the same value. */
 int references_resolve(json_object *schema, const struct constraints *constraints);
 
 #endif

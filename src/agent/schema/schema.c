@@ -11,8 +11,7 @@
 #include "base/text.h"
 #include "base/textfile.h"
 
-/* The work of checking one answer is counted in steps, not in time, so that every machine agrees.
- */
+/* A check is limited in steps, not in time, so that every machine gives the same result. */
 enum {
 	BUDGET_BASE = 20 * 1000 * 1000,
 	BUDGET_PER_BYTE = 8

@@ -56,8 +56,7 @@ static bool is_in_turn(struct waker *waker)
 	if (!cli->hooks.is_in_turn)
 		return true;
 
-	/* The first call only finds the directory. Ask again once it is watched, to miss no change.
-	 */
+	/* The first call only finds the directory. The answer counts once that is watched. */
 	if (waker->status < 0) {
 		cli->hooks.is_in_turn(waker->process->pid, &directory, &arena);
 		waker->status = process_watch_directory(directory);
