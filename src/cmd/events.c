@@ -1,30 +1,30 @@
 #include "cmd/table.h"
-#include "ops/changes.h"
+#include "ops/event_list.h"
 
-static int print(void *context, const struct change *change)
+static int print(void *context, const struct event_line *line)
 {
 	const struct call *call = context;
-	struct buffer line = { 0 };
+	struct buffer text = { 0 };
 
 	if (call->format == FORMAT_JSON)
-		return stdout_json(view_change_json(change));
-	view_change(&line, change, call->caller.all);
-	return stdout_finish(&line);
+		return stdout_json(view_event_line_json(line));
+	view_event_line(&text, line, call->caller.all);
+	return stdout_finish(&text);
 }
 
 static int run(struct call *call)
 {
-	struct changes changes = { .since = call_text(call, "since"),
+	struct event_list list = { .since = call_text(call, "since"),
 				   .follow = call_has(call, "follow"),
 				   .take = print,
 				   .context = call };
 
-	return changes_run(&changes, &call->caller);
+	return event_list_run(&list, &call->caller);
 }
 
 static const struct flag flags[] = {
 	{ "follow", 'f', VALUE_NONE, NULL, "go on, printing each as it happens" },
-	{ "since", 0, VALUE_TEXT, "CURSOR", "start after that line, or from '" CHANGES_NOW "'" },
+	{ "since", 0, VALUE_TEXT, "CURSOR", "start after that line, or from '" CURSOR_NOW "'" },
 	{ 0 },
 };
 

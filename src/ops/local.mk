@@ -10,10 +10,9 @@ liberrand_a_SOURCES += \
 	src/ops/attach.c src/ops/attach.h \
 	src/ops/batch.c src/ops/batch.h \
 	src/ops/cancel.c src/ops/cancel.h \
-	src/ops/changes.c src/ops/changes.h \
-	src/ops/changes_cache.c src/ops/changes_cache.h \
 	src/ops/diff.c src/ops/diff.h \
 	src/ops/each.c src/ops/each.h \
+	src/ops/event_list.c src/ops/event_list.h \
 	src/ops/fallback.c src/ops/fallback.h \
 	src/ops/follow.c src/ops/follow.h \
 	src/ops/listing.c src/ops/listing.h \
@@ -21,6 +20,7 @@ liberrand_a_SOURCES += \
 	src/ops/occupancy.c src/ops/occupancy.h \
 	src/ops/owners.c src/ops/owners.h \
 	src/ops/prepare.c src/ops/prepare.h \
+	src/ops/record_cache.c src/ops/record_cache.h \
 	src/ops/request.c src/ops/request.h \
 	src/ops/retry.c src/ops/retry.h \
 	src/ops/run_options.c src/ops/run_options.h \

@@ -1,5 +1,5 @@
 liberrand_a_SOURCES += \
-	src/view/change.c src/view/change.h \
+	src/view/event_line.c src/view/event_line.h \
 	src/view/facts.c src/view/facts.h \
 	src/view/json.c src/view/json.h \
 	src/view/markdown.c src/view/markdown.h \

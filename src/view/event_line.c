@@ -1,4 +1,4 @@
-#include "view/change.h"
+#include "view/event_line.h"
 
 #include <stdlib.h>
 
@@ -6,39 +6,39 @@
 #include "view/facts.h"
 #include "view/phrase.h"
 
-static bool is_quiescent(const struct change *change)
+static bool is_quiescent(const struct event_line *line)
 {
-	return change->job && change->job->spec.quiescent;
+	return line->job && line->job->spec.quiescent;
 }
 
-/* The id of the notice that the change is about, allocated; or NULL. */
-static char *notice_of(const struct change *change)
+/* The id of the notice that the event is about, allocated; or NULL. */
+static char *notice_of(const struct event_line *line)
 {
-	const struct job *job = change->job;
-	struct notice_id id = { .turn = change->turn };
+	const struct job *job = line->job;
+	struct notice_id id = { .turn = line->turn };
 
-	if (job && !turn_settled(job_turn(job, change->turn)) && job_open_question(job))
+	if (job && !turn_settled(job_turn(job, line->turn)) && job_open_question(job))
 		id = notice_id_of_question(job);
-	else if (!job || !turn_settled(job_turn(job, change->turn)))
+	else if (!job || !turn_settled(job_turn(job, line->turn)))
 		return NULL;
 	return xstrdup(notice_id_text(job, id).text);
 }
 
-json_object *view_change_json(const struct change *change)
+json_object *view_event_line_json(const struct event_line *line)
 {
 	static const struct turn unknown = { .outcome.exit_code = UNKNOWN };
-	const struct job *job = change->job;
-	const struct turn *turn = job ? job_turn(job, change->turn) : &unknown;
+	const struct job *job = line->job;
+	const struct turn *turn = job ? job_turn(job, line->turn) : &unknown;
 	const struct outcome *outcome = &turn->outcome;
-	char *title = job && !is_quiescent(change) ? job_title(job) : NULL;
-	char *notice = notice_of(change);
+	char *title = job && !is_quiescent(line) ? job_title(job) : NULL;
+	char *notice = notice_of(line);
 	json_object *object = json_new_object();
 
-	json_set_text(object, "cursor", change->cursor);
-	json_set_id(object, "id", is_quiescent(change) ? 0 : change->id);
-	json_set_text(object, "event", change->event);
-	json_set_time(object, "at", change->at);
-	json_set_count(object, "turn", job ? (int64_t)change->turn : UNKNOWN);
+	json_set_text(object, "cursor", line->cursor);
+	json_set_id(object, "id", is_quiescent(line) ? 0 : line->id);
+	json_set_text(object, "event", line->event);
+	json_set_time(object, "at", line->at);
+	json_set_count(object, "turn", job ? (int64_t)line->turn : UNKNOWN);
 	json_set_text(object, "state", state_names[outcome->state]);
 	json_set_text(object, "reason", reason_names[outcome->reason]);
 	json_set_count(object, "exit_code", turn_settled(turn) ? outcome->exit_code : UNKNOWN);
@@ -68,16 +68,16 @@ static void add_job(struct buffer *out, const struct job *job, size_t turn, bool
 	free(title);
 }
 
-void view_change(struct buffer *out, const struct change *change, bool with_owner)
+void view_event_line(struct buffer *out, const struct event_line *line, bool with_owner)
 {
-	buffer_printf(out, "%s  %s  %s", change->cursor, units_time(change->at).text,
-		      is_quiescent(change) ? "q" : "");
-	phrase_id(out, change->id, change->turn);
-	if (change->job) {
-		buffer_printf(out, "  %-9s  ", change->event);
-		add_job(out, change->job, change->turn, with_owner);
+	buffer_printf(out, "%s  %s  %s", line->cursor, units_time(line->at).text,
+		      is_quiescent(line) ? "q" : "");
+	phrase_id(out, line->id, line->turn);
+	if (line->job) {
+		buffer_printf(out, "  %-9s  ", line->event);
+		add_job(out, line->job, line->turn, with_owner);
 	} else {
-		buffer_printf(out, "  %s", change->event);
+		buffer_printf(out, "  %s", line->event);
 	}
 	buffer_add_char(out, '\n');
 }

@@ -1,11 +1,11 @@
 /* One line of `events`. */
-#ifndef VIEW_CHANGE_H
-#define VIEW_CHANGE_H
+#ifndef VIEW_EVENT_LINE_H
+#define VIEW_EVENT_LINE_H
 
 #include "base/json.h"
 #include "job/job.h"
 
-struct change {
+struct event_line {
 	const char *cursor;
 	const char *event;
 	msec at;
@@ -16,9 +16,9 @@ struct change {
 	size_t turn;
 };
 
-json_object *view_change_json(const struct change *change);
+json_object *view_event_line_json(const struct event_line *line);
 
 /* Appends the line and a newline. It starts with the cursor, the time, the id and the event. */
-void view_change(struct buffer *out, const struct change *change, bool with_owner);
+void view_event_line(struct buffer *out, const struct event_line *line, bool with_owner);
 
 #endif

@@ -5,22 +5,22 @@
  * "collected" stands for all the earlier events of a removed record, which can no longer be read;
  * it comes where the last of them was.
  */
-#ifndef OPS_CHANGES_H
-#define OPS_CHANGES_H
+#ifndef OPS_EVENT_LIST_H
+#define OPS_EVENT_LIST_H
 
 #include "caller/caller.h"
-#include "view/change.h"
+#include "view/event_line.h"
 
-#define CHANGES_NOW "now"
+#define CURSOR_NOW "now"
 
-struct changes {
-	const char *since; /* a change's cursor, or CHANGES_NOW; NULL for all that is still kept */
-	bool follow;	   /* wait for new changes; changes_run() then returns only on failure */
-	int (*take)(void *context, const struct change *change);
+struct event_list {
+	const char *since; /* a line's cursor, or CURSOR_NOW; NULL for all that is still kept */
+	bool follow;	   /* wait for new events; event_list_run() then returns only on failure */
+	int (*take)(void *context, const struct event_line *line);
 	void *context;
 };
 
 /* Fails if the entries after `since` have been dropped from the journal. */
-int changes_run(const struct changes *changes, struct caller *caller);
+int event_list_run(const struct event_list *list, struct caller *caller);
 
 #endif

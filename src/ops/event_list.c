@@ -1,4 +1,4 @@
-#include "ops/changes.h"
+#include "ops/event_list.h"
 
 #include <bsd/stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "caller/scope.h"
-#include "ops/changes_cache.h"
+#include "ops/record_cache.h"
 #include "ops/spool_watch.h"
 #include "spool/counter.h"
 #include "spool/create.h"
@@ -21,9 +21,9 @@ struct later_events {
 };
 
 struct reading {
-	const struct changes *changes;
+	const struct event_list *list;
 	struct caller *caller;
-	struct changes_cache records;
+	struct record_cache records;
 	struct ids damaged; /* the jobs that have been reported as damaged */
 
 	/*
@@ -49,7 +49,7 @@ static int parse_cursor(const char *text, const struct spool *spool, struct jour
 {
 	*rest = (struct journal_entry){ .kind = JOURNAL_BATCH,
 					.cursor = text ? JOURNAL_END : JOURNAL_START };
-	if (!text || strcmp(text, CHANGES_NOW) == 0)
+	if (!text || strcmp(text, CURSOR_NOW) == 0)
 		return 0;
 
 	char *copy = xstrdup(text), *ids = copy;
@@ -122,7 +122,7 @@ static const struct later_events *find_later(struct reading *reading,
 /* Call before sleeping: jobs may change owner, or be removed, in the meantime. */
 static void forget_jobs(struct reading *reading)
 {
-	changes_cache_clear(&reading->records);
+	record_cache_clear(&reading->records);
 	index_clear(&reading->later_by_job);
 	arena_free(&reading->arena);
 	reading->scanned_to = 0;
@@ -131,16 +131,16 @@ static void forget_jobs(struct reading *reading)
 static int emit_for_missing(struct reading *reading, const struct journal_entry *entry)
 {
 	struct short_text cursor = cursor_text(entry, entry->id);
-	struct change change = { cursor.text, "removed", entry->at, .id = entry->id };
+	struct event_line line = { cursor.text, "removed", entry->at, .id = entry->id };
 	bool wanted = entry->kind == JOURNAL_REMOVED && !is_foreign(reading->caller, entry);
 
 	if (entry->kind == JOURNAL_EVENT) {
 		const struct later_events *known = find_later(reading, entry);
 
 		wanted = known && known->last_event == entry->cursor && !known->foreign;
-		change.event = "collected";
+		line.event = "collected";
 	}
-	return wanted ? reading->changes->take(reading->changes->context, &change) : 0;
+	return wanted ? reading->list->take(reading->list->context, &line) : 0;
 }
 
 static int emit(struct reading *reading, const struct journal_entry *entry,
@@ -148,22 +148,22 @@ static int emit(struct reading *reading, const struct journal_entry *entry,
 {
 	const struct record *record = &cached->record;
 	struct short_text cursor = cursor_text(entry, record->job.id);
-	struct change change = { cursor.text, event_names[entry->event], entry->at,
-				 .id = record->job.id };
+	struct event_line line = { cursor.text, event_names[entry->event], entry->at,
+				   .id = record->job.id };
 	size_t offset = (size_t)entry->offset, length;
 
 	if (entry->kind == JOURNAL_BATCH) {
-		change.event = event_names[EVENT_QUEUED];
-		change.at = record->job.created_at;
+		line.event = event_names[EVENT_QUEUED];
+		line.at = record->job.created_at;
 	} else if (record->job.spec.quiescent && entry->event == EVENT_QUEUED) {
 		/* A team's notice is settled by the line after, in the same write. */
 		line_next(&record->text, &offset, &length);
-		change.event = event_names[EVENT_SETTLED];
+		line.event = event_names[EVENT_SETTLED];
 	}
-	change.turn = replay_until(&cached->replay, record, offset);
+	line.turn = replay_until(&cached->replay, record, offset);
 	cached->replay.job.owner = record->job.owner;
-	change.job = &cached->replay.job;
-	return reading->changes->take(reading->changes->context, &change);
+	line.job = &cached->replay.job;
+	return reading->list->take(reading->list->context, &line);
 }
 
 /* Reports a damaged record once and goes on, so that it does not hide other jobs' changes. */
@@ -186,10 +186,9 @@ static int confirm(struct reading *reading, const struct journal_entry *entry, j
 	int status = 0;
 
 	if (entry->kind == JOURNAL_REMOVED)
-		changes_cache_drop(&reading->records, id);
+		record_cache_drop(&reading->records, id);
 
-	enum spool_status opened =
-		changes_cache_open(&reading->records, id, entry->offset, &cached);
+	enum spool_status opened = record_cache_open(&reading->records, id, entry->offset, &cached);
 
 	if (opened < 0)
 		return opened == SPOOL_MISSING ? emit_for_missing(reading, entry)
@@ -201,7 +200,7 @@ static int confirm(struct reading *reading, const struct journal_entry *entry, j
 
 	if (made && (caller->all || scope_owns(caller, &cached->record.job)))
 		status = emit(reading, entry, cached);
-	changes_cache_release(&reading->records, cached, entry->offset);
+	record_cache_release(&reading->records, cached, entry->offset);
 	return status;
 }
 
@@ -227,15 +226,15 @@ static int handle_entry(struct reading *reading, const struct journal_entry *ent
 	}
 }
 
-int changes_run(const struct changes *changes, struct caller *caller)
+int event_list_run(const struct event_list *list, struct caller *caller)
 {
-	struct reading reading = { .changes = changes,
+	struct reading reading = { .list = list,
 				   .caller = caller,
 				   .records.spool = &caller->spool };
 	struct spool_watch watch;
 	struct journal_entry entry;
 
-	if (parse_cursor(changes->since, &caller->spool, &entry) < 0)
+	if (parse_cursor(list->since, &caller->spool, &entry) < 0)
 		return -1;
 
 	int status = spool_watch_open(&watch, caller, entry.cursor);
@@ -247,7 +246,7 @@ int changes_run(const struct changes *changes, struct caller *caller)
 			status = handle_entry(&reading, &entry);
 			continue;
 		}
-		if (!changes->follow)
+		if (!list->follow)
 			break;
 		forget_jobs(&reading);
 		status = spool_watch_sleep(&watch, NEVER);

@@ -1,4 +1,4 @@
-#include "ops/changes_cache.h"
+#include "ops/record_cache.h"
 
 #include <stdlib.h>
 
@@ -20,7 +20,7 @@ static bool has_lines_from(const struct record *record, int64_t offset, size_t c
 	return count == 0;
 }
 
-static void free_record(struct changes_cache *cache, struct cached_record *cached)
+static void free_record(struct record_cache *cache, struct cached_record *cached)
 {
 	if (cached->kept)
 		index_remove(&cache->records, cached->record.job.id, 0);
@@ -29,15 +29,15 @@ static void free_record(struct changes_cache *cache, struct cached_record *cache
 	free(cached);
 }
 
-enum spool_status changes_cache_open(struct changes_cache *cache, job_id id, int64_t offset,
-				     struct cached_record **cached)
+enum spool_status record_cache_open(struct record_cache *cache, job_id id, int64_t offset,
+				    struct cached_record **cached)
 {
 	struct record record;
 
 	*cached = index_get(&cache->records, id, 0);
 	if (*cached && has_lines_from(&(*cached)->record, offset, 1))
 		return SPOOL_OK;
-	changes_cache_drop(cache, id);
+	record_cache_drop(cache, id);
 
 	enum spool_status status = record_open(&record, cache->spool, id, RECORD_READ);
 
@@ -55,14 +55,13 @@ enum spool_status changes_cache_open(struct changes_cache *cache, job_id id, int
 	return SPOOL_OK;
 }
 
-void changes_cache_release(struct changes_cache *cache, struct cached_record *cached,
-			   int64_t offset)
+void record_cache_release(struct record_cache *cache, struct cached_record *cached, int64_t offset)
 {
 	if (!cached->kept || !has_lines_from(&cached->record, offset, 2))
 		free_record(cache, cached);
 }
 
-void changes_cache_drop(struct changes_cache *cache, job_id id)
+void record_cache_drop(struct record_cache *cache, job_id id)
 {
 	struct cached_record *cached = index_get(&cache->records, id, 0);
 
@@ -70,7 +69,7 @@ void changes_cache_drop(struct changes_cache *cache, job_id id)
 		free_record(cache, cached);
 }
 
-void changes_cache_clear(struct changes_cache *cache)
+void record_cache_clear(struct record_cache *cache)
 {
 	for (struct index_item *item; (item = index_from(&cache->records, 0));)
 		free_record(cache, item->value);
