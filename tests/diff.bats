@@ -12,7 +12,7 @@ setup() {
 }
 
 @test "diff shows commits, edits and new files while the job runs, and touches nothing" {
-	errand run --worktree -- sh -c 'echo one >>file; git commit -qam one; rm lines
+	errand run --name edits --worktree -- sh -c 'echo one >>file; git commit -qam one; rm lines
 		printf "\0" >sub/new; gate go git status -s'
 	await at_gate go
 	assert_prints $'file\nlines\nsub/new' errand diff --name-only 1
@@ -20,6 +20,7 @@ setup() {
 	assert_prints sub/new env -C sub errand diff --name-only 1 -- new
 	assert_prints sub/new env -C / errand diff --name-only 1 -- sub
 	refused 'takes one job' errand diff 1 2
+	refused 'takes one job' errand diff 1 edits
 	assert_json "$(errand diff --json 1 -- file)" '.id == "1" and (.diff | endswith("+one\n"))'
 	open_gate go
 	assert_prints $' D lines\n?? sub/new' errand wait

@@ -135,6 +135,14 @@ states_are() {
 	assert_equal "$(errand limit driver:stub-live)" 3
 }
 
+@test "a driver's limit can be taken back after the driver is deleted" {
+	errand limit driver:stub-silent 1
+	rm "$DRIVERS/stub-silent.yaml"
+	errand limit driver:stub-silent default
+	assert_json_lines "$(errand limit --json)" 'map(.name) == ["global"]'
+	refused 'stub-silent' errand limit driver:stub-silent default
+}
+
 @test "retry starts what failed and what needed it, in order, and nothing else" {
 	errand run --group g -- sh -c 'test -e mended && gate go echo 1 >>order'
 	errand run --group g -- sh -c 'echo 2 >>once'

@@ -17,12 +17,17 @@ static int print_json(const struct diff *diff, const struct job *job, struct tar
 }
 
 /* "diff 1 2" would look for a file named 2, and show nothing. */
-static int check_paths(struct list_view paths)
+static int check_paths(struct caller *caller, struct list_view paths)
 {
-	for (size_t i = 0; i < paths.count; i++)
-		if (id_parse(paths.items[i]) && access(paths.items[i], F_OK) < 0)
-			return error_set("diff takes one job; if %s is a path, write ./%s",
-					 paths.items[i], paths.items[i]);
+	for (size_t i = 0; i < paths.count; i++) {
+		const char *path = paths.items[i];
+		struct target target;
+
+		if (access(path, F_OK) < 0 &&
+		    (id_parse(path) || scope_find(caller, path, PURPOSE_LOOK, &target, NULL) == 0))
+			return error_set("diff takes one job; if %s is a path, write ./%s", path,
+					 path);
+	}
 	return 0;
 }
 
@@ -37,7 +42,8 @@ static int run(struct call *call)
 	struct job job;
 	int status;
 
-	if (call_exclude(call, "stat", "name-only") < 0 || check_paths(diff.paths) < 0 ||
+	if (call_exclude(call, "stat", "name-only") < 0 ||
+	    check_paths(&call->caller, diff.paths) < 0 ||
 	    scope_find(&call->caller, call->operands.items[0], PURPOSE_LOOK, &target, &job) < 0)
 		return -1;
 	if (call->format == FORMAT_JSON) {

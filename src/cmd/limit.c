@@ -102,6 +102,18 @@ static int check_name(const char *name)
 	return (rest && *rest) || strcmp(name, LIMIT_GLOBAL) == 0 ? 0 : request_check_pool(name);
 }
 
+static bool is_set(const struct spool *spool, const char *name)
+{
+	struct limits limits;
+	bool found = false;
+
+	limits_load(&limits, spool);
+	for (size_t i = 0; i < limits.set_count && !found; i++)
+		found = text_equal(limits.set[i].name, name);
+	limits_free(&limits);
+	return found;
+}
+
 /* A mistyped number must not be taken for the name of a pool. */
 static bool looks_like_value(const char *text)
 {
@@ -121,7 +133,10 @@ static int run(struct call *call)
 	const char *name = operands->count == 1 && sets ? LIMIT_GLOBAL : operands->items[0];
 	int64_t slots = UNKNOWN;
 
-	if (check_name(name) < 0)
+	/* A limit can be taken back after its driver's file is gone. */
+	bool takes_back = strcmp(last, DEFAULT) == 0 && is_set(spool, name);
+
+	if (!takes_back && check_name(name) < 0)
 		return -1;
 	if (!sets)
 		return show(call, name);
