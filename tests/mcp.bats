@@ -192,6 +192,17 @@ load mcp
 	assert_line 'Started again: job 1.'
 }
 
+@test "steer says what the runner cannot give a further turn" {
+	errand run -w -a codex 'echo one'
+	errand shutdown
+	echo '[limits] global = 7' >other-settings
+	ERRAND_CONFIG=$PWD/other-settings errand run -- gate stay
+	serve
+	call steer '{"id":1,"message":"echo two"}'
+	assert_line --regexp '^Note: the runner takes its limits .*other-settings'
+	assert_line 'Started turn 2 of job 1.'
+}
+
 @test "agents lists drivers and definitions" {
 	mkdir -p .claude/agents
 	printf -- '---\ndescription: Finds faults\n---\nReview.\n' >.claude/agents/critic.md

@@ -43,6 +43,12 @@ void log_say(const char *format, ...)
 	errno = saved;
 }
 
+void log_each(const struct list *lines)
+{
+	for (size_t i = 0; i < lines->count; i++)
+		log_say("%s", lines->items[i]);
+}
+
 void log_error(void)
 {
 	log_say("%s", error_message());

@@ -20,21 +20,22 @@ static int start_all(struct call *call, const struct retry *retry)
 	struct target *targets = xcalloc(retry->count, sizeof(*targets));
 	bool waits = run_wait_wanted(call);
 	int signals = waits ? run_wait_begin() : 0, status = signals < 0 ? -1 : 0;
+	struct list notes = { 0 };
 	size_t started = 0;
 
 	for (size_t i = 0; i < retry->count && status == 0; i++) {
 		struct steering *steering = &retry->turns[i];
 
-		if (steer_send(steering, &call->caller) < 0) {
+		if (steer_send(steering, &call->caller, &notes) < 0) {
 			log_error();
 			continue;
 		}
-		if (*steering->note.text)
-			log_say("%s", steering->note.text);
 		targets[started++] = (struct target){ steering->id, steering->turn, true };
 		if (!waits)
 			status = print_job(call, steering->id);
 	}
+	log_each(&notes);
+	list_free(&notes);
 	if (status == 0 && waits && started)
 		status = run_wait_finish(call, targets, started, true, signals);
 	free(targets);

@@ -127,10 +127,10 @@ static int submit(const struct submission_input *input, struct call *call)
 	int signals = submission.hold ? run_wait_begin() : 0;
 	int status = signals < 0 ? -1 : submit_run(&submission, &call->caller);
 
-	for (size_t i = 0; status == 0 && i < submission.notes.count; i++)
-		log_say("%s", submission.notes.items[i]);
-	if (status == 0)
+	if (status == 0) {
+		log_each(&submission.notes);
 		run_hints_say(call, request);
+	}
 	if (status == 0)
 		status = submission.hold ? wait_for_jobs(call, &submission, signals)
 					 : print_ids(call, &submission.ids);

@@ -45,7 +45,7 @@ static void warn_of_old_turn(struct target target, const struct steering *steeri
 static int run(struct call *call)
 {
 	struct buffer text = { 0 };
-	struct list models = { 0 };
+	struct list models = { 0 }, notes = { 0 };
 	struct target target;
 	struct steering steering = { .resume = call->command == &resume_command,
 				     .text = call->operands.count > 1 ? &text : NULL,
@@ -58,14 +58,15 @@ static int run(struct call *call)
 	    stdin_message(&text, list_view(&call->operands), 1) == 0 &&
 	    (!steering.hold || (signals = run_wait_begin()) >= 0)) {
 		steering.id = target.id;
-		status = steer_send(&steering, &call->caller);
+		status = steer_send(&steering, &call->caller, &notes);
 	}
 	buffer_free(&text);
+	if (status == 0)
+		log_each(&notes);
+	list_free(&notes);
 	list_free(&models);
 	if (status < 0)
 		return -1;
-	if (*steering.note.text)
-		log_say("%s", steering.note.text);
 	warn_of_old_turn(target, &steering);
 	if (steering.resume)
 		warn_of_ids(&call->operands);

@@ -83,7 +83,7 @@ static int start_turn(struct apply_item *item, struct caller *caller)
 		buffer_add_text(&prompt, "- more, which `git status` lists\n");
 	buffer_printf(&prompt, PROMPT_END, item->job.spec.worktree.path);
 
-	int status = steer_send(&steering, caller);
+	int status = steer_send(&steering, caller, &item->remarks);
 
 	item->new_turn = status == 0 ? steering.turn : 0;
 	buffer_free(&prompt);

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "keeper/inherit.h"
 #include "spool/record.h"
@@ -105,18 +104,16 @@ int runner_fit_hold(struct runner_fit *fit, struct spool *spool, const struct su
 	}
 }
 
-int runner_fit_hold_for_turn(struct spool *spool)
+int runner_fit_hold_for_turn(struct spool *spool, struct list *notes)
 {
-	static bool printed;
 	struct surroundings own;
 	struct runner_fit fit;
 
 	surroundings_read(&own);
 	if (runner_fit_hold(&fit, spool, &own, NULL) < 0)
 		return -1;
-	for (size_t i = 0; i < fit.notes.count && !printed; i++)
-		log_say("%s", fit.notes.items[i]);
-	printed = printed || fit.notes.count;
+	for (size_t i = 0; i < fit.notes.count; i++)
+		list_add_once(notes, fit.notes.items[i]);
 	runner_fit_free(&fit);
 	return 0;
 }

@@ -24,8 +24,8 @@ void runner_fit_free(struct runner_fit *fit);
 int runner_fit_hold(struct runner_fit *fit, struct spool *spool, const struct surroundings *own,
 		    const struct resources *resources);
 
-/* runner_fit_hold() for a further turn of a job. It prints the notes, once in a process. */
-int runner_fit_hold_for_turn(struct spool *spool);
+/* runner_fit_hold() for a further turn of a job. Adds the notes that `notes` lacks. */
+int runner_fit_hold_for_turn(struct spool *spool, struct list *notes);
 
 /* Fails if the runner is seen to have other files at a path that the job names. */
 int runner_fit_check_paths(const struct runner_fit *fit, const struct spool *spool,

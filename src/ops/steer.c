@@ -156,7 +156,8 @@ static int revise_access(struct revision *revision, const struct job *job,
 		       : 0;
 }
 
-static int begin_turn(struct steering *steering, struct caller *caller, struct record *record)
+static int begin_turn(struct steering *steering, struct caller *caller, struct record *record,
+		      struct list *notes)
 {
 	struct job *job = &record->job;
 
@@ -171,10 +172,10 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 	    revise_budget(&event.mail.revision, record) < 0)
 		return -1;
 	if (event.mail.revision.access < steering->revision.access)
-		steering->note =
-			text_printf("job " JOB_ID
-				    " goes on with %s access, the most that its definition allows",
-				    job->id, access_names[event.mail.revision.access]);
+		list_printf(notes,
+			    "job " JOB_ID
+			    " goes on with %s access, the most that its definition allows",
+			    job->id, access_names[event.mail.revision.access]);
 
 	bool renews = wants_environment(steering, job);
 	struct list environment = { 0 };
@@ -198,7 +199,8 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 	return status;
 }
 
-static int send_locked(struct steering *steering, struct caller *caller, struct record *record)
+static int send_locked(struct steering *steering, struct caller *caller, struct record *record,
+		       struct list *notes)
 {
 	if (check_steering(steering, &record->job) < 0 ||
 	    widening_check_steering(caller, &record->job, steering->revision.access) < 0)
@@ -206,7 +208,7 @@ static int send_locked(struct steering *steering, struct caller *caller, struct 
 	steering->new_turn = job_settled(&record->job);
 	steering->turn = record->job.turn_count + steering->new_turn;
 	if (steering->new_turn)
-		return begin_turn(steering, caller, record);
+		return begin_turn(steering, caller, record, notes);
 	if (add_message(record, steering->text->data, steering->text->length) < 0)
 		return -1;
 	return record_append(record, (struct event){ .type = EVENT_MESSAGE });
@@ -216,12 +218,13 @@ static int send_locked(struct steering *steering, struct caller *caller, struct 
  * If the turn is ending just now, the record's lock decides whether the message joins it or starts
  * the next.
  */
-int steer_send(struct steering *steering, struct caller *caller)
+int steer_send(struct steering *steering, struct caller *caller, struct list *notes)
 {
 	struct spool *spool = &caller->spool;
 	struct record record;
 
-	if (caller_check_not_cancelled(&caller->inside) < 0 || runner_fit_hold_for_turn(spool) < 0)
+	if (caller_check_not_cancelled(&caller->inside) < 0 ||
+	    runner_fit_hold_for_turn(spool, notes) < 0)
 		return -1;
 	if (steering->hold)
 		role_hold_push(spool, steering->id);
@@ -229,7 +232,7 @@ int steer_send(struct steering *steering, struct caller *caller)
 	int status = record_open(&record, spool, steering->id, RECORD_WRITE);
 
 	if (status == 0) {
-		status = send_locked(steering, caller, &record);
+		status = send_locked(steering, caller, &record, notes);
 		record_close(&record, NULL);
 	}
 	runner_release(spool);

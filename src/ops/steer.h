@@ -18,9 +18,9 @@ struct steering {
 	/* steer_send() sets these. */
 	size_t turn;
 	bool new_turn;
-	struct short_text note; /* what was asked for and will not be had; usually empty */
 };
 
-int steer_send(struct steering *steering, struct caller *caller);
+/* Adds to `notes` a sentence for each thing that was asked for and will not be had. */
+int steer_send(struct steering *steering, struct caller *caller, struct list *notes);
 
 #endif

@@ -14,6 +14,10 @@
 #define PROGRESS_PERIOD (2 * SECOND)
 #define CUT_MARK "\n(cut to fit)\n"
 
+enum {
+	NOTES_LISTED = 20
+};
+
 /* Writes a line to the server, and frees it. */
 static int send_line(struct invocation *invocation, struct buffer *line)
 {
@@ -78,6 +82,19 @@ void invocation_set_ids(struct invocation *invocation, const struct ids *ids)
 
 	for (size_t i = 0; array && i < ids->count; i++)
 		json_append(array, json_new_text(text_printf(JOB_ID, ids->items[i]).text));
+}
+
+void invocation_add_notes(struct invocation *invocation, const struct list *notes)
+{
+	struct buffer *text = &invocation->text;
+
+	for (size_t i = 0; i < notes->count && i < NOTES_LISTED; i++) {
+		buffer_add_text(text, "Note: ");
+		text_add_clean(text, notes->items[i], strlen(notes->items[i]), false);
+		buffer_add_text(text, ".\n");
+	}
+	if (notes->count > NOTES_LISTED)
+		buffer_printf(text, "And %zu more notes.\n", notes->count - NOTES_LISTED);
 }
 
 void invocation_add_error(struct invocation *invocation)

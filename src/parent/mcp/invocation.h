@@ -55,6 +55,9 @@ int invocation_find_asker(struct invocation *invocation, enum purpose purpose,
 /* Names in structuredContent the jobs that the call has started. */
 void invocation_set_ids(struct invocation *invocation, const struct ids *ids);
 
+/* Adds the first few of these sentences to the answer, and says how many more there are. */
+void invocation_add_notes(struct invocation *invocation, const struct list *notes);
+
 /* Adds error_message() to the answer. */
 void invocation_add_error(struct invocation *invocation);
 

@@ -6,7 +6,6 @@
 
 enum {
 	IDS_LISTED = 50,
-	NOTES_LISTED = 5,
 	REFUSALS_LISTED = 5
 };
 
@@ -25,7 +24,7 @@ static int read_revision(struct revision *revision, struct list *models,
 								     .models = revision->models });
 }
 
-static int start(struct steering *steering, struct caller *caller)
+static int start(struct steering *steering, struct caller *caller, struct list *notes)
 {
 	struct job job;
 
@@ -37,7 +36,7 @@ static int start(struct steering *steering, struct caller *caller)
 	int status = bounds_check_job(caller, &job);
 
 	job_free(&job);
-	return status < 0 ? -1 : steer_send(steering, caller);
+	return status < 0 ? -1 : steer_send(steering, caller, notes);
 }
 
 static void announce(struct invocation *invocation, const struct ids *started)
@@ -57,27 +56,24 @@ static void announce(struct invocation *invocation, const struct ids *started)
 static void start_all(struct invocation *invocation, const struct retry *plan)
 {
 	struct ids started = { 0 };
-	size_t refused = 0, noted = 0;
+	struct list notes = { 0 };
+	size_t refused = 0;
 
 	for (size_t i = 0; i < plan->count; i++) {
 		struct steering *steering = &plan->turns[i];
 
-		if (start(steering, &invocation->caller) == 0) {
+		if (start(steering, &invocation->caller, &notes) == 0) {
 			ids_add(&started, steering->id);
-			if (*steering->note.text && ++noted <= NOTES_LISTED)
-				buffer_printf(&invocation->text, "Note: %s.\n",
-					      steering->note.text);
 		} else if (++refused <= REFUSALS_LISTED) {
 			invocation_add_error(invocation);
 			buffer_add_char(&invocation->text, '\n');
 		}
 	}
-	if (noted > NOTES_LISTED)
-		buffer_printf(&invocation->text, "The same goes for %zu more.\n",
-			      noted - NOTES_LISTED);
 	if (refused > REFUSALS_LISTED)
 		buffer_printf(&invocation->text, "And %zu more were refused.\n",
 			      refused - REFUSALS_LISTED);
+	invocation_add_notes(invocation, &notes);
+	list_free(&notes);
 	if (started.count)
 		announce(invocation, &started);
 	if (!plan->count)

@@ -101,13 +101,6 @@ static void announce(struct buffer *text, const struct submission *submission)
 	for (size_t i = 0; i < ids->count; i++)
 		buffer_printf(text, "%s " JOB_ID, i ? "," : "", ids->items[i]);
 	buffer_add_text(text, ".\n");
-	for (size_t i = 0; i < submission->notes.count; i++) {
-		const char *note = submission->notes.items[i];
-
-		buffer_add_text(text, "Note: ");
-		text_add_clean(text, note, strlen(note), false);
-		buffer_add_text(text, ".\n");
-	}
 }
 
 static int submit(struct invocation *invocation, const struct request *request)
@@ -119,6 +112,7 @@ static int submit(struct invocation *invocation, const struct request *request)
 
 	if (status == 0) {
 		announce(&invocation->text, &submission);
+		invocation_add_notes(invocation, &submission.notes);
 		invocation_set_ids(invocation, &submission.ids);
 		targets = submit_targets(&submission, &invocation->caller);
 		status = targets ? invocation_follow(invocation, targets, submission.ids.count,
@@ -161,6 +155,7 @@ static int send_message(struct invocation *invocation, const struct job *job,
 			struct steering *steering)
 {
 	struct buffer text = { 0 };
+	struct list notes = { 0 };
 
 	if (job_cancelled(job))
 		return error_set("job " JOB_ID " was cancelled; start another with run", job->id);
@@ -169,8 +164,10 @@ static int send_message(struct invocation *invocation, const struct job *job,
 	steering->text = &text;
 	steering->resume = job_settled(job) && job->stop.reason == REASON_INTERRUPT;
 
-	int status = steer_send(steering, &invocation->caller);
+	int status = steer_send(steering, &invocation->caller, &notes);
 
+	invocation_add_notes(invocation, &notes);
+	list_free(&notes);
 	steering->text = NULL;
 	buffer_free(&text);
 	return status;

@@ -22,11 +22,6 @@ static const char *key_of(struct edit *edit, size_t index)
 	return arena_printf(&edit->arena, "%zu", index);
 }
 
-static size_t length_of(json_object *array)
-{
-	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 /* A command in which the person has wrapped errand's is the person's, and is left alone. */
 static bool is_errands(const char *command, const char *arguments)
 {
@@ -63,10 +58,10 @@ static bool remove_unwanted(struct edit *edit, const char *event, const char *ar
 	bool present = false;
 
 	/* Go backwards, so that a removal does not renumber the hooks that are still to be seen. */
-	for (size_t group = length_of(groups); group--;) {
+	for (size_t group = json_length(groups); group--;) {
 		json_object *hooks = json_get(json_object_array_get_idx(groups, group), "hooks");
 
-		for (size_t hook = length_of(hooks), left = hook; hook--;) {
+		for (size_t hook = json_length(hooks), left = hook; hook--;) {
 			json_object *entry = json_object_array_get_idx(hooks, hook);
 			const char *command = json_get_text(entry, "command");
 			bool is_own = text_equal(command, own);
@@ -110,7 +105,7 @@ static int set_permission(struct edit *edit, const char *rule)
 {
 	json_object *rules = jsonedit_get(edit->document, PATH("permissions", "allow"));
 
-	for (size_t i = 0; i < length_of(rules); i++) {
+	for (size_t i = 0; i < json_length(rules); i++) {
 		if (!text_equal(json_object_get_string(json_object_array_get_idx(rules, i)), rule))
 			continue;
 		if (edit->remove)
