@@ -127,6 +127,10 @@ TEST(definition_restrictions_round_towards_less)
 		{ "  name: a\n  Tools:Read Grep", "read grep / " },
 		{ "allowed-tools: Read, Bash(git add:*, git diff), Edit(*)", "read edit / " },
 		{ "tools: Bash (git: *)", " / " },
+		{ "tools: [Web Search, Team Docs, Read Grep]",
+		  "web_search team_docs read grep / " },
+		{ "tools: [All tools]", "* / " },
+		{ "disallowedTools: [execute search]", "* / execute search" },
 		{ "tools:\xc2\xa0Read,\xc2\xa0Grep", "read grep / " },
 		{ "disallowedTools: Agent", "* / agent" },
 		{ "tools: []", " / " },
@@ -156,6 +160,8 @@ TEST(definition_restrictions_round_towards_less)
 	CHECK_TEXT(agent.prompt, "1\xc2\xa0km");
 	read_path(scratch_write("a.md", "---\nname: x\n---\n\f\n\v"));
 	CHECK_TEXT(agent.prompt, NULL);
+	read_path(scratch_write("a.md", "---\nname: x\n---\ntools: few\n\nProse.\n\n---\n"));
+	check_tools("* / ");
 	read_head("driver: codex\naccess: full\nmodel: \"a/b:c\"");
 	CHECK_TEXT(agent.driver, "codex");
 	CHECK_TEXT(agent.model, "a/b:c");
@@ -189,6 +195,7 @@ TEST(definition_with_an_unreadable_restriction_is_an_error)
 		  "line 3 would be read as part of 'description'" },
 		{ "description: x\ntools = Read", "line 3 would be read as part of 'description'" },
 		{ "description: x\n---\ntools: Read", "line 4 is outside the front matter" },
+		{ "description: x\n---\naccess: read\n\n", "line 4 is outside the front matter" },
 		{ "description: x\ntools Read", "line 3 would be read" },
 		{ "description: >\n  x\ntools\xef\xbc\x9aRead", "line 4 would be read" },
 		{ "color: red\ntools Read", "line 3 would be read" },

@@ -345,7 +345,7 @@ static int check_field(const struct frontmatter *head, const struct frontmatter_
 static int check_body(const char *text, const char *body)
 {
 	int number = 1, stray = 0;
-	bool fenced = false;
+	bool fenced = false, after_blank = false;
 
 	for (const char *line = text; *line; line = next_line(line), number++) {
 		const char *start = line + strspn(line, BLANKS);
@@ -354,10 +354,11 @@ static int check_body(const char *text, const char *body)
 			continue;
 		if (text_after(start, "```") || text_after(start, "~~~"))
 			fenced = !fenced;
-		if (fenced || is_blank(line))
+		if (fenced || (after_blank && !is_blank(line) && !is_rule(line)))
 			stray = 0;
-		else if (islower((unsigned char)*line) && restricts(line))
+		if (!fenced && islower((unsigned char)*line) && restricts(line))
 			stray = number;
+		after_blank = is_blank(line);
 		if (stray && (body == text || is_rule(line)))
 			return error_set(
 				"line %d is outside the front matter; put the keys between two lines of --- at the top",

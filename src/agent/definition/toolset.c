@@ -105,7 +105,20 @@ static int add_names(struct mentions *mentions, const char *text)
 	return 0;
 }
 
-static int read_names(struct mentions *mentions, json_object *value)
+/* Whether a list's item is one name in several words, as "Web Search" is and "Read Grep" is not. */
+static bool is_one_name(const char *item)
+{
+	size_t length = strcspn(item, " ");
+
+	for (size_t i = 0; i < COUNT_OF(common_tools); i++)
+		if (strlen(common_tools[i]) == length &&
+		    strncasecmp(common_tools[i], item, length) == 0)
+			return false;
+	return length > 0 && !strpbrk(item, ",;(_*") && strcasecmp(item, "all tools") != 0;
+}
+
+/* With `join_words`, an item such as "Web Search" is read as Web_Search. */
+static int read_names(struct mentions *mentions, json_object *value, bool join_words)
 {
 	bool many = json_object_is_type(value, json_type_array);
 
@@ -115,7 +128,17 @@ static int read_names(struct mentions *mentions, json_object *value)
 		if (!json_object_is_type(item, json_type_string))
 			return error_set(
 				"it is not a list of names; write Read, Grep, or [] for none");
-		if (add_names(mentions, json_object_get_string(item)) < 0)
+
+		char *text = xstrdup(json_object_get_string(item));
+
+		if (many && join_words && is_one_name(text))
+			for (char *space; (space = strchr(text, ' '));)
+				*space = '_';
+
+		int status = add_names(mentions, text);
+
+		free(text);
+		if (status < 0)
 			return -1;
 	}
 	return 0;
@@ -295,7 +318,7 @@ int toolset_allow(struct definition *definition, json_object *value)
 	if (json_object_is_type(value, json_type_object))
 		return read_map(definition, value, toolset_parse_switch);
 
-	int status = read_names(&mentions, value);
+	int status = read_names(&mentions, value, true);
 
 	if (status == 0 && !means_all(&mentions.whole)) {
 		bool had_shell = !definition->narrowed || list_has(&definition->tools, "bash");
@@ -313,7 +336,7 @@ int toolset_deny(struct definition *definition, json_object *value)
 {
 	struct mentions mentions = { 0 };
 	const struct list none = { 0 };
-	int status = value ? read_names(&mentions, value) : 0;
+	int status = value ? read_names(&mentions, value, false) : 0;
 
 	list_add_all(&mentions.limited, &mentions.whole);
 	if (means_all(&mentions.whole))
