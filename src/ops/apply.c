@@ -139,8 +139,7 @@ static int merge_unless_same(struct git *git, struct apply_item *item, const cha
 	return 0;
 }
 
-/* Merges the item into next->head and next->index, once next->files has it. Returns 1 on a
- * conflict. */
+/* Merges the item, which next->files has, into next->head and next->index. 1 is a conflict. */
 static int commit_item(struct apply *apply, struct apply_item *item, const struct git_state *state,
 		       struct git_state *next)
 {

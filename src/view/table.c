@@ -144,8 +144,10 @@ static void fold_if_cramped(struct table *table, size_t column, size_t columns)
 	}
 }
 
-/* The cap at which a row must fit for a minor column to stay. Two stubs are worth less than a
- * title. */
+/*
+ * A minor column stays if the row fits when elastic columns are cut to this width. Beside a title
+ * it needs more, since one readable title says more than two stubs.
+ */
 static size_t least_cap(const struct table *table, size_t column)
 {
 	return table->has_title && table->columns[column].elastic ? 2 * NARROWEST : NARROWEST;

@@ -88,6 +88,7 @@ call_run() {
 ## On a terminal
 
 # open_tui CLI [OPTION...]: returns once it takes a prompt. Its pid is in the file `pid`.
+# shellcheck disable=SC2034 # screen.bash reads SCREEN_ROWS
 open_tui() {
 	local ready options=() SCREEN_ROWS=24
 	case $1 in
