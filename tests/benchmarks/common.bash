@@ -112,14 +112,32 @@ clock() {
 	note "$1" $((${EPOCHREALTIME/./} - began))
 }
 
+figures_of() {
+	printf '%s' "${figures[$1]}"
+}
+
+middle_line() {
+	sort -g | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
+}
+
 median() {
-	printf '%s' "${figures[$1]}" | sort -n | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
+	figures_of "$1" | middle_line
+}
+
+# ratio NAME OTHER: a machine's speed drifts, so figures that were taken in turns are compared
+# pair by pair.
+ratio() {
+	if (($(figures_of "$1" | wc -l) == $(figures_of "$2" | wc -l))); then
+		paste <(figures_of "$1") <(figures_of "$2")
+	else
+		echo "$(median "$1") $(median "$2")"
+	fi | awk '$2 { print $1 / $2 }' | middle_line
 }
 
 # print_ratio NAME OTHER LABEL
 print_ratio() {
 	[[ -z ${figures[$2]-} ]] || (($(median "$2") == 0)) ||
-		awk -v label="$3" "BEGIN { printf \"  %6.2f x %s\", $(median "$1") / $(median "$2"), label }"
+		printf '  %6.2f x %s' "$(ratio "$1" "$2")" "$3"
 }
 
 # row_in UNIT DIVISOR TEXT NAME [RIVAL]: NAME's median, and its ratios to the released program's and
