@@ -2,6 +2,7 @@
 # Shortages, and processes of errand's that cannot go on. There is always a way out, and doctor
 # says what is wrong.
 # shellcheck disable=SC2154 # the helpers set them
+# bats file_tags=slow
 
 load helper
 
