@@ -115,6 +115,15 @@ start_batch() {
 	await_screen '^ 1 +failed .*  long .*  exit 1$' "$pane"
 }
 
+@test "a job whose CLI is retrying says so, until it goes on" {
+	agent 'event warning "retry 7 of 10"; gate go; say done; gate end'
+	await eval '[[ $(errand show 1) == *"retry 7 of 10"* ]]'
+	on_screen 80
+	assert_line --regexp '^ 1  running .* retry 7 of 10$'
+	open_gate go
+	await eval '[[ $(errand show 1) == *writing* ]]'
+}
+
 @test "delivery is in the table only when a push is failing" {
 	errand run -w -- true
 	errand run --notify 'echo down >&2; exit 1' -- true

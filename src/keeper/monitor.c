@@ -60,15 +60,20 @@ static void check_budget(struct monitor *monitor)
 				     spec->max_tool_calls);
 }
 
-static void note_activity(struct monitor *monitor, const char *activity)
+static void show_activity(struct monitor *monitor, const char *activity)
 {
-	monitor->last_at = clock_wall();
 	monitor->changed = true;
 	if (activity) {
 		buffer_truncate(&monitor->activity, 0);
 		text_add_clean(&monitor->activity, activity,
 			       text_cut(activity, strlen(activity), ACTIVITY_LIMIT), false);
 	}
+}
+
+static void note_activity(struct monitor *monitor, const char *activity)
+{
+	monitor->last_at = clock_wall();
+	show_activity(monitor, activity);
 }
 
 static void note_progress(struct monitor *monitor, const char *activity)
@@ -150,7 +155,8 @@ static void on_event(void *context, const struct stream_event *event)
 	case STREAM_FINAL:
 		monitor->answered = monitor->changed = true;
 		break;
-	case STREAM_WARNING:
+	case STREAM_WARNING: /* mostly a retry: no progress, but it explains the wait */
+		show_activity(monitor, event->text);
 		break;
 	}
 }
