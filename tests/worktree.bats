@@ -42,6 +42,18 @@ setup() {
 	await no_worktrees
 }
 
+@test "ignored files keep a worktree if the job made them, but not if its check did" {
+	work true --check 'echo >built.log'
+	await no_worktrees
+	assert_job 1 '.worktree.diffstat == null'
+	work 'echo >made.log' --check 'echo >built.log'
+	assert_job 2 '.worktree.diffstat | test("made.log")'
+	work true --check 'echo formatted >file'
+	assert_prints file errand diff --name-only 3
+	run -0 errand rm 2
+	assert_line --partial 'git worktree remove --force'
+}
+
 @test "no kind of work is removed, by gc or by rm, and its path is printed" {
 	errand run --each --worktree -- sh -c <<-'END'
 		echo >untracked

@@ -54,6 +54,9 @@ static int report(const struct removal *removal)
 
 static int end(struct removal *removal, int status)
 {
+	/* The job is gone by now, so rm --force can no longer name it. */
+	if (removal->gc.abandon && removal->kept.count)
+		log_say("to discard a kept worktree, give its path to git worktree remove --force");
 	if (status >= 0 && report(removal) < 0)
 		status = -1;
 	gc_end(&removal->gc);

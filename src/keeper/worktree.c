@@ -39,6 +39,16 @@ static int record_work(struct git_worktree *tree, const struct job *job, struct 
 	return status;
 }
 
+/* Whether a check has just run on a worktree in which the job itself had left nothing. */
+static bool only_check_has_written(const struct job *job)
+{
+	const struct turn *turn = job_last_turn(job);
+	const struct attempt *work = job_last_work(job, turn);
+
+	return job_last_attempt(job, turn)->kind == ATTEMPT_CHECK && work &&
+	       work->outcome.work.base && !work->outcome.diffstat;
+}
+
 void worktree_record(struct spool *spool, const struct job *job, struct outcome *outcome,
 		     struct arena *arena)
 {
@@ -48,8 +58,13 @@ void worktree_record(struct spool *spool, const struct job *job, struct outcome 
 	if (!job->spec.worktree.path)
 		return;
 	outcome->work = (struct work){ 0 };
-	if (worktree_open(&tree, spool, job) < 0 ||
-	    record_work(&tree, job, &outcome->work, &diffstat, arena) < 0)
+
+	int status = worktree_open(&tree, spool, job);
+
+	/* The ignored files that a check has built are no reason to keep a worktree. */
+	if (status == 0 && only_check_has_written(job) && git_worktree_exists(&tree.spec))
+		status = git_work_begin(&tree, false);
+	if (status < 0 || record_work(&tree, job, &outcome->work, &diffstat, arena) < 0)
 		buffer_printf(&diffstat, " unknown: %s", error_message());
 	outcome->diffstat = diffstat.length ? arena_strdup(arena, diffstat.data) : NULL;
 	git_worktree_close(&tree);
