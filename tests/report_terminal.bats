@@ -38,3 +38,11 @@ setup() {
 	refute_output --partial 'of 4 done'
 	assert_equal "$(<out)" ''
 }
+
+@test "Ctrl-C at run -w says that it has cancelled the job" {
+	open_screen "trap : INT; errand run -w -- gate never"
+	await at_gate never
+	press C-c
+	await_screen 'cancelled job 1; errand retry 1'
+	assert_ending 1 cancelled cancel
+}

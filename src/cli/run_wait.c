@@ -1,6 +1,7 @@
 #include "cli/run_wait.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "cli/ask.h"
@@ -22,6 +23,16 @@ int run_wait_begin(void)
 	return signals_catch((int[]){ SIGINT, SIGTERM, 0 });
 }
 
+/* Ctrl-C leaves the jobs of `wait` running, so a person may not expect this. */
+static void say_cancelled(const struct cancellation *cancellation)
+{
+	if (cancellation->count == 1)
+		log_say("cancelled job " JOB_ID "; errand retry " JOB_ID " starts it again",
+			cancellation->items[0].id, cancellation->items[0].id);
+	else if (cancellation->count)
+		log_say("cancelled %zu jobs; errand jobs lists them", cancellation->count);
+}
+
 static void cancel_targets(struct caller *caller, const struct target *targets, size_t count)
 {
 	struct cancellation cancellation = { .reason = REASON_CANCEL };
@@ -36,6 +47,8 @@ static void cancel_targets(struct caller *caller, const struct target *targets, 
 	}
 	if (cancel_run(&cancellation, caller) < 0)
 		log_error();
+	else if (signals_pending(SIGINT) && isatty(STDERR_FILENO))
+		say_cancelled(&cancellation);
 	cancel_free(&cancellation);
 }
 
