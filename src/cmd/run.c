@@ -44,6 +44,12 @@ static int read_options(struct request *request, const struct call *call)
 		if (id == RUN_SCHEMA || id == RUN_OPTION_COUNT)
 			continue;
 
+		/* After "-a claude, codex", the second name would become part of the prompt. */
+		if (id == RUN_AGENT && *given->text && given->text[strlen(given->text) - 1] == ',')
+			return error_set(
+				"-a %s ends in a comma; write the names with no space between",
+				given->text);
+
 		/* Of several uses of -a, the last counts. */
 		if (id == RUN_AGENT)
 			list_free(&request->lists[id]);
