@@ -158,6 +158,20 @@ repository() {
 	assert_equal "$(heard 1.3.1)" 'Go on from where you were.'
 }
 
+@test "a wrong check can be replaced, and the steps after it keep their own" {
+	agent 'answer a' --access full --rounds 1 --check 'mkae test'
+	errand run --after 1 --check 'touch second' -- true
+	errand run -- true
+	run -1 errand wait
+	refused 'is empty' errand resume --check ' ' 1
+	refused 'no check to replace' errand resume --check true 3
+	errand retry -w --check 'touch first' 1
+	assert_job 1 '.check.command == "touch first" and .check.status == "passed"'
+	assert_equal "$(heard 1.2.1)" 'Go on from where you were.'
+	assert [ -e first ]
+	assert [ -e second ]
+}
+
 @test "logs names the signal that killed a check" {
 	run -1 errand run -w --check 'kill -9 $$' -- true
 	assert_line -- '--- check failed (signal 9)'

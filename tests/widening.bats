@@ -41,6 +41,14 @@ start_repository() {
 	assert_each 2 'was not given'
 }
 
+@test "a job cannot replace the check of another that has more access" {
+	errand run -w -a codex --access full --check true true
+	errand run -w --check true -- true
+	within 'for id in 1 2; do errand resume -A --check "touch widened" $id; done'
+	assert_each 2 '^errand: '
+	assert_json_lines "$(errand jobs --json 1 2)" 'map(.turn) == [1, 1]'
+}
+
 @test "a job gives a child a subdirectory, but not a protected one" {
 	start_repository
 	mkdir sub .claude

@@ -54,7 +54,7 @@ static int run(struct call *call)
 	if (status == 0 && retry.count)
 		status = start_all(call, &retry);
 	else if (status == 0)
-		log_say("none of those has failed, so nothing was started; errand resume gives a completed job another turn");
+		log_say("none of those has failed, so nothing was started; cancel a queued or running job first, or give a completed one another turn with errand resume");
 	retry_free(&retry);
 	list_free(&models);
 	return status;

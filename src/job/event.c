@@ -75,6 +75,8 @@ static void revise(struct job *job, const struct revision *revision)
 	}
 	if (revision->access)
 		spec->access = revision->access;
+	if (revision->check)
+		spec->check = revision->check;
 	if (revision->login)
 		spec->login = revision->login;
 	if (revision->group_cost)

@@ -112,7 +112,7 @@ struct job_spec {
 struct revision {
 	struct list_view models;
 	enum access access;
-	const char *login;
+	const char *check, *login;
 	int64_t group_cost, group_tokens;
 };
 

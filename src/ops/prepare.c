@@ -99,6 +99,13 @@ static int check_work(const struct job_spec *spec, const struct buffer *prompt,
 	return spec->notify ? caller_check_may_execute(caller, "--notify") : 0;
 }
 
+int request_check_not_blank(const char *check)
+{
+	if (check && !check[strspn(check, BLANKS)])
+		return error_set("--check is empty, and would always pass; give a command");
+	return 0;
+}
+
 /* An option that could have no effect is refused, so that none is dropped in silence. */
 static int check_options(const struct request *request, const struct job_spec *spec)
 {
@@ -109,8 +116,8 @@ static int check_options(const struct request *request, const struct job_spec *s
 		if (request->given[for_agents[i]])
 			return error_set("--%s is for agents; leave it out for a command",
 					 run_options[for_agents[i]].flag.name);
-	if (spec->check && !spec->check[strspn(spec->check, BLANKS)])
-		return error_set("--check is empty, and would always pass; give a command");
+	if (request_check_not_blank(spec->check) < 0)
+		return -1;
 	if (request->given[RUN_ROUNDS] && (!spec->check || spec->rounds == 0))
 		return error_set(
 			"--rounds counts failed checks; give --check, and a number from 1 up");

@@ -38,4 +38,7 @@ const char *request_summary(const struct buffer *prompt, struct arena *arena);
 int request_check_pool(const char *name);
 int request_check_models(struct list_view models);
 
+/* Fails if the command of --check is blank. It may be NULL. */
+int request_check_not_blank(const char *check);
+
 #endif

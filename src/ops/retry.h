@@ -11,7 +11,7 @@ struct retry {
 
 /*
  * Takes ids and names, and plans a turn like `asked` for each that settled without completing. The
- * jobs that did not run for want of those get a turn too, but keep their own model and access.
+ * jobs that did not run for want of those get a turn too, but keep their own options.
  */
 int retry_plan(struct retry *retry, const struct steering *asked, struct caller *caller,
 	       const struct list *jobs);

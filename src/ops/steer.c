@@ -24,8 +24,12 @@ static int check_steering(const struct steering *steering, const struct job *job
 				 units_size(MESSAGE_LIMIT).text);
 	if (steering->text && job->spec.agent && steering->text->length == 0)
 		return error_set("the message is empty; say what the agent is to do");
-	if (request_check_models(steering->revision.models) < 0)
+	if (request_check_models(steering->revision.models) < 0 ||
+	    request_check_not_blank(steering->revision.check) < 0)
 		return -1;
+	if (steering->revision.check && !job->spec.check)
+		return error_set("job " JOB_ID " has no check to replace; leave out --check",
+				 job->id);
 	if (steering->resume && !job_settled(job))
 		return error_set("job " JOB_ID " has not settled; steer it, or wait for it first",
 				 job->id);
@@ -66,9 +70,9 @@ static const struct outcome *failed_check(const struct job *job)
 }
 
 /* An agent has not been told of the check that ended its turn, and believes that it is done. */
-static void add_go_on(struct buffer *text, const struct job *job)
+static void add_go_on(struct buffer *text, const struct job *job, bool new_check)
 {
-	const struct outcome *check = failed_check(job);
+	const struct outcome *check = new_check ? NULL : failed_check(job);
 	char *message = check ? check_message(job, check) : NULL;
 
 	buffer_add_text(text, message ? message : GO_ON);
@@ -76,14 +80,14 @@ static void add_go_on(struct buffer *text, const struct job *job)
 }
 
 /* With nothing new to say, an agent is told to go on and a command gets its last input again. */
-static int add_default_message(struct record *record)
+static int add_default_message(struct record *record, const struct steering *steering)
 {
 	const struct job *job = &record->job;
 	struct buffer text = { 0 };
 	int status = 0;
 
 	if (job->conversing)
-		add_go_on(&text, job);
+		add_go_on(&text, job, steering->revision.check != NULL);
 	else
 		status = files_read(record->spool, files_message(job->id, job->messages), &text);
 	if (status == 0)
@@ -185,7 +189,7 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 	if (status == 0 && event.mail.message)
 		status = steering->text
 				 ? add_message(record, steering->text->data, steering->text->length)
-				 : add_default_message(record);
+				 : add_default_message(record, steering);
 	if (status == 0 && renews)
 		status = merge_environment(&environment, record);
 
@@ -202,8 +206,13 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 static int send_locked(struct steering *steering, struct caller *caller, struct record *record,
 		       struct list *notes)
 {
+	enum access access = steering->revision.access;
+
+	/* A new check runs with the job's access, so the caller must have that much itself. */
+	if (steering->revision.check && access == ACCESS_UNSET)
+		access = record->job.spec.agent ? record->job.spec.access : ACCESS_FULL;
 	if (check_steering(steering, &record->job) < 0 ||
-	    widening_check_steering(caller, &record->job, steering->revision.access) < 0)
+	    widening_check_steering(caller, &record->job, access) < 0)
 		return -1;
 	steering->new_turn = job_settled(&record->job);
 	steering->turn = record->job.turn_count + steering->new_turn;

@@ -92,6 +92,7 @@ static const struct field mail_fields[] = {
 	OF("message", FLAG, mail.message),
 	OF("model", LIST, mail.revision.models),
 	WORD("access", access_names, mail.revision.access),
+	OF("check", TEXT, mail.revision.check),
 	OF("login", TEXT, mail.revision.login),
 	OF("group_nanodollars", NUMBER, mail.revision.group_cost),
 	OF("group_tokens", NUMBER, mail.revision.group_tokens),

@@ -90,5 +90,5 @@ TEST(record_cut_at_any_byte_is_the_job_as_of_its_last_whole_line)
 TEST(record_format_number_follows_what_a_record_can_hold)
 {
 	CHECK_NUMBER(SPOOL_FORMAT, 2);
-	CHECK_NUMBER(format_size(), 437);
+	CHECK_NUMBER(format_size(), 438);
 }
