@@ -246,14 +246,18 @@ serves() {
 	[[ -e ~/hooked ]]
 }
 
+# omp waits only 250 ms for a server, and gives no sign when it has a slow one's tools. It keeps
+# their list for its next start, so a later job has them from the beginning.
+omp_is_served() {
+	job "$(steps "$(script 'until [ -e ~/listed ]; do sleep 0.1; done')" \
+		"$(writing xd://mcp__mine_hello '{}')")" && [[ $told == *SERVED_hello* ]]
+}
+
 @test "omp: the person's MCP servers work at edit" {
 	uses omp
 	json_edit ~/.omp/agent/mcp.json ".mcpServers.mine.command = \"$SERVER\""
 
-	# omp starts its turn without waiting for a slow server.
-	job "$(steps "$(script 'until [ -e ~/listed ]; do sleep 0.1; done')" \
-		"$(writing xd://mcp__mine_hello '{}')")"
-	assert_regex "$told" SERVED_hello
+	await omp_is_served || fail "$told"
 }
 
 @test "pi: the person's MCP servers work at edit, and the project's skills are read" {
