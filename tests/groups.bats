@@ -242,8 +242,6 @@ states_are() {
 	assert_regex "$stderr" '--effort came after --.*--arg'
 	run -0 --separate-stderr errand run -- cat <(echo hi)
 	assert_regex "$stderr" 'cannot read /dev/fd/.*save it in a file'
-	run -0 --separate-stderr errand run -a stub-live -a stub fix
-	assert_regex "$stderr" 'only the last -a counts.*-a stub-live,stub'
 	run -0 --separate-stderr errand run 'fix the bug' -a stub
 	assert_regex "$stderr" 'options come first'
 	refused 'ends in a comma' errand run -a stub, stub-live fix

@@ -33,23 +33,11 @@ static void check_descriptor(const char *word)
 			word);
 }
 
-static void check_agents(const struct call *call, const struct request *request)
+/* As in `errand run 'fix the bug' -a claude`. */
+static bool is_prompt_before_agent(const struct list *words)
 {
-	const struct list *words = &call->operands;
-	const char *before = NULL, *last = NULL;
-
-	for (size_t i = 0; i < call->given_count; i++) {
-		if (run_option_of(call->given[i].flag) == RUN_AGENT) {
-			before = last;
-			last = call->given[i].text;
-		}
-	}
-	if (before && !text_equal(before, last))
-		log_say("only the last -a counts; for a job of each agent, write -a %s,%s", before,
-			last);
-	if (!request->agents.count && words->count && strchr(words->items[0], ' ') &&
-	    (list_has(words, "-a") || list_has(words, "--agent")))
-		log_say("that is run as a command, since errand's options come first; write errand run -a AGENT PROMPT");
+	return words->count && strchr(words->items[0], ' ') &&
+	       (list_has(words, "-a") || list_has(words, "--agent"));
 }
 
 void run_hints_say(const struct call *call, const struct request *request)
@@ -64,7 +52,8 @@ void run_hints_say(const struct call *call, const struct request *request)
 	if (request->each &&
 	    (has_placeholder(request->spec.check) || has_placeholder(request->setup)))
 		log_say("{} is not replaced in --check or --setup, which a shell runs; write \"$ERRAND_ITEM\" there");
-	check_agents(call, request);
+	if (!request->agents.count && is_prompt_before_agent(words))
+		log_say("that is run as a command, since errand's options come first; write errand run -a AGENT PROMPT");
 	for (size_t i = 0; i < words->count; i++) {
 		const char *word = words->items[i];
 
