@@ -54,6 +54,20 @@ setup() {
 	assert_line --partial 'git worktree remove --force'
 }
 
+@test "an ignored file that one job writes during another's check is kept" {
+	errand run --worktree -- gate first
+	errand run --in 1 --check 'gate check' -- true
+	errand run --in 1 -- gate write touch made.log
+	open_gate first
+	await at_gate check
+	open_gate write
+	await_settled 3
+	open_gate check
+	await_settled 2
+	errand shutdown
+	assert [ -e "$(field 3 .worktree.path)/made.log" ]
+}
+
 @test "no kind of work is removed, by gc or by rm, and its path is printed" {
 	errand run --each --worktree -- sh -c <<-'END'
 		echo >untracked

@@ -45,6 +45,9 @@ static bool only_check_has_written(const struct job *job)
 	const struct turn *turn = job_last_turn(job);
 	const struct attempt *work = job_last_work(job, turn);
 
+	/* Through --in, other jobs may be writing there too. They wait for the first turn's end. */
+	if (job->spec.after.count || job->turn_count > 1)
+		return false;
 	return job_last_attempt(job, turn)->kind == ATTEMPT_CHECK && work &&
 	       work->outcome.work.base && !work->outcome.diffstat;
 }
