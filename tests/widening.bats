@@ -41,12 +41,16 @@ start_repository() {
 	assert_each 2 'was not given'
 }
 
-@test "a job cannot replace the check of another that has more access" {
-	errand run -w -a codex --access full --check true true
-	errand run -w --check true -- true
-	within 'for id in 1 2; do errand resume -A --check "touch widened" $id; done'
-	assert_each 2 '^errand: '
-	assert_json_lines "$(errand jobs --json 1 2)" 'map(.turn) == [1, 1]'
+@test "a job cannot replace the check of a teammate, though it may send that a message" {
+	export ERRAND_OWNER=lead
+	errand owner open --team
+	run -1 errand run -w -a codex --access full --rounds 1 --check false true
+	within 'for how in resume retry "resume -A" steer; do errand $how --check "touch widened" 1; done'
+	assert_line -n 0 --partial "job '1' not found"
+	assert_line -n 1 --partial "job '1' not found"
+	assert_line -n 2 --partial '-A only lists'
+	assert_line -n 3 --partial 'no option --check'
+	assert_job 1 '.turn == 1 and .check.command == "false"'
 }
 
 @test "a job gives a child a subdirectory, but not a protected one" {

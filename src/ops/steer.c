@@ -206,13 +206,8 @@ static int begin_turn(struct steering *steering, struct caller *caller, struct r
 static int send_locked(struct steering *steering, struct caller *caller, struct record *record,
 		       struct list *notes)
 {
-	enum access access = steering->revision.access;
-
-	/* A new check runs with the job's access, so the caller must have that much itself. */
-	if (steering->revision.check && access == ACCESS_UNSET)
-		access = record->job.spec.agent ? record->job.spec.access : ACCESS_FULL;
 	if (check_steering(steering, &record->job) < 0 ||
-	    widening_check_steering(caller, &record->job, access) < 0)
+	    widening_check_steering(caller, &record->job, steering->revision.access) < 0)
 		return -1;
 	steering->new_turn = job_settled(&record->job);
 	steering->turn = record->job.turn_count + steering->new_turn;
