@@ -244,6 +244,8 @@ states_are() {
 	assert_regex "$stderr" 'cannot read /dev/fd/.*save it in a file'
 	run -0 --separate-stderr errand run 'fix the bug' -a stub
 	assert_regex "$stderr" 'options come first'
+	run -0 --separate-stderr errand run './my tools/list' -a
+	assert_equal "$stderr" ''
 	refused 'ends in a comma' errand run -a stub, stub-live fix
 	errand wait 1
 	run -0 --separate-stderr errand resume 1 2 3

@@ -36,7 +36,7 @@ static void check_descriptor(const char *word)
 /* As in `errand run 'fix the bug' -a claude`. */
 static bool is_prompt_before_agent(const struct list *words)
 {
-	return words->count && strchr(words->items[0], ' ') &&
+	return words->count && strchr(words->items[0], ' ') && !strchr(words->items[0], '/') &&
 	       (list_has(words, "-a") || list_has(words, "--agent"));
 }
 
